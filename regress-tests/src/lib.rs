@@ -1,0 +1,34 @@
+//! The harness that runs Causeway under the real Pulumi engine, beside real OpenTofu, with no network.
+//!
+//! A [`Stack`] is a Pulumi project and a [`Tofu`] an OpenTofu one. Each lives in a [`Sandbox`] and has its methods.
+//! [`tools`] sets up the programs that they run. Everything panics on failure, with the command's whole output.
+//!
+//! ```no_run
+//! use regress_tests::Stack;
+//! use serde_json::json;
+//!
+//! let stack = Stack::new();
+//! stack.add_published("random", "3.9.0");
+//! stack.program(json!({"resources": {"pet": {"type": "random:Pet"}}}));
+//! assert_eq!(stack.up().op("pet"), "create");
+//! stack.preview().assert_no_changes();
+//! ```
+
+mod deployment;
+pub mod exact;
+mod fixture;
+mod loopback;
+mod moto;
+mod process;
+mod sandbox;
+mod stack;
+mod tofu;
+pub mod tools;
+
+pub use deployment::{Deployment, Diagnostic, Step};
+pub use fixture::Fixture;
+pub use moto::Moto;
+pub use process::{Output, Running, Signal};
+pub use sandbox::Sandbox;
+pub use stack::{Bridge, Stack, State};
+pub use tofu::Tofu;

@@ -1,0 +1,141 @@
+//! Running a command and keeping what it printed.
+
+use std::fmt;
+use std::io::{Read, Seek};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+pub use rustix::process::Signal;
+use serde_json::Value;
+
+/// A command that takes longer has hung.
+const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
+
+/// A finished command. It displays as the command line, the exit status and all that was printed.
+#[derive(Debug, Clone)]
+pub struct Output {
+    command: String,
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    /// Runs `command` to its end, whatever its exit status.
+    pub fn of(command: &mut Command) -> Self {
+        Running::start(command).wait()
+    }
+
+    /// Standard output followed by standard error.
+    pub fn text(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    /// Asserts that the command succeeded.
+    #[track_caller]
+    pub fn success(self) -> Self {
+        assert!(self.status.success(), "{self}");
+        self
+    }
+
+    /// Asserts that the command failed and printed `expected`.
+    #[track_caller]
+    pub fn fails_with(self, expected: &str) -> Self {
+        assert!(!self.status.success(), "expected a failure from {self}");
+        self.assert_says(expected);
+        self
+    }
+
+    /// Asserts that the command printed `expected`.
+    #[track_caller]
+    pub fn assert_says(&self, expected: &str) {
+        assert!(self.text().contains(expected), "expected {expected:?} from {self}");
+    }
+
+    /// The standard output of a command that must have succeeded, as JSON.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        assert!(self.status.success(), "{self}");
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("expected JSON ({error}) from {self}"))
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "`{}` ({}):\n{}", self.command, self.status, self.text())
+    }
+}
+
+/// A command under way. Dropping it kills the process.
+pub struct Running {
+    command: String,
+    child: Child,
+    // Files and not pipes, which an orphaned grandchild could hold open for ever.
+    captured: [std::fs::File; 2],
+}
+
+impl Running {
+    /// Starts `command` with no input and its outputs captured.
+    pub fn start(command: &mut Command) -> Self {
+        let words = std::iter::once(command.get_program()).chain(command.get_args());
+        let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+        let captured = [(); 2].map(|()| tempfile::tempfile().unwrap());
+        let [stdout, stderr] = captured.each_ref().map(|file| file.try_clone().unwrap());
+        let child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn();
+        Self { child: child.unwrap_or_else(|error| panic!("cannot start `{line}`: {error}")), command: line, captured }
+    }
+
+    /// The process ID.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Signals this process alone. [`Signal::INT`] is Ctrl-C.
+    pub fn signal(&self, signal: Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// Waits until `ready` holds. Panics if the command ends first.
+    #[track_caller]
+    pub fn wait_until(mut self, mut ready: impl FnMut() -> bool) -> Self {
+        if let Some(output) = self.poll(&mut ready) {
+            panic!("ended too early: {output}");
+        }
+        self
+    }
+
+    /// Waits for the command to end, whatever its exit status.
+    pub fn wait(mut self) -> Output {
+        self.poll(&mut || false).expect("only the command's end stops the wait")
+    }
+
+    fn poll(&mut self, ready: &mut dyn FnMut() -> bool) -> Option<Output> {
+        let start = Instant::now();
+        while !ready() {
+            if self.child.try_wait().unwrap().is_some() {
+                return Some(self.end());
+            }
+            assert!(start.elapsed() < TIME_LIMIT, "timed out: {}", self.end());
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        None
+    }
+
+    fn end(&mut self) -> Output {
+        self.child.kill().unwrap();
+        let status = self.child.wait().unwrap();
+        let [stdout, stderr] = self.captured.each_mut().map(|file| {
+            let mut bytes = Vec::new();
+            file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
+            String::from_utf8_lossy(&bytes).into_owned()
+        });
+        Output { command: self.command.clone(), status, stdout, stderr }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,208 @@
+//! The programs that tests run. Each is set up on first use, at a pinned version, in a cache outside the checkout.
+
+use std::env;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use fs_err as fs;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::Output;
+
+/// Causeway's version, which names its plugin folder.
+pub const CAUSEWAY_VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The plugin version that the Go bridge is built and installed as.
+pub const GO_BRIDGE_VERSION: &str = "1.1.0";
+const PULUMI_VERSION: &str = "3.277.0";
+const OPENTOFU_VERSION: &str = "1.11.5";
+const MOTO_VERSION: &str = "5.2.7";
+
+/// The Pulumi CLI.
+pub fn pulumi() -> PathBuf {
+    let version = format!("github.com/pulumi/pulumi/sdk/v3/go/common/version.Version={PULUMI_VERSION}");
+    go_build("pulumi", "tools/pulumi", "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi", Some(&version))
+}
+
+/// Pulumi's host for YAML programs.
+pub fn yaml_host() -> PathBuf {
+    go_build("pulumi-language-yaml", "tools/hosts", "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml", None)
+}
+
+/// The Go bridge's plugin, `pulumi-resource-terraform-provider`.
+pub fn go_bridge() -> PathBuf {
+    let package = "github.com/pulumi/pulumi-terraform-bridge/v3/dynamic";
+    let version = format!("{package}/version.version=v{GO_BRIDGE_VERSION}");
+    go_build("pulumi-resource-terraform-provider", "tools/hosts", package, Some(&version))
+}
+
+/// The recording provider, which takes its schemas from a `fixture.json` beside it.
+pub fn fixture() -> PathBuf {
+    go_build("terraform-provider-fixture", "fixtures", "./fixture", None)
+}
+
+/// The demo's provider, at version 1.0.0 or 2.0.0.
+pub fn example(version: &str) -> PathBuf {
+    go_build("terraform-provider-example", "fixtures", "./example", Some(&format!("main.version={version}")))
+}
+
+/// Upstream's definitions of the Terraform, go-plugin and Pulumi protocols, as an encoded `FileDescriptorSet`.
+pub fn upstream_descriptors() -> Vec<u8> {
+    let printer = go_build("descriptors", "tools/pulumi", "./descriptors", None);
+    let output = Command::new(printer).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+/// The OpenTofu CLI.
+pub fn tofu() -> PathBuf {
+    conda_package("opentofu", OPENTOFU_VERSION).join("bin/tofu")
+}
+
+/// The binary of a published provider, such as `("random", "3.9.0")`.
+pub fn published(name: &str, version: &str) -> PathBuf {
+    let package = format!("terraform-provider-{name}");
+    let prefix = conda_package(&package, version);
+    let is_provider = |file: &PathBuf| file.file_name().unwrap().to_string_lossy().starts_with(&package);
+    let binary = ["plugins", "bin"].iter().flat_map(|folder| files_under(&prefix.join(folder))).find(is_provider);
+    binary.unwrap_or_else(|| panic!("{} holds no provider binary", prefix.display()))
+}
+
+/// A Python interpreter that has moto.
+pub(crate) fn moto_python() -> PathBuf {
+    let venv = cached(&format!("moto-{MOTO_VERSION}"), |venv| {
+        let python = prerequisite("python3", "https://www.python.org/downloads/ (with its venv module)");
+        set_up(Command::new(python).args(["-m", "venv"]).arg(venv));
+        let moto = format!("moto[server]=={MOTO_VERSION}");
+        set_up(Command::new(venv.join("bin/python")).args(["-m", "pip", "install", "--quiet", &moto]));
+    });
+    // The scripts of a renamed venv name its old place, but its interpreter still works.
+    venv.join("bin/python")
+}
+
+/// The `causeway` command, up to date with the checkout unless `CAUSEWAY_BIN_DIR` names a folder of prebuilt binaries.
+pub fn causeway() -> PathBuf {
+    static FOLDER: LazyLock<Result<PathBuf, Output>> = LazyLock::new(|| match env::var_os("CAUSEWAY_BIN_DIR") {
+        Some(folder) => Ok(std::path::absolute(folder).unwrap()),
+        None => build_causeway(),
+    });
+    FOLDER.as_ref().unwrap_or_else(|output| panic!("cannot build Causeway: {output}")).join("causeway")
+}
+
+/// Causeway's plugin, `pulumi-resource-causeway`.
+pub fn causeway_plugin() -> PathBuf {
+    causeway().with_file_name("pulumi-resource-causeway")
+}
+
+fn build_causeway() -> Result<PathBuf, Output> {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    // `--workspace --examples` selects the features that `cargo test --workspace` does, so that its work is reused.
+    cargo.args(["build", "--workspace", "--examples", "--bin=causeway", "--bin=pulumi-resource-causeway"]);
+    cargo.arg("--message-format=json-render-diagnostics").args((!cfg!(debug_assertions)).then_some("--release"));
+    // Cargo set these for this process, and a build script that watches one would run again.
+    for (name, _) in env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            cargo.env_remove(name);
+        }
+    }
+    let mut output = Output::of(&mut cargo);
+    let messages = std::mem::take(&mut output.stdout);
+    let binary = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()).find_map(|message| {
+        message["executable"].as_str().map(PathBuf::from).filter(|binary| binary.ends_with("causeway"))
+    });
+    binary.filter(|_| output.status.success()).map(|binary| binary.parent().unwrap().into()).ok_or(output)
+}
+
+/// Builds a package of one of our Go modules. `variable` is a `NAME=VALUE` for the linker to set.
+fn go_build(name: &str, module: &str, package: &str, variable: Option<&str>) -> PathBuf {
+    let module = Path::new(env!("CARGO_MANIFEST_DIR")).join(module);
+    let flags = format!("-s -w{}", variable.map(|variable| format!(" -X {variable}")).unwrap_or_default());
+    let mut key = Sha256::new().chain_update(&flags);
+    for file in files_under(&module) {
+        let is_source = package.starts_with('.') && file.extension().is_some_and(|extension| extension == "go");
+        if is_source || file.ends_with("go.mod") {
+            key.update(fs::read(file).unwrap());
+        }
+    }
+    let key: String = key.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+    let folder = cached(&format!("{name}-{key}"), |folder| {
+        let mut go = Command::new(prerequisite("go", "https://go.dev/dl/"));
+        go.current_dir(&module).args(["build", "-buildvcs=false", "-ldflags", &flags, "-o"]);
+        set_up(go.arg(folder.join(name)).arg(package));
+    });
+    folder.join(name)
+}
+
+fn conda_package(name: &str, version: &str) -> PathBuf {
+    cached(&format!("{name}-{version}"), |prefix| {
+        let source = "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html";
+        let mut micromamba = Command::new(prerequisite("micromamba", source));
+        micromamba.args(["create", "--yes", "--quiet", "--no-deps", "--override-channels", "--channel=conda-forge"]);
+        set_up(micromamba.arg("--prefix").arg(prefix).arg(format!("{name}=={version}")));
+    })
+}
+
+/// The cache entry `name`. If it is missing, `create` makes it aside, so that an entry is never half made.
+fn cached(name: &str, create: impl FnOnce(&Path)) -> PathBuf {
+    let cache = cache_folder();
+    let entry = cache.join(name);
+    if entry.exists() {
+        return entry;
+    }
+    fs::create_dir_all(&cache).unwrap();
+    // One lock for all entries: each build uses every core, and builds share their Go packages.
+    let lock = std::fs::File::create(cache.join("lock")).unwrap();
+    lock.lock().unwrap();
+    if !entry.exists() {
+        let (aside, start) = (cache.join("partial"), Instant::now());
+        if aside.exists() {
+            fs::remove_dir_all(&aside).unwrap();
+        }
+        progress(&format!("Setting up {} (once; this can take minutes)", entry.display()));
+        create(&aside);
+        fs::rename(aside, &entry).unwrap();
+        progress(&format!("Set up {name} in {} s", start.elapsed().as_secs()));
+    }
+    entry
+}
+
+fn cache_folder() -> PathBuf {
+    let folder = env::var_os("CAUSEWAY_TEST_CACHE").map(PathBuf::from).unwrap_or_else(|| {
+        let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+        let user_cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or(env::home_dir().map(|h| h.join(in_home)));
+        user_cache.expect("there is no home folder: set CAUSEWAY_TEST_CACHE").join("causeway")
+    });
+    std::path::absolute(folder).unwrap()
+}
+
+/// Runs a set-up command, with its complaints and progress on the terminal.
+fn set_up(command: &mut Command) {
+    let status = command.stdout(std::io::stderr()).status().unwrap();
+    assert!(status.success(), "{command:?} failed ({status}); its messages are above");
+}
+
+/// Prints a line that `cargo test` does not capture, as it would one from `eprintln!`.
+pub(crate) fn progress(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// Where `program` is on `PATH`.
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+}
+
+fn prerequisite(program: &str, source: &str) -> PathBuf {
+    on_path(program).unwrap_or_else(|| panic!("`{program}` is needed and is not on PATH. Get it from {source}"))
+}
+
+/// All files below `folder`, sorted; none if it does not exist.
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
