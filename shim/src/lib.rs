@@ -1,0 +1,27 @@
+//! Terraform core for one resource at a time.
+//!
+//! [`Provider::start`] runs any Terraform or OpenTofu provider that speaks plugin protocol 5 or 6. A [`Resource`]
+//! then takes one object through its life, making the calls that core makes, with the values that core would send.
+//! Nothing here knows of Pulumi.
+
+#![warn(missing_docs)]
+
+mod client;
+mod codec;
+mod error;
+mod lifecycle;
+mod plan;
+mod plugin;
+mod schema;
+mod source;
+mod stored;
+mod value;
+
+pub use codec::{json, msgpack};
+pub use error::{Diagnostic, Error, Result};
+pub use lifecycle::{Action, Applied, DataSource, Plan, Provider, Resource};
+pub use plugin::{Launch, LogLevel};
+pub use schema::{Block, Kind, Member, Nested, Nesting, Schema, Usage};
+pub use source::{Address, Constraint, ProviderCache};
+pub use stored::{Object, RawState, Stored};
+pub use value::{Number, Path, Step, Type, Value, ValueError, pair};

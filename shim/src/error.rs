@@ -1,0 +1,107 @@
+//! What can go wrong, in the provider's words or in ours.
+
+use std::{fmt, path::PathBuf};
+
+use crate::value::{Path, ValueError};
+
+/// The result of anything that involves a provider.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A warning or an error about an object. A provider's own text may quote any value that it was given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// What happened, in a line.
+    pub summary: String,
+    /// More about it, or nothing.
+    pub detail: String,
+    /// The attribute concerned, or the empty path.
+    pub path: Path,
+}
+
+impl fmt::Display for Diagnostic {
+    /// Leaves the path out, for the caller to spell in its user's terms.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.detail.trim() {
+            "" => write!(f, "{}", self.summary.trim()),
+            detail => write!(f, "{}: {detail}", self.summary.trim().trim_end_matches([':', '.'])),
+        }
+    }
+}
+
+/// Why an operation failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The config does not fit the schema, or the provider refused, or it broke a rule of the protocol.
+    #[error("{}", list(.0))]
+    Diagnostics(Vec<Diagnostic>),
+    /// A provider's address or version constraint cannot be read.
+    #[error("{0}")]
+    Source(String),
+    /// The provider could not be started.
+    #[error("cannot start the provider {}: {reason}", path.display())]
+    Start {
+        /// Its binary.
+        path: PathBuf,
+        /// What went wrong, with what it printed.
+        reason: String,
+    },
+    /// The provider's process ended before it answered.
+    #[error("the provider exited during {call} ({status}){last_words}")]
+    Exited {
+        /// The call that got no answer.
+        call: &'static str,
+        /// Its exit status or signal.
+        status: String,
+        /// What it printed last, as lines to append to a sentence.
+        last_words: String,
+    },
+    /// A call failed, though the provider still runs.
+    #[error("the provider's {call} call failed: {reason}")]
+    Call {
+        /// The call.
+        call: &'static str,
+        /// gRPC's account of it.
+        reason: String,
+    },
+    /// The provider has no resource type or data source of this name.
+    #[error("the provider has no type `{0}`")]
+    UnknownType(String),
+    /// The state was written under a later schema than this provider's.
+    #[error(
+        "the state was written by a newer release of the provider (schema version {stored}, but this release has \
+         version {current}); go back to the newer release"
+    )]
+    NewerState {
+        /// The state's schema version.
+        stored: i64,
+        /// The provider's.
+        current: i64,
+    },
+}
+
+impl Error {
+    /// The provider broke a rule of the protocol in each of these places.
+    pub(crate) fn provider_bug(summary: &str, faults: impl IntoIterator<Item = ValueError>) -> Error {
+        let diagnostic = |fault: ValueError| Diagnostic {
+            summary: format!("the provider {summary}"),
+            detail: format!("{}. This is a bug in the provider; report it to its maintainers", fault.reason),
+            path: fault.path,
+        };
+        Error::Diagnostics(faults.into_iter().map(diagnostic).collect())
+    }
+}
+
+impl From<Vec<ValueError>> for Error {
+    fn from(faults: Vec<ValueError>) -> Self {
+        let diagnostic = |ValueError { path, reason }| Diagnostic { summary: reason, detail: String::new(), path };
+        Error::Diagnostics(faults.into_iter().map(diagnostic).collect())
+    }
+}
+
+fn list(diagnostics: &[Diagnostic]) -> String {
+    let line =
+        |each: &Diagnostic| if each.path.is_empty() { each.to_string() } else { format!("{}: {each}", each.path) };
+    diagnostics.iter().map(line).collect::<Vec<_>>().join("\n")
+}

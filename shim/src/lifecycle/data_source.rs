@@ -1,0 +1,48 @@
+//! Data sources: read once, and never stored.
+
+use causeway_proto::tfplugin as wire;
+
+use super::{Provider, encode_config};
+use crate::{
+    client::{CAPABILITIES, Codec, sort_diagnostics},
+    error::{Diagnostic, Error, Result},
+    plan::take_unstorable,
+    schema::Schema,
+    value::{Value, ValueError},
+};
+
+/// One of a provider's data sources.
+pub struct DataSource {
+    pub(super) provider: Provider,
+    pub(super) name: String,
+    pub(super) codec: Codec,
+}
+
+impl DataSource {
+    /// Its schema.
+    pub fn schema(&self) -> &Schema {
+        &self.codec.schema
+    }
+
+    /// Checks a config.
+    pub async fn validate(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        let config = encode_config(&self.codec, config)?;
+        let request = wire::ValidateDataSourceRequest { type_name: self.name.clone(), config };
+        sort_diagnostics(self.provider.0.plugin.validate_data_resource_config(request).await?.diagnostics, warnings)
+    }
+
+    /// Reads it, for a config that is valid and wholly known.
+    pub async fn read(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<Value> {
+        let request = wire::ReadDataSourceRequest {
+            type_name: self.name.clone(),
+            config: encode_config(&self.codec, config)?,
+            provider_meta: self.provider.0.meta.clone(),
+            client_capabilities: CAPABILITIES,
+        };
+        let reply = self.provider.0.plugin.read_data_source(request).await?;
+        sort_diagnostics(reply.diagnostics, warnings)?;
+        let mut state = self.codec.decode(&reply.state)?;
+        let faults = if state.is_null() { vec![ValueError::new("it is null")] } else { take_unstorable(&mut state) };
+        if faults.is_empty() { Ok(state) } else { Err(Error::provider_bug("returned an invalid result", faults)) }
+    }
+}

@@ -1,0 +1,159 @@
+//! A provider's process: starting it, hearing it out, and ending it.
+
+mod handshake;
+mod output;
+mod process;
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use causeway_proto::plugin::{Empty, grpc_controller_client::GrpcControllerClient, grpc_stdio_client::GrpcStdioClient};
+use tokio::time::timeout;
+use tonic::transport::{Channel, Endpoint};
+
+use self::{
+    handshake::{Handshake, Listener},
+    output::Log,
+    process::Process,
+};
+use crate::{
+    error::{Error, Result},
+    schema::Protocol,
+    source::Address,
+};
+pub use output::LogLevel;
+
+/// How long a provider gets to exit by itself. The Pulumi engine kills us five seconds after it interrupts us.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// How to start a provider.
+#[derive(Clone)]
+pub struct Launch {
+    target: Target,
+    log: Option<Log>,
+    patience: Duration,
+}
+
+#[derive(Clone)]
+enum Target {
+    Binary(PathBuf),
+    Running(Handshake),
+}
+
+impl Launch {
+    /// Runs the binary at `path`, in our working folder and environment.
+    pub fn binary(path: impl Into<PathBuf>) -> Launch {
+        Launch::new(Target::Binary(path.into()))
+    }
+
+    /// Connects to a provider that someone else runs, in a debugger perhaps, and will leave it running.
+    ///
+    /// `providers` is the value of `TF_REATTACH_PROVIDERS`. Gives `None` if `address` is not among them.
+    pub fn reattach(providers: &str, address: &Address) -> Result<Option<Launch>> {
+        let found = Handshake::reattach(providers, address);
+        let found = found.map_err(|reason| Error::Source(format!("cannot use TF_REATTACH_PROVIDERS: {reason}")))?;
+        Ok(found.map(|handshake| Launch::new(Target::Running(handshake))))
+    }
+
+    fn new(target: Target) -> Launch {
+        Launch { target, log: None, patience: Duration::from_secs(60) }
+    }
+
+    /// Passes each line that the provider logs or prints to `log`. Such lines may hold secrets.
+    #[must_use]
+    pub fn log(self, log: impl Fn(LogLevel, &str) + Send + Sync + 'static) -> Launch {
+        Launch { log: Some(Arc::new(log)), ..self }
+    }
+
+    /// How long to wait for the provider to announce itself. The default is core's, a minute.
+    #[must_use]
+    pub fn patience(self, patience: Duration) -> Launch {
+        Launch { patience, ..self }
+    }
+}
+
+/// A connection to a provider and, unless it was reattached, its process. Dropping it kills that process.
+pub(crate) struct Plugin {
+    pub(crate) channel: Channel,
+    pub(crate) protocol: Protocol,
+    process: Option<Process>,
+}
+
+impl Plugin {
+    pub(crate) async fn start(launch: Launch) -> Result<Plugin> {
+        let path = match launch.target {
+            Target::Binary(path) => path,
+            Target::Running(Handshake { protocol, listener }) => {
+                let unreachable = |reason| Error::Source(format!("cannot reattach to the provider: {reason}"));
+                return Ok(Plugin { channel: connect(&listener).await.map_err(unreachable)?, protocol, process: None });
+            }
+        };
+        let failed = |reason| Error::Start { path: path.clone(), reason };
+        let (process, first_line) = Process::spawn(&path, launch.log).await.map_err(failed)?;
+        let connected = async {
+            let handshake: Handshake = match timeout(launch.patience, first_line).await {
+                Ok(Ok(line)) => line.parse()?,
+                Ok(Err(_)) => {
+                    return Err(format!("it ended before announcing itself ({})", process.status(GRACE).await));
+                }
+                Err(_) => return Err(format!("it did not announce itself within {:?}", launch.patience)),
+            };
+            match &handshake.listener {
+                Listener::Unix(socket) => process.remove_at_exit(socket),
+                Listener::Tcp(_) => return Err("it listens on TCP, where any local user could reach it".to_owned()),
+            }
+            Ok((connect(&handshake.listener).await?, handshake.protocol))
+        };
+        let (channel, protocol) = match connected.await {
+            Ok(connected) => connected,
+            Err(reason) => {
+                process.kill().await;
+                return Err(failed(reason + &process.output.last_words()));
+            }
+        };
+        let (mut stdio, mut lines) = (GrpcStdioClient::new(channel.clone()), process.output.lines());
+        tokio::spawn(async move {
+            // Old providers have no such stream, and need none.
+            let Ok(mut stream) = stdio.stream_stdio(Empty {}).await else { return };
+            while let Ok(Some(chunk)) = stream.get_mut().message().await {
+                lines.feed(&chunk.data);
+            }
+        });
+        Ok(Plugin { channel, protocol, process: Some(process) })
+    }
+
+    /// Says why a call got no answer. If the provider has died, only its own output can tell.
+    pub(crate) async fn explain(&self, call: &'static str, status: tonic::Status) -> Error {
+        use tonic::Code::{Cancelled, Internal, Unavailable, Unknown};
+        if let Some(process) = &self.process
+            && matches!(status.code(), Unavailable | Unknown | Cancelled | Internal)
+            && let Some(status) = process.exit(GRACE).await
+        {
+            return Error::Exited { call, status, last_words: process.output.last_words() };
+        }
+        Error::Call { call, reason: format!("{} ({:?})", status.message(), status.code()) }
+    }
+
+    pub(crate) async fn shut_down(&self) {
+        let Some(process) = &self.process else { return };
+        let asked = async {
+            // The provider stops serving before it answers, so the result says nothing.
+            _ = GrpcControllerClient::new(self.channel.clone()).shutdown(Empty {}).await;
+            process.exit(GRACE).await
+        };
+        _ = timeout(GRACE, asked).await;
+        process.kill().await;
+    }
+}
+
+async fn connect(listener: &Listener) -> Result<Channel, String> {
+    let uri = match listener {
+        Listener::Unix(path) => format!("unix://{}", path.display()),
+        Listener::Tcp(address) => format!("http://{address}"),
+    };
+    // A gRPC error's text travels in a header, and may be long.
+    let connecting = async { Endpoint::from_shared(uri.clone())?.http2_max_header_list_size(1 << 20).connect().await };
+    connecting.await.map_err(|error| {
+        let cause = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
+        format!("cannot connect to {uri}: {}", cause.unwrap_or(&error))
+    })
+}

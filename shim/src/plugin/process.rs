@@ -1,0 +1,177 @@
+//! The child process. A provider ignores SIGINT and does not watch its parent, so ending it is up to us.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, BufReader},
+    process::{Child, Command},
+    runtime::Handle,
+    sync::{mpsc, oneshot, watch},
+    time::timeout,
+};
+
+use super::output::{Log, MAX_LINE, Output};
+
+/// What go-plugin expects to find, to know that it was not started by hand.
+const MAGIC_COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+
+pub(super) struct Process {
+    pub(super) output: Output,
+    /// Sending on this, or dropping it, kills the process.
+    kill: mpsc::Sender<()>,
+    /// How the process ended, once it has and all is cleared away.
+    exit: watch::Receiver<Option<String>>,
+    socket: Arc<OnceLock<PathBuf>>,
+}
+
+impl Process {
+    /// Starts the provider. The receiver gets its first line of output, if it prints one.
+    pub(super) async fn spawn(path: &Path, log: Option<Log>) -> Result<(Process, oneshot::Receiver<String>), String> {
+        let folder = socket_folder().map_err(|error| format!("cannot make a folder for its socket: {error}"))?;
+        // A bare file name would be looked up on PATH.
+        let mut command = command(&std::path::absolute(path).map_err(explain)?, folder.path());
+        let (kill, killed) = mpsc::channel(1);
+        let (exited, exit) = watch::channel(None);
+        let (spawned, started) = oneshot::channel();
+        let (announced, first_line) = oneshot::channel();
+        let process = Process { output: Output::new(log), kill, exit, socket: Arc::default() };
+        let (output, socket, runtime) = (process.output.clone(), process.socket.clone(), Handle::current());
+        // Linux sends the death signal when the spawning *thread* ends, so that thread stays with its child.
+        let keeper = move || {
+            let _context = runtime.enter();
+            match command.spawn() {
+                Err(error) => _ = spawned.send(Err(error)),
+                Ok(child) => {
+                    _ = spawned.send(Ok(()));
+                    let status = runtime.block_on(supervise(child, output, announced, killed));
+                    // A provider that was killed leaves its socket, and an old one puts it outside our folder.
+                    socket.get().map(std::fs::remove_file);
+                    drop(folder);
+                    exited.send_replace(Some(status));
+                }
+            }
+        };
+        std::thread::Builder::new().name("provider".into()).spawn(keeper).map_err(explain)?;
+        started.await.map_err(|error| error.to_string())?.map_err(explain)?;
+        Ok((process, first_line))
+    }
+
+    pub(super) fn remove_at_exit(&self, socket: &Path) {
+        #[cfg(unix)]
+        if socket.metadata().is_ok_and(|file| std::os::unix::fs::FileTypeExt::is_socket(&file.file_type())) {
+            _ = self.socket.set(socket.to_owned());
+        }
+    }
+
+    /// How the process ended, if it does so within `patience`.
+    pub(super) async fn exit(&self, patience: Duration) -> Option<String> {
+        timeout(patience, self.exit.clone().wait_for(Option::is_some)).await.ok()?.ok()?.clone()
+    }
+
+    pub(super) async fn status(&self, patience: Duration) -> String {
+        self.exit(patience).await.unwrap_or_else(|| "it closed its output".to_owned())
+    }
+
+    pub(super) async fn kill(&self) {
+        _ = self.kill.try_send(());
+        self.exit(Duration::from_secs(1)).await;
+    }
+}
+
+/// A folder that only we can enter: whoever reaches the socket can use the provider's credentials.
+fn socket_folder() -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("causeway-");
+    #[cfg(unix)]
+    {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        // A socket's whole path must fit in about 104 bytes.
+        if std::env::temp_dir().as_os_str().len() > 64 {
+            return builder.tempdir_in("/tmp");
+        }
+    }
+    builder.tempdir()
+}
+
+/// The child stays in our process group, so that a kill of the group reaches it, and shares no stream with us.
+fn command(path: &Path, socket_folder: &Path) -> Command {
+    let mut command = Command::new(path);
+    command
+        .env("TF_PLUGIN_MAGIC_COOKIE", MAGIC_COOKIE)
+        .env("PLUGIN_PROTOCOL_VERSIONS", "5,6")
+        .env("PLUGIN_UNIX_SOCKET_DIR", socket_folder)
+        .env_remove("PLUGIN_CLIENT_CERT")
+        .env_remove("PLUGIN_MULTIPLEX_GRPC")
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .kill_on_drop(true);
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
+        let parent = getpid();
+        let die_with_parent = move || {
+            set_parent_process_death_signal(Some(Signal::KILL))?;
+            // We may have died before the request was made.
+            if getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
+        };
+        // SAFETY: between fork and exec the closure makes two system calls, and neither allocates nor locks.
+        #[allow(unsafe_code)]
+        unsafe {
+            command.pre_exec(die_with_parent);
+        }
+    }
+    command
+}
+
+async fn supervise(
+    mut child: Child,
+    output: Output,
+    announced: oneshot::Sender<String>,
+    mut killed: mpsc::Receiver<()>,
+) -> String {
+    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    let mut drained = std::pin::pin!(async {
+        let (Some(stdout), Some(stderr)) = (stdout, stderr) else { return };
+        let from_stdout = async {
+            let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
+            match (&mut stdout).take(MAX_LINE as u64).read_until(b'\n', &mut line).await {
+                Ok(1..) => _ = announced.send(String::from_utf8_lossy(&line).into_owned()),
+                _ => drop(announced),
+            }
+            output.drain(stdout).await;
+        };
+        tokio::join!(from_stdout, output.drain(stderr));
+    });
+    let mut ended = std::pin::pin!(async {
+        tokio::select! {
+            status = child.wait() => return status,
+            _ = killed.recv() => {}
+        }
+        _ = child.start_kill();
+        child.wait().await
+    });
+    let status = tokio::select! {
+        () = &mut drained => ended.await,
+        status = &mut ended => {
+            // Its last words may still be in the pipes, but a child of its own could hold those open for ever.
+            _ = timeout(Duration::from_millis(500), drained).await;
+            status
+        }
+    };
+    status.map_or_else(|error| error.to_string(), |status| status.to_string())
+}
+
+fn explain(error: io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "there is no such file; check the path".to_owned(),
+        io::ErrorKind::PermissionDenied => "it is not an executable file; check the path, or run chmod +x".to_owned(),
+        _ => error.to_string(),
+    }
+}

@@ -1,0 +1,193 @@
+//! Making a value fit a type, by the conversions that core applies to config.
+
+use std::{borrow::Cow, collections::BTreeMap, mem::take, sync::Arc};
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::{Key, Step, Type, Value, ValueError};
+
+impl Value {
+    /// Gives the value that core would hold for this one in an attribute of type `ty`.
+    ///
+    /// Numbers and bools convert to and from strings, lists to sets, and text to Unicode normal form C. A missing
+    /// attribute is null. Where the type is dynamic, lists become tuples and maps objects, as HCL's literals do.
+    pub fn convert(self, ty: &Type) -> Result<Value, ValueError> {
+        let mut value = match (self, ty) {
+            (value @ (Value::Null | Value::Unknown), _) => return Ok(value),
+            (Value::Dynamic(own, value), Type::Dynamic) => return value.convert(&own)?.wrap(&own),
+            (value, Type::Dynamic) => return value.wrap(ty),
+            (Value::Dynamic(_, value), _) => return value.convert(ty),
+            (Value::String(text), Type::String) => return Ok(Value::String(nfc_shared(text))),
+            (value @ Value::Number(_), Type::Number) | (value @ Value::Bool(_), Type::Bool) => return Ok(value),
+            (Value::Number(number), Type::String) => return Ok(number.to_string().as_str().into()),
+            (Value::Bool(flag), Type::String) => return Ok(if flag { "true" } else { "false" }.into()),
+            (Value::String(text), Type::Number) => return text.parse().map(Value::Number),
+            (Value::String(text), Type::Bool) if matches!(&*text, "true" | "1") => return Ok(Value::Bool(true)),
+            (Value::String(text), Type::Bool) if matches!(&*text, "false" | "0") => return Ok(Value::Bool(false)),
+            (Value::List(elements) | Value::Set(elements), Type::List(_) | Type::Set(_)) => Value::List(elements),
+            (Value::List(elements), Type::Tuple(types)) if elements.len() == types.len() => Value::List(elements),
+            (Value::List(elements), Type::Tuple(types)) => {
+                return Err(ValueError::new(format!("expected {} elements, found {}", types.len(), elements.len())));
+            }
+            (Value::Object(members), Type::Map(_)) => Value::Object(nfc_keys(members)?),
+            (Value::Object(members), Type::Object(attributes)) => {
+                let mut members = nfc_keys(members)?;
+                for name in attributes.keys() {
+                    if !members.contains_key(name) {
+                        members.insert(name.clone(), Value::Null);
+                    }
+                }
+                Value::Object(members)
+            }
+            (value, _) => return Err(ValueError::new(format!("expected {}, found {}", ty.kind(), value.kind()))),
+        };
+        value.try_edit(|key, child| {
+            let converted = match ty.child(key) {
+                Some(ty) => take(child).convert(ty),
+                None => Err(ValueError::new("unsupported attribute")),
+            };
+            converted.map(|converted| *child = converted).map_err(|error| match (ty, key) {
+                (Type::Object(_), Key::Name(name)) => error.under(Step::Attribute(name.to_owned())),
+                _ => error.under(key),
+            })
+        })?;
+        if let (Value::List(elements), Type::Set(_)) = (&mut value, ty) {
+            value = Value::set(take(elements));
+        }
+        if matches!(ty, Type::List(_) | Type::Set(_) | Type::Map(_)) && ty.has_dynamic() {
+            // Even where the schema leaves it open, all the elements of a collection have one type.
+            let concrete = value.concretize(ty)?;
+            value.reopen(&concrete, ty);
+        }
+        Ok(value)
+    }
+
+    /// Puts a value that fits `declared` into a dynamic place.
+    pub(crate) fn wrap(mut self, declared: &Type) -> Result<Value, ValueError> {
+        Ok(match self.concretize(declared)? {
+            Type::Dynamic => self,
+            ty => Value::Dynamic(Arc::new(ty), Box::new(self)),
+        })
+    }
+
+    /// Takes the types out of the dynamic places in a value that fits `declared`, and gives the type of the whole.
+    pub(crate) fn concretize(&mut self, declared: &Type) -> Result<Type, ValueError> {
+        match self {
+            Value::Dynamic(ty, value) => {
+                let ty = Type::clone(ty);
+                *self = take(value);
+                return Ok(ty);
+            }
+            Value::Null | Value::Unknown => return Ok(declared.clone()),
+            _ if !declared.has_dynamic() => return Ok(declared.clone()),
+            Value::Bool(_) => return Ok(Type::Bool),
+            Value::Number(_) => return Ok(Type::Number),
+            Value::String(text) => {
+                *text = nfc_shared(text.clone());
+                return Ok(Type::String);
+            }
+            Value::Object(members) => *members = nfc_keys(take(members))?,
+            Value::List(_) | Value::Set(_) => {}
+        }
+        let mut types = Vec::new();
+        self.try_edit(|key, child| {
+            let ty = child.concretize(declared.child(key).unwrap_or(&Type::Dynamic));
+            ty.map(|ty| types.push(ty)).map_err(|error| error.under(key))
+        })?;
+        let (collection, element): (fn(Box<Type>) -> Type, _) = match (declared, &*self) {
+            (Type::List(element), _) => (Type::List, &**element),
+            (Type::Map(element), _) => (Type::Map, &**element),
+            (Type::Set(element), _) => (Type::Set, &**element),
+            (_, Value::Set(_)) => (Type::Set, &Type::Dynamic),
+            (_, Value::Object(members)) => return Ok(Type::Object(members.keys().cloned().zip(types).collect())),
+            _ => return Ok(Type::Tuple(types)),
+        };
+        let agree = types.windows(2).all(|pair| pair[0] == pair[1]);
+        let element = types.into_iter().try_fold(element.clone(), Type::unify);
+        let ty = collection(Box::new(element.ok_or_else(|| ValueError::new("all elements must have one type"))?));
+        if !agree {
+            self.try_edit(|key, child| {
+                let converted = take(child).convert(ty.child(key).unwrap_or(&Type::Dynamic));
+                converted.map(|converted| *child = converted).map_err(|error| error.under(key))
+            })?;
+        }
+        Ok(ty)
+    }
+
+    /// The reverse of [`Value::concretize`]: each place that is dynamic in `declared` gets its part of `concrete`.
+    pub(crate) fn reopen(&mut self, concrete: &Type, declared: &Type) {
+        match declared {
+            _ if concrete == declared => {}
+            Type::Dynamic => *self = Value::Dynamic(Arc::new(concrete.clone()), Box::new(take(self))),
+            _ => self.edit(|key, child| {
+                if let (Some(concrete), Some(declared)) = (concrete.child(key), declared.child(key)) {
+                    child.reopen(concrete, declared);
+                }
+            }),
+        }
+    }
+}
+
+pub(super) fn nfc(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+}
+
+fn nfc_shared(text: Arc<str>) -> Arc<str> {
+    if let Cow::Owned(normal) = nfc(&text) { normal.into() } else { text }
+}
+
+fn nfc_keys(members: BTreeMap<String, Value>) -> Result<BTreeMap<String, Value>, ValueError> {
+    if members.keys().all(|key| key.is_ascii()) {
+        return Ok(members);
+    }
+    let count = members.len();
+    let members: BTreeMap<_, _> = members.into_iter().map(|(key, value)| (nfc(&key).into_owned(), value)).collect();
+    if members.len() < count {
+        return Err(ValueError::new("two keys are the same text, composed of different Unicode code points"));
+    }
+    Ok(members)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Type, json};
+
+    fn convert(value: &str, ty: &str) -> String {
+        let ty = Type::from_description(&json::parse(ty).unwrap()).unwrap();
+        match json::parse(value).unwrap().convert(&ty) {
+            Ok(value) => json::encode(&value).unwrap(),
+            Err(error) => error.to_string(),
+        }
+    }
+
+    #[test]
+    fn config_converts_as_in_core() {
+        for (value, ty, expected) in [
+            ("[1,true,null]", r#"["list","string"]"#, r#"["1","true",null]"#),
+            (r#"["10","9",9]"#, r#"["set","number"]"#, "[9,10]"),
+            (r#"{"a":"0"}"#, r#"["object",{"a":"bool","b":"string"}]"#, r#"{"a":false,"b":null}"#),
+            ("{\"e\u{301}\":\"e\u{301}\"}", r#"["map","string"]"#, r#"{"é":"é"}"#),
+            ("[1,null]", r#""dynamic""#, r#"{"value":[1,null],"type":["tuple",["number","dynamic"]]}"#),
+            (
+                r#"{"a":1,"b":"x"}"#,
+                r#"["map","dynamic"]"#,
+                r#"{"a":{"value":"1","type":"string"},"b":{"value":"x","type":"string"}}"#,
+            ),
+            (
+                "[[1],[]]",
+                r#"["list","dynamic"]"#,
+                r#"[{"value":[1],"type":["list","number"]},{"value":[],"type":["list","number"]}]"#,
+            ),
+        ] {
+            assert_eq!(convert(value, ty), expected);
+        }
+    }
+
+    #[test]
+    fn a_misfit_is_named_by_its_path_and_not_quoted() {
+        let rules = r#"["list",["object",{"port":"number"}]]"#;
+        assert_eq!(convert(r#"[{"port":"x"}]"#, rules), "[0].port: expected a number, found a string that is not one");
+        assert_eq!(convert(r#"[{"prot":1}]"#, rules), "[0].prot: unsupported attribute");
+        assert_eq!(convert("[1,[]]", r#"["list","dynamic"]"#), "all elements must have one type");
+    }
+}

@@ -1,0 +1,142 @@
+//! Types, and the JSON in which providers and state files spell them.
+
+use std::collections::BTreeMap;
+
+use super::{Key, Value, ValueError};
+
+/// A cty type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Type {
+    /// Unicode text, in normal form C.
+    String,
+    /// A decimal number.
+    Number,
+    /// A boolean.
+    Bool,
+    /// Any type: the value brings its own.
+    Dynamic,
+    /// A sequence of one type.
+    List(Box<Type>),
+    /// Distinct values of one type, in no order.
+    Set(Box<Type>),
+    /// Values of one type, by key.
+    Map(Box<Type>),
+    /// A sequence of fixed length, with a type for each place.
+    Tuple(Vec<Type>),
+    /// Fixed attributes, with a type for each.
+    Object(BTreeMap<String, Type>),
+}
+
+impl Type {
+    pub(crate) fn has_dynamic(&self) -> bool {
+        match self {
+            Type::String | Type::Number | Type::Bool => false,
+            Type::Dynamic => true,
+            Type::List(element) | Type::Set(element) | Type::Map(element) => element.has_dynamic(),
+            Type::Tuple(elements) => elements.iter().any(Type::has_dynamic),
+            Type::Object(attributes) => attributes.values().any(Type::has_dynamic),
+        }
+    }
+
+    pub(crate) fn child(&self, key: Key) -> Option<&Type> {
+        match (self, key) {
+            (Type::List(element) | Type::Set(element), Key::Index(_)) | (Type::Map(element), Key::Name(_)) => {
+                Some(element)
+            }
+            (Type::Tuple(elements), Key::Index(index)) => elements.get(index),
+            (Type::Object(attributes), Key::Name(name)) => attributes.get(name),
+            _ => None,
+        }
+    }
+
+    /// What a value of this type is called in a message.
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Type::String => "a string",
+            Type::Number => "a number",
+            Type::Bool => "a bool",
+            Type::Dynamic => "any value",
+            Type::List(_) | Type::Set(_) | Type::Tuple(_) => "a list",
+            Type::Map(_) => "a map",
+            Type::Object(_) => "an object",
+        }
+    }
+
+    /// The type's JSON form, such as `["list","string"]`, as a value.
+    pub fn describe(&self) -> Value {
+        let of = |kind: &str, argument| Value::List(vec![kind.into(), argument]);
+        match self {
+            Type::String => "string".into(),
+            Type::Number => "number".into(),
+            Type::Bool => "bool".into(),
+            Type::Dynamic => "dynamic".into(),
+            Type::List(element) => of("list", element.describe()),
+            Type::Set(element) => of("set", element.describe()),
+            Type::Map(element) => of("map", element.describe()),
+            Type::Tuple(elements) => of("tuple", Value::List(elements.iter().map(Type::describe).collect())),
+            Type::Object(attributes) => of("object", attributes.iter().map(|(k, ty)| (k, ty.describe())).collect()),
+        }
+    }
+
+    /// The reverse of [`Type::describe`].
+    pub fn from_description(description: &Value) -> Result<Type, ValueError> {
+        let (kind, argument) = match description.elements() {
+            // An object may have a third part, its optional attributes; every attribute is optional to us.
+            [kind, argument] | [kind, argument, _] => (kind, Some(argument)),
+            _ => (description, None),
+        };
+        let kind = if let Value::String(kind) = kind { &**kind } else { "" };
+        let element = |description| Type::from_description(description).map(Box::new);
+        Ok(match (kind, argument) {
+            ("string", None) => Type::String,
+            ("number", None) => Type::Number,
+            ("bool", None) => Type::Bool,
+            ("dynamic", None) => Type::Dynamic,
+            ("list", Some(argument)) => Type::List(element(argument)?),
+            ("set", Some(argument)) => Type::Set(element(argument)?),
+            ("map", Some(argument)) => Type::Map(element(argument)?),
+            ("tuple", Some(Value::List(elements))) => {
+                Type::Tuple(elements.iter().map(Type::from_description).collect::<Result<_, _>>()?)
+            }
+            ("object", Some(Value::Object(attributes))) => Type::Object(
+                attributes
+                    .iter()
+                    .map(|(name, ty)| Ok((super::convert::nfc(name).into_owned(), Type::from_description(ty)?)))
+                    .collect::<Result<_, _>>()?,
+            ),
+            _ => return Err(ValueError::new("not a valid type")),
+        })
+    }
+
+    /// A type that values of both types convert to, as HCL finds one for the elements of a collection.
+    pub(crate) fn unify(self, other: Type) -> Option<Type> {
+        use Type::{Bool, Dynamic, List, Map, Number, Object, Set, String, Tuple};
+        let all = |types: Vec<Type>| types.into_iter().try_fold(Dynamic, Type::unify).map(Box::new);
+        Some(match (self, other) {
+            (a, b) if a == b => a,
+            (Dynamic, ty) | (ty, Dynamic) => ty,
+            (String, Number | Bool) | (Number | Bool, String) => String,
+            (Tuple(a), Tuple(b)) if a.len() == b.len() => {
+                Tuple(a.into_iter().zip(b).map(|(a, b)| a.unify(b)).collect::<Option<_>>()?)
+            }
+            (Object(a), Object(b)) if a.keys().eq(b.keys()) => {
+                Object(a.into_iter().zip(b).map(|((k, a), (_, b))| Some((k, a.unify(b)?))).collect::<Option<_>>()?)
+            }
+            (Set(a), Set(b)) => Set(Box::new(a.unify(*b)?)),
+            (a @ (Map(_) | Object(_)), b @ (Map(_) | Object(_))) => Map(all([a.parts(), b.parts()].concat())?),
+            (a @ (List(_) | Set(_) | Tuple(_)), b @ (List(_) | Set(_) | Tuple(_))) => {
+                List(all([a.parts(), b.parts()].concat())?)
+            }
+            _ => return None,
+        })
+    }
+
+    fn parts(self) -> Vec<Type> {
+        match self {
+            Type::List(element) | Type::Set(element) | Type::Map(element) => vec![*element],
+            Type::Tuple(elements) => elements,
+            Type::Object(attributes) => attributes.into_values().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
