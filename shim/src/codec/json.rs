@@ -1,6 +1,6 @@
 //! JSON as a state file holds it: numbers of any length, and dynamic values as `{"value":V,"type":T}`.
 
-use std::{collections::BTreeMap, io::Write, mem::take, sync::Arc};
+use std::{collections::BTreeMap, fmt::Display, io::Write, mem::take, sync::Arc};
 
 use serde_json::value::RawValue;
 
@@ -78,31 +78,82 @@ fn find_dynamic(value: &mut Value, ty: &Type) -> Result<(), ValueError> {
 
 /// Reads any JSON with no type to go by, keeping every digit. Arrays are lists, and nothing is dynamic.
 pub fn parse(text: &str) -> Result<Value, ValueError> {
-    parse_raw(from_str(text)?, 0)
+    // serde_json would round the numbers, so it only checks the grammar and reads the strings.
+    let valid: &RawValue = serde_json::from_str(text).map_err(invalid)?;
+    next(&mut valid.get(), 0)
 }
 
-/// serde_json gives a number's own text only as a raw value, so this goes down one level at a time.
-fn parse_raw(raw: &RawValue, depth: usize) -> Result<Value, ValueError> {
+/// Takes a value off the front of valid JSON.
+fn next(rest: &mut &str, depth: usize) -> Result<Value, ValueError> {
     if depth > MAX_DEPTH {
         return Err(ValueError::too_deep());
     }
-    let text = raw.get();
-    Ok(match text.as_bytes().first() {
-        Some(b'n') => Value::Null,
-        Some(b't' | b'f') => Value::Bool(from_str(text)?),
-        Some(b'"') => Value::String(from_str::<String>(text)?.into()),
-        Some(b'[') => {
-            let elements = from_str::<Vec<&RawValue>>(text)?.into_iter();
-            Value::List(elements.map(|element| parse_raw(element, depth + 1)).collect::<Result<_, _>>()?)
+    if skip(rest, '[') {
+        let mut elements = Vec::new();
+        while !skip(rest, ']') {
+            elements.push(next(rest, depth + 1)?);
         }
-        Some(b'{') => {
-            let members = from_str::<BTreeMap<String, &RawValue>>(text)?.into_iter();
-            members.map(|(name, member)| Ok((name, parse_raw(member, depth + 1)?))).collect::<Result<_, _>>()?
+        Ok(Value::List(elements))
+    } else if skip(rest, '{') {
+        let mut members = BTreeMap::new();
+        while !skip(rest, '}') {
+            members.insert(string(rest)?, next(rest, depth + 1)?);
         }
-        _ => Value::Number(text.parse()?),
-    })
+        Ok(Value::Object(members))
+    } else {
+        primitive(rest)
+    }
 }
 
-fn from_str<'a, T: serde::Deserialize<'a>>(text: &'a str) -> Result<T, ValueError> {
-    serde_json::from_str(text).map_err(|error| ValueError::new(format!("invalid JSON: {error}")))
+/// Passes separators, and then `bracket` if that is next.
+fn skip(rest: &mut &str, bracket: char) -> bool {
+    *rest = rest.trim_start_matches(is_separator);
+    rest.strip_prefix(bracket).map(|after| *rest = after).is_some()
+}
+
+fn is_separator(c: char) -> bool {
+    c == ',' || c == ':' || c.is_ascii_whitespace()
+}
+
+fn primitive(rest: &mut &str) -> Result<Value, ValueError> {
+    if rest.starts_with('"') {
+        return Ok(Value::String(string(rest)?.into()));
+    }
+    let word;
+    (word, *rest) = rest.split_at(rest.find(|c| is_separator(c) || c == ']' || c == '}').unwrap_or(rest.len()));
+    match word {
+        "null" => Ok(Value::Null),
+        "true" | "false" => Ok(Value::Bool(word == "true")),
+        number => number.parse().map(Value::Number),
+    }
+}
+
+fn string(rest: &mut &str) -> Result<String, ValueError> {
+    let mut strings = serde_json::Deserializer::from_str(rest).into_iter();
+    let string = strings.next().ok_or_else(|| invalid("a string is missing"))?.map_err(invalid)?;
+    *rest = &rest[strings.byte_offset()..];
+    Ok(string)
+}
+
+fn invalid(cause: impl Display) -> ValueError {
+    ValueError::new(format!("invalid JSON: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spacing_escapes_and_digits_are_read() {
+        let text = " { \"a\\u0062\" :\t[ 1.50 , -2E+30,\"],\\\"\" ,{ } , [ ]],\r\n\"c\":true , \"d\":null} ";
+        let expected = r#"{"ab":[1.5,-2000000000000000000000000000000,"],\"",{},[]],"c":true,"d":null}"#;
+        assert_eq!(encode(&parse(text).unwrap()).unwrap(), expected);
+    }
+
+    #[test]
+    fn what_is_not_json_is_refused() {
+        for text in ["", "[1 2]", "[1,]", "[1:2]", r#"{"a"}"#, "{1:2}", "[", "1 1", "01", "+1", "nul", r#""\ud800""#] {
+            assert!(parse(text).unwrap_err().reason.starts_with("invalid JSON"), "{text}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! msgpack as core and providers exchange it.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use rmp::{Marker, decode as read, encode as write};
 
@@ -70,6 +70,38 @@ fn next(bytes: &mut &[u8], depth: usize) -> Result<Value, ValueError> {
     if depth > MAX_DEPTH {
         return Err(ValueError::too_deep());
     }
+    // Plain loops keep the stack small. Nothing is reserved up front, so a false length costs no memory.
+    match peek(bytes)? {
+        Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
+            let length = read::read_array_len(bytes).map_err(invalid)?;
+            if length == 2 && matches!(peek(bytes)?, Marker::Bin8 | Marker::Bin16 | Marker::Bin32) {
+                return Ok(Value::Dynamic(own_type(bytes)?, Box::new(next(bytes, depth + 1)?)));
+            }
+            let mut elements = Vec::new();
+            for _ in 0..length {
+                elements.push(next(bytes, depth + 1)?);
+            }
+            Ok(Value::List(elements))
+        }
+        Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => {
+            let mut members = BTreeMap::new();
+            for _ in 0..read::read_map_len(bytes).map_err(invalid)? {
+                members.insert(text(bytes)?.into_owned(), next(bytes, depth + 1)?);
+            }
+            Ok(Value::Object(members))
+        }
+        _ => primitive(bytes),
+    }
+}
+
+/// The type that comes before a dynamic value.
+fn own_type(bytes: &mut &[u8]) -> Result<Arc<Type>, ValueError> {
+    let length = read::read_bin_len(bytes).map_err(invalid)?;
+    let description = json::parse(str::from_utf8(split(bytes, length)?).map_err(invalid)?)?;
+    Type::from_description(&description).map(Arc::new)
+}
+
+fn primitive(bytes: &mut &[u8]) -> Result<Value, ValueError> {
     Ok(match peek(bytes)? {
         Marker::Null => read::read_nil(bytes).map(|()| Value::Null).map_err(invalid)?,
         Marker::True | Marker::False => Value::Bool(read::read_bool(bytes).map_err(invalid)?),
@@ -77,20 +109,6 @@ fn next(bytes: &mut &[u8], depth: usize) -> Result<Value, ValueError> {
         Marker::F32 => double(read::read_f32(bytes).map_err(invalid)?.into())?,
         Marker::F64 => double(read::read_f64(bytes).map_err(invalid)?)?,
         Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32 => Value::String(text(bytes)?.into()),
-        Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
-            match read::read_array_len(bytes).map_err(invalid)? {
-                2 if matches!(peek(bytes)?, Marker::Bin8 | Marker::Bin16 | Marker::Bin32) => {
-                    let length = read::read_bin_len(bytes).map_err(invalid)?;
-                    let ty = json::parse(str::from_utf8(split(bytes, length)?).map_err(invalid)?)?;
-                    Value::Dynamic(Arc::new(Type::from_description(&ty)?), Box::new(next(bytes, depth + 1)?))
-                }
-                // Collecting through `Result` reserves nothing up front, so a false length costs no memory.
-                length => Value::List((0..length).map(|_| next(bytes, depth + 1)).collect::<Result<_, _>>()?),
-            }
-        }
-        Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => (0..read::read_map_len(bytes).map_err(invalid)?)
-            .map(|_| Ok((text(bytes)?.into_owned(), next(bytes, depth + 1)?)))
-            .collect::<Result<_, _>>()?,
         Marker::FixExt1
         | Marker::FixExt2
         | Marker::FixExt4

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::BTreeMap, mem::take, sync::Arc};
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::{Key, Step, Type, Value, ValueError};
+use super::{Key, MAX_DYNAMIC_DEPTH, Step, Type, Value, ValueError};
 
 impl Value {
     /// Gives the value that core would hold for this one in an attribute of type `ty`.
@@ -15,7 +15,10 @@ impl Value {
         let mut value = match (self, ty) {
             (value @ (Value::Null | Value::Unknown), _) => return Ok(value),
             (Value::Dynamic(own, value), Type::Dynamic) => return value.convert(&own)?.wrap(&own),
-            (value, Type::Dynamic) => return value.wrap(ty),
+            (mut value, Type::Dynamic) => {
+                value.convert_typed_parts(0)?;
+                return value.wrap(ty);
+            }
             (Value::Dynamic(_, value), _) => return value.convert(ty),
             (Value::String(text), Type::String) => return Ok(Value::String(nfc_shared(text))),
             (value @ Value::Number(_), Type::Number) | (value @ Value::Bool(_), Type::Bool) => return Ok(value),
@@ -62,10 +65,20 @@ impl Value {
         Ok(value)
     }
 
+    /// Holds each dynamic value inside this one to the type that it claims.
+    fn convert_typed_parts(&mut self, depth: usize) -> Result<(), ValueError> {
+        match self {
+            _ if depth > MAX_DYNAMIC_DEPTH => Err(too_deep()),
+            Value::Dynamic(..) => take(self).convert(&Type::Dynamic).map(|converted| *self = converted),
+            _ => self.try_edit(|_, child| child.convert_typed_parts(depth + 1)),
+        }
+    }
+
     /// Puts a value that fits `declared` into a dynamic place.
     pub(crate) fn wrap(mut self, declared: &Type) -> Result<Value, ValueError> {
         Ok(match self.concretize(declared)? {
             Type::Dynamic => self,
+            ty if ty.depth() > MAX_DYNAMIC_DEPTH => return Err(too_deep()),
             ty => Value::Dynamic(Arc::new(ty), Box::new(self)),
         })
     }
@@ -126,6 +139,10 @@ impl Value {
             }),
         }
     }
+}
+
+fn too_deep() -> ValueError {
+    ValueError::new(format!("a dynamic value may nest at most {MAX_DYNAMIC_DEPTH} levels deep"))
 }
 
 pub(super) fn nfc(text: &str) -> Cow<'_, str> {

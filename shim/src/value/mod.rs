@@ -18,6 +18,9 @@ pub use ty::Type;
 /// How deep any value, type or schema that we read may nest. All our recursion is bounded by this.
 pub(crate) const MAX_DEPTH: usize = 640;
 
+/// How deep a dynamic value may nest. Its type is written with it, twice as deep, and must be readable again.
+const MAX_DYNAMIC_DEPTH: usize = 256;
+
 /// A cty value. It holds all that is needed to encode it; only decoding needs a [`Type`].
 ///
 /// `==` compares structure, so one unknown equals another.

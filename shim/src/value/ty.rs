@@ -38,6 +38,15 @@ impl Type {
         }
     }
 
+    pub(super) fn depth(&self) -> usize {
+        match self {
+            Type::String | Type::Number | Type::Bool | Type::Dynamic => 0,
+            Type::List(element) | Type::Set(element) | Type::Map(element) => 1 + element.depth(),
+            Type::Tuple(elements) => 1 + elements.iter().map(Type::depth).max().unwrap_or(0),
+            Type::Object(attributes) => 1 + attributes.values().map(Type::depth).max().unwrap_or(0),
+        }
+    }
+
     pub(crate) fn child(&self, key: Key) -> Option<&Type> {
         match (self, key) {
             (Type::List(element) | Type::Set(element), Key::Index(_)) | (Type::Map(element), Key::Name(_)) => {
