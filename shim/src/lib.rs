@@ -9,6 +9,8 @@
 mod client;
 mod codec;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod lifecycle;
 mod plan;
 mod plugin;

@@ -8,12 +8,12 @@ use crate::{schema::Protocol, source::Address};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Handshake {
-    pub(super) protocol: Protocol,
-    pub(super) listener: Listener,
+    pub(crate) protocol: Protocol,
+    pub(crate) listener: Listener,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Listener {
+pub(crate) enum Listener {
     Unix(PathBuf),
     Tcp(SocketAddr),
 }
@@ -28,8 +28,8 @@ impl FromStr for Handshake {
                 Handshake::new(version, rest.first().unwrap_or(&"netrpc"), network, address)
             }
             _ => Err(format!(
-                "its first line of output is not a plugin's handshake, so it may not be a Terraform provider: {:?}",
-                line.trim().chars().take(200).collect::<String>()
+                "its first line of output is not a plugin's handshake, so it may not be a Terraform provider: \"{}\"",
+                excerpt(line.trim())
             )),
         }
     }
@@ -47,12 +47,18 @@ impl Handshake {
                      supported; use a newer release of the provider"
                 ));
             }
-            _ => return Err(format!("it speaks plugin protocol {version} over {transport}, not 5 or 6 over grpc")),
+            _ => {
+                let spoken = excerpt(&format!("{version} over {transport}"));
+                return Err(format!("it speaks plugin protocol {spoken}, not 5 or 6 over grpc"));
+            }
         };
         let listener = match (network, address.parse()) {
             ("unix", _) => Listener::Unix(address.into()),
             ("tcp", Ok(address)) => Listener::Tcp(address),
-            _ => return Err(format!("it listens on {network} {address}, which is no socket address")),
+            _ => {
+                let socket = excerpt(&format!("{network} {address}"));
+                return Err(format!("it listens on {socket}, which is no socket address"));
+            }
         };
         Ok(Handshake { protocol, listener })
     }
@@ -86,6 +92,11 @@ impl Handshake {
     }
 }
 
+/// A provider's own words, short enough and safe to print.
+fn excerpt(text: &str) -> String {
+    text.chars().take(200).flat_map(char::escape_debug).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -102,6 +113,7 @@ mod tests {
             ("1|4|unix|/tmp/p", "protocol 4, from before Terraform 0.12"),
             ("1|7|unix|/tmp/p|grpc", "protocol 7 over grpc"),
             ("1|5|tcp|nowhere|grpc", "no socket address"),
+            ("1|\x1b[2J|unix|p|grpc", r"protocol \u{1b}[2J over grpc"),
             ("Usage: ls", "not a plugin's handshake"),
         ] {
             assert!(line.parse::<Handshake>().unwrap_err().contains(cause), "{line}");

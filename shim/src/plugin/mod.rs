@@ -1,6 +1,6 @@
 //! A provider's process: starting it, hearing it out, and ending it.
 
-mod handshake;
+pub(crate) mod handshake;
 mod output;
 mod process;
 
