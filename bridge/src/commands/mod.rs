@@ -1,0 +1,44 @@
+//! The `causeway` command.
+
+mod install;
+mod untaint;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Runs any Terraform or OpenTofu provider under Pulumi.
+#[derive(Parser)]
+#[command(name = "causeway", version)]
+enum Command {
+    /// Put the plugin where Pulumi finds it
+    Install,
+    /// Change a stack's state
+    #[command(subcommand)]
+    State(State),
+}
+
+#[derive(Subcommand)]
+enum State {
+    /// Keep objects whose create failed, which the next `pulumi up` would replace
+    Untaint(untaint::Arguments),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Install => install::run(),
+        Command::State(State::Untaint(arguments)) => untaint::run(&arguments),
+    };
+    match result {
+        Ok(report) => {
+            // Whoever closed our output does not want the report.
+            _ = std::io::Write::write_all(&mut std::io::stdout(), report.as_bytes());
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! `causeway state untaint`. It goes through the Pulumi CLI, so every backend works and secrets stay encrypted.
+
+use std::{
+    io::Write,
+    process::{Command, Stdio},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use causeway_shim::{Step, Value, json};
+
+use crate::{error::suggestion, mapping::RECORD, record::Status};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The resources, by their names in the program or by their URNs
+    #[arg(required = true, value_name = "NAME_OR_URN")]
+    resources: Vec<String>,
+    /// The stack [default: the current one]
+    #[arg(long, short)]
+    stack: Option<String>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<String> {
+    let exported = pulumi(arguments, &["export"])?;
+    let mut state = json::parse(&exported).context("cannot read the output of `pulumi stack export`")?;
+    let mut report = String::new();
+    let resources = state.get("deployment").get("resources").elements();
+    let found = arguments.resources.iter().map(|wanted| find(resources, wanted)).collect::<Result<Vec<_>>>()?;
+    for index in found {
+        let resource = [key("deployment"), key("resources"), Step::Index(index)];
+        report += &format!("Untainted {}\n", state.at(&resource).map_or("", urn));
+        for (within, name) in [(vec![], "initErrors"), (vec![key("outputs"), key(RECORD)], "status")] {
+            if let Some(Value::Object(members)) = state.at_mut(&[&resource[..], &within].concat()) {
+                members.remove(name);
+            }
+        }
+    }
+    let mut file = tempfile::NamedTempFile::new()?;
+    file.write_all(json::encode(&state)?.as_bytes())?;
+    pulumi(arguments, &["import", &format!("--file={}", file.path().display())])?;
+    Ok(report)
+}
+
+/// The index of the one tainted resource that `wanted` names.
+fn find(resources: &[Value], wanted: &str) -> Result<usize> {
+    let name = |resource| urn(resource).splitn(4, "::").last().unwrap_or_default();
+    // One that is marked for deletion has been replaced already.
+    let live = resources.iter().enumerate().filter(|(_, resource)| *resource.get("delete") != Value::Bool(true));
+    let named: Vec<_> = live.filter(|(_, resource)| urn(resource) == wanted || name(resource) == wanted).collect();
+    let tainted = Status::Tainted.name().map(Value::from).unwrap_or_default();
+    match named[..] {
+        [] => bail!("the stack has no resource `{wanted}`{}", suggestion(wanted, resources.iter().map(name))),
+        [(index, resource)] if *resource.get("outputs").get(RECORD).get("status") == tainted => Ok(index),
+        [_] => bail!("`{wanted}` is not tainted; nothing was changed"),
+        _ => {
+            let urns: Vec<_> = named.iter().map(|(_, resource)| urn(resource)).collect();
+            bail!("several resources are named `{wanted}`; give one of their URNs:\n{}", urns.join("\n"))
+        }
+    }
+}
+
+fn urn(resource: &Value) -> &str {
+    if let Value::String(urn) = resource.get("urn") { urn } else { "" }
+}
+
+fn key(name: &str) -> Step {
+    Step::Key(name.to_owned())
+}
+
+/// Runs `pulumi stack ...`. It keeps the terminal, for its own messages and to ask for a passphrase.
+fn pulumi(arguments: &Arguments, words: &[&str]) -> Result<String> {
+    let mut command = Command::new("pulumi");
+    command.arg("stack").args(words).args(arguments.stack.iter().map(|stack| format!("--stack={stack}")));
+    let output = command.stdin(Stdio::inherit()).stderr(Stdio::inherit()).output();
+    let output = output.context("cannot run `pulumi`; install it, or put it on PATH")?;
+    ensure!(output.status.success(), "`pulumi stack {}` failed ({}); its message is above", words[0], output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}

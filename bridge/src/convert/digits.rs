@@ -1,0 +1,135 @@
+//! The digits that a double cannot hold.
+
+use std::collections::BTreeMap;
+
+use causeway_shim::{Number, Value};
+use serde::{Deserialize, Serialize};
+
+use super::members;
+use crate::mapping::Shape;
+
+/// Exact numbers, by *place* and by the double that shows them.
+///
+/// A place is a dotted path of Terraform names with no indexes or keys, so reordering a collection moves nothing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "Written", into = "Written")]
+pub(crate) struct Digits(BTreeMap<String, BTreeMap<u64, Vec<Number>>>);
+
+type Written = BTreeMap<String, Vec<String>>;
+
+impl Digits {
+    /// The numbers in `value` that Pulumi would show rounded, and any others that show the same.
+    pub(crate) fn of(value: &Value, shape: &Shape) -> Digits {
+        let mut digits = Digits::default();
+        digits.add(value, shape, |_, _, number| !number.fits_f64());
+        if !digits.is_empty() {
+            digits.add(value, shape, |digits, place, number| !digits.find(place, shown(number)).is_empty());
+        }
+        digits
+    }
+
+    /// Every number in `value` that an input could only give rounded.
+    pub(crate) fn large(value: &Value, shape: &Shape) -> Digits {
+        let mut digits = Digits::default();
+        digits.add(value, shape, |_, _, number| number.to_f64().abs() >= 1e15);
+        digits
+    }
+
+    fn add(&mut self, value: &Value, shape: &Shape, wanted: impl Fn(&Digits, &[&str], &Number) -> bool) {
+        leaves(value, shape, &mut Vec::new(), &mut |place, shape, leaf| {
+            if matches!(shape, Shape::Number | Shape::Dynamic) {
+                numbers(leaf, &mut |number| {
+                    if wanted(self, place, number) {
+                        self.insert(place.join("."), number.clone());
+                    }
+                });
+            }
+        });
+    }
+
+    fn insert(&mut self, place: String, number: Number) {
+        let alike = self.0.entry(place).or_default().entry(bits(shown(&number))).or_default();
+        if !alike.contains(&number) {
+            alike.push(number);
+        }
+    }
+
+    /// The numbers at `place` that show as `double`. If there are two, nothing tells which is meant.
+    pub(crate) fn find(&self, place: &[&str], double: f64) -> &[Number] {
+        let alike = (!self.is_empty()).then(|| self.0.get(&place.join("."))?.get(&bits(double)));
+        alike.flatten().map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn places(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// The double that stands for a number. A stack's state cannot hold an infinity.
+pub(super) fn shown(number: &Number) -> f64 {
+    number.to_f64().clamp(f64::MIN, f64::MAX)
+}
+
+/// Adding zero makes a negative zero positive.
+fn bits(double: f64) -> u64 {
+    (double + 0.0).to_bits()
+}
+
+fn numbers(value: &Value, visit: &mut impl FnMut(&Number)) {
+    match value.inner() {
+        Value::Number(number) => visit(number),
+        other => {
+            other.elements().iter().chain(members(other).map(|(_, member)| member)).for_each(|v| numbers(v, visit))
+        }
+    }
+}
+
+/// Visits each primitive or dynamic value, with its place and shape.
+pub(crate) fn leaves<'a>(
+    value: &Value,
+    shape: &'a Shape,
+    place: &mut Vec<&'a str>,
+    visit: &mut impl FnMut(&[&str], &Shape, &Value),
+) {
+    match (shape, value) {
+        (Shape::Object(_), Value::Object(_)) => {
+            for field in shape.fields() {
+                place.push(&field.name);
+                leaves(value.get(&field.name), &field.shape, place, visit);
+                place.pop();
+            }
+        }
+        (Shape::Map(element), _) => members(value).for_each(|(_, member)| leaves(member, element, place, visit)),
+        (Shape::List(_) | Shape::Set(_) | Shape::One(_) | Shape::Tuple(_), _) => {
+            for (index, element) in value.elements().iter().enumerate() {
+                leaves(element, shape.element(index), place, visit);
+            }
+        }
+        _ => visit(place, shape, value),
+    }
+}
+
+impl From<Digits> for Written {
+    fn from(digits: Digits) -> Self {
+        let texts = |numbers: BTreeMap<u64, Vec<Number>>| numbers.values().flatten().map(Number::to_string).collect();
+        digits.0.into_iter().map(|(place, numbers)| (place, texts(numbers))).collect()
+    }
+}
+
+impl TryFrom<Written> for Digits {
+    type Error = causeway_shim::ValueError;
+
+    fn try_from(written: Written) -> Result<Self, Self::Error> {
+        let mut digits = Digits::default();
+        for (place, texts) in written {
+            for text in texts {
+                digits.insert(place.clone(), text.parse()?);
+            }
+        }
+        Ok(digits)
+    }
+}

@@ -1,0 +1,50 @@
+//! Pulumi's properties to Terraform's values, and back.
+
+mod align;
+mod config;
+mod digits;
+mod ignore;
+mod show;
+
+use causeway_shim::{Number, Value};
+
+pub(crate) use self::{
+    align::{could_be, positions},
+    config::to_config,
+    digits::{Digits, leaves},
+    ignore::ignored_paths,
+    show::{show, show_in_order},
+};
+use crate::property::Property;
+
+/// The value that a property's own form suggests, with no type to go by.
+pub(crate) fn literal(property: &Property) -> Value {
+    match property {
+        Property::Null | Property::Special(_) => Value::Null,
+        Property::Unknown => Value::Unknown,
+        Property::Bool(flag) => Value::Bool(*flag),
+        Property::Number(double) => Number::from_f64(*double).map_or(Value::Null, Value::Number),
+        Property::String(text) => Value::String(text.clone()),
+        Property::Array(items) => Value::List(items.iter().map(literal).collect()),
+        Property::Object(_) => property.members().map(|(key, member)| (key, literal(member))).collect(),
+        Property::Secret(value) => literal(value),
+    }
+}
+
+/// An object's attributes or a map's elements. Any other value has none.
+pub(crate) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let members = if let Value::Object(members) = value.inner() { Some(members) } else { None };
+    members.into_iter().flatten().map(|(key, member)| (key.as_str(), member))
+}
+
+/// Whether the legacy SDK could not tell this value from null.
+pub(crate) fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => true,
+        Value::Number(number) => number.to_i64() == Some(0),
+        Value::String(text) => text.is_empty(),
+        Value::List(elements) | Value::Set(elements) => elements.is_empty(),
+        Value::Object(members) => members.is_empty(),
+        Value::Unknown | Value::Bool(true) | Value::Dynamic(..) => false,
+    }
+}

@@ -1,0 +1,306 @@
+//! A plan as a detailed diff.
+//!
+//! The engine shows each path from the old *outputs* and the new *inputs*, and never sees a planned value. So paths
+//! and indexes must fit those two, and a change that the inputs do not show is also put in words.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use causeway_shim::{Path, Value, json, pair};
+
+use crate::{
+    convert::{could_be, is_blank, members, positions},
+    mapping::{Field, Shape},
+    path::{PropertyPath, Segment, can_spell},
+    property::Property,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Add,
+    Delete,
+    Update,
+}
+
+/// Why a value differs, most telling first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    /// The inputs ask for it.
+    User,
+    /// The provider chose a value where the inputs have none.
+    Provider,
+    /// A computed value became unknown, or the legacy SDK blurred null and empty.
+    Noise,
+}
+
+#[derive(Debug)]
+pub(crate) struct Change {
+    pub(crate) kind: Kind,
+    pub(crate) replaces: bool,
+    cause: Cause,
+    /// What the provider plans here, in words.
+    outcome: String,
+}
+
+impl Change {
+    pub(crate) fn update(replaces: bool) -> Change {
+        Change { kind: Kind::Update, replaces, cause: Cause::User, outcome: String::new() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Diff {
+    pub(crate) changes: BTreeMap<PropertyPath, Change>,
+    /// The changes that no input asked for, in words.
+    pub(crate) unasked: Vec<String>,
+}
+
+/// One place in the object, on every side.
+#[derive(Clone, Copy)]
+pub(crate) struct Sides<'a> {
+    pub(crate) shape: &'a Shape,
+    pub(crate) prior: &'a Value,
+    pub(crate) planned: &'a Value,
+    pub(crate) old_outputs: &'a Property,
+    pub(crate) old_inputs: &'a Property,
+    pub(crate) new_inputs: &'a Property,
+}
+
+/// Describes a plan that changes something. There is always at least one change.
+pub(crate) fn diff(sides: Sides, replace_paths: &[Path]) -> Diff {
+    let mut walk =
+        Walk { path: PropertyPath::default(), changes: BTreeMap::new(), replacing: !replace_paths.is_empty() };
+    walk.fields(sides);
+    // The legacy SDK lists `id` with whatever really forces the replacement.
+    let is_id = |path: &&Path| path.to_string() == "id";
+    for path in replace_paths.iter().filter(|path| replace_paths.len() == 1 || !is_id(path)) {
+        walk.blame(sides.shape.property_path(path));
+    }
+    let mut changes = walk.changes;
+    let best = changes.values().map(|change| change.cause).min();
+    let is_news = |change: &Change| change.cause == Cause::Provider || change.replaces || Some(change.cause) == best;
+    let unasked = changes.iter().filter(|(_, change)| change.cause != Cause::User && is_news(change));
+    let unasked = unasked.map(|(path, change)| format!("{path} {}", change.outcome)).collect();
+    changes.retain(|_, change| change.replaces || Some(change.cause) == best);
+    if changes.is_empty() {
+        // Only a dynamic value's type or a set's order differs.
+        let differs = |field: &&Field| sides.prior.get(&field.name) != sides.planned.get(&field.name);
+        let roots = sides.shape.fields().iter().filter(differs).map(|field| PropertyPath::root(&field.property));
+        changes.extend(roots.map(|root| (root, Change::update(false))));
+    }
+    Diff { changes, unasked }
+}
+
+struct Walk {
+    path: PropertyPath,
+    changes: BTreeMap<PropertyPath, Change>,
+    replacing: bool,
+}
+
+impl Walk {
+    fn value(&mut self, sides: Sides) {
+        let Sides { shape, prior, planned, .. } = sides;
+        let is_secret = sides.old_outputs.is_secret() || sides.new_inputs.is_secret();
+        let spelt = || members(prior).chain(members(planned)).all(|(key, _)| can_spell(key));
+        match (prior.inner(), planned.inner()) {
+            _ if prior == planned => {}
+            // A path into a secret would give its keys away.
+            _ if is_secret => self.whole(sides),
+            _ if is_gone(prior, sides.old_outputs) || is_gone(planned, sides.new_inputs) => self.whole(sides),
+            (Value::Object(_), Value::Object(_)) if matches!(shape, Shape::Object(_)) => self.fields(sides),
+            (Value::Object(_), Value::Object(_)) if spelt() => {
+                let keys: BTreeSet<_> = members(prior).chain(members(planned)).map(|(key, _)| key).collect();
+                for key in keys {
+                    self.under(key.into(), |walk| walk.value(sides.member(key, key, shape.element(0))));
+                }
+            }
+            (Value::List(old) | Value::Set(old), Value::List(new) | Value::Set(new)) => {
+                match (shape, &old[..], &new[..]) {
+                    (Shape::One(shape), [prior], [planned]) => self.value(Sides { shape, prior, planned, ..sides }),
+                    (Shape::One(_), ..) => self.whole(sides),
+                    (Shape::Set(_), ..) => self.set(sides),
+                    _ => self.list(sides),
+                }
+            }
+            _ => self.whole(sides),
+        }
+    }
+
+    fn fields(&mut self, sides: Sides) {
+        for field in sides.shape.fields() {
+            let member = sides.member(&field.name, &field.property, &field.shape);
+            self.under(field.property.as_str().into(), |walk| match field.is_secret() {
+                true => walk.record(member, true),
+                false => walk.value(member),
+            });
+        }
+    }
+
+    fn list(&mut self, sides: Sides) {
+        let (old, new) = (sides.prior.elements(), sides.planned.elements());
+        // After an insertion or a removal the tail has moved, and has not changed.
+        let moved = |(prior, planned): &(&Value, &Value)| {
+            old.len() != new.len() && **planned != Value::Unknown && could_be(&blurred(planned), &blurred(prior))
+        };
+        let tail = old.iter().rev().zip(new.iter().rev()).take_while(moved).count();
+        let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
+        for index in 0..old.len().max(new.len()) {
+            self.element(
+                sides,
+                old.get(index).map(|prior| (index, prior)),
+                new.get(index).map(|planned| (index, planned)),
+            );
+        }
+    }
+
+    fn set(&mut self, sides: Sides) {
+        let (old, new, shape) = (sides.prior.elements(), sides.planned.elements(), sides.shape.element(0));
+        let mut removed = indexed(old, positions(old, shape, sides.old_outputs));
+        let mut added = indexed(new, positions(new, shape, sides.new_inputs));
+        // An element is the same if it is equal or, failing that, differs only by what is unknown or blurred.
+        for view in [Value::clone, blurred] {
+            let [values, patterns] =
+                [&removed, &added].map(|side| side.iter().map(|(_, v)| view(v)).collect::<Vec<_>>());
+            let is_same = |pattern: usize, value: usize| match patterns[pattern].is_wholly_known() {
+                true => patterns[pattern] == values[value],
+                false => {
+                    !sides.new_inputs.item(added[pattern].0).any(&is_unknown)
+                        && could_be(&patterns[pattern], &values[value])
+                }
+            };
+            let partners = pair(&patterns, &values, is_same);
+            let mut left: Vec<_> = removed.into_iter().map(Some).collect();
+            let mut partners = partners.into_iter();
+            added.retain(|planned| {
+                let prior = partners.next().flatten().and_then(|partner| left[partner].take());
+                prior.inspect(|prior| self.element(sides, Some(*prior), Some(*planned))).is_none()
+            });
+            removed = left.into_iter().flatten().collect();
+        }
+        let mut removed: BTreeMap<_, _> = removed.into_iter().collect();
+        for (index, planned) in added {
+            self.element(sides, removed.remove_entry(&index), Some((index, planned)));
+        }
+        for prior in removed {
+            self.element(sides, Some(prior), None);
+        }
+    }
+
+    /// Compares two elements, each with its index in the array that shows it.
+    fn element(&mut self, of: Sides, prior: Option<(usize, &Value)>, planned: Option<(usize, &Value)>) {
+        let [(old, prior_value), (new, planned_value)] =
+            [prior, planned].map(|s| s.unwrap_or((usize::MAX, &Value::Null)));
+        let index = if planned.is_some() { new } else { old };
+        let sides = Sides {
+            shape: of.shape.element(index),
+            prior: prior_value,
+            planned: planned_value,
+            old_outputs: of.old_outputs.item(old),
+            old_inputs: of.old_inputs.item(old),
+            new_inputs: of.new_inputs.item(new),
+        };
+        self.under(Segment::Index(index), |walk| walk.value(sides));
+    }
+
+    fn whole(&mut self, sides: Sides) {
+        self.record(sides, false);
+    }
+
+    fn record(&mut self, sides: Sides, is_sensitive: bool) {
+        let Sides { prior, planned, old_inputs, new_inputs, .. } = sides;
+        if prior == planned {
+            return;
+        }
+        let kind = match (is_gone(prior, sides.old_outputs), is_gone(planned, new_inputs)) {
+            (true, false) => Kind::Add,
+            (false, true) => Kind::Delete,
+            _ => Kind::Update,
+        };
+        let cause = match planned {
+            _ if is_blank(prior) && is_blank(planned) && old_inputs == new_inputs => Cause::Noise,
+            _ if !old_inputs.is_null() || !new_inputs.is_null() => Cause::User,
+            Value::Unknown => Cause::Noise,
+            _ if kind != Kind::Delete => Cause::Provider,
+            // Drift is undone. But a replacement drops all that the provider had filled in.
+            _ if self.replacing => Cause::Noise,
+            _ => Cause::User,
+        };
+        let is_secret = is_sensitive || [sides.old_outputs, new_inputs].iter().any(|side| side.is_secret());
+        let outcome = match planned.inner() {
+            _ if cause == Cause::User => String::new(),
+            Value::Unknown => "is computed anew".to_owned(),
+            _ if kind == Kind::Delete => "is removed".to_owned(),
+            Value::Bool(_) | Value::Number(_) | Value::String(_) if !is_secret => {
+                let text = json::encode(planned.inner()).ok().filter(|text| text.len() <= 200);
+                text.map_or("changes".to_owned(), |text| format!("becomes {text}"))
+            }
+            _ => "changes".to_owned(),
+        };
+        // A moved element's noise may fall on the path of a real change.
+        if self.changes.get(&self.path).is_none_or(|known| cause < known.cause) {
+            self.changes.insert(self.path.clone(), Change { kind, replaces: false, cause, outcome });
+        }
+    }
+
+    /// Marks the changes at, within or around `path` as those that force a replacement.
+    fn blame(&mut self, mut path: PropertyPath) {
+        while let Some(root) = path.0.first().cloned() {
+            let within = self.changes.range_mut(path.clone()..).take_while(|(other, _)| other.0.starts_with(&path.0));
+            let within: Vec<_> = within.map(|(_, change)| change).collect();
+            if let Some(best) = within.iter().map(|change| change.cause).min() {
+                return within
+                    .into_iter()
+                    .filter(|change| change.cause == best)
+                    .for_each(|change| change.replaces = true);
+            }
+            path.0.pop();
+            if path.0.is_empty() {
+                self.changes.insert(PropertyPath(vec![root]), Change::update(true));
+            }
+        }
+    }
+
+    fn under(&mut self, segment: Segment, work: impl FnOnce(&mut Self)) {
+        self.path.0.push(segment);
+        work(self);
+        self.path.0.pop();
+    }
+}
+
+impl<'a> Sides<'a> {
+    fn member(self, name: &str, key: &str, shape: &'a Shape) -> Sides<'a> {
+        Sides {
+            shape,
+            prior: self.prior.get(name),
+            planned: self.planned.get(name),
+            old_outputs: self.old_outputs.get(key),
+            old_inputs: self.old_inputs.get(key),
+            new_inputs: self.new_inputs.get(key),
+        }
+    }
+}
+
+/// Whether a value is absent for the user. An empty collection of blocks is how Terraform leaves them out.
+fn is_gone(value: &Value, shown: &Property) -> bool {
+    value.is_null() || (is_blank(value) && shown.is_null())
+}
+
+fn is_unknown(property: &Property) -> bool {
+    *property == Property::Unknown
+}
+
+/// Each element with its index. Those that no array shows come after the rest.
+fn indexed(elements: &[Value], positions: Vec<Option<usize>>) -> Vec<(usize, &Value)> {
+    let mut spare = positions.iter().flatten().max().map_or(0, |last| last + 1)..;
+    positions.into_iter().map(|position| position.or_else(|| spare.next()).unwrap_or_default()).zip(elements).collect()
+}
+
+/// A value with null in place of all that the legacy SDK confuses with it.
+fn blurred(value: &Value) -> Value {
+    match value {
+        _ if is_blank(value) => Value::Null,
+        Value::List(elements) => Value::List(elements.iter().map(blurred).collect()),
+        Value::Set(elements) => Value::set(elements.iter().map(blurred).collect()),
+        Value::Object(members) => members.iter().map(|(key, member)| (key, blurred(member))).collect(),
+        other => other.clone(),
+    }
+}

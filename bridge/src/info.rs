@@ -1,0 +1,189 @@
+//! Which provider a package is made of, and how: from the user's arguments or from the stored parameter.
+
+use std::path::Path;
+
+use causeway_shim::{Address, Constraint};
+use clap::Parser;
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+/// What follows the plugin's name in `pulumi package add`.
+#[derive(Parser)]
+#[command(name = "causeway", override_usage = "pulumi package add causeway[@VERSION] SOURCE [CONSTRAINT] [-- FLAGS]")]
+struct Arguments {
+    /// [HOST/]NAMESPACE/TYPE, or the path of a provider's binary, starting with . or /
+    source: String,
+    /// Which release to use, such as 3.9.0 or "~> 3.9" [default: the newest]
+    constraint: Option<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// How a provider is bridged. Types and attributes go by their Terraform names.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Options {
+    /// Bridge only these resources and data sources
+    #[arg(long = "include", value_name = "TYPE", value_delimiter = ',')]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    includes: Vec<String>,
+    /// Leave these out
+    #[arg(long = "exclude", value_name = "TYPE", value_delimiter = ',')]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    excludes: Vec<String>,
+    /// Name the package so [default: the provider's type]
+    #[arg(long, value_name = "NAME")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provider_name: Option<String>,
+    /// Type the numbers in this attribute as strings, so that programs see every digit
+    #[arg(long, value_name = "TYPE.ATTRIBUTE", value_delimiter = ',')]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) exact: Vec<String>,
+    /// Delete an object of this type before its replacement is created
+    #[arg(long, value_name = "TYPE", value_delimiter = ',')]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) delete_first: Vec<String>,
+    /// Read each object before planning it, as Terraform does
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) refresh_first: bool,
+}
+
+impl Options {
+    pub(crate) fn filters(&self) -> impl Iterator<Item = &str> {
+        self.includes.iter().chain(&self.excludes).map(String::as_str)
+    }
+
+    pub(crate) fn wants(&self, type_name: &str) -> bool {
+        let lists = |names: &[String]| names.iter().any(|name| name == type_name);
+        !lists(&self.excludes) && (self.includes.is_empty() || lists(&self.includes))
+    }
+}
+
+/// A package. Its JSON is the *parameter* that SDKs and stacks store: the Go bridge's, with more keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ProviderInfo {
+    #[serde(flatten)]
+    pub(crate) source: Source,
+    #[serde(flatten)]
+    pub(crate) options: Options,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Source {
+    /// A release in a registry. `url` is its address.
+    Remote { url: String, version: String },
+    /// A binary, by the path that the user typed.
+    Local { path: String },
+}
+
+impl ProviderInfo {
+    /// Reads the user's arguments. `choose` picks the release that a constraint, or none, stands for.
+    pub(crate) fn from_arguments(
+        arguments: &[String],
+        choose: impl FnOnce(&Address, Option<&str>) -> Result<Version>,
+    ) -> Result<ProviderInfo> {
+        let parsed = Arguments::try_parse_from(std::iter::once("causeway").chain(arguments.iter().map(String::as_str)));
+        let Arguments { source, constraint, options } =
+            parsed.map_err(|error| Error::new(error.to_string().trim_start_matches("error: ")))?;
+        if let Some(name) = options.includes.iter().find(|name| options.excludes.contains(name)) {
+            return Err(Error::new(format!("`{name}` is given to both --include and --exclude; take it out of one")));
+        }
+        let source = if source.starts_with(['.', '/']) || Path::new(&source).is_absolute() {
+            if constraint.is_some() {
+                return Err(Error::new(format!("`{source}` is a path, and takes no version; leave the version out")));
+            }
+            Source::Local { path: source }
+        } else {
+            let address: Address = source.parse()?;
+            constraint.as_deref().map(str::parse::<Constraint>).transpose()?;
+            Source::Remote { url: address.to_string(), version: choose(&address, constraint.as_deref())?.to_string() }
+        };
+        ProviderInfo { source, options }.checked()
+    }
+
+    pub(crate) fn from_parameter(parameter: &[u8]) -> Result<ProviderInfo> {
+        let damaged =
+            |error| Error::new(format!("the package's parameter is damaged ({error}); add the package again"));
+        serde_json::from_slice::<ProviderInfo>(parameter).map_err(damaged)?.checked()
+    }
+
+    pub(crate) fn to_parameter(&self) -> Vec<u8> {
+        serde_json::to_vec(self).unwrap_or_default()
+    }
+
+    fn checked(self) -> Result<ProviderInfo> {
+        let name = self.name();
+        let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        match &self.source {
+            Source::Local { path } if name.is_empty() => Err(Error::new(format!(
+                "`{path}` is not named like a provider; give the path of a terraform-provider-NAME binary, or name \
+                 the package with --provider-name"
+            ))),
+            _ if !is_name || ["pulumi", "input"].contains(&name) => {
+                Err(Error::new(format!("`{name}` cannot be a package's name; choose one with --provider-name")))
+            }
+            _ => Ok(self),
+        }
+    }
+
+    /// The package's name.
+    pub(crate) fn name(&self) -> &str {
+        self.options.provider_name.as_deref().unwrap_or(self.source.release().0)
+    }
+}
+
+impl Source {
+    /// The provider's type and version. A binary's are in its file name, `terraform-provider-TYPE[_vVERSION]`.
+    pub(crate) fn release(&self) -> (&str, &str) {
+        let path = match self {
+            Source::Remote { url, version } => return (url.rsplit('/').next().unwrap_or(url), version),
+            Source::Local { path } => path.trim_end_matches(".exe"),
+        };
+        let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let name = file.rsplit_once("terraform-provider-").map_or("", |(_, name)| name);
+        // HashiCorp's own end in the protocol, as in `_v3.9.0_x5`.
+        let versioned = name.rsplit_once("_v").map(|(name, rest)| (name, rest.split('_').next().unwrap_or(rest)));
+        versioned.filter(|(_, version)| version.parse::<Version>().is_ok()).unwrap_or((name, "0.0.0"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn info(arguments: &str) -> Result<ProviderInfo> {
+        let arguments: Vec<_> = arguments.split(' ').map(String::from).collect();
+        ProviderInfo::from_arguments(&arguments, |_, _| Ok(Version::new(3, 9, 0)))
+    }
+
+    /// These are stored in SDKs and stacks. Add to them, and never change one.
+    #[test]
+    fn stored_parameters_open() {
+        for (arguments, stored) in [
+            ("./bin/terraform-provider-x", r#"{"local":{"path":"./bin/terraform-provider-x"}}"#),
+            (
+                "random --include b,a --exclude c --provider-name r --exact a.n --delete-first b --refresh-first",
+                r#"{"remote":{"url":"registry.opentofu.org/hashicorp/random","version":"3.9.0"},"includes":["b","a"],"excludes":["c"],"providerName":"r","exact":["a.n"],"deleteFirst":["b"],"refreshFirst":true}"#,
+            ),
+        ] {
+            let info = info(arguments).unwrap();
+            assert_eq!(ProviderInfo::from_parameter(stored.as_bytes()).unwrap(), info);
+            assert_eq!(info.to_parameter(), stored.as_bytes());
+        }
+    }
+
+    #[test]
+    fn a_binary_is_known_by_its_file_name() {
+        let release = |path: &str| format!("{:?}", Source::Local { path: path.into() }.release());
+        assert_eq!(release("./terraform-provider-aws_v6.46.0_x5.exe"), r#"("aws", "6.46.0")"#);
+        assert_eq!(release("/terraform-provider-x/terraform-provider-my_vault"), r#"("my_vault", "0.0.0")"#);
+        for bad in ["./aws", "./terraform-provider-x 1.0", "random latest", "x --include a --exclude a", "a/pulumi"] {
+            assert!(info(bad).is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! How one Terraform schema looks in Pulumi. The package schema and every conversion follow the same [`Shape`].
+
+use std::{collections::HashSet, sync::Arc};
+
+use causeway_shim::{Block, Kind, Nesting, Step, Type, Usage};
+
+use crate::{
+    error::suggestion,
+    naming::{camel_case, plural},
+    path::{PropertyPath, Segment},
+};
+
+/// The outputs that hold what bridges keep beside an object.
+pub(crate) const META: &str = "__meta";
+pub(crate) const RECORD: &str = "__causeway";
+pub(crate) const DELTA: &str = "__pulumi_raw_state_delta";
+
+/// A Terraform type, with all that decides its Pulumi form.
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    String,
+    Number,
+    /// A number that Pulumi sees as a string.
+    Exact,
+    Bool,
+    Dynamic,
+    List(Box<Shape>),
+    Set(Box<Shape>),
+    /// A list or set of at most one block. Pulumi sees that block, or nothing.
+    One(Box<Shape>),
+    Map(Box<Shape>),
+    Tuple(Vec<Shape>),
+    Object(Arc<Fields>),
+    /// In a prior type: an object whose members were not recorded, because the state held none.
+    Cut,
+}
+
+/// An attribute or block.
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    /// Its Terraform name.
+    pub(crate) name: String,
+    /// Its Pulumi name.
+    pub(crate) property: String,
+    pub(crate) shape: Shape,
+    pub(crate) usage: Usage,
+    pub(crate) description: String,
+}
+
+impl Field {
+    pub(crate) fn is_input(&self) -> bool {
+        self.usage.required || self.usage.optional
+    }
+
+    pub(crate) fn is_secret(&self) -> bool {
+        self.usage.sensitive || self.usage.write_only
+    }
+}
+
+/// An object's fields, in the order of their Terraform names.
+#[derive(Debug, Default)]
+pub(crate) struct Fields {
+    all: Vec<Field>,
+    by_property: Vec<usize>,
+}
+
+/// Whose schema is mapped. Pulumi reserves other top-level names for each.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner<'a> {
+    Resource { package: &'a str, short_name: &'a str },
+    Provider { package: &'a str },
+    Other,
+}
+
+impl Shape {
+    /// Maps a schema. `exact` holds dotted Terraform paths: the numbers below them are typed as strings.
+    pub(crate) fn of(block: &Block, owner: Owner, exact: &[&str]) -> Shape {
+        let fields = block.members.iter().map(|(name, member)| {
+            let exact = below(exact, name);
+            let shape = match &member.kind {
+                Kind::Plain(ty) => Shape::of_type(ty, &exact),
+                Kind::Nested(nested) => {
+                    let object = Box::new(Shape::of(&nested.body, Owner::Other, &exact));
+                    match nested.nesting {
+                        Nesting::Single | Nesting::Group => *object,
+                        Nesting::Map => Shape::Map(object),
+                        _ if nested.is_block && nested.max_items == Some(1) => Shape::One(object),
+                        Nesting::List => Shape::List(object),
+                        Nesting::Set => Shape::Set(object),
+                    }
+                }
+            };
+            let (name, description) = (name.clone(), member.description.clone());
+            Field { name, property: String::new(), shape, usage: member.usage, description }
+        });
+        Shape::object(named(fields.collect(), owner))
+    }
+
+    fn of_type(ty: &Type, exact: &[&str]) -> Shape {
+        let of = |ty| Shape::of_type(ty, exact);
+        match ty {
+            Type::String => Shape::String,
+            Type::Number if exact.contains(&"") => Shape::Exact,
+            Type::Number => Shape::Number,
+            Type::Bool => Shape::Bool,
+            Type::Dynamic => Shape::Dynamic,
+            Type::List(element) => Shape::List(Box::new(of(element))),
+            Type::Set(element) => Shape::Set(Box::new(of(element))),
+            Type::Map(element) => Shape::Map(Box::new(of(element))),
+            Type::Tuple(elements) => Shape::Tuple(elements.iter().map(of).collect()),
+            Type::Object(attributes) => {
+                // The wire does not say which members of a plain object may be left out, so all may.
+                let mut usage = Usage::default();
+                usage.optional = true;
+                let field = |(name, ty): (&String, _)| {
+                    let shape = Shape::of_type(ty, &below(exact, name));
+                    Field { name: name.clone(), property: String::new(), shape, usage, description: String::new() }
+                };
+                Shape::object(named(attributes.iter().map(field).collect(), Owner::Other))
+            }
+        }
+    }
+
+    pub(crate) fn object(mut all: Vec<Field>) -> Shape {
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        let mut by_property: Vec<_> = (0..all.len()).collect();
+        by_property.sort_by_key(|index| &all[*index].property);
+        Shape::Object(Arc::new(Fields { all, by_property }))
+    }
+
+    /// An object's fields. Any other shape has none.
+    pub(crate) fn fields(&self) -> &[Field] {
+        if let Shape::Object(fields) = self { &fields.all } else { &[] }
+    }
+
+    pub(crate) fn by_name(&self, name: &str) -> Option<&Field> {
+        self.fields().get(self.fields().binary_search_by_key(&name, |field| &field.name).ok()?)
+    }
+
+    pub(crate) fn by_property(&self, property: &str) -> Option<&Field> {
+        let Shape::Object(fields) = self else { return None };
+        let found = fields.by_property.binary_search_by_key(&property, |index| &fields.all[*index].property);
+        Some(&fields.all[fields.by_property[found.ok()?]])
+    }
+
+    /// The shape of a collection's element. Where there is no telling, it is dynamic.
+    pub(crate) fn element(&self, index: usize) -> &Shape {
+        match self {
+            Shape::List(element) | Shape::Set(element) | Shape::One(element) | Shape::Map(element) => element,
+            Shape::Tuple(elements) => elements.get(index).unwrap_or(&Shape::Dynamic),
+            _ => &Shape::Dynamic,
+        }
+    }
+
+    /// The shape of what Pulumi sees here: a one-item list is its item.
+    pub(crate) fn flattened(&self) -> &Shape {
+        if let Shape::One(element) = self { element } else { self }
+    }
+
+    /// The shape of the member `key` of a property of this shape.
+    pub(crate) fn member(&self, key: &str) -> &Shape {
+        let shape = self.flattened();
+        shape.by_property(key).map_or(shape.element(0), |field| &field.shape)
+    }
+
+    /// The shape within any number of collections.
+    pub(crate) fn innermost(&self) -> &Shape {
+        match self {
+            Shape::List(element) | Shape::Set(element) | Shape::One(element) | Shape::Map(element) => {
+                element.innermost()
+            }
+            shape => shape,
+        }
+    }
+
+    /// Whether `test` holds for this shape or any in it.
+    pub(crate) fn any(&self, test: fn(&Shape) -> bool) -> bool {
+        match self.innermost() {
+            Shape::Tuple(elements) => elements.iter().any(|element| element.any(test)),
+            shape => test(shape) || shape.fields().iter().any(|field| field.shape.any(test)),
+        }
+    }
+
+    /// A Terraform path as the user spells it.
+    pub(crate) fn property_path(&self, path: &[Step]) -> PropertyPath {
+        let (mut shape, mut segments) = (self, Vec::new());
+        for step in path {
+            match step {
+                Step::Index(index) => {
+                    segments.extend((!matches!(shape, Shape::One(_))).then_some(Segment::Index(*index)));
+                    shape = shape.element(*index);
+                }
+                Step::Attribute(name) | Step::Key(name) => {
+                    let field = shape.flattened().by_name(name);
+                    segments.push(field.map_or(name, |field| &field.property).as_str().into());
+                    shape = field.map_or(shape.element(0), |field| &field.shape);
+                }
+            }
+        }
+        PropertyPath(segments)
+    }
+
+    /// Why this object has no input called `key`.
+    pub(crate) fn no_such_property(&self, key: &str) -> String {
+        let inputs = self.fields().iter().filter(|field| field.is_input());
+        match suggestion(key, inputs.map(|field| field.property.as_str())) {
+            none if none.is_empty() => "there is no such property; remove it".to_owned(),
+            suggestion => format!("there is no such property{suggestion}"),
+        }
+    }
+}
+
+/// What is left of `paths` within the member `name`. The empty path stands for everything.
+fn below<'a>(paths: &[&'a str], name: &str) -> Vec<&'a str> {
+    let rest = |path: &&'a str| match path.split_once('.').unwrap_or((path, "")) {
+        (first, rest) if first == name || path.is_empty() => Some(rest),
+        _ => None,
+    };
+    paths.iter().filter_map(rest).collect()
+}
+
+/// Gives each field its Pulumi name.
+fn named(mut fields: Vec<Field>, owner: Owner) -> Vec<Field> {
+    let names: HashSet<_> = fields.iter().map(|field| field.name.clone()).collect();
+    let mut taken = HashSet::from([META, RECORD, DELTA].map(String::from));
+    for field in &mut fields {
+        let is_own_id = matches!(field.shape, Shape::String) && !field.is_input();
+        let candidates = match (field.name.as_str(), owner) {
+            ("id", Owner::Resource { package, short_name: short }) if !is_own_id => {
+                vec![
+                    format!("{short}_id"),
+                    format!("{package}_{short}_id"),
+                    "resource_id".into(),
+                    format!("{package}_id"),
+                ]
+            }
+            ("urn", Owner::Resource { package, .. }) | ("version", Owner::Provider { package }) => {
+                vec![format!("{package}_{}", field.name)]
+            }
+            ("pulumi", _) => vec!["pulumi_info".into()],
+            (name, _) if matches!(field.shape, Shape::List(_) | Shape::Set(_)) => vec![plural(name), name.into()],
+            (name, _) => vec![name.into()],
+        };
+        let mut candidates = candidates.into_iter().map(|candidate| candidate.replace('-', "_"));
+        let free = candidates.find(|candidate| *candidate == field.name || !names.contains(candidate));
+        field.property = camel_case(&free.unwrap_or_else(|| format!("{}_", field.name)));
+        // Two names can come out alike, as `ip_4` and `ip4` do, and neither may be lost.
+        while !taken.insert(field.property.clone()) {
+            field.property.push('_');
+        }
+    }
+    fields
+}

@@ -1,0 +1,195 @@
+//! One running Terraform provider, as a Pulumi package. Nothing is mapped for a type until the run touches it.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Arc, Mutex, OnceLock, atomic::AtomicBool},
+};
+
+use causeway_proto::pulumi::{ParameterizeRequest, ParameterizeResponse, parameterize_request::Parameters};
+use causeway_shim::{DataSource, Provider, Resource, Value};
+
+use super::{engine::Engine, launch, lock, report::Report};
+use crate::{
+    convert::Digits,
+    error::{Error, Result, suggestion},
+    info::ProviderInfo,
+    mapping::{Owner, Shape},
+    naming::Tokens,
+    package::PackageSchema,
+    record::Current,
+    secrets::Secrets,
+};
+
+pub(super) struct Bridged {
+    pub(super) info: ProviderInfo,
+    pub(super) provider: Provider,
+    pub(super) config_shape: Shape,
+    /// The provider's settings, and the secrets among them.
+    pub(super) config: OnceLock<(Value, Secrets)>,
+    pub(super) cancelled: AtomicBool,
+    pub(super) memory: Mutex<Memory>,
+    engine: Arc<Engine>,
+    tokens: Tokens,
+    types: Mutex<HashMap<String, Arc<ResourceType>>>,
+    all_secrets: Arc<Mutex<Secrets>>,
+}
+
+/// What one request leaves for a later one on the same URN, since the engine passes nothing along.
+#[derive(Default)]
+pub(super) struct Memory {
+    /// An object's large numbers, for the inputs of its replacement.
+    pub(super) digits: HashMap<String, Digits>,
+    /// Whether a refresh found any change. The engine's next Diff only asks what to show as drift.
+    pub(super) refreshed: HashMap<String, bool>,
+    /// The objects that still exist while their replacements are made.
+    pub(super) replacing: HashSet<String>,
+}
+
+pub(super) struct ResourceType {
+    pub(super) resource: Resource,
+    pub(super) shape: Shape,
+}
+
+impl ResourceType {
+    pub(super) fn current(&self) -> Current<'_> {
+        Current { type_name: self.resource.name(), version: self.resource.schema().version, shape: &self.shape }
+    }
+}
+
+impl Bridged {
+    pub(super) async fn start(
+        request: ParameterizeRequest,
+        engine: &Arc<Engine>,
+        report: &mut Report,
+    ) -> Result<(Bridged, ParameterizeResponse)> {
+        let (info, named) = match request.parameters {
+            Some(Parameters::Args(typed)) => (ProviderInfo::from_arguments(&typed.args, launch::choose_version)?, None),
+            Some(Parameters::Value(stored)) => {
+                (ProviderInfo::from_parameter(&stored.value)?, Some((stored.name, stored.version)))
+            }
+            None => return Err(Error::new("the engine named no provider")),
+        };
+        let all_secrets = Arc::default();
+        let provider =
+            Provider::start(launch::launch(&info.source, engine, &all_secrets)?, &mut report.warnings).await?;
+        let (resources, data_sources): (Vec<_>, Vec<_>) =
+            (provider.resource_types().collect(), provider.data_source_types().collect());
+        let bridged = Bridged {
+            tokens: Tokens::new(info.name(), &resources, &data_sources, |name| info.options.wants(name)),
+            config_shape: Shape::of(&provider.schema().block, Owner::Provider { package: info.name() }, &[]),
+            info,
+            provider,
+            config: OnceLock::new(),
+            cancelled: AtomicBool::new(false),
+            memory: Mutex::default(),
+            engine: engine.clone(),
+            types: Mutex::default(),
+            all_secrets,
+        };
+        if let Err(error) = named.as_ref().map_or_else(|| bridged.check_options(report), |_| Ok(())) {
+            bridged.provider.shut_down().await;
+            return Err(error);
+        }
+        // The engine insists on what it stored, which for a binary's version the Go bridge derives otherwise.
+        let (name, version) = named.unwrap_or((bridged.info.name().into(), bridged.info.source.release().1.into()));
+        Ok((bridged, ParameterizeResponse { name, version }))
+    }
+
+    /// A flag that matches nothing would do nothing, in silence.
+    fn check_options(&self, report: &mut Report) -> Result<()> {
+        let (options, provider) = (&self.info.options, &self.provider);
+        let types = || provider.resource_types().chain(provider.data_source_types());
+        let unknown =
+            |flag: &str, name: &str| format!("{flag}: the provider has no type `{name}`{}", suggestion(name, types()));
+        // The Go bridge lets these pass, so existing projects may have them.
+        for name in options.filters().filter(|name| types().all(|known| known != *name)) {
+            report.warn(crate::error::Fault::new(unknown("--include or --exclude", name)));
+        }
+        if let Some(name) =
+            options.delete_first.iter().find(|name| provider.resource_types().all(|known| known != *name))
+        {
+            return Err(Error::new(unknown("--delete-first", name)));
+        }
+        for exact in &options.exact {
+            let flag = format!("--exact {exact}");
+            let (name, path) =
+                exact.split_once('.').ok_or_else(|| Error::new(format!("{flag}: write TYPE.ATTRIBUTE")))?;
+            let resource =
+                provider.resource(name).map(|resource| Shape::of(&resource.schema().block, Owner::Other, &[]));
+            let source = provider.data_source(name).map(|source| Shape::of(&source.schema().block, Owner::Other, &[]));
+            let checked = [resource, source].into_iter().flatten().map(|shape| has_number(&shape, path));
+            let checked = checked.reduce(Result::or).ok_or_else(|| Error::new(unknown(&flag, name)))?;
+            checked.map_err(|reason| Error::new(format!("{flag}: {reason}")))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn report(&self, urn: &str, shape: Shape) -> Report {
+        let mut report = Report::new(self.engine.clone(), urn, shape);
+        report.secrets = self.config.get().map(|(_, secrets)| secrets.clone()).unwrap_or_default();
+        report.all_secrets = self.all_secrets.clone();
+        report
+    }
+
+    pub(super) fn resource_type(&self, token: &str) -> Result<Arc<ResourceType>> {
+        let mut types = lock(&self.types);
+        if let Some(known) = types.get(token) {
+            return Ok(known.clone());
+        }
+        let name = self.tokens.resources.get(token).ok_or_else(|| self.no_such(token, self.tokens.resources.keys()))?;
+        Ok(types.entry(token.to_owned()).insert_entry(Arc::new(self.map_resource(name)?)).get().clone())
+    }
+
+    fn map_resource(&self, name: &str) -> Result<ResourceType> {
+        let resource = self.provider.resource(name)?;
+        let owner = Owner::Resource { package: self.info.name(), short_name: self.tokens.short_name(name) };
+        Ok(ResourceType { shape: Shape::of(&resource.schema().block, owner, &self.exact(name)), resource })
+    }
+
+    /// A function's data source, with its name and shape.
+    pub(super) fn data_source(&self, token: &str) -> Result<(&str, DataSource, Shape)> {
+        let name = self.tokens.functions.get(token).ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
+        let source = self.provider.data_source(name)?;
+        let shape = Shape::of(&source.schema().block, Owner::Other, &self.exact(name));
+        Ok((name, source, shape))
+    }
+
+    fn exact(&self, type_name: &str) -> Vec<&str> {
+        self.info.options.exact.iter().filter_map(|exact| exact.strip_prefix(type_name)?.strip_prefix('.')).collect()
+    }
+
+    fn no_such<'a>(&self, token: &str, tokens: impl Iterator<Item = &'a String>) -> Error {
+        let (name, version) = (self.info.name(), self.info.source.release().1);
+        Error::new(format!(
+            "the package {name} {version} has no `{token}`, or was added with a flag that leaves it out{}",
+            suggestion(token, tokens.map(String::as_str))
+        ))
+    }
+
+    /// The package schema's JSON, for the plugin `base`: a name and a version.
+    pub(super) fn package_schema(&self, base: (&str, &str)) -> Result<String> {
+        let mut schema = PackageSchema::new(&self.info, base, &self.config_shape);
+        for (token, name) in &self.tokens.resources {
+            let ResourceType { resource, shape } = self.map_resource(name)?;
+            schema.add_resource(token, &resource.schema().block, &shape);
+        }
+        for token in self.tokens.functions.keys() {
+            let (_, source, shape) = self.data_source(token)?;
+            schema.add_function(token, &source.schema().block, &shape);
+        }
+        serde_json::to_string(&schema).map_err(|error| Error::new(error.to_string()))
+    }
+}
+
+fn has_number(object: &Shape, path: &str) -> Result<(), String> {
+    let mut shape = object;
+    for name in path.split('.') {
+        let siblings = shape.innermost().fields().iter().map(|field| field.name.as_str());
+        let missing = || format!("there is no attribute `{name}`{}", suggestion(name, siblings));
+        shape = &shape.innermost().by_name(name).ok_or_else(missing)?.shape;
+    }
+    shape
+        .any(|shape| matches!(shape, Shape::Number))
+        .then_some(())
+        .ok_or(format!("`{path}` holds no number; drop the flag"))
+}

@@ -1,0 +1,115 @@
+//! The provider's own settings: CheckConfig, DiffConfig and Configure.
+
+use std::collections::BTreeSet;
+
+use causeway_proto::pulumi::{self as wire, diff_response::Changes};
+use causeway_shim::Value;
+use tonic::Status;
+
+use super::bridged::Bridged;
+use crate::{
+    convert::{Digits, members, show, to_config},
+    error::Result,
+    mapping::{Field, Shape},
+    property::Property,
+};
+
+/// What the engine keeps among a provider's inputs for itself.
+const ENGINE_KEYS: [&str; 2] = ["version", "pluginDownloadURL"];
+
+pub(super) async fn check(bridged: &Bridged, request: wire::CheckRequest) -> Result<wire::CheckResponse, Status> {
+    let mut report = bridged.report(&request.urn, bridged.config_shape.clone());
+    let checked = async {
+        let mut inputs = Property::from_struct(request.news)?;
+        let settings = settings(&inputs, &bridged.config_shape);
+        let result = match config(bridged, &settings) {
+            // Here the engine does not say which settings are secret, so the provider may quote none. Configure
+            // validates again, and shows the warnings.
+            Ok(config) => {
+                report.secrets.learn(&settings.clone().secret(), &bridged.config_shape);
+                bridged.provider.validate(config, &mut Vec::new()).await.map_err(Into::into)
+            }
+            Err(error) => Err(error),
+        };
+        for field in
+            bridged.config_shape.fields().iter().filter(|field| holds_secret(field, settings.get(&field.property)))
+        {
+            inputs.set(&field.property, inputs.get(&field.property).clone().secret());
+        }
+        Ok(wire::CheckResponse { failures: report.failures(result)?, inputs: inputs.to_struct() })
+    };
+    let result = checked.await;
+    report.finish(result).await
+}
+
+/// Any change counts, or the engine would configure with the old settings. None replaces, or all resources would be.
+pub(super) fn diff(request: wire::DiffRequest) -> Result<wire::DiffResponse> {
+    let old = Property::from_struct(request.old_inputs.filter(|inputs| !inputs.fields.is_empty()).or(request.olds))?;
+    let new = Property::from_struct(request.news)?;
+    let keys: BTreeSet<_> = old.members().chain(new.members()).map(|(key, _)| key).collect();
+    let differs = |key: &&str| !key.starts_with("__") && old.get(key).fingerprint() != new.get(key).fingerprint();
+    let diffs: Vec<_> = keys.into_iter().filter(differs).map(String::from).collect();
+    let changes = if diffs.is_empty() { Changes::DiffNone } else { Changes::DiffSome };
+    Ok(wire::DiffResponse { changes: changes.into(), diffs, ..Default::default() })
+}
+
+pub(super) async fn configure(
+    bridged: &Bridged,
+    request: wire::ConfigureRequest,
+) -> Result<wire::ConfigureResponse, Status> {
+    let mut report = bridged.report("", bridged.config_shape.clone());
+    let configured = async {
+        let settings = settings(&Property::from_struct(request.args)?, &bridged.config_shape);
+        report.learn(&settings);
+        let config = config(bridged, &settings)?;
+        // A provider that the engine loads from state has had no CheckConfig.
+        bridged.provider.validate(config.clone(), &mut report.warnings).await?;
+        bridged.provider.configure(config.clone(), &mut report.warnings).await?;
+        _ = bridged.config.set((config, report.secrets.clone()));
+        Ok(wire::ConfigureResponse {
+            accept_secrets: true,
+            supports_preview: true,
+            supports_autonaming_configuration: true,
+        })
+    };
+    let result = configured.await;
+    report.finish(result).await
+}
+
+/// The provider's one method. It gives the settings under their Terraform names, each as a secret.
+pub(super) fn terraform_config(bridged: &Bridged, token: &str) -> Result<wire::CallResponse, Status> {
+    if token != format!("pulumi:providers:{}/terraformConfig", bridged.info.name()) {
+        return Err(Status::unimplemented(format!("the package has no method `{token}`")));
+    }
+    let (config, _) = bridged.config.get().ok_or(Status::failed_precondition("the provider is not configured"))?;
+    let set = members(config).filter(|(_, value)| !value.is_null());
+    let result = set.map(|(name, value)| (name, show(value, &Shape::Dynamic).secret())).collect();
+    Ok(wire::CallResponse { r#return: Property::from_iter([("result", result)]).to_struct() })
+}
+
+fn config(bridged: &Bridged, settings: &Property) -> Result<Value> {
+    Ok(bridged.provider.schema().block.coerce(to_config(settings, &bridged.config_shape, &Digits::default())?)?)
+}
+
+/// The user's settings. Stack config and some SDKs send all but strings as JSON text.
+fn settings(inputs: &Property, shape: &Shape) -> Property {
+    let decode = |key: &str, input: &Property| {
+        let text = input.as_str()?;
+        let decoded = match shape.by_property(key)?.shape {
+            // A number is converted from its text later, with all its digits.
+            Shape::String | Shape::Number => return None,
+            Shape::Bool => text.to_lowercase().as_str().into(),
+            _ => Property::from(serde_json::from_str::<serde_json::Value>(text).ok()?),
+        };
+        Some(if input.is_secret() { decoded.secret() } else { decoded })
+    };
+    let own = inputs.members().filter(|(key, _)| !ENGINE_KEYS.contains(key));
+    own.map(|(key, input)| (key, decode(key, input).unwrap_or_else(|| input.clone()))).collect()
+}
+
+/// Whether a setting has anything secret or sensitive in it. As JSON text, it can only be secret as a whole.
+fn holds_secret(field: &Field, setting: &Property) -> bool {
+    let mut marked = setting.clone();
+    crate::secrets::mark_sensitive(&mut marked, &field.shape);
+    !setting.is_null() && (field.is_secret() || marked.any(&Property::is_secret))
+}

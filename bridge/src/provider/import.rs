@@ -1,0 +1,135 @@
+//! Inputs for an imported object. They become the user's code, so they must validate and then plan no change.
+//!
+//! State does not say which of its values were configured, and no schema says which attributes exclude each other.
+//! So we start with little, and let the provider judge.
+
+use causeway_shim::{Action, Diagnostic, Error, Object, Step, Value};
+
+use super::operation::Operation;
+use crate::{
+    convert::{is_blank, members, show},
+    error::Fault,
+    mapping::{Field, Shape},
+    property::Property,
+};
+
+/// How much of the state a config repeats. The legacy SDK stores a blank for every attribute that was left out.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Keep {
+    Filled,
+    AlsoFalse,
+    AlsoZero,
+    AlsoEmpty,
+    AlsoDeprecated,
+}
+
+impl Operation {
+    pub(super) async fn derive_inputs(&mut self, object: &Object) -> Property {
+        let ty = self.ty.clone();
+        let mut config = configurable(&object.value, &ty.shape, Keep::Filled);
+        // Every legacy resource has an `id` that only claims to be an input.
+        let inputs = || ty.shape.fields().iter().filter(|f| f.is_input() && !(f.name == "id" && f.usage.computed));
+        if inputs().all(|field| field.name != "id") {
+            set(&mut config, "id", Value::Null);
+        }
+        let mut errors = self.errors(&config).await;
+        while let Some(path) = culprit(&errors, &config, &ty.shape) {
+            config.at_mut(path).map(std::mem::take);
+            errors = self.errors(&config).await;
+        }
+        // A blank that was left out may differ from a default.
+        let mut differing = if errors.is_empty() { self.differing(object, &config).await } else { None };
+        for field in inputs() {
+            let mut tried = config.get(&field.name).clone();
+            for keep in [Keep::Filled, Keep::AlsoFalse, Keep::AlsoZero, Keep::AlsoEmpty, Keep::AlsoDeprecated] {
+                let Some(before) = differing.as_ref().filter(|differing| differing.contains(&field.name)) else {
+                    break;
+                };
+                let value = member(&object.value, field, keep);
+                if value == tried {
+                    continue;
+                }
+                let mut candidate = config.clone();
+                set(&mut candidate, &field.name, value.clone());
+                tried = value;
+                if self.errors(&candidate).await.is_empty()
+                    && let Some(after) = self.differing(object, &candidate).await
+                    && !after.contains(&field.name)
+                    && after.len() < before.len()
+                {
+                    (config, differing) = (candidate, Some(after));
+                }
+            }
+        }
+        if !errors.is_empty() {
+            let reasons = self.report.lines(Error::Diagnostics(errors).into()).join("; ");
+            self.report.warn(Fault::new(format!("the imported inputs must be completed by hand: {reasons}")));
+        }
+        show(&config, &ty.shape)
+    }
+
+    async fn errors(&self, config: &Value) -> Vec<Diagnostic> {
+        match self.ty.resource.validate(config.clone(), &mut Vec::new()).await {
+            Err(Error::Diagnostics(errors)) => errors,
+            _ => Vec::new(),
+        }
+    }
+
+    /// The attributes that a plan for `config` would change, or `None` if the provider refuses to plan.
+    async fn differing(&self, object: &Object, config: &Value) -> Option<Vec<String>> {
+        let plan = self.ty.resource.plan(Some(object), config.clone(), &[], &mut Vec::new()).await.ok()?;
+        let differs = |(name, planned): &(&str, &Value)| {
+            plan.action != Action::NoOp && !crate::convert::could_be(planned, object.value.get(name))
+        };
+        Some(members(&plan.planned).filter(differs).map(|(name, _)| name.to_owned()).collect())
+    }
+}
+
+/// The one attribute to drop next, of those that the provider objects to.
+fn culprit<'a>(errors: &'a [Diagnostic], config: &Value, shape: &Shape) -> Option<&'a [Step]> {
+    let candidate = |error: &'a Diagnostic| {
+        let (Step::Attribute(name), parent) = error.path.split_last()? else { return None };
+        let owner = parent.iter().try_fold(shape, |shape, step| match step {
+            Step::Attribute(name) => shape.by_name(name).map(|field| &field.shape),
+            _ => Some(shape.element(0)).filter(|_| !matches!(shape, Shape::Set(_))),
+        })?;
+        let field = owner.by_name(name).filter(|field| !field.usage.required)?;
+        let is_set = config.clone().at_mut(&error.path).is_some_and(|value| !value.is_null());
+        // The provider fills a computed attribute in again. And `name` says more than `name_prefix`.
+        is_set.then_some(((field.usage.computed, name), &error.path[..]))
+    };
+    errors.iter().filter_map(candidate).max_by_key(|(rank, _)| *rank).map(|(_, path)| path)
+}
+
+fn configurable(value: &Value, shape: &Shape, keep: Keep) -> Value {
+    let each = |element| configurable(element, shape.element(0), keep);
+    match (value, shape) {
+        (Value::Object(_), Shape::Object(_)) => {
+            shape.fields().iter().map(|field| (&field.name, member(value, field, keep))).collect()
+        }
+        (Value::Object(_), Shape::Map(_)) => members(value).map(|(key, element)| (key, each(element))).collect(),
+        (Value::List(elements) | Value::Set(elements), Shape::List(_) | Shape::Set(_) | Shape::One(_)) => {
+            Value::List(elements.iter().map(each).collect())
+        }
+        _ => value.clone(),
+    }
+}
+
+fn member(object: &Value, field: &Field, keep: Keep) -> Value {
+    let value = object.get(&field.name);
+    let needed = match value {
+        _ if field.usage.required => Keep::Filled,
+        _ if field.usage.deprecated => Keep::AlsoDeprecated,
+        _ if !is_blank(value) || matches!(field.shape, Shape::Object(_)) => Keep::Filled,
+        Value::Bool(_) => Keep::AlsoFalse,
+        Value::Number(_) => Keep::AlsoZero,
+        _ => Keep::AlsoEmpty,
+    };
+    if field.is_input() && keep >= needed { configurable(value, &field.shape, keep) } else { Value::Null }
+}
+
+fn set(config: &mut Value, name: &str, value: Value) {
+    if let Some(attribute) = config.at_mut(&[Step::Attribute(name.to_owned())]) {
+        *attribute = value;
+    }
+}

@@ -1,0 +1,26 @@
+//! The resource provider that the Pulumi engine talks to.
+
+mod apply;
+mod bridged;
+mod check;
+mod config;
+mod diff;
+mod engine;
+mod import;
+mod invoke;
+mod launch;
+mod operation;
+mod read;
+mod report;
+mod serve;
+mod service;
+mod timeouts;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use serve::main;
+
+/// A request that panicked has failed alone, and others go on with what it left.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,149 @@
+//! One request on one resource, and the steps that several kinds of request share.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use causeway_proto::pulumi as wire;
+use causeway_shim::{Object, Plan, Value};
+use prost::Message;
+
+use super::{
+    bridged::{Bridged, ResourceType},
+    lock,
+    report::Report,
+};
+use crate::{
+    convert::{Digits, ignored_paths, show, show_in_order, to_config},
+    error::{Fault, Result},
+    mapping::Shape,
+    property::Property,
+    record::{self, Current, Status},
+    secrets::mark_paths,
+};
+
+/// The ID of an object that has none. It never reaches the provider.
+pub(super) const MISSING_ID: &str = "missing ID";
+
+pub(super) struct Operation {
+    pub(super) bridged: Arc<Bridged>,
+    pub(super) ty: Arc<ResourceType>,
+    pub(super) urn: String,
+    pub(super) report: Report,
+    /// What the engine must store even though the request fails.
+    pub(super) remains: Option<wire::ErrorResourceInitFailed>,
+}
+
+impl Operation {
+    pub(super) fn begin(bridged: Arc<Bridged>, urn: &str) -> Result<Operation, tonic::Status> {
+        // A URN is `urn:pulumi:STACK::PROJECT::PARENT_TYPE$TYPE::NAME`.
+        let token = urn.split("::").nth(2).and_then(|types| types.rsplit('$').next()).unwrap_or_default();
+        let unknown = |error| tonic::Status::not_found(bridged.report(urn, Shape::Dynamic).lines(error).join("\n"));
+        let ty = bridged.resource_type(token).map_err(unknown)?;
+        Ok(Operation { report: bridged.report(urn, ty.shape.clone()), bridged, ty, urn: urn.to_owned(), remains: None })
+    }
+
+    pub(super) async fn finish<T>(self, result: Result<T>) -> Result<T, tonic::Status> {
+        self.report.finish(result).await.map_err(|status| {
+            let Some(mut remains) = self.remains else { return status };
+            remains.reasons = vec![status.message().to_owned()];
+            let type_url = "type.googleapis.com/pulumirpc.ErrorResourceInitFailed".to_owned();
+            let details = vec![prost_types::Any { type_url, value: remains.encode_to_vec() }];
+            let rich = wire::RichStatus { code: status.code().into(), message: status.message().to_owned(), details };
+            tonic::Status::with_details(status.code(), status.message(), rich.encode_to_vec().into())
+        })
+    }
+
+    /// The resource's name in the program.
+    pub(super) fn name(&self) -> &str {
+        self.urn.splitn(4, "::").last().unwrap_or_default()
+    }
+
+    /// The config that `inputs` give. A rounded number among them stands for the same one in the `prior` object.
+    pub(super) fn config(&self, inputs: &Property, prior: impl FnOnce() -> Digits) -> Result<Value> {
+        let mut digits = Digits::default();
+        if inputs.any(&|input| matches!(input, Property::Number(double) if double.abs() >= 1e15)) {
+            let (prior, mut memory) = (prior(), lock(&self.bridged.memory));
+            if !prior.is_empty() {
+                memory.digits.insert(self.urn.clone(), prior);
+            }
+            digits = memory.digits.get(&self.urn).cloned().unwrap_or_default();
+        }
+        to_config(inputs, &self.ty.shape, &digits)
+    }
+
+    /// The object that stored `outputs` stand for, as the provider upgrades it.
+    pub(super) async fn load(&mut self, id: &str, outputs: &Property) -> Result<(Object, Status)> {
+        let loaded = record::load(outputs, Some(id).filter(|id| *id != MISSING_ID), self.ty.current())?;
+        if let Some(warning) = loaded.warning {
+            self.report.warn(warning);
+        }
+        let prior = self.ty.resource.upgrade(loaded.stored, &mut self.report.warnings).await?;
+        self.learn(&prior.value);
+        Ok((prior, loaded.status))
+    }
+
+    /// The object to plan from: the stored one or, where that is not to be trusted, what a read finds.
+    pub(super) async fn current(&mut self, prior: Object, status: Status) -> Result<Option<Object>> {
+        if status != Status::Stale && !self.bridged.info.options.refresh_first {
+            return Ok(Some(prior));
+        }
+        let found = self.ty.resource.read(&prior, &mut self.report.warnings).await?;
+        Ok(found.inspect(|object| self.learn(&object.value)))
+    }
+
+    /// Notes the sensitive parts of a value that the provider gave.
+    pub(super) fn learn(&mut self, value: &Value) {
+        if self.ty.shape.any(|shape| shape.fields().iter().any(|field| field.is_secret())) {
+            self.report.learn(&show(value, &self.ty.shape));
+        }
+    }
+
+    pub(super) async fn plan(&mut self, prior: Option<&Object>, config: Value, ignore: &[String]) -> Result<Plan> {
+        let ignore =
+            prior.map(|prior| ignored_paths(ignore, &self.ty.shape, &prior.value, &config)).unwrap_or_default();
+        Ok(self.ty.resource.plan(prior, config, &ignore, &mut self.report.warnings).await?)
+    }
+
+    /// The outputs that show `value`. What is secret in `inputs`, or in the `earlier` outputs, is so in them.
+    pub(super) fn outputs(&mut self, value: &Value, inputs: &Property, earlier: &Property) -> Property {
+        self.report.warn_of_rounding(self.ty.resource.name(), value);
+        let mut outputs = show_in_order(value, &self.ty.shape, inputs);
+        self.report.learn(&outputs);
+        mark_paths(&mut outputs, &[inputs, earlier]);
+        self.report.secrets.mark_copies(&mut outputs, &self.ty.shape, inputs);
+        outputs
+    }
+
+    /// [`Operation::outputs`], with the record that makes them state. This must not fail: the object exists.
+    pub(super) fn state(&mut self, object: &Object, status: Status, inputs: &Property, earlier: &Property) -> Property {
+        let (ty, stored) = (self.ty.clone(), self.ty.resource.store(object));
+        let write = |mut outputs, current: Current| {
+            record::write(&mut outputs, &object.value, &stored, status, current);
+            outputs
+        };
+        let written =
+            catch_unwind(AssertUnwindSafe(|| write(self.outputs(&object.value, inputs, earlier), ty.current())));
+        written.unwrap_or_else(|_| {
+            self.report.warn(Fault::new("a bug in Causeway hides this object's outputs; its state is stored whole"));
+            write(Property::Object(Default::default()), Current { shape: &Shape::object(Vec::new()), ..ty.current() })
+        })
+    }
+
+    /// The object's Pulumi ID, if it has an `id` that can be one.
+    pub(super) fn id(&mut self, object: &Object, outputs: &Property) -> Option<String> {
+        let id = match object.value.get("id").inner() {
+            Value::String(id) if !id.is_empty() => id.to_string(),
+            Value::Number(id) => id.to_string(),
+            _ => return None,
+        };
+        if self.ty.shape.by_name("id").is_some_and(|field| outputs.get(&field.property).is_secret()) {
+            self.report.warn(Fault::new(
+                "the provider has put a secret in this object's ID, which Pulumi never encrypts; if that matters, \
+                 name the object by a value that is not secret",
+            ));
+        }
+        Some(id)
+    }
+}

@@ -1,0 +1,157 @@
+//! All that one request tells the user. Nothing reaches the engine as text but through here, with secrets removed.
+
+use std::sync::{Arc, Mutex};
+
+use causeway_proto::pulumi::{CheckFailure, log_request::Severity};
+use causeway_shim::{Diagnostic, Value};
+use tonic::Status;
+
+use super::{engine::Engine, lock};
+use crate::{
+    convert::Digits,
+    error::{Error, Fault, Result},
+    mapping::Shape,
+    path::{PropertyPath, Segment},
+    property::Property,
+    secrets::Secrets,
+};
+
+/// An error's text travels in a header, and is for people to read.
+const MAX_TEXT: usize = 16 << 10;
+const MAX_FAULTS: usize = 50;
+
+pub(super) struct Report {
+    engine: Arc<Engine>,
+    urn: String,
+    /// What the provider's paths lead into.
+    shape: Shape,
+    /// The secrets of this request and of the provider's settings.
+    pub(super) secrets: Secrets,
+    /// Those of all requests. A dying provider's last words may be about any.
+    pub(super) all_secrets: Arc<Mutex<Secrets>>,
+    pub(super) warnings: Vec<Diagnostic>,
+    notes: Vec<(Severity, Fault)>,
+}
+
+impl Report {
+    pub(super) fn new(engine: Arc<Engine>, urn: &str, shape: Shape) -> Report {
+        let (secrets, all_secrets) = Default::default();
+        Report { engine, urn: urn.to_owned(), shape, secrets, all_secrets, warnings: Vec::new(), notes: Vec::new() }
+    }
+
+    /// Reads one of a request's objects, and notes its secrets.
+    pub(super) fn receive(&mut self, object: Option<prost_types::Struct>) -> Result<Property> {
+        Property::from_struct(object).inspect(|property| self.learn(property))
+    }
+
+    pub(super) fn learn(&mut self, property: &Property) {
+        let mut secrets = Secrets::default();
+        secrets.learn(property, &self.shape);
+        lock(&self.all_secrets).extend(&secrets);
+        self.secrets.extend(&secrets);
+    }
+
+    pub(super) fn warn(&mut self, warning: Fault) {
+        self.notes.push((Severity::Warning, warning));
+    }
+
+    pub(super) fn inform(&mut self, text: String) {
+        self.notes.push((Severity::Info, Fault::new(text)));
+    }
+
+    /// Warns, once for each attribute, of numbers that a program would see rounded.
+    pub(super) fn warn_of_rounding(&mut self, type_name: &str, value: &Value) {
+        for place in Digits::of(value, &self.shape).places().filter(|place| self.engine.is_new((type_name, place))) {
+            let (mut shape, mut path) = (&self.shape, PropertyPath::default());
+            for field in
+                place.split('.').map_while(|name| shape.innermost().by_name(name).inspect(|f| shape = &f.shape))
+            {
+                path.0.push(field.property.as_str().into());
+            }
+            let remedy = match shape.innermost() {
+                Shape::Dynamic => String::new(),
+                _ => format!(". To get it as a string, add the package again with `--exact {type_name}.{place}`"),
+            };
+            let reason = "a number here has more digits than Pulumi can carry, so your program sees it rounded; the \
+                          provider always gets every digit";
+            self.notes.push((Severity::Warning, Fault::at(&path, format!("{reason}{remedy}"))));
+        }
+    }
+
+    /// Turns a fault in the user's values into check failures. Any other error stays one.
+    pub(super) fn failures(&self, result: Result<()>) -> Result<Vec<CheckFailure>> {
+        match result {
+            Ok(()) => Ok(Vec::new()),
+            Err(error @ (Error::Ours(_) | Error::Provider(causeway_shim::Error::Diagnostics(_)))) => {
+                // Given the property apart, the engine would print its value.
+                Ok(self
+                    .lines(error)
+                    .into_iter()
+                    .map(|reason| CheckFailure { property: String::new(), reason })
+                    .collect())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// An error in the user's terms, a line for each fault.
+    pub(super) fn lines(&self, error: Error) -> Vec<String> {
+        use causeway_shim::Error::{Diagnostics, Exited};
+        match error {
+            Error::Ours(faults) => abridged(faults.iter().map(|fault| self.spell(fault)), MAX_FAULTS),
+            Error::Provider(Diagnostics(all)) => abridged(all.iter().map(|each| self.quote(each)), MAX_FAULTS),
+            Error::Provider(exited @ Exited { .. }) => vec![cut(lock(&self.all_secrets).redact(&exited.to_string()))],
+            Error::Provider(error) => vec![cut(self.secrets.redact(&error.to_string()))],
+        }
+    }
+
+    /// A provider's diagnostic, which may quote anything.
+    fn quote(&self, diagnostic: &Diagnostic) -> String {
+        self.spell(&Fault::at(
+            &self.shape.property_path(&diagnostic.path),
+            self.secrets.redact(&diagnostic.to_string()),
+        ))
+    }
+
+    /// A fault whose text is safe. Its path may still hold a key of a secret map.
+    fn spell(&self, fault: &Fault) -> String {
+        let (mut shape, mut path) = (&self.shape, fault.path.clone());
+        for segment in &mut path.0 {
+            shape = match segment {
+                Segment::Index(index) => shape.element(*index),
+                Segment::Key(key) if matches!(shape.flattened(), Shape::Object(_)) => shape.member(key),
+                Segment::Key(key) => {
+                    *key = self.secrets.redact(key);
+                    shape.element(0)
+                }
+            };
+        }
+        cut(Fault::at(&path, &fault.reason).to_string())
+    }
+
+    /// Shows the warnings, and turns an error into the reply.
+    pub(super) async fn finish<T>(&self, result: Result<T>) -> Result<T, Status> {
+        let warnings = self.warnings.iter().take(MAX_FAULTS).map(|warning| (Severity::Warning, self.quote(warning)));
+        for (severity, text) in warnings.chain(self.notes.iter().map(|(severity, note)| (*severity, self.spell(note))))
+        {
+            if self.engine.is_new((&self.urn, &text)) {
+                self.engine.log(severity, &self.urn, text).await;
+            }
+        }
+        result.map_err(|error| Status::unknown(cut(self.lines(error).join("\n"))))
+    }
+}
+
+/// The first `most` lines, and a count of the rest.
+pub(super) fn abridged(lines: impl ExactSizeIterator<Item = String>, most: usize) -> Vec<String> {
+    let rest = (lines.len() > most).then(|| format!("and {} more", lines.len() - most));
+    lines.take(most).chain(rest).collect()
+}
+
+fn cut(mut text: String) -> String {
+    if text.len() > MAX_TEXT {
+        text.truncate(text.floor_char_boundary(MAX_TEXT));
+        text.push_str(" [...]");
+    }
+    text
+}

@@ -1,0 +1,138 @@
+//! The plugin's process: from the port that it prints to the end of its provider.
+
+use std::{io::Write, path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
+
+use anyhow::Result;
+use causeway_proto::pulumi::resource_provider_server::ResourceProviderServer;
+use tokio::{sync::oneshot, time::timeout};
+use tonic::transport::{Server, server::TcpIncoming};
+
+use super::service::Plugin;
+use crate::VERSION;
+
+/// The engine's own limit.
+const MAX_MESSAGE: usize = 400 << 20;
+/// Enough to decode the deepest value that the engine can send. Only the pages that are used cost memory.
+const STACK_SIZE: usize = 128 << 20;
+
+/// Serves the engine that started this process.
+pub fn main() -> ExitCode {
+    // A panic's message could quote a value.
+    std::panic::set_hook(Box::new(|panic| {
+        _ = writeln!(
+            std::io::stderr(),
+            "Causeway has a bug at {}",
+            panic.location().map(|l| l.to_string()).unwrap_or_default()
+        );
+    }));
+    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8));
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(threads)
+        .thread_stack_size(STACK_SIZE)
+        .enable_all()
+        .build();
+    match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(serve())) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn serve() -> Result<()> {
+    let arguments: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let (name, version) = identity(arguments.first().map(PathBuf::from).unwrap_or_default());
+    if arguments.iter().any(|argument| ["-h", "--help", "--version"].contains(&argument.as_str())) {
+        let usage = format!("Pulumi runs this plugin. Use it with: pulumi package add {name}@{version} SOURCE");
+        return Ok(writeln!(std::io::stdout(), "Causeway {VERSION}\n{usage}")?);
+    }
+    let plugin = Arc::new(Plugin::new(name, version));
+    // The engine's address comes after its flags. Started by hand, we get none until it attaches.
+    let engine = arguments.iter().skip(1).next_back().filter(|last| !last.starts_with('-'));
+    if let Some(address) = engine {
+        plugin.engine.connect(address);
+    }
+    let (mut signals, orphaned) = (Signals::new()?, orphaned(engine.is_some()));
+    let listener = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));
+    writeln!(std::io::stdout(), "{}", listener.local_addr()?.port())?;
+
+    let service = ResourceProviderServer::from_arc(plugin.clone()).max_decoding_message_size(MAX_MESSAGE);
+    let (close, closed) = oneshot::channel::<()>();
+    let server =
+        tokio::spawn(Server::builder().serve_with_incoming_shutdown(service, listener, async { _ = closed.await }));
+
+    // An apply under way gets its reply out however long that takes, unless we are told twice or nobody listens.
+    let mut orphaned = std::pin::pin!(orphaned);
+    tokio::select! {
+        () = signals.next() => tokio::select! {
+            () = plugin.wind_down() => {}
+            () = signals.next() => {}
+            () = &mut orphaned => {}
+        },
+        () = &mut orphaned => drop(timeout(Duration::from_secs(2), plugin.wind_down()).await),
+    }
+    drop(close);
+    _ = tokio::join!(plugin.shut_down(), timeout(Duration::from_secs(2), server));
+    Ok(())
+}
+
+/// The plugin's name and version. Under the Go bridge's file name we are that plugin, at its folder's version.
+fn identity(binary: PathBuf) -> (&'static str, String) {
+    if binary.file_stem().is_none_or(|stem| stem != "pulumi-resource-terraform-provider") {
+        return ("causeway", VERSION.to_owned());
+    }
+    let folder = binary.parent().and_then(|folder| folder.file_name()?.to_str());
+    let version = folder.and_then(|folder| folder.strip_prefix("resource-terraform-provider-v"));
+    ("terraform-provider", version.unwrap_or(VERSION).to_owned())
+}
+
+/// Ends when the engine that started us has died. It leaves us in a process group of our own, so no signal would come.
+fn orphaned(has_engine: bool) -> impl Future<Output = ()> {
+    #[cfg(unix)]
+    let parent = std::os::unix::process::parent_id;
+    #[cfg(not(unix))]
+    let parent = || 0;
+    let engine = parent();
+    async move {
+        while !has_engine || parent() == engine {
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    }
+}
+
+/// The requests to end.
+struct Signals {
+    #[cfg(unix)]
+    streams: [tokio::signal::unix::Signal; 3],
+}
+
+impl Signals {
+    #[cfg(unix)]
+    fn new() -> Result<Signals> {
+        use tokio::signal::unix::{SignalKind, signal};
+        let streams =
+            [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?];
+        Ok(Signals { streams })
+    }
+
+    #[cfg(unix)]
+    async fn next(&mut self) {
+        let [interrupt, terminate, hangup] = &mut self.streams;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    }
+
+    #[cfg(not(unix))]
+    fn new() -> Result<Signals> {
+        Ok(Signals {})
+    }
+
+    #[cfg(not(unix))]
+    async fn next(&mut self) {
+        _ = tokio::signal::ctrl_c().await;
+    }
+}

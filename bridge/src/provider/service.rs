@@ -1,0 +1,203 @@
+//! The gRPC service. Each request runs in a task of its own, which nothing cancels and whose panic harms no other.
+
+use std::sync::{Arc, Mutex, atomic::Ordering};
+
+use causeway_proto::pulumi::{self as wire, resource_provider_server::ResourceProvider};
+use tokio::sync::watch;
+use tonic::{Request, Response, Status};
+
+use super::{bridged::Bridged, config, engine::Engine, invoke, lock, operation::Operation, report::Report};
+use crate::mapping::Shape;
+
+type Reply<T> = Result<Response<T>, Status>;
+
+pub(super) struct Plugin {
+    name: &'static str,
+    version: String,
+    pub(super) engine: Arc<Engine>,
+    bridged: Mutex<Option<Arc<Bridged>>>,
+    /// How many requests are under way.
+    busy: watch::Sender<usize>,
+}
+
+impl Plugin {
+    pub(super) fn new(name: &'static str, version: String) -> Plugin {
+        Plugin { name, version, engine: Arc::default(), bridged: Mutex::default(), busy: watch::Sender::new(0) }
+    }
+
+    fn bridged(&self) -> Result<Arc<Bridged>, Status> {
+        let remedy =
+            || format!("no provider was named; run `pulumi package add {}@{} SOURCE`", self.name, self.version);
+        lock(&self.bridged).clone().ok_or_else(|| Status::failed_precondition(remedy()))
+    }
+
+    async fn run<T, F>(self: Arc<Self>, work: impl FnOnce(Arc<Self>) -> F) -> Reply<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T, Status>> + Send + 'static,
+    {
+        self.busy.send_modify(|count| *count += 1);
+        let (busy, work) = (Busy(self.clone()), Box::pin(work(self)));
+        let result = tokio::spawn(async move {
+            let _busy = busy;
+            work.await
+        });
+        let bug = "Causeway failed on this request through a bug of its own; please report it";
+        result.await.unwrap_or_else(|_| Err(Status::internal(bug))).map(Response::new)
+    }
+
+    /// Starts no more applies, and has the provider cut short what it is doing.
+    async fn stop(&self) {
+        let Ok(bridged) = self.bridged() else { return };
+        bridged.cancelled.store(true, Ordering::SeqCst);
+        // The engine cancels at every normal end too, where core would send no Stop.
+        if *self.busy.borrow() > 0 {
+            _ = bridged.provider.stop().await;
+        }
+    }
+
+    /// Stops the provider, and waits for the replies that carry what it has made.
+    pub(super) async fn wind_down(&self) {
+        self.stop().await;
+        _ = self.busy.subscribe().wait_for(|count| *count == 0).await;
+    }
+
+    pub(super) async fn shut_down(&self) {
+        if let Ok(bridged) = self.bridged() {
+            bridged.provider.shut_down().await;
+        }
+    }
+}
+
+struct Busy(Arc<Plugin>);
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        self.0.busy.send_modify(|count| *count -= 1);
+    }
+}
+
+/// Runs a method of [`Operation`] on the resource that a request names.
+macro_rules! operate {
+    ($plugin:ident, $request:ident, $method:ident) => {
+        $plugin.run(async move |plugin| {
+            let request = $request.into_inner();
+            let mut operation = Operation::begin(plugin.bridged()?, &request.urn)?;
+            let result = operation.$method(request).await;
+            operation.finish(result).await
+        })
+    };
+}
+
+#[tonic::async_trait]
+impl ResourceProvider for Plugin {
+    async fn handshake(self: Arc<Self>, request: Request<wire::HandshakeRequest>) -> Reply<wire::HandshakeResponse> {
+        self.engine.connect(&request.get_ref().engine_address);
+        Ok(Response::new(wire::HandshakeResponse { accept_secrets: true, supports_autonaming_configuration: true }))
+    }
+
+    async fn get_plugin_info(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::PluginInfo> {
+        Ok(Response::new(wire::PluginInfo { version: self.version.clone() }))
+    }
+
+    async fn attach(self: Arc<Self>, request: Request<wire::PluginAttach>) -> Reply<wire::Empty> {
+        self.engine.connect(&request.get_ref().address);
+        Ok(Response::new(wire::Empty {}))
+    }
+
+    async fn parameterize(
+        self: Arc<Self>,
+        request: Request<wire::ParameterizeRequest>,
+    ) -> Reply<wire::ParameterizeResponse> {
+        self.run(async move |plugin| {
+            let mut report = Report::new(plugin.engine.clone(), "", Shape::Dynamic);
+            let result = Bridged::start(request.into_inner(), &plugin.engine, &mut report).await;
+            let (bridged, response) = report.finish(result).await?;
+            let earlier = lock(&plugin.bridged).replace(Arc::new(bridged));
+            if let Some(earlier) = earlier {
+                earlier.provider.shut_down().await;
+            }
+            Ok(response)
+        })
+        .await
+    }
+
+    async fn get_schema(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::GetSchemaResponse> {
+        self.run(async move |plugin| {
+            let bridged = plugin.bridged()?;
+            let schema = bridged.package_schema((plugin.name, &plugin.version));
+            bridged.report("", Shape::Dynamic).finish(schema.map(|schema| wire::GetSchemaResponse { schema })).await
+        })
+        .await
+    }
+
+    async fn check_config(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {
+        self.run(async move |plugin| config::check(&*plugin.bridged()?, request.into_inner()).await).await
+    }
+
+    async fn diff_config(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
+        self.run(async move |plugin| {
+            Report::new(plugin.engine.clone(), "", Shape::Dynamic).finish(config::diff(request.into_inner())).await
+        })
+        .await
+    }
+
+    async fn configure(self: Arc<Self>, request: Request<wire::ConfigureRequest>) -> Reply<wire::ConfigureResponse> {
+        self.run(async move |plugin| config::configure(&*plugin.bridged()?, request.into_inner()).await).await
+    }
+
+    async fn check(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {
+        operate!(self, request, check).await
+    }
+
+    async fn diff(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
+        operate!(self, request, diff).await
+    }
+
+    async fn create(self: Arc<Self>, request: Request<wire::CreateRequest>) -> Reply<wire::CreateResponse> {
+        operate!(self, request, create).await
+    }
+
+    async fn read(self: Arc<Self>, request: Request<wire::ReadRequest>) -> Reply<wire::ReadResponse> {
+        operate!(self, request, read).await
+    }
+
+    async fn update(self: Arc<Self>, request: Request<wire::UpdateRequest>) -> Reply<wire::UpdateResponse> {
+        operate!(self, request, update).await
+    }
+
+    async fn delete(self: Arc<Self>, request: Request<wire::DeleteRequest>) -> Reply<wire::Empty> {
+        operate!(self, request, delete).await
+    }
+
+    async fn invoke(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::InvokeResponse> {
+        self.run(async move |plugin| invoke::data_source(&*plugin.bridged()?, request.into_inner()).await).await
+    }
+
+    async fn call(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::CallResponse> {
+        self.run(async move |plugin| config::terraform_config(&*plugin.bridged()?, &request.get_ref().tok)).await
+    }
+
+    async fn cancel(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::Empty> {
+        // Left without an answer, the engine would report a crash.
+        _ = tokio::time::timeout(std::time::Duration::from_secs(3), self.stop()).await;
+        Ok(Response::new(wire::Empty {}))
+    }
+}
+
+#[tokio::test]
+async fn a_bug_fails_its_own_request_alone() {
+    let plugin = Arc::new(Plugin::new("causeway", String::new()));
+    let (release, released) = tokio::sync::oneshot::channel();
+    let other = tokio::spawn(plugin.clone().run(async |_| Ok(released.await.unwrap())));
+    let bug = plugin.clone().run::<(), _>(async |plugin| {
+        let _held = lock(&plugin.bridged);
+        panic!("about a secret");
+    });
+    let status = bug.await.unwrap_err();
+    assert!(status.message().contains("bug") && !status.message().contains("secret"), "{status}");
+    release.send(7).unwrap();
+    assert_eq!(other.await.unwrap().unwrap().into_inner(), 7);
+    // The lock is still usable, and the failed request no longer counts as under way.
+    plugin.wind_down().await;
+}

@@ -1,0 +1,120 @@
+//! State without our record: the Go bridge's, with its raw-state delta, or bare outputs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use causeway_shim::{Type, Value};
+
+use super::Current;
+use crate::{
+    convert::{is_blank, literal},
+    error::Fault,
+    mapping::{DELTA, Field, META, RECORD, Shape},
+    naming::{singular, snake_case},
+    property::Property,
+};
+
+const RESERVED: [&str; 4] = [META, DELTA, RECORD, "__defaults"];
+
+/// The stored value, and a warning if it is a guess.
+pub(super) fn read(outputs: &Property, id: Option<&str>, current: Current, version: i64) -> (Value, Option<Fault>) {
+    let (reader, delta) = (Reader { is_current: version == current.version }, outputs.get(DELTA));
+    let mut value = reader.value(delta, outputs, current.shape);
+    if let (Value::Object(members), Some(id), Some(Field { shape: Shape::String, .. })) =
+        (&mut value, id, current.shape.by_name("id"))
+    {
+        members.entry("id".to_owned()).or_insert_with(|| id.into());
+    }
+    let warning = (delta.is_null() && version < current.version).then(|| {
+        Fault::new(format!(
+            "the state is of schema version {version} and does not record the type that it had, so the provider was \
+             given its outputs as they stand; check the result, then run `pulumi refresh` to store it"
+        ))
+    });
+    (value, warning)
+}
+
+struct Reader {
+    /// Whether the provider's schema is still the one that the state was written under.
+    is_current: bool,
+}
+
+impl Reader {
+    /// Applies a node of the delta. Where it no longer fits the output, someone has edited that, and the edit wins.
+    fn value(&self, node: &Property, output: &Property, shape: &Shape) -> Value {
+        let (kind, details) = node.members().next().unwrap_or(("", &Property::Null));
+        let element = |key: &str, output, index| self.value(details.get("el").get(key), output, shape.element(index));
+        match (kind, output.revealed()) {
+            ("obj", Property::Object(_)) => self.object(details, output, shape),
+            ("map", Property::Object(_)) => output.members().map(|(key, v)| (key, element(key, v, 0))).collect(),
+            ("arr", Property::Array(items)) => {
+                Value::List(items.iter().enumerate().map(|(index, v)| element(&index.to_string(), v, index)).collect())
+            }
+            ("plu", Property::Null) => Value::List(Vec::new()),
+            ("plu", _) => Value::List(vec![self.value(details.get("i"), output, shape.element(0))]),
+            ("num", Property::String(digits)) => digits.parse().map_or_else(|_| literal(output), Value::Number),
+            ("replace", _) => match literal(details.get("raw")) {
+                raw if output.is_null() && is_blank(&raw) => raw,
+                raw if *raw.get("value") == literal(output) && !raw.get("type").is_null() => raw,
+                raw if raw == literal(output) => raw,
+                raw if !raw.get("type").is_null() => literal(output).convert(&Type::Dynamic).unwrap_or(raw),
+                _ => self.guess(output, shape),
+            },
+            _ => self.guess(output, shape),
+        }
+    }
+
+    fn object(&self, node: &Property, object: &Property, shape: &Shape) -> Value {
+        let (shape, nodes) = (shape.flattened(), node.get("ps"));
+        let is_ignored = |key: &&str| RESERVED.contains(key) || node.get("ignored").items().contains(&(*key).into());
+        let keys: BTreeSet<_> = object.members().chain(nodes.members()).map(|(key, _)| key).collect();
+        let mut members = BTreeMap::new();
+        for key in keys.into_iter().filter(|key| !is_ignored(key)) {
+            let snake = snake_case(key);
+            // A block that has gained or lost a one-item limit has changed its number in Pulumi only.
+            let guessed = shape.by_property(key).or(shape.by_name(&snake)).or_else(|| shape.by_name(&singular(&snake)));
+            // The delta lists each name that is not the property's own in snake case, but knows of no edit.
+            let name = match node.get("renamed").get(key).as_str() {
+                Some(renamed) => renamed,
+                None if nodes.get(key).is_null() && (node.is_null() || self.is_current) => {
+                    guessed.map_or(&snake, |field| &field.name)
+                }
+                None => &snake,
+            };
+            let field = shape.by_name(name).map_or(&Shape::Cut, |field| &field.shape);
+            members.insert(name.to_owned(), self.value(nodes.get(key), object.get(key), field));
+        }
+        if node.is_null() && self.is_current {
+            for field in shape.fields().iter().filter(|field| matches!(field.shape, Shape::One(_))) {
+                members.entry(field.name.clone()).or_insert(Value::List(Vec::new()));
+            }
+        }
+        Value::Object(members)
+    }
+
+    /// Reads an output by the current shape as far as that fits, and beyond it by the output's own form.
+    fn guess(&self, output: &Property, shape: &Shape) -> Value {
+        let holds_objects = matches!(shape.element(0), Shape::Object(_));
+        match (output.revealed(), shape) {
+            (_, Shape::Dynamic) if self.is_current => literal(output).convert(&Type::Dynamic).unwrap_or_default(),
+            (Property::String(digits), Shape::Exact) if self.is_current => {
+                digits.parse().map_or_else(|_| literal(output), Value::Number)
+            }
+            (Property::Object(_), Shape::One(element) | Shape::List(element) | Shape::Set(element))
+                if holds_objects =>
+            {
+                Value::List(vec![self.guess(output, element)])
+            }
+            (Property::Object(_), Shape::Object(_)) => self.object(&Property::Null, output, shape),
+            (Property::Object(_), Shape::Map(element)) => {
+                output.members().map(|(key, member)| (key, self.guess(member, element))).collect()
+            }
+            (Property::Array(items), Shape::Object(_)) => {
+                Value::List(items.iter().map(|item| self.guess(item, shape)).collect())
+            }
+            (Property::Array(items), Shape::One(_) | Shape::List(_) | Shape::Set(_) | Shape::Tuple(_)) => {
+                Value::List(items.iter().enumerate().map(|(i, item)| self.guess(item, shape.element(i))).collect())
+            }
+            _ => literal(output),
+        }
+    }
+}

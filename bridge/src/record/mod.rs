@@ -1,0 +1,160 @@
+//! State that describes itself: the outputs, and what we keep beside them to give back the JSON that core would
+//! have stored. `docs/state.md` has the format.
+
+mod foreign;
+mod kept;
+mod meta;
+mod prior_type;
+mod read;
+#[cfg(test)]
+mod tests;
+
+use causeway_shim::{RawState, Stored, Value, json};
+
+use self::kept::Kept;
+use crate::{
+    convert::{Digits, members},
+    error::{Error, Fault, Result},
+    mapping::{DELTA, META, RECORD, Shape},
+    path::PropertyPath,
+    property::Property,
+};
+
+/// The version of the record that we write. Every earlier one must stay readable.
+const VERSION: f64 = 1.0;
+
+/// How far the stored state can be trusted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Status {
+    #[default]
+    Healthy,
+    /// Its create failed, so the object must be replaced.
+    Tainted,
+    /// Its update failed, so the object must be read before it is planned.
+    Stale,
+}
+
+impl Status {
+    pub(crate) fn name(self) -> Option<&'static str> {
+        match self {
+            Status::Healthy => None,
+            Status::Tainted => Some("tainted"),
+            Status::Stale => Some("stale"),
+        }
+    }
+}
+
+/// A resource type as the running provider has it.
+#[derive(Clone, Copy)]
+pub(crate) struct Current<'a> {
+    pub(crate) type_name: &'a str,
+    pub(crate) version: i64,
+    pub(crate) shape: &'a Shape,
+}
+
+pub(crate) struct Loaded {
+    pub(crate) stored: Stored,
+    pub(crate) status: Status,
+    pub(crate) warning: Option<Fault>,
+}
+
+/// Adds `__meta` and our record to the `outputs` that show `value`, which is kept as `stored`.
+pub(crate) fn write(outputs: &mut Property, value: &Value, stored: &Stored, status: Status, current: Current) {
+    let Current { type_name, shape, .. } = current;
+    let mut kept = Kept::of(value, shape);
+    // Whatever the outputs would not give back, for any reason, is kept whole.
+    if let RawState::Json(state) = &stored.state {
+        for (name, value) in members(state) {
+            let field = shape.by_name(name);
+            let read = field.and_then(|field| read::attribute(outputs, field, &kept).ok());
+            if !read.is_some_and(|read| same_json(&read, value)) {
+                kept.keep_raw(name, field.map_or(&Property::Null, |field| outputs.get(&field.property)), value);
+            }
+        }
+    }
+    let mut record = Property::from_iter([("version", Property::Number(VERSION)), ("type", type_name.into())]);
+    record.set("prior", prior_type::write(shape, value).as_str().into());
+    record.set("kept", kept.to_property());
+    record.set("status", status.name().map_or(Property::Null, Property::from));
+    outputs.set(RECORD, record);
+    outputs.set(META, meta::write(stored.version, &stored.private));
+}
+
+/// The stored object that `outputs` stand for, under the schema that it had when they were written.
+pub(crate) fn load(outputs: &Property, id: Option<&str>, current: Current) -> Result<Loaded> {
+    let (version, private) = meta::read(outputs.get(META)).map_err(|reason| damaged(META, &reason))?;
+    let stored = |value| Stored::new(RawState::Json(value), version, private);
+    let record = outputs.get(RECORD);
+    if record.is_null() {
+        let (value, warning) = foreign::read(outputs, id, current, version);
+        return Ok(Loaded { stored: stored(value), status: Status::Healthy, warning });
+    }
+    check_version(record)?;
+    let text = |key| record.get(key).as_str().ok_or_else(|| damaged(RECORD, &format!("it has no `{key}`")));
+    if text("type")? != current.type_name {
+        return Err(Error::new(format!(
+            "the state is that of a `{}`, which cannot become a `{}`; remove the alias, or import the object afresh",
+            text("type")?,
+            current.type_name,
+        )));
+    }
+    let mut statuses = [Status::Tainted, Status::Stale].into_iter();
+    let status = match record.get("status") {
+        Property::Null => Some(Status::Healthy),
+        named => statuses.find(|status| status.name() == named.as_str()),
+    };
+    let status = status.ok_or_else(|| damaged(RECORD, "its `status` is neither `tainted` nor `stale`"))?;
+    let known = if version == current.version { current.shape } else { &Shape::Cut };
+    let prior = prior_type::read(text("prior")?, known).ok_or_else(|| damaged(RECORD, "its `prior` is no type"))?;
+    let kept = Kept::from_property(record.get("kept")).ok_or_else(|| damaged(RECORD, "its `kept` cannot be read"))?;
+    Ok(Loaded { stored: stored(read::state(outputs, &prior, &kept)?), status, warning: None })
+}
+
+fn check_version(record: &Property) -> Result<()> {
+    match record.get("version").revealed() {
+        Property::Number(version) if *version == VERSION => Ok(()),
+        Property::Number(version) if *version > VERSION => Err(Error::new(format!(
+            "the state was written by a newer Causeway (record version {version}, but this one reads up to \
+             {VERSION}); upgrade the plugin"
+        ))),
+        _ => Err(damaged(RECORD, "it has no valid `version`")),
+    }
+}
+
+fn damaged(key: &str, reason: &str) -> Error {
+    let remedy = "restore it from an earlier export of the stack, or remove the resource with `pulumi state delete` \
+                  and import it again";
+    Fault::at(&PropertyPath::root(key), format!("this output is damaged in the stack's state ({reason}); {remedy}"))
+        .into()
+}
+
+/// Whether some bridge wrote these properties, and so they are outputs.
+pub(crate) fn is_stored(properties: &Property) -> bool {
+    [RECORD, META, DELTA].iter().any(|key| !properties.get(key).is_null())
+}
+
+/// The large numbers in stored outputs, which need no provider to be read.
+pub(crate) fn digits(outputs: &Property, current: Current) -> Digits {
+    match load(outputs, None, current).map(|loaded| loaded.stored.state) {
+        Ok(RawState::Json(value)) => Digits::large(&value, current.shape),
+        _ => Digits::default(),
+    }
+}
+
+/// Whether two values are written alike.
+fn same_json(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::List(a) | Value::Set(a), Value::List(b) | Value::Set(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same_json(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && same_json(a.1, b.1))
+        }
+        _ => a == b,
+    }
+}
+
+/// JSON text. The shim has made sure that nothing in a stored object lacks it.
+fn text(value: &Value) -> String {
+    json::encode(value).unwrap_or_else(|_| "null".to_owned())
+}

@@ -1,0 +1,254 @@
+//! Keeping secrets secret. Terraform's values carry no marks, so we find each secret again by its path or its text.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    mem::take,
+    sync::Arc,
+};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use causeway_shim::Number;
+
+use crate::{mapping::Shape, property::Property};
+
+/// A shorter secret would be found inside all sorts of text, so it counts only where it stands alone.
+const SHORT: usize = 4;
+/// This much of a long secret is enough to know a copy by.
+const LONG: usize = 256;
+
+/// The texts of the secrets that an operation has seen, numbers and map keys among them.
+#[derive(Clone, Default)]
+pub(crate) struct Secrets {
+    values: HashSet<Arc<str>>,
+    keys: HashSet<String>,
+}
+
+impl Secrets {
+    /// Notes all in `property` that is secret, or that `shape` says is sensitive.
+    pub(crate) fn learn(&mut self, property: &Property, shape: &Shape) {
+        self.collect(property, shape, false);
+    }
+
+    fn collect(&mut self, property: &Property, shape: &Shape, is_secret: bool) {
+        let (is_secret, shape) = (is_secret || property.is_secret(), shape.flattened());
+        if is_secret {
+            self.values.extend(text(property.revealed()));
+        }
+        for (index, item) in property.items().iter().enumerate() {
+            self.collect(item, shape.element(index), is_secret);
+        }
+        for (key, member) in property.members() {
+            let field = shape.by_property(key);
+            if is_secret && !matches!(shape, Shape::Object(_)) {
+                self.keys.insert(key.to_owned());
+            }
+            // What bridges keep beside the outputs is secret, but is never copied or quoted.
+            if field.is_some() || shape.fields().is_empty() || !key.starts_with("__") {
+                self.collect(member, shape.member(key), is_secret || field.is_some_and(|field| field.is_secret()));
+            }
+        }
+    }
+
+    pub(crate) fn extend(&mut self, other: &Secrets) {
+        self.values.extend(other.values.iter().cloned());
+        self.keys.extend(other.keys.iter().cloned());
+    }
+
+    /// Makes each part of `outputs` secret that holds one of these secrets, unless `inputs` have it in the open.
+    pub(crate) fn mark_copies(&self, outputs: &mut Property, shape: &Shape, inputs: &Property) {
+        if self.values.is_empty() && self.keys.is_empty() {
+            return;
+        }
+        let long = self.values.iter().filter(|value| value.len() >= SHORT);
+        let finder = AhoCorasick::new(long.map(|value| &value.as_bytes()[..value.len().min(LONG)]));
+        let mut open = HashSet::new();
+        open_texts(inputs, &mut open);
+        let holds = |text: &str| self.values.contains(text) || finder.as_ref().map_or(true, |f| f.is_match(text));
+        let is_secret =
+            |text: &str, is_key| (holds(text) || (is_key && self.keys.contains(text))) && !open.contains(text);
+        children(outputs, shape, |child, shape| mark_texts(child, shape, &is_secret));
+    }
+
+    /// `message` with `[secret]` in place of each secret, whole or line by line, as it is or in quotes.
+    pub(crate) fn redact(&self, message: &str) -> String {
+        let mut patterns = Vec::new();
+        for secret in self.values.iter().map(|value| &**value).chain(self.keys.iter().map(String::as_str)) {
+            let lines = secret.lines().map(str::trim).filter(|line| line.len() >= SHORT);
+            for part in std::iter::once(secret).chain(lines) {
+                // A provider may quote only the start of a long value.
+                let start = &part[..part.floor_char_boundary(32)];
+                for text in [part, start].into_iter().filter(|text| text.len() <= message.len()) {
+                    let quoted = serde_json::to_string(text).unwrap_or_default();
+                    let escaped = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
+                    // Go's JSON escapes more than its `%q` does.
+                    let html = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+                    patterns.extend([text.to_owned(), escaped.to_owned(), html]);
+                }
+            }
+        }
+        patterns.sort_unstable();
+        patterns.dedup();
+        let finder = AhoCorasick::builder().match_kind(MatchKind::Standard).build(&patterns);
+        let Ok(finder) = finder else { return "[secret]".to_owned() };
+        let is_word = |letter: Option<char>| letter.is_some_and(char::is_alphanumeric);
+        let mut hidden = vec![false; message.len()];
+        for found in finder.find_overlapping_iter(message) {
+            let in_word =
+                is_word(message[..found.start()].chars().next_back()) || is_word(message[found.end()..].chars().next());
+            if found.len() >= SHORT || !in_word {
+                hidden[found.range()].fill(true);
+            }
+        }
+        let mut redacted = String::new();
+        for (at, letter) in message.char_indices() {
+            match hidden[at] {
+                false => redacted.push(letter),
+                true if at == 0 || !hidden[at - 1] => redacted.push_str("[secret]"),
+                true => {}
+            }
+        }
+        redacted
+    }
+}
+
+/// A string's or number's text, as a provider would copy or quote it.
+fn text(property: &Property) -> Option<Arc<str>> {
+    match property {
+        Property::String(text) if !text.is_empty() => Some(text.clone()),
+        Property::Number(double) => Some(Number::from_f64(*double)?.to_string().into()),
+        _ => None,
+    }
+}
+
+fn open_texts(property: &Property, open: &mut HashSet<Arc<str>>) {
+    if !property.is_secret() {
+        open.extend(text(property).into_iter().chain(property.members().map(|(key, _)| key.into())));
+        property.children().for_each(|child| open_texts(child, open));
+    }
+}
+
+fn mark_texts(property: &mut Property, shape: &Shape, is_secret: &impl Fn(&str, bool) -> bool) {
+    let is_map = matches!(property, Property::Object(_)) && !matches!(shape.flattened(), Shape::Object(_));
+    let has_secret_key = is_map && property.members().any(|(key, _)| is_secret(key, true));
+    if has_secret_key || text(property).is_some_and(|text| is_secret(&text, false)) {
+        *property = take(property).secret();
+    }
+    children(property, shape, |child, shape| mark_texts(child, shape, is_secret));
+}
+
+/// Visits the children of a property that is not secret.
+fn children(property: &mut Property, shape: &Shape, mut visit: impl FnMut(&mut Property, &Shape)) {
+    match property {
+        Property::Array(items) => items.iter_mut().enumerate().for_each(|(at, item)| visit(item, shape.element(at))),
+        Property::Object(members) => members.iter_mut().for_each(|(key, member)| visit(member, shape.member(key))),
+        _ => {}
+    }
+}
+
+/// Makes each output secret whose path is secret in any of `sources`, whatever the provider has made of its value.
+///
+/// Items may have been reordered, so a secret in one item of an array counts for all of them.
+pub(crate) fn mark_paths(outputs: &mut Property, sources: &[&Property]) {
+    if sources.iter().any(|source| source.is_secret()) && !outputs.is_null() {
+        *outputs = take(outputs).secret();
+    }
+    let holds_secret = |source: &&Property| source.any(&Property::is_secret);
+    match outputs {
+        Property::Array(items) => {
+            // Merged, the sources stay few however many items there are.
+            let mut merged = Property::Null;
+            sources.iter().flat_map(|source| source.items()).for_each(|item| merge(&mut merged, item));
+            if holds_secret(&&merged) {
+                items.iter_mut().for_each(|item| mark_paths(item, &[&merged]));
+            }
+        }
+        Property::Object(members) => {
+            for (key, member) in members {
+                let sources: Vec<_> = sources.iter().map(|source| source.get(key)).filter(holds_secret).collect();
+                if !sources.is_empty() {
+                    mark_paths(member, &sources);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Adds the paths of the secrets in `source` to `paths`, in which each array has one item.
+fn merge(paths: &mut Property, source: &Property) {
+    match (&mut *paths, source) {
+        (Property::Secret(_), _) => {}
+        (_, Property::Secret(_)) => *paths = Property::Null.secret(),
+        (Property::Array(merged), Property::Array(items)) => items.iter().for_each(|item| merge(&mut merged[0], item)),
+        (Property::Object(merged), Property::Object(members)) => {
+            members.iter().for_each(|(key, member)| merge(merged.entry(key.clone()).or_default(), member));
+        }
+        (Property::Null, Property::Array(_) | Property::Object(_)) => {
+            let is_array = matches!(source, Property::Array(_));
+            *paths = if is_array { Property::Array(vec![Property::Null]) } else { Property::Object(BTreeMap::new()) };
+            merge(paths, source);
+        }
+        // The items of a dynamic value may differ in kind.
+        _ if source.any(&Property::is_secret) => *paths = Property::Null.secret(),
+        _ => {}
+    }
+}
+
+/// Makes each input secret that `shape` says is sensitive.
+pub(crate) fn mark_sensitive(inputs: &mut Property, shape: &Shape) {
+    if let Property::Object(members) = inputs {
+        for (key, member) in members.iter_mut().filter(|(_, member)| !member.is_null()) {
+            if shape.flattened().by_property(key).is_some_and(|field| field.is_secret()) {
+                *member = take(member).secret();
+            }
+        }
+    }
+    children(inputs, shape, mark_sensitive);
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Reads JSON in which `{"!": V}` is a secret.
+    fn property(json: serde_json::Value) -> Property {
+        let secret = r#""4dabf18193072939515e22adb298388d":"1b47061264138c4ac30d75fd1eb44270","value""#;
+        serde_json::from_str::<serde_json::Value>(&json.to_string().replace(r#""!""#, secret)).unwrap().into()
+    }
+
+    fn secrets(inputs: &Property) -> Secrets {
+        let mut secrets = Secrets::default();
+        secrets.learn(inputs, &Shape::Dynamic);
+        secrets
+    }
+
+    #[test]
+    fn a_secret_is_found_wherever_it_is_copied() {
+        let inputs = property(json!({"a": {"!": "hunter2"}, "b": {"!": "x"}, "c": {"!": {"key": 7}}, "d": "hunter2!"}));
+        let mut outputs = property(json!({"o": ["db://u:hunter2@h", "x", "xx", 7, 77, {"key": true}, "hunter2!"]}));
+        secrets(&inputs).mark_copies(&mut outputs, &Shape::Dynamic, &inputs);
+        let marked: Vec<_> = outputs.get("o").items().iter().map(Property::is_secret).collect();
+        assert_eq!(marked, [true, true, false, true, false, true, false]);
+    }
+
+    #[test]
+    fn a_secret_path_holds_for_every_item() {
+        let mut outputs = property(json!({"rules": [{"on": true, "n": 1}, {"on": false}], "on": true}));
+        mark_paths(&mut outputs, &[&property(json!({"rules": [{"n": 2}, {"on": {"!": true}}]}))]);
+        assert_eq!(
+            outputs,
+            property(json!({"rules": [{"on": {"!": true}, "n": 1}, {"on": {"!": false}}], "on": true}))
+        );
+    }
+
+    #[test]
+    fn a_message_loses_a_secret_in_any_spelling() {
+        let secrets =
+            secrets(&property(json!([{"!": "a\"b<c\nsecond line"}, {"!": "e"}, {"!": "abcd"}, {"!": "cdef"}])));
+        assert_eq!(secrets.redact(r#"got "a\"b<c\nsecond line" here"#), r#"got "[secret]" here"#);
+        assert_eq!(secrets.redact(r#"{"k":"a\"b\u003cc"} at second line"#), r#"{"k":"[secret]"} at [secret]"#);
+        assert_eq!(secrets.redact("é 'e' is not abcdef"), "é '[secret]' is not [secret]");
+    }
+}
