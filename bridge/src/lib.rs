@@ -7,6 +7,8 @@ mod commands;
 mod convert;
 mod diff;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod info;
 mod mapping;
 mod naming;
