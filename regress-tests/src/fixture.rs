@@ -7,6 +7,7 @@ use fs_err as fs;
 use serde_json::Value;
 
 use crate::exact;
+use crate::process::Process;
 
 /// The fixture provider's log, cloud and faults.
 pub struct Fixture {
@@ -66,6 +67,23 @@ impl Fixture {
     /// The faults that have begun, for [`Running::wait_until`](crate::Running::wait_until).
     pub fn fired(&self) -> Vec<Value> {
         self.lines("fired.jsonl")
+    }
+
+    /// Returns the faults that have begun and clears their log.
+    pub fn take_fired(&self) -> Vec<Value> {
+        let fired = self.fired();
+        fs::write(self.folder.join("fired.jsonl"), "").unwrap();
+        fired
+    }
+
+    /// Lets the calls go on that a fault holds with `wait_for`.
+    pub fn release(&self, name: &str) {
+        fs::write(self.folder.join(name), "").unwrap();
+    }
+
+    /// The provider process that wrote a line of [`calls`](Self::calls) or [`fired`](Self::fired), if it still runs.
+    pub fn process(line: &Value) -> Option<Process> {
+        Process::descendant(line["pid"].as_u64()?.try_into().ok()?)
     }
 
     fn object(&self, name: &str) -> Value {

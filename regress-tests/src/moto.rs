@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Running, Sandbox, tools};
+use crate::{Output, Running, Sandbox, tools};
 
 /// The services that [`Moto::stack_config`] points at moto. The sandbox's proxy stops calls to any other.
 const SERVICES: [&str; 7] = ["dynamodb", "ec2", "iam", "s3", "s3control", "ssm", "sts"];
@@ -19,11 +19,19 @@ os.rename('port.tmp', 'port')
 threading.Event().wait()
 ";
 
+/// Makes one call with boto3 and prints the reply.
+const CALL: &str = "
+import boto3, json, sys
+url, service, operation, arguments = sys.argv[1:]
+session = boto3.Session(aws_access_key_id='test', aws_secret_access_key='test', region_name='us-east-1')
+print(json.dumps(getattr(session.client(service, endpoint_url=url), operation)(**json.loads(arguments)), default=str))
+";
+
 /// A running moto server with an empty account. Dropping it stops the server.
 pub struct Moto {
     url: String,
     _server: Running,
-    _sandbox: Sandbox,
+    sandbox: Sandbox,
 }
 
 impl Moto {
@@ -34,7 +42,7 @@ impl Moto {
         let server = Running::start(sandbox.command(tools::moto_python()).args(["-c", SERVE]));
         let server = server.wait_until(|| port.exists());
         let url = format!("http://127.0.0.1:{}", fs_err::read_to_string(port).unwrap());
-        Self { url, _server: server, _sandbox: sandbox }
+        Self { url, _server: server, sandbox }
     }
 
     /// The endpoint of every service.
@@ -42,20 +50,39 @@ impl Moto {
         &self.url
     }
 
-    /// The aws provider's settings, for [`Stack::configure`](crate::Stack::configure).
-    pub fn stack_config(&self) -> Value {
+    /// Calls moto behind the provider's back, in boto3's words: `call("s3", "list_buckets", json!({}))`.
+    #[track_caller]
+    pub fn call(&self, service: &str, operation: &str, arguments: Value) -> Value {
+        let mut python = self.sandbox.command(tools::moto_python());
+        // Unlike Go, Python would send even loopback requests to the proxy.
+        python.env("NO_PROXY", "127.0.0.1").args(["-c", CALL, &self.url, service, operation, &arguments.to_string()]);
+        Output::of(&mut python).json()
+    }
+
+    /// The aws provider's settings, for a `provider` block of [`Tofu::config`](crate::Tofu::config).
+    pub fn provider_block(&self) -> Value {
         let endpoints: Value = SERVICES.iter().map(|&service| (service, self.url())).collect();
         json!({
-            "aws:region": "us-east-1",
-            "aws:accessKey": "test",
-            "aws:secretKey": "test",
-            "aws:skipCredentialsValidation": true,
-            "aws:skipMetadataApiCheck": "true",
-            "aws:skipRegionValidation": true,
-            "aws:skipRequestingAccountId": true,
-            "aws:s3UsePathStyle": true,
-            "aws:maxRetries": 1,
-            "aws:endpoints": [endpoints],
+            "region": "us-east-1",
+            "access_key": "test",
+            "secret_key": "test",
+            "skip_credentials_validation": true,
+            "skip_metadata_api_check": "true",
+            "skip_region_validation": true,
+            "skip_requesting_account_id": true,
+            "s3_use_path_style": true,
+            "max_retries": 1,
+            "endpoints": [endpoints],
         })
+    }
+
+    /// The same settings, for [`Stack::configure`](crate::Stack::configure).
+    pub fn stack_config(&self) -> Value {
+        let key = |name: &str| {
+            let mut words = name.split('_');
+            let first = format!("aws:{}", words.next().unwrap());
+            words.fold(first, |key, word| key + &word[..1].to_uppercase() + &word[1..])
+        };
+        self.provider_block().as_object().unwrap().iter().map(|(name, value)| (key(name), value.clone())).collect()
     }
 }

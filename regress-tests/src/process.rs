@@ -1,7 +1,7 @@
 //! Running a command and keeping what it printed.
 
 use std::fmt;
-use std::io::{Read, Seek};
+use std::os::unix::fs::FileExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -95,6 +95,16 @@ impl Running {
         rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal).unwrap();
     }
 
+    /// Its standard output and standard error so far.
+    pub fn printed(&self) -> [String; 2] {
+        self.captured.each_ref().map(|file| {
+            // The process shares the file's offset, so a read must not move it.
+            let mut bytes = vec![0; file.metadata().unwrap().len() as usize];
+            file.read_exact_at(&mut bytes, 0).unwrap();
+            String::from_utf8_lossy(&bytes).into_owned()
+        })
+    }
+
     /// Waits until `ready` holds. Panics if the command ends first.
     #[track_caller]
     pub fn wait_until(mut self, mut ready: impl FnMut() -> bool) -> Self {
@@ -124,11 +134,7 @@ impl Running {
     fn end(&mut self) -> Output {
         self.child.kill().unwrap();
         let status = self.child.wait().unwrap();
-        let [stdout, stderr] = self.captured.each_mut().map(|file| {
-            let mut bytes = Vec::new();
-            file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
-            String::from_utf8_lossy(&bytes).into_owned()
-        });
+        let [stdout, stderr] = self.printed();
         Output { command: self.command.clone(), status, stdout, stderr }
     }
 }
@@ -137,5 +143,73 @@ impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// A process that a test has started, perhaps through others, as the engine starts a plugin and that a provider.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Process(u32);
+
+impl Process {
+    /// The process `id`, provided that it runs and descends from this one: a test must signal no other.
+    pub fn descendant(id: u32) -> Option<Self> {
+        let mut ancestors = std::iter::successors(parent_of(id), |&id| parent_of(id));
+        ancestors.any(|id| id == std::process::id()).then_some(Self(id))
+    }
+
+    /// The process that started it, unless that is the test itself.
+    pub fn parent(self) -> Option<Self> {
+        Self::descendant(parent_of(self.0)?)
+    }
+
+    /// The processes that it has started.
+    pub fn children(self) -> Vec<Self> {
+        let child = |line: &str| {
+            let (id, parent) = line.trim().split_once(' ')?;
+            (parent.trim().parse() == Ok(self.0)).then_some(Self(id.parse().ok()?))
+        };
+        ps(&["-A", "-o", "pid=", "-o", "ppid="]).lines().filter_map(child).collect()
+    }
+
+    /// Signals it, unless it has ended meanwhile.
+    pub fn signal(self, signal: Signal) {
+        let _ = rustix::process::kill_process(rustix::process::Pid::from_raw(self.0 as i32).unwrap(), signal);
+    }
+
+    /// Whether the process `id` runs. One that has ended and waits to be collected does not.
+    pub fn is_running(id: u32) -> bool {
+        parent_of(id).is_some()
+    }
+
+    /// The process ID.
+    pub fn id(self) -> u32 {
+        self.0
+    }
+
+    /// The most memory that it has had resident, in bytes. Needs Linux.
+    pub fn peak_memory(self) -> usize {
+        let status = fs_err::read_to_string(format!("/proc/{}/status", self.0)).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+        peak.trim().parse::<usize>().unwrap() * 1024
+    }
+}
+
+fn parent_of(id: u32) -> Option<u32> {
+    let listed = ps(&["-o", "stat=", "-o", "ppid=", "-p", &id.to_string()]);
+    let (state, parent) = listed.trim().split_once(' ')?;
+    parent.trim().parse().ok().filter(|_| !state.starts_with('Z'))
+}
+
+fn ps(args: &[&str]) -> String {
+    String::from_utf8(Command::new("ps").args(args).output().expect("`ps` is needed").stdout).unwrap()
+}
+
+/// Waits for something that should follow at once, and panics with `what` if half a minute passes without it.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(30), "waited in vain until {what}");
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
