@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use fs_err as fs;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::deployment::resource_name;
 use crate::loopback::Server;
@@ -204,6 +204,13 @@ impl Stack {
     #[track_caller]
     pub fn export(&self) -> State {
         State(self.pulumi(&["stack", "export"]).json())
+    }
+
+    /// What [`export`](Self::export) gives, read from the backend's file without the cost of a command.
+    pub fn stored(&self) -> State {
+        let file = fs::read_to_string(self.folder("state/.pulumi/stacks/test").join("dev.json")).unwrap();
+        let file: Value = serde_json::from_str(&file).unwrap();
+        State(json!({"version": file["version"], "deployment": file["checkpoint"]["latest"]}))
     }
 
     /// The state with each secret's JSON text under `plaintext`.

@@ -1,0 +1,17 @@
+//! Causeway under the real Pulumi engine, on published providers and on the fixtures of both SDKs.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_input;
+mod diffs;
+mod import;
+mod life;
+mod misbehaviour;
+mod numbers;
+mod planning;
+mod published;
+mod refresh;
+mod schema;
+mod sources;
+mod upgrades;

@@ -1,0 +1,25 @@
+//! One test for each fault that users have reported against the Go bridge, named after its report.
+//!
+//! `bridge_N` is issue N of pulumi/pulumi-terraform-bridge, `ptp_N` of pulumi/pulumi-terraform-provider, `pulumi_N`
+//! of pulumi/pulumi, and any other `NAME_N` of pulumi/pulumi-NAME. Each is reduced to a case on the fixture provider.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod config;
+mod diffs;
+mod failures;
+mod imports;
+mod names;
+mod upgrades;
+mod values;
+
+use std::sync::LazyLock;
+
+use support::{Life, Project};
+
+/// The run of all the cases that need no commands of their own.
+static LIFE: LazyLock<Life> = LazyLock::new(|| {
+    let cases = [diffs::cases(), values::cases(), imports::id_cases()];
+    Life::of(&Project::new(cases.concat()))
+});
