@@ -51,12 +51,11 @@ impl PackageSchema {
         };
         let variables = schema.properties(config, "", Scope { module: "config", for_inputs: false, both_ways: false });
         let settings =
-            schema.properties(config, "Provider", Scope { module: "index", for_inputs: true, both_ways: true });
+            schema.properties(config, "Provider", Scope { module: "index", for_inputs: true, both_ways: false });
         let (required, method) = (names(config, is_required_input), format!("pulumi:providers:{name}/terraformConfig"));
         schema.head.insert("config".into(), compact(json!({"variables": variables, "defaults": required})));
         let provider = json!({
             "description": format!("The settings of the {name} provider, for resources that should not use the stack's."),
-            "type": "object",
             "properties": settings,
             "required": required,
             "inputProperties": settings,
@@ -83,7 +82,6 @@ impl PackageSchema {
         let resource = json!({
             "description": text(&block.description),
             "deprecationMessage": block.deprecated.then_some("Deprecated"),
-            "type": "object",
             "properties": outputs,
             "required": names(shape, |field| (is_required_output(field) || is_named(field)) && field.property != "id"),
             "inputProperties": inputs(shape, &outputs),
@@ -117,7 +115,7 @@ impl PackageSchema {
         let property = |field: &Field| {
             let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_));
             let name = if is_array { singular(&field.property) } else { field.property.clone() };
-            let name = if owner.is_empty() { name } else { format!("{owner}{}", capitalized(&name)) };
+            let name = if owner.is_empty() { field.property.clone() } else { format!("{owner}{}", capitalized(&name)) };
             let both_ways = scope.both_ways && (scope.for_inputs || field.is_input());
             let mut property = self.reference(&field.shape, &name, Scope { both_ways, ..scope });
             property["description"] = text(&field.description).into();

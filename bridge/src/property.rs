@@ -5,8 +5,6 @@ use std::{collections::BTreeMap, sync::Arc};
 use prost_types::{ListValue, Struct, value::Kind};
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, Result};
-
 /// The key that makes an object one of Pulumi's special values.
 pub(crate) const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
 const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
@@ -43,33 +41,41 @@ pub(crate) enum Property {
 
 impl Property {
     /// Reads an object. One that the engine left out is empty.
-    pub(crate) fn from_struct(object: Option<Struct>) -> Result<Property> {
+    pub(crate) fn from_struct(object: Option<Struct>) -> Property {
         let members = object.unwrap_or_default().fields.into_iter();
-        members.map(|(key, value)| Ok((key, Property::from_proto(value, 1)?))).collect()
+        members.map(|(key, value)| (key, Property::from_proto(value, 1))).collect()
     }
 
-    fn from_proto(value: prost_types::Value, depth: usize) -> Result<Property> {
-        if depth > MAX_DEPTH {
-            return Err(Error::new(format!("a value is nested more than {MAX_DEPTH} levels deep; flatten it")));
-        }
+    fn from_proto(value: prost_types::Value, depth: usize) -> Property {
         let child = |value| Property::from_proto(value, depth + 1);
-        Ok(match value.kind {
+        match value.kind {
+            // Whoever reads this refuses it, and can name the property.
+            _ if depth > MAX_DEPTH => Property::Special(Struct::default()),
             None | Some(Kind::NullValue(_)) => Property::Null,
             Some(Kind::BoolValue(flag)) => Property::Bool(flag),
             Some(Kind::NumberValue(number)) => Property::Number(number),
             Some(Kind::StringValue(text)) if UNKNOWNS.contains(&text.as_str()) => Property::Unknown,
             Some(Kind::StringValue(text)) => Property::String(text.into()),
-            Some(Kind::ListValue(list)) => Property::Array(list.values.into_iter().map(child).collect::<Result<_>>()?),
+            Some(Kind::ListValue(list)) => Property::Array(list.values.into_iter().map(child).collect()),
             Some(Kind::StructValue(mut object)) => match object.fields.get(SIGNATURE).map(|value| &value.kind) {
-                None => {
-                    object.fields.into_iter().map(|(key, value)| Ok((key, child(value)?))).collect::<Result<_>>()?
-                }
+                None => object.fields.into_iter().map(|(key, value)| (key, child(value))).collect(),
                 Some(Some(Kind::StringValue(kind))) if kind == SECRET => {
-                    child(object.fields.remove("value").unwrap_or_default())?.secret()
+                    child(object.fields.remove("value").unwrap_or_default()).secret()
                 }
                 Some(_) => Property::Special(object),
             },
-        })
+        }
+    }
+
+    /// Shares each string that `other` has in the same place. One string can be most of a request.
+    pub(crate) fn share(&mut self, other: &Property) {
+        match (self, other.revealed()) {
+            (Property::String(text), Property::String(same)) if text == same => *text = same.clone(),
+            (Property::Array(items), _) => items.iter_mut().zip(other.items()).for_each(|(a, b)| a.share(b)),
+            (Property::Object(members), _) => members.iter_mut().for_each(|(key, member)| member.share(other.get(key))),
+            (Property::Secret(value), _) => value.share(other),
+            _ => {}
+        }
     }
 
     pub(crate) fn to_struct(&self) -> Option<Struct> {

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use causeway_shim::Number;
 
 use crate::{mapping::Shape, property::Property};
@@ -15,6 +15,8 @@ use crate::{mapping::Shape, property::Property};
 const SHORT: usize = 4;
 /// This much of a long secret is enough to know a copy by.
 const LONG: usize = 256;
+/// A message that has this much of the start of a secret is taken to quote it, for as long as the two agree.
+const HEAD: usize = 16;
 
 /// The texts of the secrets that an operation has seen, numbers and map keys among them.
 #[derive(Clone, Default)]
@@ -69,34 +71,28 @@ impl Secrets {
         children(outputs, shape, |child, shape| mark_texts(child, shape, &is_secret));
     }
 
-    /// `message` with `[secret]` in place of each secret, whole or line by line, as it is or in quotes.
+    /// `message` with `[secret]` in place of each secret: whole, cut short or line by line, as it is or in quotes.
     pub(crate) fn redact(&self, message: &str) -> String {
-        let mut patterns = Vec::new();
-        for secret in self.values.iter().map(|value| &**value).chain(self.keys.iter().map(String::as_str)) {
-            let lines = secret.lines().map(str::trim).filter(|line| line.len() >= SHORT);
-            for part in std::iter::once(secret).chain(lines) {
-                // A provider may quote only the start of a long value.
-                let start = &part[..part.floor_char_boundary(32)];
-                for text in [part, start].into_iter().filter(|text| text.len() <= message.len()) {
-                    let quoted = serde_json::to_string(text).unwrap_or_default();
-                    let escaped = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
-                    // Go's JSON escapes more than its `%q` does.
-                    let html = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
-                    patterns.extend([text.to_owned(), escaped.to_owned(), html]);
-                }
-            }
+        let all = self.values.iter().map(|value| &**value).chain(self.keys.iter().map(String::as_str));
+        let lines = all.clone().flat_map(|secret| secret.lines().map(str::trim).filter(|line| line.len() >= SHORT));
+        let mut forms: Vec<_> = all.chain(lines).flat_map(|part| spellings(part, message.len().max(HEAD))).collect();
+        if forms.is_empty() {
+            return message.to_owned();
         }
-        patterns.sort_unstable();
-        patterns.dedup();
-        let finder = AhoCorasick::builder().match_kind(MatchKind::Standard).build(&patterns);
-        let Ok(finder) = finder else { return "[secret]".to_owned() };
-        let is_word = |letter: Option<char>| letter.is_some_and(char::is_alphanumeric);
-        let mut hidden = vec![false; message.len()];
+        forms.sort_unstable();
+        forms.dedup();
+        let heads = forms.iter().map(|form| &form.as_bytes()[..form.len().min(HEAD)]);
+        let Ok(finder) = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(heads) else {
+            return "[secret]".to_owned();
+        };
+        let (bytes, mut hidden, mut ends) = (message.as_bytes(), vec![false; message.len()], vec![0; forms.len()]);
+        let is_word = |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_some_and(u8::is_ascii_alphanumeric);
         for found in finder.find_overlapping_iter(message) {
-            let in_word =
-                is_word(message[..found.start()].chars().next_back()) || is_word(message[found.end()..].chars().next());
-            if found.len() >= SHORT || !in_word {
-                hidden[found.range()].fill(true);
+            let (start, form) = (found.start(), found.pattern().as_usize());
+            let in_word = is_word(start.checked_sub(1)) || is_word(Some(found.end()));
+            if found.end() > ends[form] && (found.len() >= SHORT || !in_word) {
+                ends[form] = start + forms[form].bytes().zip(&bytes[start..]).take_while(|(a, b)| a == *b).count();
+                hidden[start..ends[form]].fill(true);
             }
         }
         let mut redacted = String::new();
@@ -109,6 +105,15 @@ impl Secrets {
         }
         redacted
     }
+}
+
+/// The first `most` bytes of a text as it is, in Go's quotes, and in Go's JSON.
+fn spellings(text: &str, most: usize) -> impl Iterator<Item = String> {
+    let text = &text[..text.ceil_char_boundary(most)];
+    let quoted = serde_json::to_string(text).unwrap_or_default();
+    let escaped = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
+    let html = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+    [text.to_owned(), escaped.to_owned(), html].into_iter().filter(|form| !form.is_empty())
 }
 
 /// A string's or number's text, as a provider would copy or quote it.
@@ -249,6 +254,7 @@ mod tests {
             secrets(&property(json!([{"!": "a\"b<c\nsecond line"}, {"!": "e"}, {"!": "abcd"}, {"!": "cdef"}])));
         assert_eq!(secrets.redact(r#"got "a\"b<c\nsecond line" here"#), r#"got "[secret]" here"#);
         assert_eq!(secrets.redact(r#"{"k":"a\"b\u003cc"} at second line"#), r#"{"k":"[secret]"} at [secret]"#);
+        assert_eq!(secrets.redact(r#"cut: a\"b<c\nsecond li..."#), "cut: [secret]...");
         assert_eq!(secrets.redact("é 'e' is not abcdef"), "é '[secret]' is not [secret]");
     }
 }

@@ -8,7 +8,11 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use causeway_shim::{Step, Value, json};
 
-use crate::{error::suggestion, mapping::RECORD, record::Status};
+use crate::{
+    error::suggestion,
+    mapping::RECORD,
+    record::{Status, VERSION},
+};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -50,13 +54,20 @@ fn find(resources: &[Value], wanted: &str) -> Result<usize> {
     let tainted = Status::Tainted.name().map(Value::from).unwrap_or_default();
     match named[..] {
         [] => bail!("the stack has no resource `{wanted}`{}", suggestion(wanted, resources.iter().map(name))),
-        [(index, resource)] if *resource.get("outputs").get(RECORD).get("status") == tainted => Ok(index),
+        [(_, resource)] if matches!(record(resource).get("version"), Value::Number(n) if n.to_f64() > VERSION) => {
+            bail!("the state of `{wanted}` was written by a newer Causeway; upgrade this command")
+        }
+        [(index, resource)] if *record(resource).get("status") == tainted => Ok(index),
         [_] => bail!("`{wanted}` is not tainted; nothing was changed"),
         _ => {
             let urns: Vec<_> = named.iter().map(|(_, resource)| urn(resource)).collect();
             bail!("several resources are named `{wanted}`; give one of their URNs:\n{}", urns.join("\n"))
         }
     }
+}
+
+fn record(resource: &Value) -> &Value {
+    resource.get("outputs").get(RECORD)
 }
 
 fn urn(resource: &Value) -> &str {

@@ -16,13 +16,15 @@ const MAX_DEPTH: usize = 256;
 const FIRST_INEXACT: f64 = 9_007_199_254_740_992.0;
 
 /// Gives inputs their Terraform names and forms. `prior` has the digits that a large number may stand for.
-pub(crate) fn to_config(inputs: &Property, shape: &Shape, prior: &Digits) -> Result<Value> {
-    let mut reader = Reader { prior, path: PropertyPath::default(), place: Vec::new(), faults: Vec::new() };
+pub(crate) fn to_config(inputs: &Property, shape: &Shape, type_name: Option<&str>, prior: &Digits) -> Result<Value> {
+    let mut reader = Reader { type_name, prior, path: PropertyPath::default(), place: Vec::new(), faults: Vec::new() };
     let config = reader.value(inputs, shape);
     if reader.faults.is_empty() { Ok(config) } else { Err(Error::Ours(reader.faults)) }
 }
 
 struct Reader<'a> {
+    /// The resource type or data source, unless these are the provider's settings.
+    type_name: Option<&'a str>,
     prior: &'a Digits,
     path: PropertyPath,
     place: Vec<&'a str>,
@@ -43,7 +45,7 @@ impl<'a> Reader<'a> {
                 self.fail("an asset or archive cannot go here; give a path or the text itself")
             }
             (_, Shape::One(element)) => Value::List(vec![self.value(property, element)]),
-            (Property::Number(double), _) => self.number(*double),
+            (Property::Number(double), _) => self.number(*double, shape),
             (Property::Array(items), _) => {
                 let item =
                     |(index, item)| self.under(Segment::Index(index), |this| this.value(item, shape.element(index)));
@@ -78,7 +80,7 @@ impl<'a> Reader<'a> {
         object.members().filter_map(member).collect()
     }
 
-    fn number(&mut self, double: f64) -> Value {
+    fn number(&mut self, double: f64, shape: &Shape) -> Value {
         let Some(number) = Number::from_f64(double).filter(Number::is_finite) else {
             return self.fail("NaN and infinities cannot be stored; give a finite number");
         };
@@ -88,10 +90,16 @@ impl<'a> Reader<'a> {
         match self.prior.find(&self.place, double) {
             [exact] => Value::Number(exact.clone()),
             [] if number.to_string().trim_matches(['-', '0']).len() <= 15 => Value::Number(number),
-            _ => self.fail(
-                "this number is too long for Pulumi to carry, and may have been rounded; give it as a string of \
-                 digits. To type an input or an output so, add its package with `--exact TYPE.ATTRIBUTE`",
-            ),
+            _ => {
+                let flag = self.type_name.filter(|_| matches!(shape, Shape::Number)).map(|type_name| {
+                    format!(", and to type it so add the package with `--exact {type_name}.{}`", self.place.join("."))
+                });
+                self.fail(format!(
+                    "this number is too long for Pulumi to carry, and may have been rounded; give it as a string of \
+                     digits{}. An output that it comes from needs `--exact` too",
+                    flag.unwrap_or_default()
+                ))
+            }
         }
     }
 

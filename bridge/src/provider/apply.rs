@@ -23,7 +23,7 @@ const MAX_REMAINS: usize = 8 << 20;
 
 impl Operation {
     pub(super) async fn create(&mut self, request: wire::CreateRequest) -> Result<wire::CreateResponse> {
-        let inputs = self.report.receive(request.properties)?;
+        let inputs = self.report.receive(request.properties);
         let config = self.config(&inputs, Digits::default)?;
         let (config, timeouts) = self.config_with_timeout(config, "create", request.timeout)?;
         let mut plan = self.plan(None, config, &[]).await?;
@@ -46,12 +46,13 @@ impl Operation {
         let id = self.id(&object, &outputs).unwrap_or_else(|| MISSING_ID.to_owned());
         let Some(error) = error else { return Ok(wire::CreateResponse { id, properties: outputs.to_struct() }) };
         self.leave(id, object, status, &inputs);
-        Err(self.with_hint(error, "the object was made, and is stored as tainted; the next `pulumi up` replaces it"))
+        let hint = "the object was made, and is stored as tainted; the next `pulumi up` replaces it, unless you run";
+        Err(self.with_hint(error, &format!("{hint} `causeway state untaint {}`", self.name())))
     }
 
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
-        self.report.receive(request.old_inputs)?;
-        let (inputs, old_outputs) = (self.report.receive(request.news)?, self.report.receive(request.olds)?);
+        self.report.receive(request.old_inputs);
+        let (inputs, old_outputs) = (self.report.receive(request.news), self.report.receive(request.olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
         drop(old_outputs);
         let config = self.config(&inputs, || Digits::large(&stored.value, &self.ty.shape))?;
@@ -89,8 +90,8 @@ impl Operation {
 
     pub(super) async fn delete(&mut self, request: wire::DeleteRequest) -> Result<wire::Empty> {
         lock(&self.bridged.memory).replacing.remove(&self.urn);
-        self.report.receive(request.old_inputs)?;
-        let outputs = self.report.receive(request.properties)?;
+        self.report.receive(request.old_inputs);
+        let outputs = self.report.receive(request.properties);
         let (stored, status) = self.load(&request.id, &outputs).await?;
         let Some(mut prior) = self.current(stored, status).await? else { return Ok(wire::Empty {}) };
         self.set_timeout(&mut prior, "delete", request.timeout);

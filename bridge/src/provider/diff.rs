@@ -32,9 +32,11 @@ impl Operation {
     }
 
     async fn compare(&mut self, request: wire::DiffRequest, is_refresh: bool) -> Result<wire::DiffResponse> {
-        let new_inputs = &self.report.receive(request.news)?;
-        let (old_inputs, old_outputs) =
-            (&self.report.receive(request.old_inputs)?, &self.report.receive(request.olds)?);
+        let new_inputs = &self.report.receive(request.news);
+        let (mut old_inputs, old_outputs) =
+            (self.report.receive(request.old_inputs), &self.report.receive(request.olds));
+        old_inputs.share(old_outputs);
+        let old_inputs = &old_inputs;
         let (stored, status) = self.load(&request.id, old_outputs).await?;
         let config = self.config(new_inputs, || Digits::large(&stored.value, &self.ty.shape))?;
         let prior = match status {

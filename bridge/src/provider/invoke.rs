@@ -17,8 +17,8 @@ pub(super) async fn data_source(
     let (name, source, shape) = bridged.report("", Shape::Dynamic).finish(bridged.data_source(&request.tok)).await?;
     let mut report = bridged.report("", shape.clone());
     let invoked = async {
-        let arguments = report.receive(request.args)?;
-        let config = to_config(&arguments, &shape, &Digits::default());
+        let arguments = report.receive(request.args);
+        let config = to_config(&arguments, &shape, Some(name), &Digits::default());
         let valid = match config.clone() {
             Ok(config) => source.validate(config, &mut report.warnings).await.map_err(Into::into),
             Err(error) => Err(error),

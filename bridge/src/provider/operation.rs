@@ -70,7 +70,7 @@ impl Operation {
             }
             digits = memory.digits.get(&self.urn).cloned().unwrap_or_default();
         }
-        to_config(inputs, &self.ty.shape, &digits)
+        to_config(inputs, &self.ty.shape, Some(self.ty.resource.name()), &digits)
     }
 
     /// The object that stored `outputs` stand for, as the provider upgrades it.
@@ -79,7 +79,14 @@ impl Operation {
         if let Some(warning) = loaded.warning {
             self.report.warn(warning);
         }
-        let prior = self.ty.resource.upgrade(loaded.stored, &mut self.report.warnings).await?;
+        let prior = match (self.ty.resource.upgrade(loaded.stored, &mut self.report.warnings).await, loaded.visible) {
+            (Err(causeway_shim::Error::Diagnostics(_)), Some(visible)) => {
+                self.report
+                    .warn(Fault::new("the provider refuses part of the state that it returned, so that is left out"));
+                self.ty.resource.upgrade(visible, &mut self.report.warnings).await?
+            }
+            (upgraded, _) => upgraded?,
+        };
         self.learn(&prior.value);
         Ok((prior, loaded.status))
     }

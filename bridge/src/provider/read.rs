@@ -14,7 +14,7 @@ use crate::{
 
 impl Operation {
     pub(super) async fn read(&mut self, request: wire::ReadRequest) -> Result<wire::ReadResponse> {
-        let (properties, inputs) = (self.report.receive(request.properties)?, self.report.receive(request.inputs)?);
+        let (properties, inputs) = (self.report.receive(request.properties), self.report.receive(request.inputs));
         // An import gives nothing, and `get` gives its arguments as both.
         if record::is_stored(&properties) || (properties != inputs && properties.members().next().is_some()) {
             return self.refresh(request.id, request.timeout, &properties, &inputs).await;

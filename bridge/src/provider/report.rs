@@ -40,8 +40,10 @@ impl Report {
     }
 
     /// Reads one of a request's objects, and notes its secrets.
-    pub(super) fn receive(&mut self, object: Option<prost_types::Struct>) -> Result<Property> {
-        Property::from_struct(object).inspect(|property| self.learn(property))
+    pub(super) fn receive(&mut self, object: Option<prost_types::Struct>) -> Property {
+        let property = Property::from_struct(object);
+        self.learn(&property);
+        property
     }
 
     pub(super) fn learn(&mut self, property: &Property) {

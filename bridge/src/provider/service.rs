@@ -136,10 +136,7 @@ impl ResourceProvider for Plugin {
     }
 
     async fn diff_config(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
-        self.run(async move |plugin| {
-            Report::new(plugin.engine.clone(), "", Shape::Dynamic).finish(config::diff(request.into_inner())).await
-        })
-        .await
+        self.run(async move |_| Ok(config::diff(request.into_inner()))).await
     }
 
     async fn configure(self: Arc<Self>, request: Request<wire::ConfigureRequest>) -> Reply<wire::ConfigureResponse> {

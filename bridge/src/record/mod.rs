@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The version of the record that we write. Every earlier one must stay readable.
-const VERSION: f64 = 1.0;
+pub(crate) const VERSION: f64 = 1.0;
 
 /// How far the stored state can be trusted.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -56,6 +56,8 @@ pub(crate) struct Loaded {
     pub(crate) stored: Stored,
     pub(crate) status: Status,
     pub(crate) warning: Option<Fault>,
+    /// After a failed apply, the object as far as the outputs show it: the provider may refuse its own broken reply.
+    pub(crate) visible: Option<Stored>,
 }
 
 /// Adds `__meta` and our record to the `outputs` that show `value`, which is kept as `stored`.
@@ -83,11 +85,11 @@ pub(crate) fn write(outputs: &mut Property, value: &Value, stored: &Stored, stat
 /// The stored object that `outputs` stand for, under the schema that it had when they were written.
 pub(crate) fn load(outputs: &Property, id: Option<&str>, current: Current) -> Result<Loaded> {
     let (version, private) = meta::read(outputs.get(META)).map_err(|reason| damaged(META, &reason))?;
-    let stored = |value| Stored::new(RawState::Json(value), version, private);
+    let stored = |value| Stored::new(RawState::Json(value), version, private.clone());
     let record = outputs.get(RECORD);
     if record.is_null() {
         let (value, warning) = foreign::read(outputs, id, current, version);
-        return Ok(Loaded { stored: stored(value), status: Status::Healthy, warning });
+        return Ok(Loaded { stored: stored(value), status: Status::Healthy, warning, visible: None });
     }
     check_version(record)?;
     let text = |key| record.get(key).as_str().ok_or_else(|| damaged(RECORD, &format!("it has no `{key}`")));
@@ -107,7 +109,11 @@ pub(crate) fn load(outputs: &Property, id: Option<&str>, current: Current) -> Re
     let known = if version == current.version { current.shape } else { &Shape::Cut };
     let prior = prior_type::read(text("prior")?, known).ok_or_else(|| damaged(RECORD, "its `prior` is no type"))?;
     let kept = Kept::from_property(record.get("kept")).ok_or_else(|| damaged(RECORD, "its `kept` cannot be read"))?;
-    Ok(Loaded { stored: stored(read::state(outputs, &prior, &kept)?), status, warning: None })
+    let visible = (status != Status::Healthy && kept.raw_names().next().is_some()).then(|| {
+        let attribute = |field| read::attribute(outputs, field, &kept).unwrap_or_default();
+        stored(prior.fields().iter().map(|field| (&field.name, attribute(field))).collect())
+    });
+    Ok(Loaded { stored: stored(read::state(outputs, &prior, &kept)?), status, warning: None, visible })
 }
 
 fn check_version(record: &Property) -> Result<()> {

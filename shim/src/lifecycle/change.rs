@@ -132,7 +132,8 @@ impl Resource {
         };
         let mut reply = self.provider.0.plugin.plan_resource_change(request).await?;
         sort_diagnostics(std::mem::take(&mut reply.diagnostics), warnings)?;
-        let planned = self.codec.decode(&reply.planned_state.take())?;
+        let mut planned = self.codec.decode(&reply.planned_state.take())?;
+        planned.share(config);
         // Applied, such a plan would be a destroy, so not even the legacy SDK is excused.
         if !config.is_null() && !matches!(planned, Value::Object(_)) {
             refuse_plan(vec![ValueError::new("it planned no object")])?;

@@ -71,6 +71,7 @@ impl Resource {
         let mut value = self.codec.decode_sealed(&reply.upgraded_state).map_err(misfit)?;
         if let RawState::Json(raw) = &state {
             restore_digits(&mut value, raw);
+            value.share(raw);
         }
         // Planning would take a null for an object that is yet to be made.
         let faults = if value.is_null() { vec![ValueError::new("it is null")] } else { take_unstorable(&mut value) };

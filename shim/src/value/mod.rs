@@ -134,6 +134,19 @@ impl Value {
         });
     }
 
+    /// Shares each string that `other` has in the same place. One string can be most of an object.
+    pub(crate) fn share(&mut self, other: &Value) {
+        match (self, other.inner()) {
+            (Value::String(text), Value::String(same)) if text == same => *text = same.clone(),
+            (Value::List(own) | Value::Set(own), _) => {
+                own.iter_mut().zip(other.elements()).for_each(|(a, b)| a.share(b))
+            }
+            (Value::Object(members), _) => members.iter_mut().for_each(|(name, member)| member.share(other.get(name))),
+            (Value::Dynamic(_, value), _) => value.share(other),
+            _ => {}
+        }
+    }
+
     /// What kind of value this is, for a message that must not show the value.
     pub(crate) fn kind(&self) -> &'static str {
         match self {
