@@ -50,7 +50,7 @@ impl Operation {
             return OwnTimeouts::default();
         };
         let duration = Value::from(format!("{seconds}s").as_str());
-        let member = |name| if name == &field.name { duration.clone() } else { timeouts.get(name).clone() };
+        let member = |name: &str| if name == field.name { duration.clone() } else { timeouts.get(name).clone() };
         let lent = block.fields().iter().map(|other| (&other.name, member(&other.name))).collect();
         let own = OwnTimeouts(Some(std::mem::replace(timeouts, lent)));
         if let Ok(mut private) = serde_json::from_slice::<serde_json::Value>(&object.private)
