@@ -14,11 +14,13 @@
 //! stack.preview().assert_no_changes();
 //! ```
 
+pub mod cross;
 mod deployment;
 pub mod exact;
 mod fixture;
 mod loopback;
 mod moto;
+pub mod plugin;
 mod process;
 mod sandbox;
 mod stack;
@@ -28,7 +30,7 @@ pub mod tools;
 pub use deployment::{Deployment, Diagnostic, Step};
 pub use fixture::Fixture;
 pub use moto::Moto;
-pub use process::{Output, Running, Signal};
+pub use process::{Output, Process, Running, Signal, eventually};
 pub use sandbox::Sandbox;
 pub use stack::{Bridge, Stack, State};
 pub use tofu::Tofu;

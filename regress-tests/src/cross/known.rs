@@ -1,0 +1,184 @@
+//! Every way in which a provider may tell Causeway from OpenTofu. Nothing else is excused anywhere.
+//! `docs/differences.md` gives the reason for each, under the same name.
+
+use serde_json::Value;
+
+use super::case::{Case, Phase};
+
+/// One case's requests from each client in one phase, for the known differences to edit.
+pub(super) struct Sides<'a> {
+    pub case: &'a Case,
+    pub phase: Phase,
+    pub step: usize,
+    /// The request with which OpenTofu first loaded what the last apply or refresh wrote.
+    pub load: &'a mut Option<Value>,
+    /// What OpenTofu planned.
+    pub action: String,
+    /// What `pulumi preview` planned.
+    pub preview_action: String,
+    /// What `pulumi up` did.
+    pub up_action: String,
+    pub tofu: Vec<Value>,
+    pub pulumi: Vec<Value>,
+    /// The two now rightly hold different objects, so later phases are not compared.
+    pub parted: bool,
+}
+
+type Allowance = fn(&mut Sides);
+
+/// In the order applied.
+pub(super) const DIFFERENCES: &[(&str, Allowance)] = &[
+    ("core-version", core_version),
+    ("creates-first", creates_first),
+    ("upgrade-not-stored", upgrade_not_stored),
+    ("no-program", no_program),
+    ("refresh-plans", refresh_plans),
+    ("up-decides-again", up_decides_again),
+    ("separate-halves", separate_halves),
+    ("old-release-deletes", old_release_deletes),
+    ("engine-ignores-first", engine_ignores_first),
+    ("secrecy-updates", secrecy_updates),
+];
+
+const UPGRADE: &str = "UpgradeResourceState";
+const VALIDATE: &str = "ValidateResourceConfig";
+const PLAN: &str = "PlanResourceChange";
+const APPLY: &str = "ApplyResourceChange";
+
+/// Causeway need not claim the very version of OpenTofu that the tests run, so long as it claims a 1.x.
+fn core_version(sides: &mut Sides) {
+    for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
+        if request["terraform_version"].as_str().is_some_and(|version| version.starts_with("1.")) {
+            request["terraform_version"] = "1.x".into();
+        }
+    }
+}
+
+/// OpenTofu stores an upgraded state at once. Pulumi goes on loading what the last apply or refresh wrote, so all
+/// its loads must equal OpenTofu's first load of that.
+fn upgrade_not_stored(sides: &mut Sides) {
+    if let Some(first) = sides.tofu.iter().find(|request| request["rpc"] == UPGRADE) {
+        let load = sides.load.get_or_insert_with(|| first.clone()).clone();
+        sides.tofu.retain(|request| request["rpc"] != UPGRADE);
+        sides.tofu.push(load);
+    }
+}
+
+/// Pulumi refreshes and destroys without the program, so it has no config to validate.
+fn no_program(sides: &mut Sides) {
+    if sides.phase != Phase::Deploy {
+        sides.tofu.retain(|request| request["rpc"] != VALIDATE);
+    }
+}
+
+/// After a read, the engine asks for a diff of the new state against the old inputs, in order to show drift.
+fn refresh_plans(sides: &mut Sides) {
+    if sides.phase == Phase::Refresh {
+        let upgrade = sides.load.as_ref();
+        sides.pulumi.retain(|request| match request["rpc"].as_str().unwrap() {
+            VALIDATE | PLAN => false,
+            UPGRADE => Some(request) == upgrade,
+            _ => true,
+        });
+    }
+}
+
+/// OpenTofu keeps to the action that it planned with unknowns. `pulumi up` plans again with their values.
+fn up_decides_again(sides: &mut Sides) {
+    if sides.phase != Phase::Deploy || !sides.case.has_unknowns(sides.step) {
+        return;
+    }
+    let has_unknowns = |request: &Value| request["config"].to_string().contains("$unknown");
+    match (sides.action.as_str(), sides.up_action.as_str()) {
+        // OpenTofu too finds nothing to apply; the requests show whether it did.
+        ("update", "same") => {}
+        // Only Pulumi asks whether the known config still replaces the prior object.
+        ("replace", "replace") => sides.pulumi.retain(|request| !is_update_plan(request) || has_unknowns(request)),
+        ("replace", "update" | "same") => {
+            sides.tofu.retain(has_unknowns);
+            sides.pulumi.retain(has_unknowns);
+            sides.parted = true;
+        }
+        _ => return,
+    }
+    sides.up_action = sides.action.clone();
+}
+
+/// The engine asks for a replacement's halves as an ordinary create and an ordinary delete. So no private bytes pass
+/// from the replacing plan to either, and the delete is planned like any other.
+fn separate_halves(sides: &mut Sides) {
+    if sides.action != "replace" {
+        return;
+    }
+    sides.pulumi.retain(|request| !(request["rpc"] == PLAN && request["config"].is_null()));
+    for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
+        if request["rpc"] == PLAN && request["prior"].is_null() || request["action"] == "delete" {
+            request["private"] = Value::Null;
+        }
+    }
+}
+
+/// The engine has an object deleted by the release that last managed it, which sees it in the old schema.
+fn old_release_deletes(sides: &mut Sides) {
+    if sides.action == "replace" && sides.case.changes_schema(sides.step) {
+        for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
+            if request["rpc"] == APPLY && request["action"] == "delete" {
+                request["prior"] = request["prior"]["id"].take();
+            }
+        }
+    }
+}
+
+/// The engine puts the old inputs back at ignored paths before we see the config. Only the create of a replacement
+/// gets the program's own, and OpenTofu too plans an update without them.
+fn engine_ignores_first(sides: &mut Sides) {
+    for path in &sides.case.ignore_changes {
+        let attribute = path.split('.').next().unwrap();
+        for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
+            if request["rpc"] == VALIDATE || request["action"] == "update" {
+                request["config"][attribute] = Value::Null;
+            } else if sides.action == "replace" && request["rpc"] == PLAN && request["prior"].is_null() {
+                request["config"][attribute] = Value::Null;
+                request["proposed"][attribute] = Value::Null;
+            }
+        }
+    }
+}
+
+/// Each client has its own marks of secrecy, and changes them in state by an update that applies nothing.
+fn secrecy_updates(sides: &mut Sides) {
+    if sides.phase != Phase::Deploy || sides.step == 0 {
+        return;
+    }
+    let [before, now] = [sides.step - 1, sides.step].map(|step| sides.case.config(step));
+    let is_about_secrecy = match (sides.action.as_str(), sides.up_action.as_str()) {
+        ("same", "update") => before != now && now.to_string().contains("$secret"),
+        ("update", "same") => sides.case.changes_schema(sides.step),
+        _ => false,
+    };
+    if is_about_secrecy && sides.preview_action == sides.up_action && !sides.tofu.iter().any(|r| r["rpc"] == APPLY) {
+        sides.action = sides.up_action.clone();
+    }
+}
+
+/// The old object still exists when its replacement is made, so the fixture gives a twin another ID.
+fn creates_first(sides: &mut Sides) {
+    let loads_twin = |request: &Value| request["raw_state"]["id"].as_str().is_some_and(|id| id.ends_with("-2"));
+    if sides.pulumi.iter().any(loads_twin) && !sides.tofu.iter().any(loads_twin) {
+        sides.tofu.clear();
+        sides.pulumi.clear();
+        sides.parted = true;
+    }
+}
+
+fn is_update_plan(request: &Value) -> bool {
+    request["rpc"] == PLAN && !request["prior"].is_null() && !request["config"].is_null()
+}
+
+#[test]
+fn the_manual_gives_a_reason_for_each() {
+    let manual = include_str!("../../../docs/differences.md");
+    for (name, _) in DIFFERENCES {
+        assert!(manual.contains(&format!("| `{name}` |")), "docs/differences.md does not list {name}");
+    }
+}

@@ -1,0 +1,121 @@
+//! Cross-tests: a provider must not be able to tell Causeway from OpenTofu.
+//!
+//! Each [`Case`] runs under both, against the recording fixture provider, and the two logs are compared.
+
+mod case;
+mod compare;
+mod generate;
+mod known;
+mod shape;
+mod under_pulumi;
+mod under_tofu;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::{Bridge, Output};
+use case::{Batch, Phase};
+pub use case::{Case, Step, parse, written};
+pub use generate::generate;
+
+/// The outcome of [`run`].
+#[derive(Debug, Default)]
+pub struct Report {
+    /// How many cases OpenTofu ran to their end, and so were compared.
+    pub compared: usize,
+    /// The cases that OpenTofu itself refused, which prove nothing.
+    pub invalid: Vec<Finding>,
+    /// The first difference in each case that has one.
+    pub disagreements: Vec<Finding>,
+}
+
+/// Something wrong with one case.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub case: Case,
+    /// Such as `step 2` or `the refresh after step 1`.
+    pub when: String,
+    pub what: String,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (name, case) = (&self.case.name, serde_json::to_string(&self.case).unwrap());
+        writeln!(f, "{name}, in {}: {}\n  To paste in a case file: {name}: {case}", self.when, self.what.trim_end())
+    }
+}
+
+impl Finding {
+    fn new(case: &Case, phase: Phase, step: usize, what: String) -> Self {
+        let when = match phase {
+            Phase::Refresh => format!("the refresh after step {}", step + 1),
+            Phase::Deploy => format!("step {}", step + 1),
+            Phase::Destroy => "the destroy".into(),
+        };
+        Self { case: case.clone(), when, what }
+    }
+}
+
+/// Runs those of `cases` that are meant for `sdk` under OpenTofu, and under Pulumi with `bridge`.
+pub fn run(cases: &[Case], sdk: &str, bridge: Bridge) -> Report {
+    let mut report = Report::default();
+    for refresh in [false, true] {
+        let belongs = |case: &&Case| case.refresh == refresh && case.sdks.iter().any(|name| name == sdk);
+        let batch = Batch { sdk, refresh, cases: cases.iter().filter(belongs).collect() };
+        let mut cases = batch.cases.clone();
+        let tofu = without_failures(&mut cases, &mut report.invalid, |cases| under_tofu::run(&batch, cases));
+        report.compared += cases.len();
+        let disagreements = &mut report.disagreements;
+        let pulumi = without_failures(&mut cases, disagreements, |cases| under_pulumi::run(&batch, cases, bridge));
+        disagreements.extend(cases.iter().filter_map(|case| compare::case(&batch, case, &tofu, &pulumi)));
+    }
+    report
+}
+
+/// What one client did in one phase.
+#[derive(Default)]
+struct Round {
+    /// The provider's log.
+    calls: Vec<Value>,
+    /// Each case's action in the plan or preview.
+    planned: BTreeMap<String, String>,
+    /// Each case's action in `pulumi up`, which plans afresh.
+    applied: BTreeMap<String, String>,
+}
+
+/// The cases that made a command fail.
+type Failures = Vec<Finding>;
+
+/// One failing resource stops a whole command, so the run starts again without it.
+fn without_failures(
+    cases: &mut Vec<&Case>,
+    findings: &mut Vec<Finding>,
+    run: impl Fn(&[&Case]) -> Result<Vec<Round>, Failures>,
+) -> Vec<Round> {
+    while !cases.is_empty() {
+        match run(cases) {
+            Ok(rounds) => return rounds,
+            Err(failures) => {
+                cases.retain(|case| failures.iter().all(|failure| failure.case.name != case.name));
+                findings.extend(failures);
+            }
+        }
+    }
+    Vec::new()
+}
+
+/// The cases that have an error. If none has, the fault is not a case's, and the run cannot go on.
+fn failures(
+    cases: &[&Case],
+    error_of: impl Fn(&Case) -> Option<String>,
+    phase: Phase,
+    step: usize,
+    output: &Output,
+) -> Failures {
+    let failure = |case: &&Case| Some(Finding::new(case, phase, step, format!("failed: {}", error_of(case)?)));
+    let failures: Vec<_> = cases.iter().filter_map(failure).collect();
+    assert!(!failures.is_empty(), "{output}");
+    failures
+}

@@ -1,0 +1,96 @@
+//! A provider cannot tell Causeway from OpenTofu. `docs/testing.md` says how to run and add cases.
+
+use std::env;
+use std::ops::Range;
+
+use regress_tests::Bridge;
+use regress_tests::cross::{self, Case, Finding};
+
+#[test]
+fn written_on_sdkv2() {
+    written("sdkv2");
+}
+
+#[test]
+fn written_on_framework() {
+    written("framework");
+}
+
+#[test]
+fn written_on_raw_protocol_5() {
+    written("raw5");
+}
+
+#[test]
+fn written_on_raw_protocol_6() {
+    written("raw6");
+}
+
+#[test]
+fn generated_small_batch() {
+    let (compared, disagreements) = generated(0..45);
+    assert_none("disagree", &disagreements);
+    assert!(compared >= 40, "OpenTofu accepted only {compared} of 45 generated cases");
+}
+
+#[test]
+#[ignore = "compares 1,000 cases, which takes minutes"]
+fn generated_long_run() {
+    let mut seed = env::var("CROSS_SEED").map_or(0, |seed| seed.parse().expect("CROSS_SEED is a number"));
+    let (mut total, mut disagreements) = (0, Vec::new());
+    while total < 1000 {
+        let (compared, found) = generated(seed..seed + 200);
+        assert!(compared >= 150, "OpenTofu accepted only {compared} of 200 generated cases");
+        disagreements.extend(found);
+        (total, seed) = (total + compared, seed + 200);
+        println!("{total} cases compared, {} disagree", disagreements.len());
+    }
+    assert_none("disagree", &disagreements);
+}
+
+/// The Go bridge sends a list block that was left out as null, where OpenTofu sends an empty list.
+#[test]
+fn a_real_difference_is_found() {
+    let yaml = "
+        omitted_block:
+          schema: {blocks: {rule: {nesting: list, attributes: {port: {optional}}}}}
+          steps: [{}]";
+    let report = cross::run(&cross::parse(yaml).unwrap(), "framework", Bridge::Go);
+    let [finding] = report.disagreements.as_slice() else { panic!("{report:?}") };
+    let expected = "ValidateResourceConfig.config.rule differs\n  OpenTofu: []\n  Pulumi:   null";
+    assert!(
+        finding.to_string().starts_with("omitted_block, in step 1: ") && finding.what.contains(expected),
+        "{finding}"
+    );
+}
+
+fn written(sdk: &str) {
+    let mut cases = cross::written();
+    assert!(cases.len() >= 150, "only {} cases were read", cases.len());
+    if let Ok(part) = env::var("CROSS_CASE") {
+        cases.retain(|case| case.name.contains(&part));
+        assert!(!cases.is_empty(), "no case's name contains {part}");
+    }
+    let report = cross::run(&cases, sdk, Bridge::Causeway);
+    assert_none("fail under OpenTofu", &report.invalid);
+    assert_none("disagree", &report.disagreements);
+}
+
+/// How many of these seeds' cases were compared, and the disagreements. A few trip an SDK up under OpenTofu itself.
+fn generated(seeds: Range<u64>) -> (usize, Vec<Finding>) {
+    let cases: &[Case] = &seeds.map(cross::generate).collect::<Vec<_>>();
+    let reports = std::thread::scope(|scope| {
+        let runs = ["sdkv2", "framework", "raw6"].map(|sdk| scope.spawn(|| cross::run(cases, sdk, Bridge::Causeway)));
+        runs.map(|run| run.join().unwrap())
+    });
+    for finding in reports.iter().flat_map(|report| &report.invalid) {
+        println!("Left out, as it fails under OpenTofu: {finding}");
+    }
+    (reports.iter().map(|report| report.compared).sum(), reports.into_iter().flat_map(|r| r.disagreements).collect())
+}
+
+#[track_caller]
+fn assert_none(verb: &str, findings: &[Finding]) {
+    let listed: Vec<_> = findings.iter().map(Finding::to_string).collect();
+    assert!(findings.is_empty(), "{} cases {verb}:\n\n{}", findings.len(), listed.join("\n"));
+}
