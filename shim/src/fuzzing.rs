@@ -7,7 +7,7 @@ use crate::{
 
 /// Reads a handshake line, and writes what was understood as such a line again.
 pub fn respell_handshake(line: &str) -> Result<String, String> {
-    let Handshake { protocol, listener } = line.parse()?;
+    let Handshake { protocol, listener, .. } = line.parse()?;
     let version = if protocol == Protocol::V5 { 5 } else { 6 };
     Ok(match listener {
         Listener::Unix(path) => format!("1|{version}|unix|{}|grpc", path.display()),

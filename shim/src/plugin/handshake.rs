@@ -10,6 +10,8 @@ use crate::{schema::Protocol, source::Address};
 pub(crate) struct Handshake {
     pub(crate) protocol: Protocol,
     pub(crate) listener: Listener,
+    /// In base64, if the provider serves TLS.
+    pub(crate) certificate: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +27,10 @@ impl FromStr for Handshake {
     fn from_str(line: &str) -> Result<Handshake, String> {
         match line.trim().split('|').collect::<Vec<_>>()[..] {
             ["1", version, network, address, ref rest @ ..] => {
-                Handshake::new(version, rest.first().unwrap_or(&"netrpc"), network, address)
+                // Some old providers put other, shorter things in this field.
+                let certificate = rest.get(1).filter(|field| field.len() > 50).map(|&field| field.to_owned());
+                let handshake = Handshake::new(version, rest.first().unwrap_or(&"netrpc"), network, address)?;
+                Ok(Handshake { certificate, ..handshake })
             }
             _ => Err(format!(
                 "its first line of output is not a plugin's handshake, so it may not be a Terraform provider: \"{}\"",
@@ -60,7 +65,7 @@ impl Handshake {
                 return Err(format!("it listens on {socket}, which is no socket address"));
             }
         };
-        Ok(Handshake { protocol, listener })
+        Ok(Handshake { protocol, listener, certificate: None })
     }
 
     /// Finds a provider in the value of `TF_REATTACH_PROVIDERS`.
@@ -103,7 +108,8 @@ mod tests {
 
     #[test]
     fn a_handshake_gives_the_protocol_and_the_socket() {
-        let expected = Handshake { protocol: Protocol::V6, listener: Listener::Unix("/tmp/p".into()) };
+        let expected =
+            Handshake { protocol: Protocol::V6, listener: Listener::Unix("/tmp/p".into()), certificate: None };
         assert_eq!("1|6|unix|/tmp/p|grpc|\r\n".parse(), Ok(expected));
     }
 

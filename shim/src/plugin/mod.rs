@@ -3,6 +3,8 @@
 pub(crate) mod handshake;
 mod output;
 mod process;
+#[cfg_attr(not(any(windows, feature = "tls")), path = "no_tls.rs")]
+mod tls;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
@@ -14,6 +16,7 @@ use self::{
     handshake::{Handshake, Listener},
     output::Log,
     process::Process,
+    tls::Identity,
 };
 use crate::{
     error::{Error, Result},
@@ -31,6 +34,7 @@ pub struct Launch {
     target: Target,
     log: Option<Log>,
     patience: Duration,
+    tls: bool,
 }
 
 #[derive(Clone)]
@@ -55,7 +59,7 @@ impl Launch {
     }
 
     fn new(target: Target) -> Launch {
-        Launch { target, log: None, patience: Duration::from_secs(60) }
+        Launch { target, log: None, patience: Duration::from_secs(60), tls: cfg!(windows) }
     }
 
     /// Passes each line that the provider logs or prints to `log`. Such lines may hold secrets.
@@ -68,6 +72,13 @@ impl Launch {
     #[must_use]
     pub fn patience(self, patience: Duration) -> Launch {
         Launch { patience, ..self }
+    }
+
+    /// Asks the provider for mutual TLS, as is always done on Windows, where providers listen on TCP.
+    #[cfg(any(windows, feature = "tls"))]
+    #[must_use]
+    pub fn mutual_tls(self) -> Launch {
+        Launch { tls: true, ..self }
     }
 }
 
@@ -82,26 +93,42 @@ impl Plugin {
     pub(crate) async fn start(launch: Launch) -> Result<Plugin> {
         let path = match launch.target {
             Target::Binary(path) => path,
-            Target::Running(Handshake { protocol, listener }) => {
+            Target::Running(Handshake { protocol, listener, .. }) => {
                 let unreachable = |reason| Error::Source(format!("cannot reattach to the provider: {reason}"));
-                return Ok(Plugin { channel: connect(&listener).await.map_err(unreachable)?, protocol, process: None });
+                let channel = connect(&listener, None).await.map_err(unreachable)?;
+                return Ok(Plugin { channel, protocol, process: None });
             }
         };
         let failed = |reason| Error::Start { path: path.clone(), reason };
-        let (process, first_line) = Process::spawn(&path, launch.log).await.map_err(failed)?;
+        let identity = launch.tls.then(Identity::new).transpose().map_err(failed)?;
+        let certificate = identity.as_ref().map(Identity::pem);
+        let (process, first_line) = Process::spawn(&path, certificate, launch.log).await.map_err(failed)?;
         let connected = async {
             let handshake: Handshake = match timeout(launch.patience, first_line).await {
-                Ok(Ok(line)) => line.parse()?,
+                Ok(Ok(line)) => match line.parse() {
+                    Ok(handshake) => handshake,
+                    Err(reason) => {
+                        // The line may be a complaint, made on the way out.
+                        let ended = process.exit(Duration::from_secs(1)).await;
+                        return Err(
+                            reason + &ended.map(|status| format!("; it then ended ({status})")).unwrap_or_default()
+                        );
+                    }
+                },
                 Ok(Err(_)) => {
                     return Err(format!("it ended before announcing itself ({})", process.status(GRACE).await));
                 }
                 Err(_) => return Err(format!("it did not announce itself within {:?}", launch.patience)),
             };
+            let tls = identity.as_ref().zip(handshake.certificate.as_deref());
             match &handshake.listener {
                 Listener::Unix(socket) => process.remove_at_exit(socket),
-                Listener::Tcp(_) => return Err("it listens on TCP, where any local user could reach it".to_owned()),
+                Listener::Tcp(_) if tls.is_some() => {}
+                Listener::Tcp(_) => {
+                    return Err("it listens on TCP without TLS, so any local user could reach it".to_owned());
+                }
             }
-            Ok((connect(&handshake.listener).await?, handshake.protocol))
+            Ok((connect(&handshake.listener, tls).await?, handshake.protocol))
         };
         let (channel, protocol) = match connected.await {
             Ok(connected) => connected,
@@ -145,15 +172,22 @@ impl Plugin {
     }
 }
 
-async fn connect(listener: &Listener) -> Result<Channel, String> {
+/// `tls` is our identity and the certificate that the provider announced.
+async fn connect(listener: &Listener, tls: Option<(&Identity, &str)>) -> Result<Channel, String> {
     let uri = match listener {
         Listener::Unix(path) => format!("unix://{}", path.display()),
         Listener::Tcp(address) => format!("http://{address}"),
     };
-    // A gRPC error's text travels in a header, and may be long.
-    let connecting = async { Endpoint::from_shared(uri.clone())?.http2_max_header_list_size(1 << 20).connect().await };
+    let connecting = async {
+        // A gRPC error's text travels in a header, and may be long.
+        let endpoint = Endpoint::from_shared(uri.clone())?.http2_max_header_list_size(1 << 20);
+        match tls {
+            Some((identity, certificate)) => identity.connect(endpoint, listener, certificate).await,
+            None => Ok(endpoint.connect().await?),
+        }
+    };
     connecting.await.map_err(|error| {
-        let cause = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
-        format!("cannot connect to {uri}: {}", cause.unwrap_or(&error))
+        let cause = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| error.source()).last();
+        format!("cannot connect to {uri}: {}", cause.unwrap_or(&*error))
     })
 }

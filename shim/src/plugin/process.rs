@@ -32,10 +32,17 @@ pub(super) struct Process {
 
 impl Process {
     /// Starts the provider. The receiver gets its first line of output, if it prints one.
-    pub(super) async fn spawn(path: &Path, log: Option<Log>) -> Result<(Process, oneshot::Receiver<String>), String> {
+    ///
+    /// Given our `certificate`, it serves TLS, to us alone.
+    pub(super) async fn spawn(
+        path: &Path,
+        certificate: Option<String>,
+        log: Option<Log>,
+    ) -> Result<(Process, oneshot::Receiver<String>), String> {
         let folder = socket_folder().map_err(|error| format!("cannot make a folder for its socket: {error}"))?;
         // A bare file name would be looked up on PATH.
         let mut command = command(&std::path::absolute(path).map_err(explain)?, folder.path());
+        command.envs(certificate.map(|pem| ("PLUGIN_CLIENT_CERT", pem)));
         let (kill, killed) = mpsc::channel(1);
         let (exited, exit) = watch::channel(None);
         let (spawned, started) = oneshot::channel();
