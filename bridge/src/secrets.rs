@@ -7,7 +7,7 @@ use std::{
 };
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use causeway_shim::Number;
+use causeway_shim::{Number, Type, Value};
 
 use crate::{mapping::Shape, property::Property};
 
@@ -34,7 +34,7 @@ impl Secrets {
     fn collect(&mut self, property: &Property, shape: &Shape, is_secret: bool) {
         let (is_secret, shape) = (is_secret || property.is_secret(), shape.flattened());
         if is_secret {
-            self.values.extend(text(property.revealed()));
+            self.values.extend(text(property.revealed()).into_iter().flat_map(|text| [normalized(&text), text]));
         }
         for (index, item) in property.items().iter().enumerate() {
             self.collect(item, shape.element(index), is_secret);
@@ -42,7 +42,7 @@ impl Secrets {
         for (key, member) in property.members() {
             let field = shape.by_property(key);
             if is_secret && !matches!(shape, Shape::Object(_)) {
-                self.keys.insert(key.to_owned());
+                self.keys.extend([key.to_owned(), normalized(&key.into()).to_string()]);
             }
             // What bridges keep beside the outputs is secret, but is never copied or quoted.
             if field.is_some() || shape.fields().is_empty() || !key.starts_with("__") {
@@ -122,6 +122,14 @@ fn text(property: &Property) -> Option<Arc<str>> {
         Property::String(text) if !text.is_empty() => Some(text.clone()),
         Property::Number(double) => Some(Number::from_f64(*double)?.to_string().into()),
         _ => None,
+    }
+}
+
+/// A text as the provider gets it, in Unicode normal form C.
+fn normalized(text: &Arc<str>) -> Arc<str> {
+    match Value::String(text.clone()).convert(&Type::String) {
+        Ok(Value::String(normal)) => normal,
+        _ => text.clone(),
     }
 }
 
@@ -231,11 +239,14 @@ mod tests {
 
     #[test]
     fn a_secret_is_found_wherever_it_is_copied() {
-        let inputs = property(json!({"a": {"!": "hunter2"}, "b": {"!": "x"}, "c": {"!": {"key": 7}}, "d": "hunter2!"}));
-        let mut outputs = property(json!({"o": ["db://u:hunter2@h", "x", "xx", 7, 77, {"key": true}, "hunter2!"]}));
+        let inputs = property(
+            json!({"a": {"!": "hunter2"}, "b": {"!": "x"}, "c": {"!": {"key": 7}}, "d": "hunter2!", "e": {"!": "cafe\u{301}"}}),
+        );
+        let mut outputs =
+            property(json!({"o": ["db://u:hunter2@h", "x", "xx", 7, 77, {"key": true}, "hunter2!", "café"]}));
         secrets(&inputs).mark_copies(&mut outputs, &Shape::Dynamic, &inputs);
         let marked: Vec<_> = outputs.get("o").items().iter().map(Property::is_secret).collect();
-        assert_eq!(marked, [true, true, false, true, false, true, false]);
+        assert_eq!(marked, [true, true, false, true, false, true, false, true]);
     }
 
     #[test]

@@ -27,6 +27,11 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let exported = pulumi(arguments, &["export"])?;
     let mut state = json::parse(&exported).context("cannot read the output of `pulumi stack export`")?;
+    // Importing would clear them, and they may be the only trace of an object.
+    ensure!(
+        state.get("deployment").get("pending_operations").elements().is_empty(),
+        "the stack has operations whose outcome is unknown; settle them with `pulumi refresh` first"
+    );
     let mut report = String::new();
     let resources = state.get("deployment").get("resources").elements();
     let found = arguments.resources.iter().map(|wanted| find(resources, wanted)).collect::<Result<Vec<_>>>()?;

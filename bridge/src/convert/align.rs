@@ -6,7 +6,7 @@ use std::{cell::Cell, cmp::Reverse};
 
 use causeway_shim::{Type, Value, pair};
 
-use super::{is_blank, literal, members};
+use super::{is_blank, is_long, literal, members};
 use crate::{mapping::Shape, property::Property};
 
 /// How many wrong partners each item may try, on average, before any will do. It keeps the time linear.
@@ -70,7 +70,7 @@ fn pattern(item: &Property, shape: &Shape) -> Value {
         (_, Shape::Map(element)) => item.members().map(|(key, member)| (key, pattern(member, element))).collect(),
         (_, Shape::List(_) | Shape::Tuple(_)) => Value::List(items()),
         (_, Shape::Set(_)) => Value::set(items()),
-        (Property::Number(double), _) if double.abs() >= 1e15 => Value::Unknown,
+        (Property::Number(double), _) if is_long(*double) => Value::Unknown,
         (_, Shape::String) => primitive(Type::String),
         (_, Shape::Number | Shape::Exact) => primitive(Type::Number),
         (_, Shape::Bool) => primitive(Type::Bool),

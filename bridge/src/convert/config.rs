@@ -2,7 +2,7 @@
 
 use causeway_shim::{Number, Value};
 
-use super::Digits;
+use super::{Digits, digits::significant_digits};
 use crate::{
     error::{Error, Fault, Result},
     mapping::Shape,
@@ -84,12 +84,10 @@ impl<'a> Reader<'a> {
         let Some(number) = Number::from_f64(double).filter(Number::is_finite) else {
             return self.fail("NaN and infinities cannot be stored; give a finite number");
         };
-        if double.abs() < FIRST_INEXACT {
-            return Value::Number(number);
-        }
         match self.prior.find(&self.place, double) {
             [exact] => Value::Number(exact.clone()),
-            [] if number.to_string().trim_matches(['-', '0']).len() <= 15 => Value::Number(number),
+            _ if double.abs() < FIRST_INEXACT => Value::Number(number),
+            [] if significant_digits(double) <= 15 => Value::Number(number),
             _ => {
                 let flag = self.type_name.filter(|_| matches!(shape, Shape::Number)).map(|type_name| {
                     format!(", and to type it so add the package with `--exact {type_name}.{}`", self.place.join("."))

@@ -31,7 +31,7 @@ impl Digits {
     /// Every number in `value` that an input could only give rounded.
     pub(crate) fn large(value: &Value, shape: &Shape) -> Digits {
         let mut digits = Digits::default();
-        digits.add(value, shape, |_, _, number| number.to_f64().abs() >= 1e15);
+        digits.add(value, shape, |_, _, number| is_long(shown(number)));
         digits
     }
 
@@ -67,6 +67,15 @@ impl Digits {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+}
+
+/// Whether a double may be all that is left of a longer number.
+pub(crate) fn is_long(double: f64) -> bool {
+    double.abs() >= 1e15 || (double.fract() != 0.0 && significant_digits(double) > 15)
+}
+
+pub(super) fn significant_digits(double: f64) -> usize {
+    format!("{double:e}").chars().take_while(|letter| *letter != 'e').filter(char::is_ascii_digit).count()
 }
 
 /// The double that stands for a number. A stack's state cannot hold an infinity.

@@ -11,7 +11,7 @@ use causeway_shim::{Number, Value};
 pub(crate) use self::{
     align::{could_be, positions},
     config::to_config,
-    digits::{Digits, leaves},
+    digits::{Digits, is_long, leaves},
     ignore::ignored_paths,
     show::{show, show_in_order},
 };

@@ -8,6 +8,7 @@ use prost::Message;
 
 use super::{
     lock,
+    memory::Digest,
     operation::{MISSING_ID, Operation},
 };
 use crate::{
@@ -33,21 +34,30 @@ impl Operation {
             return Ok(wire::CreateResponse { id: String::new(), properties });
         }
         let (object, error) = self.apply(plan).await?;
-        let is_replacement = lock(&self.bridged.memory).replacing.remove(&self.urn);
+        let replaced = lock(&self.bridged.memory).existing.remove(&Digest::of(&self.urn));
         let Some(mut object) = object else {
             let error = error.unwrap_or_else(|| Error::new("the provider made no object"));
             let hint = "the object that this one replaces still exists. If the two collide, as by a name, set the \
                         resource option `deleteBeforeReplace`";
-            return Err(if is_replacement { self.with_hint(error, hint) } else { error });
+            return Err(if replaced.is_some() { self.with_hint(error, hint) } else { error });
         };
         timeouts.restore(&mut object.value);
         let status = if error.is_some() { Status::Tainted } else { Status::Healthy };
         let outputs = self.state(&object, status, &inputs, &Property::Null);
         let id = self.id(&object, &outputs).unwrap_or_else(|| MISSING_ID.to_owned());
-        let Some(error) = error else { return Ok(wire::CreateResponse { id, properties: outputs.to_struct() }) };
-        self.leave(id, object, status, &inputs);
+        if let Some(error) = error {
+            self.leave(id, object, status, &inputs);
+            return Err(self.with_hint(error, &self.taint_hint()));
+        }
+        if replaced == Some(Digest::of(&id)) {
+            lock(&self.bridged.memory).namesakes.insert(self.urn.clone(), object);
+        }
+        Ok(wire::CreateResponse { id, properties: outputs.to_struct() })
+    }
+
+    fn taint_hint(&self) -> String {
         let hint = "the object was made, and is stored as tainted; the next `pulumi up` replaces it, unless you run";
-        Err(self.with_hint(error, &format!("{hint} `causeway state untaint {}`", self.name())))
+        format!("{hint} `causeway state untaint {}`", self.name())
     }
 
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
@@ -55,10 +65,19 @@ impl Operation {
         let (inputs, old_outputs) = (self.report.receive(request.news), self.report.receive(request.olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
         drop(old_outputs);
+        // An error hook's retry of a failed create comes as an update, which would find nothing to do.
+        if status == Status::Tainted {
+            self.leave(request.id, stored, status, &inputs);
+            return Err(Error::new(self.taint_hint()));
+        }
         let config = self.config(&inputs, || Digits::large(&stored.value, &self.ty.shape))?;
         let gone = || Error::new("the object no longer exists; run `pulumi up` again to create it");
         let prior = self.current(stored, status).await?.ok_or_else(gone)?;
-        let (config, timeouts) = self.config_with_timeout(config, "update", request.timeout)?;
+        // A timeout is itself a change, and must not be the only one.
+        let is_timed = request.timeout > 0.0
+            && self.plan(Some(&prior), config.clone(), &request.ignore_changes).await?.action != Action::NoOp;
+        let (config, timeouts) =
+            self.config_with_timeout(config, "update", if is_timed { request.timeout } else { 0.0 })?;
         let mut plan = self.plan(Some(&prior), config, &request.ignore_changes).await?;
         if request.preview {
             timeouts.restore(&mut plan.planned);
@@ -72,11 +91,7 @@ impl Operation {
             object
         });
         // The legacy SDK returns what it meant to do, whether or not it did it.
-        let status = match status {
-            Status::Tainted => status,
-            _ if error.is_some() => Status::Stale,
-            _ => Status::Healthy,
-        };
+        let status = if error.is_some() { Status::Stale } else { Status::Healthy };
         match error {
             None => Ok(wire::UpdateResponse {
                 properties: self.state(&object, status, &inputs, &Property::Null).to_struct(),
@@ -89,14 +104,32 @@ impl Operation {
     }
 
     pub(super) async fn delete(&mut self, request: wire::DeleteRequest) -> Result<wire::Empty> {
-        lock(&self.bridged.memory).replacing.remove(&self.urn);
+        lock(&self.bridged.memory).existing.remove(&Digest::of(&self.urn));
         self.report.receive(request.old_inputs);
         let outputs = self.report.receive(request.properties);
-        let (stored, status) = self.load(&request.id, &outputs).await?;
-        let Some(mut prior) = self.current(stored, status).await? else { return Ok(wire::Empty {}) };
+        let (stored, _) = self.load(&request.id, &outputs).await?;
+        let Some(mut prior) = self.current(stored, Status::Healthy).await? else { return Ok(wire::Empty {}) };
         self.set_timeout(&mut prior, "delete", request.timeout);
         let plan = self.ty.resource.plan_destroy(&prior, &mut self.report.warnings).await?;
-        self.apply(plan).await?.1.map_or(Ok(wire::Empty {}), Err)
+        if let (_, Some(error)) = self.apply(plan).await? {
+            return Err(error);
+        }
+        self.look_for_namesake().await;
+        Ok(wire::Empty {})
+    }
+
+    /// Many objects share an ID and are distinct, so only a read tells whether a delete took the replacement too.
+    /// Failing the request would keep the old object in the state, to be deleted again.
+    async fn look_for_namesake(&mut self) {
+        let Some(namesake) = lock(&self.bridged.memory).namesakes.remove(&self.urn) else { return };
+        if let Ok(None) = self.ty.resource.read(&namesake, &mut Vec::new()).await {
+            self.report.alarm(format!(
+                "the new object took the place of the one that it replaced, and was deleted with it. Run `pulumi up \
+                 --refresh` to make it again. To prevent this, set the resource option `deleteBeforeReplace`, or add \
+                 the package with `--delete-first {}`",
+                self.ty.resource.name()
+            ));
+        }
     }
 
     /// Fails if nothing was sent. Otherwise there may be an object to store, an error, or both.
@@ -106,7 +139,7 @@ impl Operation {
         }
         let remedy = match plan.action {
             Action::Create => "look whether the object was made, and if so import it or delete it",
-            _ => "the next run will find out",
+            _ => "run `pulumi refresh` to find out",
         };
         let applied = self.ty.resource.apply(plan, &mut self.report.warnings).await;
         if let Some(object) = &applied.object {

@@ -1,16 +1,15 @@
 //! One running Terraform provider, as a Pulumi package. Nothing is mapped for a type until the run touches it.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     sync::{Arc, Mutex, OnceLock, atomic::AtomicBool},
 };
 
 use causeway_proto::pulumi::{ParameterizeRequest, ParameterizeResponse, parameterize_request::Parameters};
 use causeway_shim::{DataSource, Provider, Resource, Value};
 
-use super::{engine::Engine, launch, lock, report::Report};
+use super::{engine::Engine, launch, lock, memory::Memory, report::Report};
 use crate::{
-    convert::Digits,
     error::{Error, Result, suggestion},
     info::ProviderInfo,
     mapping::{Owner, Shape},
@@ -32,17 +31,6 @@ pub(super) struct Bridged {
     tokens: Tokens,
     types: Mutex<HashMap<String, Arc<ResourceType>>>,
     all_secrets: Arc<Mutex<Secrets>>,
-}
-
-/// What one request leaves for a later one on the same URN, since the engine passes nothing along.
-#[derive(Default)]
-pub(super) struct Memory {
-    /// An object's large numbers, for the inputs of its replacement.
-    pub(super) digits: HashMap<String, Digits>,
-    /// Whether a refresh found any change. The engine's next Diff only asks what to show as drift.
-    pub(super) refreshed: HashMap<String, bool>,
-    /// The objects that still exist while their replacements are made.
-    pub(super) replacing: HashSet<String>,
 }
 
 pub(super) struct ResourceType {
@@ -69,9 +57,7 @@ impl Bridged {
             }
             None => return Err(Error::new("the engine named no provider")),
         };
-        let all_secrets = Arc::default();
-        let provider =
-            Provider::start(launch::launch(&info.source, engine, &all_secrets)?, &mut report.warnings).await?;
+        let provider = Provider::start(launch::launch(&info.source, engine)?, &mut report.warnings).await?;
         let (resources, data_sources): (Vec<_>, Vec<_>) =
             (provider.resource_types().collect(), provider.data_source_types().collect());
         let bridged = Bridged {
@@ -84,7 +70,7 @@ impl Bridged {
             memory: Mutex::default(),
             engine: engine.clone(),
             types: Mutex::default(),
-            all_secrets,
+            all_secrets: Arc::default(),
         };
         if let Err(error) = named.as_ref().map_or_else(|| bridged.check_options(report), |_| Ok(())) {
             bridged.provider.shut_down().await;

@@ -6,9 +6,9 @@ use causeway_proto::pulumi::{
     self as wire,
     check_request::{Autonaming, autonaming::Mode},
 };
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
-use super::{lock, operation::Operation};
+use super::{lock, memory::Digest, operation::Operation};
 use crate::{
     error::{Error, Fault, Result},
     package::auto_named,
@@ -46,7 +46,12 @@ impl Operation {
                 let named = generate(self.name(), &request.random_seed, request.autonaming);
                 named.map_err(|reason| Fault::at(&PropertyPath::root(&field.property), reason))?
             }
-            old => old.clone(),
+            old => {
+                if request.autonaming.is_none() {
+                    lock(&self.bridged.memory).renamed_if_replaced.insert(Digest::of(&self.urn));
+                }
+                old.clone()
+            }
         };
         inputs.set(&field.property, name);
         match self.validate(inputs, &old_outputs).await {

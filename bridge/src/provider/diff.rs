@@ -3,18 +3,16 @@
 use std::collections::BTreeSet;
 
 use causeway_proto::pulumi::{self as wire, diff_response::Changes, property_diff::Kind as WireKind};
-use causeway_shim::{Action, Value};
+use causeway_shim::{Action, Plan, Step, Value};
 
-use super::{lock, operation::Operation, report::abridged};
+use super::{lock, memory::Digest, operation::Operation, report::abridged};
 use crate::{
     convert::Digits,
     diff::{Change, Diff, Kind, Sides, diff},
     error::Result,
-    mapping::Shape,
+    package::auto_named,
     path::{PropertyPath, Segment},
-    property::Property,
     record::Status,
-    secrets::{Secrets, mark_paths},
 };
 
 /// How many of the provider's own changes are put in words.
@@ -24,7 +22,14 @@ impl Operation {
     pub(super) async fn diff(&mut self, request: wire::DiffRequest) -> Result<wire::DiffResponse> {
         let drifted = lock(&self.bridged.memory).refreshed.remove(&self.urn);
         match drifted {
-            None => self.compare(request, false).await,
+            None => {
+                // The engine also replaces of its own accord, as for `--replace`, and then too obeys this reply.
+                lock(&self.bridged.memory).existing.insert(Digest::of(&self.urn), Digest::of(&request.id));
+                let mut response = self.compare(request, false).await?;
+                let listed = &self.bridged.info.options.delete_first;
+                response.delete_before_replace |= listed.iter().any(|name| name == self.ty.resource.name());
+                Ok(response)
+            }
             Some(false) => Ok(response(Diff::default(), false)),
             // The stored inputs may suit an older release only, and that must not fail the refresh.
             Some(true) => Ok(self.compare(request, true).await.unwrap_or_default()),
@@ -52,10 +57,13 @@ impl Operation {
                 None => return self.start_over(config, "it no longer exists").await,
             },
         };
-        let plan = self.plan(Some(&prior), config, &request.ignore_changes).await?;
+        let plan = self.plan(Some(&prior), config.clone(), &request.ignore_changes).await?;
         if plan.action == Action::NoOp {
             let restated =
                 if is_refresh { Diff::default() } else { self.restated(old_outputs, old_inputs, new_inputs) };
+            if !is_refresh && restated.changes.is_empty() {
+                self.warn_of_renames(old_outputs, &prior.value);
+            }
             return Ok(response(restated, false));
         }
         self.learn(&plan.planned);
@@ -68,15 +76,21 @@ impl Operation {
             let lines = abridged(diff.unasked.iter().map(|line| self.report.secrets.redact(line)), MAX_UNASKED);
             self.report.inform(format!("planned by the provider, not by your inputs: {}", lines.join("; ")));
         }
-        let mut delete_first = false;
-        if plan.action == Action::Replace {
-            let successor = self.ty.resource.plan_successor(&plan, &mut self.report.warnings).await?;
-            // Were the new object to take the old one's ID, the late delete would destroy it.
-            delete_first = (!prior.get("id").is_null() && successor.get("id") == prior.get("id"))
-                || self.bridged.info.options.delete_first.iter().any(|listed| listed == self.ty.resource.name());
-            lock(&self.bridged.memory).replacing.insert(self.urn.clone());
-        }
+        let delete_first = plan.action == Action::Replace && self.collides(&plan, prior.get("id"), config).await?;
         Ok(response(diff, delete_first))
+    }
+
+    /// Plans the new half of a replacement. Were it to take the old object's `id`, the late delete would destroy it.
+    async fn collides(&mut self, replace: &Plan, id: &Value, mut config: Value) -> Result<bool> {
+        let successor = self.ty.resource.plan_successor(replace, &mut self.report.warnings).await?;
+        if id.is_null() || successor.get("id") != id {
+            return Ok(false);
+        }
+        let is_renamed = lock(&self.bridged.memory).renamed_if_replaced.contains(&Digest::of(&self.urn));
+        let name = auto_named(&self.ty.shape).filter(|_| is_renamed).map(|field| [Step::Attribute(field.name.clone())]);
+        let Some(name) = name.and_then(|path| config.at_mut(&path)) else { return Ok(true) };
+        *name = Value::Unknown;
+        Ok(self.plan(None, config, &[]).await?.planned.get("id") == id)
     }
 
     /// Replaces an object that cannot be planned from. The new one may need its name, so it goes first.
@@ -89,38 +103,6 @@ impl Operation {
             true,
         ))
     }
-
-    /// The outputs that must be stored anew though the object stays as it is. With no diff, the engine keeps the old.
-    fn restated(&mut self, outputs: &Property, old_inputs: &Property, new_inputs: &Property) -> Diff {
-        let (shape, mut marked) = (&self.ty.shape, outputs.clone());
-        let mut as_secret = old_inputs.clone();
-        mark_paths(&mut as_secret, &[new_inputs]);
-        if as_secret != *old_inputs && old_inputs != new_inputs {
-            let mut secrets = Secrets::default();
-            secrets.learn(new_inputs, shape);
-            mark_paths(&mut marked, &[new_inputs]);
-            secrets.mark_copies(&mut marked, shape, new_inputs);
-        }
-        let mut restated = Diff::default();
-        for field in shape.fields() {
-            let (key, output) = (&field.property, outputs.get(&field.property));
-            let why = match () {
-                () if marked.get(key) != output => "is now secret",
-                () if shows_rounded(output, &field.shape) => "is now exact",
-                () => continue,
-            };
-            restated.changes.insert(PropertyPath::root(key), Change::update(false));
-            self.report.inform(format!("{key} {why}, so it is stored anew; the object itself does not change"));
-        }
-        restated
-    }
-}
-
-/// Whether an output has a number where `--exact` now promises a string.
-fn shows_rounded(output: &Property, shape: &Shape) -> bool {
-    matches!((output.revealed(), shape), (Property::Number(_), Shape::Exact))
-        || output.items().iter().enumerate().any(|(index, item)| shows_rounded(item, shape.element(index)))
-        || output.members().any(|(key, member)| shows_rounded(member, shape.member(key)))
 }
 
 fn response(diff: Diff, delete_before_replace: bool) -> wire::DiffResponse {

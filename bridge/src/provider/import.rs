@@ -3,13 +3,16 @@
 //! State does not say which of its values were configured, and no schema says which attributes exclude each other.
 //! So we start with little, and let the provider judge.
 
-use causeway_shim::{Action, Diagnostic, Error, Object, Step, Value};
+use std::collections::{BTreeMap, BTreeSet};
+
+use causeway_shim::{Action, Diagnostic, Error, Object, Path, Step, Value};
 
 use super::operation::Operation;
 use crate::{
     convert::{is_blank, members, show},
     error::Fault,
     mapping::{Field, Shape},
+    path::PropertyPath,
     property::Property,
 };
 
@@ -33,8 +36,10 @@ impl Operation {
             set(&mut config, "id", Value::Null);
         }
         let mut errors = self.errors(&config).await;
-        while let Some(path) = culprit(&errors, &config, &ty.shape) {
-            config.at_mut(path).map(std::mem::take);
+        while let culprits @ [_, ..] = &culprits(&errors, &config, &ty.shape)[..] {
+            for path in culprits {
+                config.at_mut(path).map(std::mem::take);
+            }
             errors = self.errors(&config).await;
         }
         // A blank that was left out may differ from a default.
@@ -65,6 +70,11 @@ impl Operation {
             let reasons = self.report.lines(Error::Diagnostics(errors).into()).join("; ");
             self.report.warn(Fault::new(format!("the imported inputs must be completed by hand: {reasons}")));
         }
+        for field in inputs().filter(|field| differing.as_ref().is_some_and(|names| names.contains(&field.name))) {
+            let reason = "the provider plans to change this whatever the imported inputs say, perhaps because it \
+                          cannot read it back; look at the preview, and consider `ignoreChanges`";
+            self.report.warn(Fault::at(&PropertyPath::root(&field.property), reason));
+        }
         show(&config, &ty.shape)
     }
 
@@ -85,20 +95,21 @@ impl Operation {
     }
 }
 
-/// The one attribute to drop next, of those that the provider objects to.
-fn culprit<'a>(errors: &'a [Diagnostic], config: &Value, shape: &Shape) -> Option<&'a [Step]> {
-    let candidate = |error: &'a Diagnostic| {
+/// The attributes to drop next, of those that the provider objects to: one in each object, as that may be enough.
+fn culprits(errors: &[Diagnostic], config: &Value, shape: &Shape) -> Vec<Path> {
+    let candidate = |error: &Diagnostic| {
         let (Step::Attribute(name), parent) = error.path.split_last()? else { return None };
         let owner = parent.iter().try_fold(shape, |shape, step| match step {
             Step::Attribute(name) => shape.by_name(name).map(|field| &field.shape),
             _ => Some(shape.element(0)).filter(|_| !matches!(shape, Shape::Set(_))),
         })?;
         let field = owner.by_name(name).filter(|field| !field.usage.required)?;
-        let is_set = config.clone().at_mut(&error.path).is_some_and(|value| !value.is_null());
+        let is_set = config.at(&error.path).is_some_and(|value| !value.is_null());
         // The provider fills a computed attribute in again. And `name` says more than `name_prefix`.
-        is_set.then_some(((field.usage.computed, name), &error.path[..]))
+        is_set.then(|| (parent.to_vec(), field.usage.computed, error.path.clone()))
     };
-    errors.iter().filter_map(candidate).max_by_key(|(rank, _)| *rank).map(|(_, path)| path)
+    let ranked: BTreeSet<_> = errors.iter().filter_map(candidate).collect();
+    ranked.into_iter().map(|(parent, _, path)| (parent, path)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 fn configurable(value: &Value, shape: &Shape, keep: Keep) -> Value {

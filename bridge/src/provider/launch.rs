@@ -1,22 +1,16 @@
 //! Finding a provider's binary, and passing its log on.
 
-use std::{
-    io::Write,
-    path::PathBuf,
-    sync::{Arc, Mutex},
-};
+use std::{io::Write, path::PathBuf, sync::Arc};
 
 use causeway_proto::pulumi::log_request::Severity;
 use causeway_shim::{Address, Constraint, Launch, LogLevel, ProviderCache};
 use semver::Version;
 
-use super::{engine::Engine, lock};
+use super::engine::Engine;
 use crate::{
     error::{Error, Result},
     info::Source,
-    pulumi_home,
-    secrets::Secrets,
-    variable,
+    pulumi_home, variable,
 };
 
 /// The newest release in the cache that fits. A provider that someone runs in a debugger need not be there.
@@ -31,14 +25,10 @@ pub(super) fn choose_version(address: &Address, constraint: Option<&str>) -> Res
     }
 }
 
-/// How to run a provider. Its log is cleared of `secrets`, though it may hold others that only it knows.
-pub(super) fn launch(source: &Source, engine: &Arc<Engine>, secrets: &Arc<Mutex<Secrets>>) -> Result<Launch> {
+/// How to run a provider.
+pub(super) fn launch(source: &Source, engine: &Arc<Engine>) -> Result<Launch> {
     let launch = match source {
-        Source::Local { path } => match source.release().0.parse() {
-            Ok(address) => reattach(&address)?,
-            Err(_) => None,
-        }
-        .unwrap_or_else(|| Launch::binary(path)),
+        Source::Local { path } => reattach_type(source.release().0)?.unwrap_or_else(|| Launch::binary(path)),
         Source::Remote { url, version } => {
             let address = url.parse()?;
             let cached = cache()?.versions(&address).into_iter().find(|(cached, _)| cached.to_string() == *version);
@@ -51,10 +41,10 @@ pub(super) fn launch(source: &Source, engine: &Arc<Engine>, secrets: &Arc<Mutex<
     let level = variable("TF_LOG_PROVIDER").or_else(|| variable("TF_LOG"));
     let Some(level) = level.filter(|level| !level.eq_ignore_ascii_case("off")) else { return Ok(launch) };
     // As in Terraform, any other word means everything.
-    let (level, sink, secrets) = (level.parse().unwrap_or(LogLevel::Trace), sink(engine)?, secrets.clone());
+    let (level, sink) = (level.parse().unwrap_or(LogLevel::Trace), sink(engine)?);
     Ok(launch.log(move |of_line, line| {
         if of_line >= level {
-            sink(format!("[{}] {}", format!("{of_line:?}").to_uppercase(), lock(&secrets).redact(line)));
+            sink(format!("[{}] {line}", format!("{of_line:?}").to_uppercase()));
         }
     }))
 }
@@ -82,6 +72,15 @@ fn sink(engine: &Arc<Engine>) -> Result<Box<dyn Fn(String) + Send + Sync>> {
 
 fn reattach(address: &Address) -> Result<Option<Launch>> {
     Ok(variable("TF_REATTACH_PROVIDERS").map(|providers| Launch::reattach(&providers, address)).transpose()?.flatten())
+}
+
+/// A binary has no address, so any provider of its type stands for it.
+fn reattach_type(name: &str) -> Result<Option<Launch>> {
+    let providers = variable("TF_REATTACH_PROVIDERS").and_then(|text| serde_json::from_str(&text).ok());
+    let providers: serde_json::Map<_, _> = providers.unwrap_or_default();
+    let mut addresses =
+        providers.keys().map(String::as_str).chain([name]).filter_map(|key| key.parse::<Address>().ok());
+    addresses.find(|address| address.name == name).map_or(Ok(None), |address| reattach(&address))
 }
 
 fn cache() -> Result<ProviderCache> {

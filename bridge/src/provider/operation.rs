@@ -6,7 +6,7 @@ use std::{
 };
 
 use causeway_proto::pulumi as wire;
-use causeway_shim::{Object, Plan, Value};
+use causeway_shim::{Action, Object, Plan, Value};
 use prost::Message;
 
 use super::{
@@ -15,8 +15,8 @@ use super::{
     report::Report,
 };
 use crate::{
-    convert::{Digits, ignored_paths, show, show_in_order, to_config},
-    error::{Fault, Result},
+    convert::{Digits, ignored_paths, is_long, show, show_in_order, to_config},
+    error::{Error, Fault, Result},
     mapping::Shape,
     property::Property,
     record::{self, Current, Status},
@@ -33,6 +33,8 @@ pub(super) struct Operation {
     pub(super) report: Report,
     /// What the engine must store even though the request fails.
     pub(super) remains: Option<wire::ErrorResourceInitFailed>,
+    /// Why a stale object could not be read.
+    unread: Option<causeway_shim::Error>,
 }
 
 impl Operation {
@@ -41,7 +43,14 @@ impl Operation {
         let token = urn.split("::").nth(2).and_then(|types| types.rsplit('$').next()).unwrap_or_default();
         let unknown = |error| tonic::Status::not_found(bridged.report(urn, Shape::Dynamic).lines(error).join("\n"));
         let ty = bridged.resource_type(token).map_err(unknown)?;
-        Ok(Operation { report: bridged.report(urn, ty.shape.clone()), bridged, ty, urn: urn.to_owned(), remains: None })
+        Ok(Operation {
+            report: bridged.report(urn, ty.shape.clone()),
+            bridged,
+            ty,
+            urn: urn.to_owned(),
+            remains: None,
+            unread: None,
+        })
     }
 
     pub(super) async fn finish<T>(self, result: Result<T>) -> Result<T, tonic::Status> {
@@ -63,7 +72,7 @@ impl Operation {
     /// The config that `inputs` give. A rounded number among them stands for the same one in the `prior` object.
     pub(super) fn config(&self, inputs: &Property, prior: impl FnOnce() -> Digits) -> Result<Value> {
         let mut digits = Digits::default();
-        if inputs.any(&|input| matches!(input, Property::Number(double) if double.abs() >= 1e15)) {
+        if inputs.any(&|input| matches!(input, Property::Number(double) if is_long(*double))) {
             let (prior, mut memory) = (prior(), lock(&self.bridged.memory));
             if !prior.is_empty() {
                 memory.digits.insert(self.urn.clone(), prior);
@@ -96,8 +105,14 @@ impl Operation {
         if status != Status::Stale && !self.bridged.info.options.refresh_first {
             return Ok(Some(prior));
         }
-        let found = self.ty.resource.read(&prior, &mut self.report.warnings).await?;
-        Ok(found.inspect(|object| self.learn(&object.value)))
+        match self.ty.resource.read(&prior, &mut self.report.warnings).await {
+            // The very value that failed the update may fail the read, and only another update can correct it.
+            Err(error @ causeway_shim::Error::Diagnostics(_)) if status == Status::Stale => {
+                self.unread = Some(error);
+                Ok(Some(prior))
+            }
+            found => Ok(found?.inspect(|object| self.learn(&object.value))),
+        }
     }
 
     /// Notes the sensitive parts of a value that the provider gave.
@@ -110,7 +125,17 @@ impl Operation {
     pub(super) async fn plan(&mut self, prior: Option<&Object>, config: Value, ignore: &[String]) -> Result<Plan> {
         let ignore =
             prior.map(|prior| ignored_paths(ignore, &self.ty.shape, &prior.value, &config)).unwrap_or_default();
-        Ok(self.ty.resource.plan(prior, config, &ignore, &mut self.report.warnings).await?)
+        let plan = self.ty.resource.plan(prior, config, &ignore, &mut self.report.warnings).await?;
+        if let Some(error) = self.unread.clone() {
+            let reasons = self.report.lines(error.into()).join("; ");
+            let unread =
+                format!("its last update failed, and the object cannot be read to see what that did: {reasons}");
+            if plan.action == Action::NoOp {
+                return Err(Error::new(format!("{unread}\nrun again, or correct the input that made the update fail")));
+            }
+            self.report.warn(Fault::new(unread));
+        }
+        Ok(plan)
     }
 
     /// The outputs that show `value`. What is secret in `inputs`, or in the `earlier` outputs, is so in them.

@@ -53,6 +53,16 @@ impl Report {
         self.secrets.extend(&secrets);
     }
 
+    /// Whether `topic` comes up for the first time in this run.
+    pub(super) fn is_new(&self, topic: impl std::hash::Hash) -> bool {
+        self.engine.is_new(topic)
+    }
+
+    /// Shows an error that must not fail the request.
+    pub(super) fn alarm(&mut self, text: String) {
+        self.notes.push((Severity::Error, Fault::new(text)));
+    }
+
     pub(super) fn warn(&mut self, warning: Fault) {
         self.notes.push((Severity::Warning, warning));
     }

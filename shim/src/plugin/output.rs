@@ -48,6 +48,8 @@ pub(super) struct Output {
 struct Kept {
     lines: VecDeque<String>,
     panicked: bool,
+    /// The latest log line, if it is a plain error: that is how `log.Fatal` ends a provider.
+    fatal: Option<String>,
 }
 
 impl Output {
@@ -57,7 +59,7 @@ impl Output {
 
     /// A splitter for one more stream.
     pub(super) fn lines(&self) -> Lines {
-        Lines { output: self.clone(), partial: Vec::new() }
+        Lines { output: self.clone(), partial: Vec::new(), entry: None }
     }
 
     pub(super) async fn drain(&self, mut stream: impl AsyncRead + Unpin) {
@@ -70,23 +72,29 @@ impl Output {
     /// What the provider printed last, to be appended to a sentence about its end.
     pub(super) fn last_words(&self) -> String {
         let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        let lines: String = kept.lines.iter().flat_map(|line| ["\n    ", line]).collect();
+        let lines: String = kept.lines.iter().chain(&kept.fatal).flat_map(|line| ["\n    ", line]).collect();
         if lines.is_empty() { lines } else { format!(". Its last output was:{lines}") }
     }
 
-    fn line(&self, line: &str) {
-        let level = level(line);
+    fn line(&self, line: &str, entry: &mut Option<LogLevel>) {
+        let is_panic = line.starts_with("panic: ") || line.starts_with("fatal error: ");
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let own_level = level(line).filter(|_| !is_panic);
+        if own_level.is_some() || is_panic {
+            *entry = own_level.filter(|_| !line.starts_with('{') && !kept.panicked);
+            kept.fatal = (*entry == Some(LogLevel::Error)).then(|| line.chars().take(KEPT_CHARS).collect());
+        }
+        let level = own_level.or(*entry);
         if let Some(log) = &self.log {
             log(level.unwrap_or(LogLevel::Debug), line);
         }
-        // Log lines are no last words: they are many, and hold secrets that we cannot recognise.
+        // Log entries are no last words: they are many, and hold secrets that we cannot recognise.
         if level.is_some() || line.is_empty() {
             return;
         }
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         // Of a Go panic it is the start that explains it.
-        if !kept.panicked && (line.starts_with("panic: ") || line.starts_with("fatal error: ")) {
-            *kept = Kept { lines: VecDeque::new(), panicked: true };
+        if is_panic && !kept.panicked {
+            *kept = Kept { panicked: true, ..Kept::default() };
         }
         if kept.lines.len() == KEPT_LINES {
             if kept.panicked {
@@ -112,6 +120,8 @@ fn level(line: &str) -> Option<LogLevel> {
 pub(super) struct Lines {
     output: Output,
     partial: Vec<u8>,
+    /// The level of the plain log entry that later lines may belong to.
+    entry: Option<LogLevel>,
 }
 
 impl Lines {
@@ -126,7 +136,7 @@ impl Lines {
 
     fn flush(&mut self) {
         if !self.partial.is_empty() {
-            self.output.line(String::from_utf8_lossy(&self.partial).trim_end());
+            self.output.line(String::from_utf8_lossy(&self.partial).trim_end(), &mut self.entry);
             self.partial.clear();
         }
     }
@@ -150,6 +160,15 @@ mod tests {
         lines.feed(b"ic: boom\n{\"@level\":\"debug\",\"@message\":\"token\"}\n2026/01/02 03:04:05 [DEBUG] token\n");
         lines.feed("frame\n".repeat(1000).as_bytes());
         assert_eq!(output.last_words(), format!(". Its last output was:\n    panic: boom{}", "\n    frame".repeat(39)));
+    }
+
+    #[test]
+    fn of_a_log_only_a_final_error_is_kept() {
+        let output = Output::new(None);
+        output.lines().feed(b"[ERROR] passing\n[DEBUG] request:\nAuthorization: token\n[ERROR] licence expired\n");
+        assert_eq!(output.last_words(), ". Its last output was:\n    [ERROR] licence expired");
+        output.lines().feed(b"[DEBUG] token\npanic: [ERROR] boom\nframe\n");
+        assert_eq!(output.last_words(), ". Its last output was:\n    panic: [ERROR] boom\n    frame");
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Finding partners for the elements of a set, without comparing each with each.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{BTreeMap, HashMap, HashSet, VecDeque},
     hash::{DefaultHasher, Hash, Hasher},
 };
 
@@ -9,6 +9,8 @@ use super::{Step, Value};
 
 /// Up to this many values, every pair is offered to `accept`, exactly as core does it.
 const FEW: usize = 64;
+/// Each mask costs an index of all the values.
+const MAX_MASKS: usize = 16;
 
 /// Gives each pattern, in turn, the index of the first value that is still free and that `accept` agrees to.
 ///
@@ -17,8 +19,9 @@ const FEW: usize = 64;
 pub fn pair(patterns: &[Value], values: &[Value], accept: impl Fn(usize, usize) -> bool) -> Vec<Option<usize>> {
     let mut taken = vec![false; values.len()];
     let mut indexes: HashMap<Mask, HashMap<u64, VecDeque<usize>>> = HashMap::new();
+    let shared = if values.len() <= FEW { Some(Mask::Nothing) } else { Mask::shared(patterns) };
     let partner = |(position, pattern): (usize, &Value)| {
-        let mask = if values.len() <= FEW { Mask::Nothing } else { Mask::of(pattern) };
+        let mask = shared.clone().unwrap_or_else(|| Mask::of(pattern));
         let digest = mask.digest(pattern);
         let index = indexes.entry(mask).or_insert_with_key(|mask| {
             let mut index: HashMap<_, VecDeque<_>> = HashMap::new();
@@ -37,11 +40,11 @@ pub fn pair(patterns: &[Value], values: &[Value], accept: impl Fn(usize, usize) 
 }
 
 /// The parts of a pattern that are known. The patterns of one set share a few masks.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Mask {
     All,
     Nothing,
-    Parts(Vec<(Step, Mask)>),
+    Parts(BTreeMap<Step, Mask>),
 }
 
 impl Mask {
@@ -53,6 +56,22 @@ impl Mask {
             // An unknown leaves the order of a set's elements open.
             Value::Set(_) => Mask::Nothing,
             _ => Mask::Parts(parts.into_iter().map(|(key, mask)| (key.into(), mask)).collect()),
+        }
+    }
+
+    /// Where the patterns have too many masks, the parts that all of them know.
+    fn shared(patterns: &[Value]) -> Option<Mask> {
+        let masks: HashSet<_> = patterns.iter().map(Mask::of).collect();
+        (masks.len() > MAX_MASKS).then(|| masks.into_iter().fold(Mask::All, Mask::meet))
+    }
+
+    fn meet(self, other: Mask) -> Mask {
+        match (self, other) {
+            (Mask::All, mask) | (mask, Mask::All) => mask,
+            (Mask::Parts(own), Mask::Parts(mut other)) => Mask::Parts(
+                own.into_iter().filter_map(|(step, mask)| other.remove(&step).map(|o| (step, mask.meet(o)))).collect(),
+            ),
+            _ => Mask::Nothing,
         }
     }
 
@@ -89,5 +108,21 @@ mod tests {
         });
         assert_eq!(partners[..3], [None, Some(9999), Some(9998)]);
         assert_eq!(asked.get(), 9999);
+    }
+
+    #[test]
+    fn patterns_that_know_different_parts_share_one_index() {
+        let element = |n: i64, blank: Value| {
+            let flag = |bit| (format!("flag{bit}"), if n >> bit & 1 == 1 { Value::Bool(true) } else { blank.clone() });
+            (0..12).map(flag).chain([("port".into(), Value::Number(n.into()))]).collect::<Value>()
+        };
+        let [patterns, values] =
+            [Value::Unknown, Value::Null].map(|v| (0..4000).map(|n| element(n, v.clone())).collect::<Vec<_>>());
+        assert!(Mask::shared(&patterns).is_some());
+        let partners = pair(&patterns, &values, |pattern, value| {
+            assert_eq!(pattern, value);
+            true
+        });
+        assert!(partners.iter().all(Option::is_some));
     }
 }

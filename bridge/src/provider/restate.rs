@@ -1,0 +1,74 @@
+//! Outputs that are out of date though their object is not. Where Diff finds no change, the engine keeps them.
+
+use std::mem::discriminant;
+
+use causeway_shim::Value;
+
+use super::{operation::Operation, report::abridged};
+use crate::{
+    convert::{is_blank, literal, show},
+    diff::{Change, Diff},
+    error::Fault,
+    mapping::{RECORD, Shape},
+    path::PropertyPath,
+    property::Property,
+    secrets::{Secrets, mark_paths},
+};
+
+impl Operation {
+    /// An update, which applies nothing, for each output that has since become secret or exact.
+    pub(super) fn restated(&mut self, outputs: &Property, old_inputs: &Property, new_inputs: &Property) -> Diff {
+        let (shape, mut marked) = (&self.ty.shape, outputs.clone());
+        let mut secrets = self.bridged.config.get().map_or_else(Secrets::default, |(_, secrets)| secrets.clone());
+        secrets.learn(new_inputs, shape);
+        mark_paths(&mut marked, &[new_inputs]);
+        secrets.mark_copies(&mut marked, shape, new_inputs);
+        // Merely switching from the Go bridge, which leaves copies of secrets in the open, must show no change.
+        let is_switch = outputs.get(RECORD).is_null() && old_inputs == new_inputs;
+        let mut restated = Diff::default();
+        for field in shape.fields() {
+            let (key, output, path) =
+                (&field.property, outputs.get(&field.property), PropertyPath::root(&field.property));
+            let why = match marked.get(key) != output {
+                true if is_switch => {
+                    let reason =
+                        "this output holds a secret, and is stored in clear text; `pulumi refresh` encrypts it";
+                    self.report.warn(Fault::at(&path, reason));
+                    continue;
+                }
+                true => "is now secret",
+                false if shows_rounded(output, &field.shape) => "is now exact",
+                false => continue,
+            };
+            restated.changes.insert(path, Change::update(false));
+            self.report.inform(format!("{key} {why}, so it is stored anew; the object itself does not change"));
+        }
+        restated
+    }
+
+    /// Warns, once for each type, where a new release has renamed or retyped outputs: a program that reads them by
+    /// their new names gets nothing. An update would store them, but OpenTofu would show none.
+    pub(super) fn warn_of_renames(&mut self, outputs: &Property, upgraded: &Value) {
+        let (shape, shown) = (&self.ty.shape, show(upgraded, &self.ty.shape));
+        let differs = |key: &str| discriminant(outputs.get(key).revealed()) != discriminant(shown.get(key).revealed());
+        let is_lost =
+            |(key, old): (&str, _)| !key.starts_with("__") && key != "id" && differs(key) && !is_blank(&literal(old));
+        let new =
+            shape.fields().iter().filter(|field| differs(&field.property) && !is_blank(upgraded.get(&field.name)));
+        let new: Vec<_> = new.map(|field| format!("`{}`", field.property)).collect();
+        if !new.is_empty() && outputs.members().any(is_lost) && self.report.is_new((self.ty.resource.name(), &new)) {
+            self.report.warn(Fault::new(format!(
+                "this release of the provider has renamed or retyped outputs of this type, and the state has them as \
+                 they were. If your program reads {}, run `pulumi refresh --run-program` before `pulumi up`",
+                abridged(new.into_iter(), 12).join(", ")
+            )));
+        }
+    }
+}
+
+/// Whether an output has a number where `--exact` now promises a string.
+fn shows_rounded(output: &Property, shape: &Shape) -> bool {
+    matches!((output.revealed(), shape), (Property::Number(_), Shape::Exact))
+        || output.items().iter().enumerate().any(|(index, item)| shows_rounded(item, shape.element(index)))
+        || output.members().any(|(key, member)| shows_rounded(member, shape.member(key)))
+}
