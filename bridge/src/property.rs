@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use causeway_proto::pulumi::{LazyList, LazyStruct, LazyValue, lazy_value::Kind as Lazy};
+use prost::{Message, bytes::Bytes};
 use prost_types::{ListValue, Struct, value::Kind};
 use sha2::{Digest, Sha256};
 
@@ -40,31 +42,38 @@ pub(crate) enum Property {
 }
 
 impl Property {
-    /// Reads an object. One that the engine left out is empty.
-    pub(crate) fn from_struct(object: Option<Struct>) -> Property {
-        let members = object.unwrap_or_default().fields.into_iter();
-        members.map(|(key, value)| (key, Property::from_proto(value, 1))).collect()
+    /// Reads an encoded `Struct`. One that the engine left out is empty.
+    pub(crate) fn decode(object: Bytes) -> Property {
+        Property::decode_object(object, 0).unwrap_or_else(|| Property::Special(Struct::default()))
     }
 
-    fn from_proto(value: prost_types::Value, depth: usize) -> Property {
-        let child = |value| Property::from_proto(value, depth + 1);
-        match value.kind {
-            // Whoever reads this refuses it, and can name the property.
-            _ if depth > MAX_DEPTH => Property::Special(Struct::default()),
-            None | Some(Kind::NullValue(_)) => Property::Null,
-            Some(Kind::BoolValue(flag)) => Property::Bool(flag),
-            Some(Kind::NumberValue(number)) => Property::Number(number),
-            Some(Kind::StringValue(text)) if UNKNOWNS.contains(&text.as_str()) => Property::Unknown,
-            Some(Kind::StringValue(text)) => Property::String(text.into()),
-            Some(Kind::ListValue(list)) => Property::Array(list.values.into_iter().map(child).collect()),
-            Some(Kind::StructValue(mut object)) => match object.fields.get(SIGNATURE).map(|value| &value.kind) {
-                None => object.fields.into_iter().map(|(key, value)| (key, child(value))).collect(),
-                Some(Some(Kind::StringValue(kind))) if kind == SECRET => {
-                    child(object.fields.remove("value").unwrap_or_default()).secret()
-                }
-                Some(_) => Property::Special(object),
-            },
-        }
+    fn decode_object(bytes: Bytes, depth: usize) -> Option<Property> {
+        let mut members = LazyStruct::decode(bytes.clone()).ok()?.fields;
+        Some(match members.remove(SIGNATURE).map(|kind| Property::decode_value(kind, depth)) {
+            None => members.into_iter().map(|(key, member)| (key, Property::decode_value(member, depth))).collect(),
+            Some(kind) if kind.as_str() == Some(SECRET) => {
+                Property::decode_value(members.remove("value").unwrap_or_default(), depth).secret()
+            }
+            Some(_) => Property::Special(Struct::decode(bytes).ok()?),
+        })
+    }
+
+    fn decode_value(bytes: Bytes, depth: usize) -> Property {
+        let decode = |value: LazyValue| match value.kind {
+            _ if depth >= MAX_DEPTH => None,
+            None => Some(Property::Null),
+            Some(Lazy::BoolValue(flag)) => Some(Property::Bool(flag)),
+            Some(Lazy::NumberValue(number)) => Some(Property::Number(number)),
+            Some(Lazy::StringValue(text)) if UNKNOWNS.contains(&text.as_str()) => Some(Property::Unknown),
+            Some(Lazy::StringValue(text)) => Some(Property::String(text.into())),
+            Some(Lazy::StructValue(object)) => Property::decode_object(object, depth + 1),
+            Some(Lazy::ListValue(list)) => {
+                let items = LazyList::decode(list).ok()?.values.into_iter();
+                Some(Property::Array(items.map(|item| Property::decode_value(item, depth + 1)).collect()))
+            }
+        };
+        // Whoever reads what is too deep or malformed refuses it, and can name the property.
+        LazyValue::decode(bytes).ok().and_then(decode).unwrap_or_else(|| Property::Special(Struct::default()))
     }
 
     /// Shares each string that `other` has in the same place. One string can be most of a request.

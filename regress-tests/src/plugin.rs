@@ -12,6 +12,7 @@ use causeway_proto::pulumi::parameterize_request::{Args, Parameters};
 use causeway_proto::pulumi::resource_provider_client::ResourceProviderClient;
 use causeway_proto::pulumi::{self as rpc};
 use prost::Message;
+use prost::bytes::Bytes;
 use prost_types::value::Kind;
 use prost_types::{ListValue, Struct};
 use serde_json::{Value, json};
@@ -97,9 +98,9 @@ impl Plugin {
         let parameters = Some(Parameters::Args(Args { args: vec![Fixture::SOURCE.into(), "1.0.0".into()] }));
         self.call(self.client().parameterize(rpc::ParameterizeRequest { parameters }))?;
         let urn = "urn:pulumi:dev::test::pulumi:providers:fixture::default".into();
-        let request = rpc::CheckRequest { urn, news: to_struct(settings), ..Default::default() };
+        let request = rpc::CheckRequest { urn, news: encode(settings), ..Default::default() };
         refuse(&self.call(self.client().check_config(request))?.failures)?;
-        self.call(self.client().configure(rpc::ConfigureRequest { args: to_struct(settings) })).map(drop)
+        self.call(self.client().configure(rpc::ConfigureRequest { args: encode(settings) })).map(drop)
     }
 
     /// The resource `name` of a type, such as `fixture:index/server:Server`.
@@ -110,7 +111,7 @@ impl Plugin {
     /// Calls a function, such as `fixture:index/getServer:getServer`.
     pub fn invoke(&self, token: &str, arguments: &Value) -> Result<Value, Failure> {
         let reply =
-            self.call(self.client().invoke(rpc::InvokeRequest { tok: token.into(), args: to_struct(arguments) }))?;
+            self.call(self.client().invoke(rpc::InvokeRequest { tok: token.into(), args: encode(arguments) }))?;
         refuse(&reply.failures).map(|()| from_struct(reply.r#return))
     }
 
@@ -150,25 +151,13 @@ impl Deref for Plugin {
 impl Resource<'_> {
     /// Returns the checked inputs.
     pub fn check(&self, inputs: &Value) -> Result<Value, Failure> {
-        self.check_encoded(to_struct(inputs).unwrap().encode_to_vec())
+        self.check_encoded(encode(inputs).into())
     }
 
     /// Checks inputs given as the bytes of a `Struct`, which may nest deeper than this process could.
     pub fn check_encoded(&self, news: Vec<u8>) -> Result<Value, Failure> {
-        #[derive(Message)]
-        struct EncodedCheck {
-            #[prost(string, tag = 1)]
-            urn: String,
-            #[prost(bytes, tag = 3)]
-            news: Vec<u8>,
-        }
-        let mut client = tonic::client::Grpc::new(self.plugin.channel.clone()).max_decoding_message_size(400 << 20);
-        let reply: rpc::CheckResponse = self.plugin.call(async {
-            client.ready().await.map_err(|error| Status::from_error(error.into()))?;
-            let request = Request::new(EncodedCheck { urn: self.urn.clone(), news });
-            let method = "/pulumirpc.ResourceProvider/Check".parse().unwrap();
-            client.unary(request, method, tonic_prost::ProstCodec::default()).await
-        })?;
+        let request = rpc::CheckRequest { urn: self.urn.clone(), news: news.into(), ..Default::default() };
+        let reply = self.plugin.call(self.plugin.client().check(request))?;
         refuse(&reply.failures).map(|()| from_struct(reply.inputs))
     }
 
@@ -179,8 +168,7 @@ impl Resource<'_> {
 
     /// Creates from inputs that no check has seen.
     pub fn create_unchecked(&self, inputs: Value) -> Result<Object, Failure> {
-        let request =
-            rpc::CreateRequest { urn: self.urn.clone(), properties: to_struct(&inputs), ..Default::default() };
+        let request = rpc::CreateRequest { urn: self.urn.clone(), properties: encode(&inputs), ..Default::default() };
         let reply = self.plugin.call(self.plugin.client().create(request))?;
         Ok(Object { id: reply.id, inputs, outputs: from_struct(reply.properties) })
     }
@@ -188,7 +176,7 @@ impl Resource<'_> {
     /// Returns the property paths that differ, or `None` for no change.
     pub fn diff(&self, old: &Object, inputs: &Value) -> Result<Option<Vec<String>>, Failure> {
         let (id, urn, olds, old_inputs) = self.identify(old);
-        let request = rpc::DiffRequest { id, urn, olds, old_inputs, news: to_struct(inputs), ..Default::default() };
+        let request = rpc::DiffRequest { id, urn, olds, old_inputs, news: encode(inputs), ..Default::default() };
         let reply = self.plugin.call(self.plugin.client().diff(request))?;
         Ok((reply.changes() != rpc::diff_response::Changes::DiffNone)
             .then(|| reply.detailed_diff.into_keys().collect()))
@@ -197,7 +185,7 @@ impl Resource<'_> {
     /// Updates to inputs that no check has seen.
     pub fn update(&self, old: &Object, inputs: &Value) -> Result<Object, Failure> {
         let (id, urn, olds, old_inputs) = self.identify(old);
-        let request = rpc::UpdateRequest { id, urn, olds, old_inputs, news: to_struct(inputs), ..Default::default() };
+        let request = rpc::UpdateRequest { id, urn, olds, old_inputs, news: encode(inputs), ..Default::default() };
         let reply = self.plugin.call(self.plugin.client().update(request))?;
         Ok(Object { id: old.id.clone(), inputs: inputs.clone(), outputs: from_struct(reply.properties) })
     }
@@ -218,8 +206,8 @@ impl Resource<'_> {
         self.plugin.call(self.plugin.client().delete(request)).map(drop)
     }
 
-    fn identify(&self, old: &Object) -> (String, String, Option<Struct>, Option<Struct>) {
-        (old.id.clone(), self.urn.clone(), to_struct(&old.outputs), to_struct(&old.inputs))
+    fn identify(&self, old: &Object) -> (String, String, Bytes, Bytes) {
+        (old.id.clone(), self.urn.clone(), encode(&old.outputs), encode(&old.inputs))
     }
 }
 
@@ -270,8 +258,13 @@ pub fn plain(value: &Value) -> Value {
     }
 }
 
-fn to_struct(object: &Value) -> Option<Struct> {
-    Some(Struct { fields: object.as_object()?.iter().map(|(key, member)| (key.clone(), to_wire(member))).collect() })
+fn encode(object: &Value) -> Bytes {
+    to_struct(object).encode_to_vec().into()
+}
+
+fn to_struct(object: &Value) -> Struct {
+    let members = object.as_object().into_iter().flatten();
+    Struct { fields: members.map(|(key, member)| (key.clone(), to_wire(member))).collect() }
 }
 
 fn to_wire(value: &Value) -> prost_types::Value {
@@ -283,7 +276,7 @@ fn to_wire(value: &Value) -> prost_types::Value {
         Value::Array(items) => Kind::ListValue(ListValue { values: items.iter().map(to_wire).collect() }),
         Value::Object(_) => match value["$number"].as_str() {
             Some(number) => Kind::NumberValue(number.parse().unwrap()),
-            None => Kind::StructValue(to_struct(value).unwrap()),
+            None => Kind::StructValue(to_struct(value)),
         },
     };
     prost_types::Value { kind: Some(kind) }

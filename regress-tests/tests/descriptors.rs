@@ -12,13 +12,16 @@ use prost_types::{
 use regress_tests::tools;
 
 /// Our messages that travel inside bytes, where no RPC's types lead, and upstream's for each.
-const HIDDEN: [(&str, &str); 8] = [
+const HIDDEN: [(&str, &str); 11] = [
     (".tfplugin.Schema", ".tfplugin5.Schema"),
     (".tfplugin.Schema", ".tfplugin6.Schema"),
     (".tfplugin.Block", ".tfplugin5.Schema.Block"),
     (".tfplugin.Block", ".tfplugin6.Schema.Block"),
     (".tfplugin5.Attribute", ".tfplugin5.Schema.Attribute"),
     (".tfplugin6.Attribute", ".tfplugin6.Schema.Attribute"),
+    (".pulumirpc.LazyStruct", ".google.protobuf.Struct"),
+    (".pulumirpc.LazyList", ".google.protobuf.ListValue"),
+    (".pulumirpc.LazyValue", ".google.protobuf.Value"),
     (".pulumirpc.RichStatus", ".google.rpc.Status"),
     (".pulumirpc.ErrorResourceInitFailed", ".pulumirpc.ErrorResourceInitFailed"),
 ];

@@ -27,14 +27,14 @@ const CONFLICTS: [&str; 3] =
 impl Operation {
     pub(super) async fn check(&mut self, mut request: wire::CheckRequest) -> Result<wire::CheckResponse> {
         lock(&self.bridged.memory).refreshed.remove(&self.urn);
-        let mut inputs = self.report.receive(request.news.take());
+        let mut inputs = self.report.receive(std::mem::take(&mut request.news));
         let result = self.name_and_validate(&mut inputs, request).await;
         mark_sensitive(&mut inputs, &self.ty.shape);
         Ok(wire::CheckResponse { failures: self.report.failures(result)?, inputs: inputs.to_struct() })
     }
 
     async fn name_and_validate(&mut self, inputs: &mut Property, request: wire::CheckRequest) -> Result<()> {
-        let (old_inputs, old_outputs) = (self.report.receive(request.olds), Property::from_struct(request.old_outputs));
+        let (old_inputs, old_outputs) = (self.report.receive(request.olds), Property::decode(request.old_outputs));
         let Some(field) = auto_named(&self.ty.shape).filter(|field| inputs.get(&field.property).is_null()).cloned()
         else {
             return self.validate(inputs, &old_outputs).await;

@@ -20,7 +20,7 @@ const ENGINE_KEYS: [&str; 2] = ["version", "pluginDownloadURL"];
 pub(super) async fn check(bridged: &Bridged, request: wire::CheckRequest) -> Result<wire::CheckResponse, Status> {
     let mut report = bridged.report(&request.urn, bridged.config_shape.clone());
     let checked = async {
-        let mut inputs = Property::from_struct(request.news);
+        let mut inputs = Property::decode(request.news);
         let settings = settings(&inputs, &bridged.config_shape);
         let result = match config(bridged, &settings) {
             // Here the engine does not say which settings are secret, so the provider may quote none. Configure
@@ -44,8 +44,8 @@ pub(super) async fn check(bridged: &Bridged, request: wire::CheckRequest) -> Res
 
 /// Any change counts, or the engine would configure with the old settings. None replaces, or all resources would be.
 pub(super) fn diff(request: wire::DiffRequest) -> wire::DiffResponse {
-    let old = Property::from_struct(request.old_inputs.filter(|inputs| !inputs.fields.is_empty()).or(request.olds));
-    let new = Property::from_struct(request.news);
+    let old = Property::decode(request.old_inputs);
+    let new = Property::decode(request.news);
     let keys: BTreeSet<_> = old.members().chain(new.members()).map(|(key, _)| key).collect();
     let differs = |key: &&str| !key.starts_with("__") && old.get(key).fingerprint() != new.get(key).fingerprint();
     let diffs: Vec<_> = keys.into_iter().filter(differs).map(String::from).collect();
@@ -59,7 +59,7 @@ pub(super) async fn configure(
 ) -> Result<wire::ConfigureResponse, Status> {
     let mut report = bridged.report("", bridged.config_shape.clone());
     let configured = async {
-        let settings = settings(&Property::from_struct(request.args), &bridged.config_shape);
+        let settings = settings(&Property::decode(request.args), &bridged.config_shape);
         report.learn(&settings);
         let config = config(bridged, &settings)?;
         // A provider that the engine loads from state has had no CheckConfig.

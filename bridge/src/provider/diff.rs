@@ -23,7 +23,7 @@ impl Operation {
         let drifted = lock(&self.bridged.memory).refreshed.remove(&self.urn);
         match drifted {
             None => {
-                // The engine also replaces of its own accord, as for `--replace`, and then too obeys this reply.
+                // The engine also replaces of its own accord, as for `replaceOnChanges`, and then too obeys this reply.
                 lock(&self.bridged.memory).existing.insert(Digest::of(&self.urn), Digest::of(&request.id));
                 let mut response = self.compare(request, false).await?;
                 let listed = &self.bridged.info.options.delete_first;

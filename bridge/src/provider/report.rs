@@ -40,8 +40,8 @@ impl Report {
     }
 
     /// Reads one of a request's objects, and notes its secrets.
-    pub(super) fn receive(&mut self, object: Option<prost_types::Struct>) -> Property {
-        let property = Property::from_struct(object);
+    pub(super) fn receive(&mut self, object: prost::bytes::Bytes) -> Property {
+        let property = Property::decode(object);
         self.learn(&property);
         property
     }

@@ -12,8 +12,8 @@ use crate::VERSION;
 
 /// The engine's own limit.
 const MAX_MESSAGE: usize = 400 << 20;
-/// Enough to decode the deepest value that the engine can send. Only the pages that are used cost memory.
-const STACK_SIZE: usize = 128 << 20;
+/// Enough for the deepest value that we accept, even in a debug build. Only the pages that are used cost memory.
+const STACK_SIZE: usize = 32 << 20;
 
 /// Serves the engine that started this process.
 pub fn main() -> ExitCode {

@@ -118,7 +118,7 @@ fn state(shape: &Shape, value: &Value, status: Status) -> Property {
     let mut outputs = show_in_order(value, shape, &reversed(&show(value, shape)));
     let stored = Stored::new(RawState::Json(value.clone()), 3, &b"\xffprivate"[..]);
     write(&mut outputs, value, &stored, status, Current { shape, version: 3, ..LATER });
-    Property::from_struct(outputs.to_struct())
+    Property::decode(prost::Message::encode_to_vec(&outputs.to_struct().unwrap()).into())
 }
 
 /// JSON text in which even a dynamic value's two keys are sorted.

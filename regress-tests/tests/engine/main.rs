@@ -5,6 +5,7 @@ mod support;
 
 mod bad_input;
 mod diffs;
+mod hazards;
 mod import;
 mod life;
 mod misbehaviour;
