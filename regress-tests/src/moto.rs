@@ -9,8 +9,19 @@ const SERVICES: [&str; 7] = ["dynamodb", "ec2", "iam", "s3", "s3control", "ssm",
 
 /// Serves on a free port, and writes that port to a file once it listens.
 const SERVE: &str = "
-import os, threading
+import os, threading, xmltodict
+from moto.s3.responses import S3Response
 from moto.server import ThreadedMotoServer
+
+# moto ignores tags that come with CreateBucket, which is how recent providers send them.
+def put_with_tags(self, request, name, query, put=S3Response._bucket_response_put):
+    reply = put(self, request, name, query)
+    if not query and self.body:
+        tags = xmltodict.parse(self.body, force_list=['Tag'])['CreateBucketConfiguration'].get('Tags') or {}
+        self.backend.put_bucket_tagging(name, {tag['Key']: tag['Value'] for tag in tags.get('Tag', [])})
+    return reply
+S3Response._bucket_response_put = put_with_tags
+
 server = ThreadedMotoServer('127.0.0.1', 0, verbose=False)
 server.start()
 with open('port.tmp', 'w') as file:
