@@ -60,6 +60,9 @@ set_with_omitted_inner_block:
   schema: &inner_list
     blocks: {group: {nesting: set, attributes: {path: {required}}, blocks: {rule: {nesting: list, attributes: {port: {required, type: int}, zone: {optional, computed}}}}}}
   steps: [{group: [{path: a}]}, {group: [{path: a}, {path: b}]}]
+set_ordered_by_inner_block:
+  schema: {blocks: {group: {nesting: set, blocks: {rule: {nesting: list, attributes: {port: {required, type: int}}}}}}}
+  steps: [{group: [{}, {rule: [{port: 1}]}, {rule: [{port: 1}, {port: 2}]}]}]
 set_with_computed_in_inner_list:
   schema: *inner_list
   steps: [{group: [{path: a, rule: [{port: 1}]}]}, {group: [{path: a, rule: [{port: 1}]}, {path: b, rule: [{port: 2}]}]}]

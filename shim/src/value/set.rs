@@ -37,6 +37,9 @@ fn sort_key(element: &Value) -> (u8, String) {
 }
 
 /// Text that sorts as cty's own does. An object's keys are the same in every element, so they change nothing.
+///
+/// cty opens a map with `{` and a tuple with `<`. With no type to tell them by, they sort as an object and a list do,
+/// which differs only against an unknown and, for a map, against the end of a shorter list.
 fn sketch(value: &Value, out: &mut String) {
     match value {
         Value::Null => out.push('~'),
@@ -53,13 +56,13 @@ fn sketch(value: &Value, out: &mut String) {
             out.push(']');
         }
         Value::Object(members) => {
-            out.push('{');
+            out.push('<');
             for (key, member) in members {
                 _ = write!(out, "{key:?}:");
                 sketch(member, out);
                 out.push(';');
             }
-            out.push('}');
+            out.push('>');
         }
         Value::Dynamic(_, value) => sketch(value, out),
     }
@@ -88,6 +91,7 @@ mod tests {
         assert_eq!(sorted("[null,10,9,9.0]"), "[9,10,null]");
         assert_eq!(sorted(r#"[{"n":9},{"n":null},{"n":10},{"n":1}]"#), r#"[{"n":10},{"n":1},{"n":9},{"n":null}]"#);
         assert_eq!(sorted(r#"[[],["a"],["a","b"]]"#), r#"[["a","b"],["a"],[]]"#);
+        assert_eq!(sorted(r#"[[],[{"n":1}]]"#), r#"[[{"n":1}],[]]"#);
     }
 
     #[test]
