@@ -113,7 +113,8 @@ mod tests {
     #[test]
     fn patterns_that_know_different_parts_share_one_index() {
         let element = |n: i64, blank: Value| {
-            let flag = |bit| (format!("flag{bit}"), if n >> bit & 1 == 1 { Value::Bool(true) } else { blank.clone() });
+            let flag =
+                |bit: u32| (format!("flag{bit}"), if n >> bit & 1 == 1 { Value::Bool(true) } else { blank.clone() });
             (0..12).map(flag).chain([("port".into(), Value::Number(n.into()))]).collect::<Value>()
         };
         let [patterns, values] =
