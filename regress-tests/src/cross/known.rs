@@ -76,7 +76,7 @@ fn refresh_plans(sides: &mut Sides) {
     if sides.phase == Phase::Refresh {
         let upgrade = sides.load.as_ref();
         sides.pulumi.retain(|request| match request["rpc"].as_str().unwrap() {
-            VALIDATE | PLAN => false,
+            PLAN => false,
             UPGRADE => Some(request) == upgrade,
             _ => true,
         });
