@@ -71,7 +71,11 @@ pub(crate) fn suggestion<'a>(wrong: &str, names: impl IntoIterator<Item = &'a st
         let name = plain(name);
         let edits = strsim::normalized_damerau_levenshtein(&wrong, &name);
         // A renamed property often keeps its old name as a part of the new one.
-        if name.contains(&wrong) || wrong.contains(&name) { 0.5 + edits / 2.0 } else { edits }
+        if name.len().min(wrong.len()) > 2 && (name.contains(&wrong) || wrong.contains(&name)) {
+            0.5 + edits / 2.0
+        } else {
+            edits
+        }
     };
     let near = names.into_iter().map(|name| (likeness(name), name)).filter(|(likeness, _)| *likeness >= 0.5);
     near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 
 /// What follows the plugin's name in `pulumi package add`.
 #[derive(Parser)]
-#[command(name = "causeway", override_usage = "pulumi package add causeway[@VERSION] SOURCE [CONSTRAINT] [-- FLAGS]")]
+#[command(name = "causeway", override_usage = "pulumi package add causeway@VERSION SOURCE [CONSTRAINT] [-- FLAGS]")]
 struct Arguments {
     /// [HOST/]NAMESPACE/TYPE, or the path of a provider's binary, starting with . or /
     source: String,
@@ -28,11 +28,11 @@ pub(crate) struct Options {
     /// Bridge only these resources and data sources
     #[arg(long = "include", value_name = "TYPE", value_delimiter = ',')]
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    includes: Vec<String>,
+    pub(crate) includes: Vec<String>,
     /// Leave these out
     #[arg(long = "exclude", value_name = "TYPE", value_delimiter = ',')]
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    excludes: Vec<String>,
+    pub(crate) excludes: Vec<String>,
     /// Name the package so [default: the provider's type]
     #[arg(long, value_name = "NAME")]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,10 +52,6 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    pub(crate) fn filters(&self) -> impl Iterator<Item = &str> {
-        self.includes.iter().chain(&self.excludes).map(String::as_str)
-    }
-
     pub(crate) fn wants(&self, type_name: &str) -> bool {
         let lists = |names: &[String]| names.iter().any(|name| name == type_name);
         !lists(&self.excludes) && (self.includes.is_empty() || lists(&self.includes))
@@ -87,8 +83,9 @@ impl ProviderInfo {
         choose: impl FnOnce(&Address, Option<&str>) -> Result<Version>,
     ) -> Result<ProviderInfo> {
         let parsed = Arguments::try_parse_from(std::iter::once("causeway").chain(arguments.iter().map(String::as_str)));
-        let Arguments { source, constraint, options } =
-            parsed.map_err(|error| Error::new(error.to_string().trim_start_matches("error: ")))?;
+        let Arguments { source, constraint, options } = parsed.map_err(|error| {
+            Error::new(error.to_string().trim_start_matches("error: ").replace("'--help'", "'-- --help'"))
+        })?;
         if let Some(name) = options.includes.iter().find(|name| options.excludes.contains(name)) {
             return Err(Error::new(format!("`{name}` is given to both --include and --exclude; take it out of one")));
         }

@@ -41,6 +41,7 @@ fn generated_long_run() {
     while total < 1000 {
         let (compared, found) = generated(seed..seed + 200);
         assert!(compared >= 150, "OpenTofu accepted only {compared} of 200 generated cases");
+        found.iter().for_each(|finding| println!("Disagrees: {finding}"));
         disagreements.extend(found);
         (total, seed) = (total + compared, seed + 200);
         println!("{total} cases compared, {} disagree", disagreements.len());

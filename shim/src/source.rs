@@ -39,7 +39,8 @@ impl FromStr for Address {
         };
         if !(valid(host, "-.:") && valid(namespace, "-_") && valid(name, "-_")) {
             return Err(Error::Source(format!(
-                "`{text}` is not a provider's address; write [HOST/]NAMESPACE/TYPE, such as hashicorp/random"
+                "`{text}` is not a provider's address; write [HOST/]NAMESPACE/TYPE, such as hashicorp/random, or \
+                 start a path with ./"
             )));
         }
         Ok(Address { host: host.into(), namespace: namespace.into(), name: name.into() })

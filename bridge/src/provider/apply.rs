@@ -57,7 +57,7 @@ impl Operation {
 
     fn taint_hint(&self) -> String {
         let hint = "the object was made, and is stored as tainted; the next `pulumi up` replaces it, unless you run";
-        format!("{hint} `causeway state untaint {}`", self.name())
+        format!("{hint} `causeway state untaint {}`", self.report.name())
     }
 
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
@@ -148,6 +148,9 @@ impl Operation {
         let error = applied.error.map(|error| match error {
             causeway_shim::Error::Exited { .. } | causeway_shim::Error::Call { .. } => self
                 .with_hint(error.into(), &format!("the provider gave no answer, so the outcome is unknown; {remedy}")),
+            error if self.bridged.cancelled.load(Ordering::SeqCst) => {
+                self.with_hint(error.into(), "the run was cancelled; run it again to go on")
+            }
             error => error.into(),
         });
         Ok((applied.object, error))

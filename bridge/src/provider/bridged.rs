@@ -10,7 +10,7 @@ use causeway_shim::{DataSource, Provider, Resource, Value};
 
 use super::{engine::Engine, launch, lock, memory::Memory, report::Report};
 use crate::{
-    error::{Error, Result, suggestion},
+    error::{Error, Fault, Result, suggestion},
     info::ProviderInfo,
     mapping::{Owner, Shape},
     naming::Tokens,
@@ -88,8 +88,13 @@ impl Bridged {
         let unknown =
             |flag: &str, name: &str| format!("{flag}: the provider has no type `{name}`{}", suggestion(name, types()));
         // The Go bridge lets these pass, so existing projects may have them.
-        for name in options.filters().filter(|name| types().all(|known| known != *name)) {
-            report.warn(crate::error::Fault::new(unknown("--include or --exclude", name)));
+        for (flag, names) in [("--include", &options.includes), ("--exclude", &options.excludes)] {
+            for name in names.iter().filter(|name| types().all(|known| known != *name)) {
+                if !types().any(|known| options.wants(known)) {
+                    return Err(Error::new(unknown(flag, name)));
+                }
+                report.warn(Fault::new(unknown(flag, name)));
+            }
         }
         if let Some(name) =
             options.delete_first.iter().find(|name| provider.resource_types().all(|known| known != *name))

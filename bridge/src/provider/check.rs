@@ -43,7 +43,7 @@ impl Operation {
             // An object that has done without a name would be replaced for the sake of one.
             Property::Null if record::is_stored(&old_outputs) && !field.usage.required => Property::Null,
             Property::Null => {
-                let named = generate(self.name(), &request.random_seed, request.autonaming);
+                let named = generate(self.report.name(), &request.random_seed, request.autonaming);
                 named.map_err(|reason| Fault::at(&PropertyPath::root(&field.property), reason))?
             }
             old => {

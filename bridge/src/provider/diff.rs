@@ -47,7 +47,7 @@ impl Operation {
         let prior = match status {
             _ if is_refresh => stored,
             Status::Tainted => {
-                let name = self.name();
+                let name = self.report.name();
                 let why =
                     format!("its create failed, so it is tainted. To keep it, run `causeway state untaint {name}`");
                 return self.start_over(config, &why).await;

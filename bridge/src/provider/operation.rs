@@ -64,11 +64,6 @@ impl Operation {
         })
     }
 
-    /// The resource's name in the program.
-    pub(super) fn name(&self) -> &str {
-        self.urn.splitn(4, "::").last().unwrap_or_default()
-    }
-
     /// The config that `inputs` give. A rounded number among them stands for the same one in the `prior` object.
     pub(super) fn config(&self, inputs: &Property, prior: impl FnOnce() -> Digits) -> Result<Value> {
         let mut digits = Digits::default();

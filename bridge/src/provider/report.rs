@@ -147,10 +147,20 @@ impl Report {
         for (severity, text) in warnings.chain(self.notes.iter().map(|(severity, note)| (*severity, self.spell(note))))
         {
             if self.engine.is_new((&self.urn, &text)) {
-                self.engine.log(severity, &self.urn, text).await;
+                self.engine.log(severity, &self.urn, self.named(text)).await;
             }
         }
-        result.map_err(|error| Status::unknown(cut(self.lines(error).join("\n"))))
+        result.map_err(|error| Status::unknown(cut(self.named(self.lines(error).join("\n")))))
+    }
+
+    /// The resource's name in the program.
+    pub(super) fn name(&self) -> &str {
+        self.urn.splitn(4, "::").nth(3).unwrap_or_default()
+    }
+
+    /// With `--diff`, Pulumi does not say which resource a message is about.
+    fn named(&self, text: String) -> String {
+        if self.name().is_empty() { text } else { format!("resource '{}': {text}", self.name()) }
     }
 }
 

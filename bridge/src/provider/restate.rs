@@ -53,13 +53,16 @@ impl Operation {
         let differs = |key: &str| discriminant(outputs.get(key).revealed()) != discriminant(shown.get(key).revealed());
         let is_lost =
             |(key, old): (&str, _)| !key.starts_with("__") && key != "id" && differs(key) && !is_blank(&literal(old));
-        let new =
-            shape.fields().iter().filter(|field| differs(&field.property) && !is_blank(upgraded.get(&field.name)));
+        let new = shape
+            .fields()
+            .iter()
+            .filter(|field| field.name != "id" && differs(&field.property) && !is_blank(upgraded.get(&field.name)));
         let new: Vec<_> = new.map(|field| format!("`{}`", field.property)).collect();
         if !new.is_empty() && outputs.members().any(is_lost) && self.report.is_new((self.ty.resource.name(), &new)) {
             self.report.warn(Fault::new(format!(
-                "this release of the provider has renamed or retyped outputs of this type, and the state has them as \
-                 they were. If your program reads {}, run `pulumi refresh --run-program` before `pulumi up`",
+                "this release of the provider has changed the outputs of {}, and the state has them as they were. If \
+                 your program reads {}, run `pulumi refresh --run-program` before `pulumi up`",
+                self.ty.resource.name(),
                 abridged(new.into_iter(), 12).join(", ")
             )));
         }
