@@ -23,7 +23,7 @@ enum Keep {
     AlsoFalse,
     AlsoZero,
     AlsoEmpty,
-    AlsoDeprecated,
+    Everything,
 }
 
 impl Operation {
@@ -36,6 +36,19 @@ impl Operation {
             set(&mut config, "id", Value::Null);
         }
         let mut errors = self.errors(&config).await;
+        // A member of a plain object may be required though no schema says so, and its value a zero.
+        for field in inputs() {
+            let concerns = |error: &Diagnostic| error.path.first() == Some(&Step::Attribute(field.name.clone()));
+            for candidate in variants(&object.value, field, &config) {
+                if !errors.iter().any(concerns) {
+                    break;
+                }
+                let after = self.errors(&candidate).await;
+                if !after.iter().any(concerns) && after.len() < errors.len() {
+                    (config, errors) = (candidate, after);
+                }
+            }
+        }
         while let culprits @ [_, ..] = &culprits(&errors, &config, &ty.shape)[..] {
             for path in culprits {
                 config.at_mut(path).map(std::mem::take);
@@ -45,18 +58,10 @@ impl Operation {
         // A blank that was left out may differ from a default.
         let mut differing = if errors.is_empty() { self.differing(object, &config).await } else { None };
         for field in inputs() {
-            let mut tried = config.get(&field.name).clone();
-            for keep in [Keep::Filled, Keep::AlsoFalse, Keep::AlsoZero, Keep::AlsoEmpty, Keep::AlsoDeprecated] {
+            for candidate in variants(&object.value, field, &config) {
                 let Some(before) = differing.as_ref().filter(|differing| differing.contains(&field.name)) else {
                     break;
                 };
-                let value = member(&object.value, field, keep);
-                if value == tried {
-                    continue;
-                }
-                let mut candidate = config.clone();
-                set(&mut candidate, &field.name, value.clone());
-                tried = value;
                 if self.errors(&candidate).await.is_empty()
                     && let Some(after) = self.differing(object, &candidate).await
                     && !after.contains(&field.name)
@@ -112,6 +117,20 @@ fn culprits(errors: &[Diagnostic], config: &Value, shape: &Shape) -> Vec<Path> {
     ranked.into_iter().map(|(parent, _, path)| (parent, path)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
+/// `config` with ever more of what the state has at `field`.
+fn variants<'a>(object: &'a Value, field: &'a Field, config: &Value) -> impl Iterator<Item = Value> + use<'a> {
+    let mut config = config.clone();
+    [Keep::Filled, Keep::AlsoFalse, Keep::AlsoZero, Keep::AlsoEmpty, Keep::Everything].into_iter().filter_map(
+        move |keep| {
+            let value = member(object, field, keep);
+            (value != *config.get(&field.name)).then(|| {
+                set(&mut config, &field.name, value);
+                config.clone()
+            })
+        },
+    )
+}
+
 fn configurable(value: &Value, shape: &Shape, keep: Keep) -> Value {
     let each = |element| configurable(element, shape.element(0), keep);
     match (value, shape) {
@@ -130,7 +149,8 @@ fn member(object: &Value, field: &Field, keep: Keep) -> Value {
     let value = object.get(&field.name);
     let needed = match value {
         _ if field.usage.required => Keep::Filled,
-        _ if field.usage.deprecated => Keep::AlsoDeprecated,
+        // By convention `tags_all` is `tags` merged with the provider's defaults.
+        _ if field.usage.deprecated || (field.usage.computed && field.name == "tags_all") => Keep::Everything,
         _ if !is_blank(value) || matches!(field.shape, Shape::Object(_)) => Keep::Filled,
         Value::Bool(_) => Keep::AlsoFalse,
         Value::Number(_) => Keep::AlsoZero,

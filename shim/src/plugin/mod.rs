@@ -157,7 +157,13 @@ impl Plugin {
         {
             return Error::Exited { call, status, last_words: process.output.last_words() };
         }
-        Error::Call { call, reason: format!("{} ({:?})", status.message(), status.code()) }
+        let remedy = match status.code() {
+            tonic::Code::ResourceExhausted => {
+                "; a provider takes at most 256 MiB in a call, so give it a path or a URL in place of large contents"
+            }
+            _ => "",
+        };
+        Error::Call { call, reason: format!("{} ({:?}){remedy}", status.message(), status.code()) }
     }
 
     pub(crate) async fn shut_down(&self) {
