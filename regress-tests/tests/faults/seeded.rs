@@ -4,6 +4,7 @@
 //! a deployment's programs and its fault; what else is under way when the fault strikes is up to the scheduler.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 use std::thread;
 use std::time::Duration;
 
@@ -56,17 +57,29 @@ fn long_run_converges() {
 }
 
 fn run(first_seed: u64, count: u64) {
-    let stacks = ["sdkv2", "framework"].map(stack);
-    let mut tallies = BTreeMap::<Blow, Tally>::new();
-    for seed in first_seed..first_seed + count {
-        let blow = BLOWS[seed as usize % BLOWS.len()];
-        eprintln!("seed {seed}: {blow:?}");
-        round(&stacks[seed as usize % 2], &mut Rng::with_seed(seed), blow, tallies.entry(blow).or_default());
-    }
-    eprintln!("{tallies:#?}");
+    let tallies = &Mutex::new(BTreeMap::<Blow, Tally>::new());
+    thread::scope(|scope| {
+        for (parity, sdk) in [(0, "sdkv2"), (1, "framework")] {
+            scope.spawn(move || {
+                let stack = stack(sdk);
+                for seed in (first_seed..first_seed + count).filter(|seed| seed % 2 == parity) {
+                    let blow = BLOWS[seed as usize % BLOWS.len()];
+                    eprintln!("seed {seed}: {blow:?} on {sdk}");
+                    let (failed, reported_leaks) = round(&stack, &mut Rng::with_seed(seed), blow);
+                    let mut tallies = tallies.lock().unwrap();
+                    let tally = tallies.entry(blow).or_default();
+                    tally.deployments += 1;
+                    tally.failed += usize::from(failed);
+                    tally.reported_leaks += reported_leaks;
+                }
+            });
+        }
+    });
+    tallies.lock().unwrap().iter().for_each(|(blow, tally)| eprintln!("{blow:?}: {tally:?}"));
 }
 
-fn round(stack: &Stack, rng: &mut Rng, blow: Blow, tally: &mut Tally) {
+/// Returns whether the interrupted deployment failed, and how many objects it left unrecorded.
+fn round(stack: &Stack, rng: &mut Rng, blow: Blow) -> (bool, usize) {
     let (before, wanted, (target, on)) = loop {
         let [before, wanted] = [(); 2].map(|()| random_program(rng));
         if let Some(point) = rng.choice(points(&before, &wanted)) {
@@ -81,12 +94,12 @@ fn round(stack: &Stack, rng: &mut Rng, blow: Blow, tally: &mut Tally) {
     stack.fixture().set_faults(json!([]));
     assert_providers_end(stack);
     if blow == EverythingKilled {
+        // The file backend writes this beside the checkpoint, and not atomically. It does as well without it.
+        let _ = fs_err::remove_file(stack.folder("state").join(".pulumi/stacks/test/dev.json.attrs"));
         stack.pulumi(&["cancel"]).success(); // Frees the stack's lock.
     }
-    tally.deployments += 1;
-    tally.failed += usize::from(!up.status.success());
 
-    let mut state = stack.export();
+    let (mut state, mut leaks) = (stack.export(), 0);
     let applies = stack.fixture().take_calls().into_iter().filter(|call| call["action"] == "create");
     let begun: BTreeSet<_> = applies.map(|call| text(&call["planned"]["label"])).collect();
     for (key, object) in stack.fixture().cloud() {
@@ -95,7 +108,7 @@ fn round(stack: &Stack, rng: &mut Rng, blow: Blow, tally: &mut Tally) {
             assert!(begun.contains(&name) && is_reported(blow, &name, &up, &state), "{key} ({name}) leaked: {}", *up);
             // As the user would, having read that.
             stack.fixture().remove(&key);
-            tally.reported_leaks += 1;
+            leaks += 1;
         }
     }
     if state.0["deployment"].as_object_mut().unwrap().remove("pending_operations").is_some() {
@@ -110,6 +123,7 @@ fn round(stack: &Stack, rng: &mut Rng, blow: Blow, tally: &mut Tally) {
     assert_eq!(found, expected.collect::<Vec<_>>(), "after {}", *up);
     stack.destroy();
     assert_eq!(live(stack), [""; 0], "after {}", *up);
+    (!up.status.success(), leaks)
 }
 
 fn random_program(rng: &mut Rng) -> Wanted {
