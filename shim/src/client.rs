@@ -85,11 +85,13 @@ pub(crate) struct Codec {
     pub(crate) schema: Schema,
     pub(crate) ty: Type,
     has_sealed: bool,
+    orders_sets: bool,
 }
 
 impl Codec {
     pub(crate) fn new(schema: Schema) -> Codec {
-        Codec { ty: schema.block.implied_type(), has_sealed: schema.block.has_sealed(), schema }
+        let ty = schema.block.implied_type();
+        Codec { orders_sets: ty.orders_sets(), ty, has_sealed: schema.block.has_sealed(), schema }
     }
 
     /// The object as a value of the schema's implied type.
@@ -110,7 +112,13 @@ impl Codec {
 
     /// Even a null is sent: SDKv2 crashes on a value that is left out.
     pub(crate) fn encode(&self, object: &Value) -> Result<Option<wire::DynamicValue>> {
-        let bytes = if self.has_sealed { msgpack::encode(&self.seal(object)?) } else { msgpack::encode(object) };
+        let bytes = if self.has_sealed || self.orders_sets {
+            let mut value = self.seal(object)?;
+            value.order_sets(&self.ty);
+            msgpack::encode(&value)
+        } else {
+            msgpack::encode(object)
+        };
         Ok(Some(wire::DynamicValue { msgpack: bytes.into(), json: Bytes::new() }))
     }
 

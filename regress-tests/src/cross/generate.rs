@@ -163,7 +163,9 @@ impl Generator {
                 }
                 None => self.value(&member["type"], &old[name], churn),
             };
-            config.insert(name.clone(), value);
+            // YAML makes a sensitive input a secret, and a secret with an unknown inside is unknown as a whole.
+            let is_hidden = member["sensitive"] == true && known(&value) != value;
+            config.insert(name.clone(), if is_hidden { json!({"$unknown": known(&value)}) } else { value });
         }
         config.into()
     }

@@ -55,12 +55,34 @@ fn core_version(sides: &mut Sides) {
 }
 
 /// OpenTofu stores an upgraded state at once. Pulumi goes on loading what the last apply or refresh wrote, so all
-/// its loads must equal OpenTofu's first load of that.
+/// its loads must equal OpenTofu's first load of that, or its present one.
 fn upgrade_not_stored(sides: &mut Sides) {
-    if let Some(first) = sides.tofu.iter().find(|request| request["rpc"] == UPGRADE) {
-        let load = sides.load.get_or_insert_with(|| first.clone()).clone();
-        sides.tofu.retain(|request| request["rpc"] != UPGRADE);
-        sides.tofu.push(load);
+    let is_load = |request: &&mut Value| request["rpc"] == UPGRADE;
+    let Some(present) = sides.tofu.iter_mut().find(is_load).map(|request| request.clone()) else { return };
+    let is_held = sides.load.is_some();
+    let held = sides.load.get_or_insert_with(|| present.clone()).clone();
+    let mut load = if sides.pulumi.contains(&present) { present } else { held };
+    // Each load at an equal version drops what that release lacks, and with two releases these are not the same.
+    if is_held && (1..=sides.step).filter(|step| sides.case.changes_schema(*step)).count() > 1 {
+        // The first round leaves `load` with the keys that all have, and the second leaves each request so.
+        for _ in 0..2 {
+            for request in sides.pulumi.iter_mut().filter(is_load) {
+                keep_common_keys(&mut load["raw_state"], &mut request["raw_state"]);
+            }
+        }
+    }
+    sides.tofu.retain(|request| request["rpc"] != UPGRADE);
+    sides.tofu.push(load);
+}
+
+fn keep_common_keys(a: &mut Value, b: &mut Value) {
+    match (a, b) {
+        (Value::Object(a), Value::Object(b)) => {
+            b.retain(|key, _| a.contains_key(key));
+            a.retain(|key, member| b.get_mut(key).map(|other| keep_common_keys(member, other)).is_some());
+        }
+        (Value::Array(a), Value::Array(b)) => a.iter_mut().zip(b).for_each(|(a, b)| keep_common_keys(a, b)),
+        _ => {}
     }
 }
 
@@ -74,7 +96,7 @@ fn no_program(sides: &mut Sides) {
 /// After a read, the engine asks for a diff of the new state against the old inputs, in order to show drift.
 fn refresh_plans(sides: &mut Sides) {
     if sides.phase == Phase::Refresh {
-        let upgrade = sides.load.as_ref();
+        let upgrade = sides.tofu.iter().find(|request| request["rpc"] == UPGRADE);
         sides.pulumi.retain(|request| match request["rpc"].as_str().unwrap() {
             PLAN => false,
             UPGRADE => Some(request) == upgrade,

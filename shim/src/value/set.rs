@@ -5,18 +5,55 @@
 
 use std::{cmp::Ordering, fmt::Write};
 
-use super::{Number, Value};
+use super::{Key, Number, Type, Value};
 
 impl Value {
     /// Makes a set: sorted, and without duplicates. Elements that hold an unknown may yet differ, so they all stay.
     pub fn set(mut elements: Vec<Value>) -> Value {
-        if elements.len() > 1 {
-            let mut keyed: Vec<_> = elements.into_iter().map(|element| (sort_key(&element), element)).collect();
-            keyed.sort_by(|(a_key, a), (b_key, b)| a_key.cmp(b_key).then_with(|| by_value(a, b)));
-            elements = keyed.into_iter().map(|(_, element)| element).collect();
-            elements.dedup_by(|a, b| a == b && a.is_wholly_known());
-        }
+        sort(&mut elements, &Type::Dynamic);
+        elements.dedup_by(|a, b| a == b && a.is_wholly_known());
         Value::Set(elements)
+    }
+
+    /// Puts each set in core's very order. Without the type, a map sorts as an object does and a tuple as a list.
+    pub(crate) fn order_sets(&mut self, ty: &Type) {
+        let part = |key: Key| ty.child(key).unwrap_or(&Type::Dynamic);
+        match self {
+            Value::Dynamic(own, value) => value.order_sets(own),
+            Value::Object(members) => members.iter_mut().for_each(|(name, v)| v.order_sets(part(Key::Name(name)))),
+            Value::List(elements) | Value::Set(elements) => {
+                elements.iter_mut().enumerate().for_each(|(index, v)| v.order_sets(part(Key::Index(index))));
+            }
+            _ => {}
+        }
+        if let Value::Set(elements) = self {
+            sort(elements, part(Key::Index(0)));
+        }
+    }
+}
+
+impl Type {
+    /// Whether [`Value::order_sets`] can change a value of this type.
+    pub(crate) fn orders_sets(&self) -> bool {
+        fn within(ty: &Type, in_set: bool) -> bool {
+            match ty {
+                Type::Map(_) | Type::Tuple(_) | Type::Dynamic if in_set => true,
+                Type::Set(element) => within(element, true),
+                Type::List(element) | Type::Map(element) => within(element, in_set),
+                Type::Tuple(elements) => elements.iter().any(|element| within(element, in_set)),
+                Type::Object(attributes) => attributes.values().any(|attribute| within(attribute, in_set)),
+                _ => false,
+            }
+        }
+        within(self, false)
+    }
+}
+
+fn sort(elements: &mut Vec<Value>, ty: &Type) {
+    if elements.len() > 1 {
+        let mut keyed: Vec<_> = elements.drain(..).map(|element| (sort_key(&element, ty), element)).collect();
+        keyed.sort_by(|(a_key, a), (b_key, b)| a_key.cmp(b_key).then_with(|| by_value(a, b)));
+        elements.extend(keyed.into_iter().map(|(_, element)| element));
     }
 }
 
@@ -25,47 +62,39 @@ fn by_value(a: &Value, b: &Value) -> Ordering {
 }
 
 /// Primitives sort by value and all else by a sketch of itself. Unknowns follow, and nulls come last.
-fn sort_key(element: &Value) -> (u8, String) {
+fn sort_key(element: &Value, ty: &Type) -> (u8, String) {
     let mut text = String::new();
     match element.inner() {
         Value::Null => return (2, text),
         Value::Unknown => return (1, text),
         Value::Bool(_) | Value::Number(_) | Value::String(_) => {}
-        _ => sketch(element, &mut text),
+        _ => sketch(element, ty, &mut text),
     }
     (0, text)
 }
 
 /// Text that sorts as cty's own does. An object's keys are the same in every element, so they change nothing.
-///
-/// cty opens a map with `{` and a tuple with `<`. With no type to tell them by, they sort as an object and a list do,
-/// which differs only against an unknown and, for a map, against the end of a shorter list.
-fn sketch(value: &Value, out: &mut String) {
-    match value {
-        Value::Null => out.push('~'),
-        Value::Unknown => out.push('?'),
-        Value::Bool(flag) => out.push(if *flag { 'T' } else { 'F' }),
-        Value::Number(number) => out.push_str(&ten_digits(number)),
-        Value::String(text) => _ = write!(out, "{text:?}"),
-        Value::List(elements) | Value::Set(elements) => {
-            out.push('[');
-            for element in elements {
-                sketch(element, out);
-                out.push(';');
-            }
-            out.push(']');
+fn sketch(value: &Value, ty: &Type, out: &mut String) {
+    let [open, close] = match (value, ty) {
+        (Value::Null, _) => return out.push('~'),
+        (Value::Unknown, _) => return out.push('?'),
+        (Value::Bool(flag), _) => return out.push(if *flag { 'T' } else { 'F' }),
+        (Value::Number(number), _) => return out.push_str(&ten_digits(number)),
+        (Value::String(text), _) => return write!(out, "{text:?}").unwrap_or_default(),
+        (Value::Dynamic(own, value), _) => return sketch(value, own, out),
+        (_, Type::Map(_)) => ['{', '}'],
+        (Value::Object(_), _) | (_, Type::Tuple(_)) => ['<', '>'],
+        (Value::List(_) | Value::Set(_), _) => ['[', ']'],
+    };
+    out.push(open);
+    for (key, child) in value.children() {
+        if let Key::Name(name) = key {
+            _ = write!(out, "{name:?}:");
         }
-        Value::Object(members) => {
-            out.push('<');
-            for (key, member) in members {
-                _ = write!(out, "{key:?}:");
-                sketch(member, out);
-                out.push(';');
-            }
-            out.push('>');
-        }
-        Value::Dynamic(_, value) => sketch(value, out),
+        sketch(child, ty.child(key).unwrap_or(&Type::Dynamic), out);
+        out.push(';');
     }
+    out.push(close);
 }
 
 /// Go's `%.10g`.
@@ -80,7 +109,7 @@ fn ten_digits(number: &Number) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Value, json};
+    use crate::{Type, Value, json};
 
     fn sorted(list: &str) -> String {
         json::encode(&Value::set(json::parse(list).unwrap().elements().to_vec())).unwrap()
@@ -92,6 +121,17 @@ mod tests {
         assert_eq!(sorted(r#"[{"n":9},{"n":null},{"n":10},{"n":1}]"#), r#"[{"n":10},{"n":1},{"n":9},{"n":null}]"#);
         assert_eq!(sorted(r#"[[],["a"],["a","b"]]"#), r#"[["a","b"],["a"],[]]"#);
         assert_eq!(sorted(r#"[[],[{"n":1}]]"#), r#"[[{"n":1}],[]]"#);
+    }
+
+    #[test]
+    fn an_unknown_sorts_after_an_object_and_before_a_map() {
+        let (known, unknown) = (json::parse(r#"[{"a":1}]"#).unwrap(), Value::List(vec![Value::Unknown]));
+        let mut set = Value::set(vec![unknown.clone(), known.clone()]);
+        assert_eq!(set.elements(), [known.clone(), unknown.clone()]);
+        let ty = Type::from_description(&json::parse(r#"["set",["list",["map","number"]]]"#).unwrap()).unwrap();
+        assert!(ty.orders_sets());
+        set.order_sets(&ty);
+        assert_eq!(set.elements(), [unknown, known]);
     }
 
     #[test]
