@@ -10,7 +10,7 @@ pub(super) struct Sides<'a> {
     pub case: &'a Case,
     pub phase: Phase,
     pub step: usize,
-    /// The request with which OpenTofu first loaded what the last apply or refresh wrote.
+    /// The request with which OpenTofu loaded what the last apply or refresh wrote.
     pub load: &'a mut Option<Value>,
     /// What OpenTofu planned.
     pub action: String,
@@ -55,13 +55,13 @@ fn core_version(sides: &mut Sides) {
 }
 
 /// OpenTofu stores an upgraded state at once. Pulumi goes on loading what the last apply or refresh wrote, so all
-/// its loads must equal OpenTofu's first load of that, or its present one.
+/// its loads must equal OpenTofu's present load, or the last one that they did equal.
 fn upgrade_not_stored(sides: &mut Sides) {
     let is_load = |request: &&mut Value| request["rpc"] == UPGRADE;
     let Some(present) = sides.tofu.iter_mut().find(is_load).map(|request| request.clone()) else { return };
     let is_held = sides.load.is_some();
-    let held = sides.load.get_or_insert_with(|| present.clone()).clone();
-    let mut load = if sides.pulumi.contains(&present) { present } else { held };
+    sides.load.take_if(|_| sides.pulumi.contains(&present));
+    let mut load = sides.load.get_or_insert(present).clone();
     // Each load at an equal version drops what that release lacks, and with two releases these are not the same.
     if is_held && (1..=sides.step).filter(|step| sides.case.changes_schema(*step)).count() > 1 {
         // The first round leaves `load` with the keys that all have, and the second leaves each request so.
