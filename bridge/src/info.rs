@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 /// What follows the plugin's name in `pulumi package add`.
 #[derive(Parser)]
 #[command(name = "causeway", override_usage = "pulumi package add causeway@VERSION SOURCE [CONSTRAINT] [-- FLAGS]")]
+#[command(args_override_self = true)]
 struct Arguments {
     /// [HOST/]NAMESPACE/TYPE, or the path of a provider's binary, starting with . or /
     source: String,
@@ -49,6 +50,24 @@ pub(crate) struct Options {
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) refresh_first: bool,
+    /// Type this input of a resource, the path of a file, as an asset or archive
+    #[arg(long = "asset", value_name = "TYPE.ATTRIBUTE", value_delimiter = ',')]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) assets: Vec<String>,
+    #[command(flatten)]
+    #[serde(skip)]
+    pub(crate) docs: DocsFlags,
+}
+
+/// The Go bridge's flags for taking documentation from a provider's repository. Scripts that pass them must run.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+pub(crate) struct DocsFlags {
+    #[arg(long = "fullDocs", hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    full_docs: Option<String>,
+    #[arg(long = "upstreamRepoPath", hide = true)]
+    upstream_repo_path: Option<String>,
+    #[arg(long = "indexDocOutDir", hide = true)]
+    index_doc_out_dir: Option<String>,
 }
 
 impl Options {
@@ -83,9 +102,13 @@ impl ProviderInfo {
         choose: impl FnOnce(&Address, Option<&str>) -> Result<Version>,
     ) -> Result<ProviderInfo> {
         let parsed = Arguments::try_parse_from(std::iter::once("causeway").chain(arguments.iter().map(String::as_str)));
-        let Arguments { source, constraint, options } = parsed.map_err(|error| {
+        let Arguments { source, constraint, mut options } = parsed.map_err(|error| {
             Error::new(error.to_string().trim_start_matches("error: ").replace("'--help'", "'-- --help'"))
         })?;
+        // As for the Go bridge, an empty word is none: scripts pass unset variables.
+        let constraint = constraint.filter(|constraint| !constraint.is_empty());
+        options.provider_name.take_if(|name| name.is_empty());
+        [&mut options.includes, &mut options.excludes].into_iter().for_each(|names| names.retain(|it| !it.is_empty()));
         if let Some(name) = options.includes.iter().find(|name| options.excludes.contains(name)) {
             return Err(Error::new(format!("`{name}` is given to both --include and --exclude; take it out of one")));
         }
@@ -172,6 +195,14 @@ mod tests {
             assert_eq!(ProviderInfo::from_parameter(stored.as_bytes()).unwrap(), info);
             assert_eq!(info.to_parameter(), stored.as_bytes());
         }
+    }
+
+    #[test]
+    fn the_go_bridges_other_arguments_change_nothing() {
+        let more = "random  --fullDocs --fullDocs=false --indexDocOutDir d --upstreamRepoPath=r --include= \
+                    --provider-name a --provider-name=";
+        assert_eq!(info(more).unwrap().to_parameter(), info("random").unwrap().to_parameter());
+        assert_eq!(info("--fullDocs random --include a --include b").unwrap().options.includes, ["a", "b"]);
     }
 
     #[test]

@@ -3,7 +3,9 @@
 //! This crate holds the plugin `pulumi-resource-causeway` and the command `causeway`. To drive a provider from Rust,
 //! use `causeway-shim`.
 
+mod asset;
 mod commands;
+mod conversion;
 mod convert;
 mod diff;
 mod error;

@@ -73,18 +73,26 @@ impl PackageSchema {
         schema
     }
 
-    pub(crate) fn add_resource(&mut self, token: &str, block: &Block, shape: &Shape) {
+    /// `assets` names the attributes whose inputs are typed as assets.
+    pub(crate) fn add_resource(&mut self, token: &str, block: &Block, shape: &Shape, assets: &[&str]) {
         let scope = Scope { module: "index", for_inputs: true, both_ways: true };
         let mut outputs = self.properties(shape, type_name(token), scope);
         // Every Pulumi resource has an `id` of its own.
         outputs.remove("id");
+        let mut inputs = inputs(shape, &outputs);
+        for field in assets.iter().filter_map(|name| shape.by_name(name)) {
+            if let Some(Json::Object(input)) = inputs.get_mut(&field.property) {
+                input.remove("type");
+                input.insert("$ref".into(), "pulumi.json#/Asset".into());
+            }
+        }
         let is_named = |field: &Field| auto_named(shape).is_some_and(|named| named.name == field.name);
         let resource = json!({
             "description": text(&block.description),
             "deprecationMessage": block.deprecated.then_some("Deprecated"),
             "properties": outputs,
             "required": names(shape, |field| (is_required_output(field) || is_named(field)) && field.property != "id"),
-            "inputProperties": inputs(shape, &outputs),
+            "inputProperties": inputs,
             "requiredInputs": names(shape, |field| is_required_input(field) && !is_named(field)),
             "stateInputs": {"type": "object", "properties": outputs},
         });
@@ -172,12 +180,18 @@ fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json> {
     let major = version.split('.').next().filter(|major| !["0", "1"].contains(major));
     let major = major.map(|major| format!("v{major}/")).unwrap_or_default();
     let publisher = if let Source::Remote { url, .. } = &info.source { url.rsplit('/').nth(1) } else { None };
+    // The public registries take a provider from this repository alone. Of any other, nothing is known.
+    let is_public = matches!(&info.source, Source::Remote { url, .. }
+        if url.starts_with("registry.opentofu.org/") || url.starts_with("registry.terraform.io/"));
+    let repository =
+        publisher.filter(|_| is_public).map(|it| format!("https://github.com/{it}/terraform-provider-{provider}"));
     let description = format!("The Terraform provider {provider}, as a Pulumi package.");
     let head = json!({
         "name": name,
         "version": version,
         "description": description,
         "publisher": publisher,
+        "repository": repository,
         "meta": {"moduleFormat": "(.*)(?:/[^/]*)"},
         "parameterization": {
             "baseProvider": {"name": base.0, "version": base.1},
@@ -234,7 +248,7 @@ fn text(description: &str) -> Option<String> {
 }
 
 /// An object without its null and empty members.
-fn compact(mut json: Json) -> Json {
+pub(crate) fn compact(mut json: Json) -> Json {
     if let Json::Object(members) = &mut json {
         members.retain(|_, v| !(v.is_null() || v.as_array().is_some_and(Vec::is_empty) || *v == json!({})));
     }

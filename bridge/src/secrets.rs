@@ -9,7 +9,7 @@ use std::{
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use causeway_shim::{Number, Type, Value};
 
-use crate::{mapping::Shape, property::Property};
+use crate::{asset::Asset, mapping::Shape, property::Property};
 
 /// A shorter secret would be found inside all sorts of text, so it counts only where it stands alone.
 const SHORT: usize = 4;
@@ -121,6 +121,7 @@ fn text(property: &Property) -> Option<Arc<str>> {
     match property {
         Property::String(text) if !text.is_empty() => Some(text.clone()),
         Property::Number(double) => Some(Number::from_f64(*double)?.to_string().into()),
+        Property::Special(_) => Some(Asset::of(property)?.path().into()),
         _ => None,
     }
 }

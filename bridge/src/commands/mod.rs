@@ -1,6 +1,7 @@
 //! The `causeway` command.
 
 mod install;
+mod stand_in;
 mod untaint;
 
 use std::process::ExitCode;
@@ -12,7 +13,7 @@ use clap::{Parser, Subcommand};
 #[command(name = "causeway", version)]
 enum Command {
     /// Put the plugin where Pulumi finds it
-    Install,
+    Install(install::Arguments),
     /// Change a stack's state
     #[command(subcommand)]
     State(State),
@@ -27,7 +28,7 @@ enum State {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Install => install::run(),
+        Command::Install(arguments) => install::run(&arguments),
         Command::State(State::Untaint(arguments)) => untaint::run(&arguments),
     };
     match result {

@@ -4,6 +4,7 @@ use causeway_shim::{Number, Value};
 
 use super::{Digits, digits::significant_digits};
 use crate::{
+    asset::Asset,
     error::{Error, Fault, Result},
     mapping::Shape,
     path::{PropertyPath, Segment},
@@ -41,9 +42,12 @@ impl<'a> Reader<'a> {
         match (property.revealed(), shape) {
             (Property::Null, _) => Value::Null,
             (Property::Unknown, _) => Value::Unknown,
-            (Property::Special(_), _) => {
-                self.fail("an asset or archive cannot go here; give a path or the text itself")
-            }
+            (Property::Special(_), _) => match (Asset::of(property), shape, self.type_name) {
+                (Some(asset), Shape::String | Shape::Dynamic, Some(_)) => asset.path().as_str().into(),
+                // A provider may read a file that its settings name at any time, and an asset's is only lent.
+                (Some(_), _, None) => self.fail("a setting cannot be an asset or archive; give a path or the text"),
+                _ => self.fail("an asset or archive can stand only for the path of a file; give a plain value here"),
+            },
             (_, Shape::One(element)) => Value::List(vec![self.value(property, element)]),
             (Property::Number(double), _) => self.number(*double, shape),
             (Property::Array(items), _) => {

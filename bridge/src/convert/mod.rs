@@ -15,12 +15,13 @@ pub(crate) use self::{
     ignore::ignored_paths,
     show::{show, show_in_order},
 };
-use crate::property::Property;
+use crate::{asset::Asset, property::Property};
 
 /// The value that a property's own form suggests, with no type to go by.
 pub(crate) fn literal(property: &Property) -> Value {
     match property {
-        Property::Null | Property::Special(_) => Value::Null,
+        Property::Null => Value::Null,
+        Property::Special(_) => Asset::of(property).map_or(Value::Null, |asset| asset.path().as_str().into()),
         Property::Unknown => Value::Unknown,
         Property::Bool(flag) => Value::Bool(*flag),
         Property::Number(double) => Number::from_f64(*double).map_or(Value::Null, Value::Number),

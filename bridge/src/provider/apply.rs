@@ -7,7 +7,7 @@ use causeway_shim::{Action, Object, Plan, Value};
 use prost::Message;
 
 use super::{
-    lock,
+    assets, lock,
     memory::Digest,
     operation::{MISSING_ID, Operation},
 };
@@ -26,6 +26,7 @@ impl Operation {
     pub(super) async fn create(&mut self, request: wire::CreateRequest) -> Result<wire::CreateResponse> {
         let inputs = self.report.receive(request.properties);
         let config = self.config(&inputs, Digits::default)?;
+        let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let (config, timeouts) = self.config_with_timeout(config, "create", request.timeout)?;
         let mut plan = self.plan(None, config, &[]).await?;
         if request.preview {
@@ -71,6 +72,7 @@ impl Operation {
             return Err(Error::new(self.taint_hint()));
         }
         let config = self.config(&inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let gone = || Error::new("the object no longer exists; run `pulumi up` again to create it");
         let prior = self.current(stored, status).await?.ok_or_else(gone)?;
         // A timeout is itself a change, and must not be the only one.

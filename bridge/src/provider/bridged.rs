@@ -28,7 +28,7 @@ pub(super) struct Bridged {
     pub(super) cancelled: AtomicBool,
     pub(super) memory: Mutex<Memory>,
     engine: Arc<Engine>,
-    tokens: Tokens,
+    pub(super) tokens: Tokens,
     types: Mutex<HashMap<String, Arc<ResourceType>>>,
     all_secrets: Arc<Mutex<Secrets>>,
 }
@@ -101,6 +101,24 @@ impl Bridged {
         {
             return Err(Error::new(unknown("--delete-first", name)));
         }
+        if options.docs != Default::default() {
+            report.warn(crate::error::Fault::new(
+                "--fullDocs, --upstreamRepoPath and --indexDocOutDir do nothing: all documentation comes from the \
+                 provider's schema",
+            ));
+        }
+        for asset in &options.assets {
+            let flag = format!("--asset {asset}");
+            let (name, attribute) =
+                asset.split_once('.').ok_or_else(|| Error::new(format!("{flag}: write TYPE.ATTRIBUTE")))?;
+            let shape = self.map_resource(name).map_err(|_| Error::new(unknown(&flag, name)))?.shape;
+            let paths = shape.fields().iter().filter(|field| field.is_input() && matches!(field.shape, Shape::String));
+            let paths = paths.map(|field| field.name.as_str());
+            if paths.clone().all(|known| known != attribute) {
+                let near = suggestion(attribute, paths);
+                return Err(Error::new(format!("{flag}: name a top-level string input of the resource{near}")));
+            }
+        }
         for exact in &options.exact {
             let flag = format!("--exact {exact}");
             let (name, path) =
@@ -131,7 +149,7 @@ impl Bridged {
         Ok(types.entry(token.to_owned()).insert_entry(Arc::new(self.map_resource(name)?)).get().clone())
     }
 
-    fn map_resource(&self, name: &str) -> Result<ResourceType> {
+    pub(super) fn map_resource(&self, name: &str) -> Result<ResourceType> {
         let resource = self.provider.resource(name)?;
         let owner = Owner::Resource { package: self.info.name(), short_name: self.tokens.short_name(name) };
         Ok(ResourceType { shape: Shape::of(&resource.schema().block, owner, &self.exact(name)), resource })
@@ -146,7 +164,7 @@ impl Bridged {
     }
 
     fn exact(&self, type_name: &str) -> Vec<&str> {
-        self.info.options.exact.iter().filter_map(|exact| exact.strip_prefix(type_name)?.strip_prefix('.')).collect()
+        attributes_of(type_name, &self.info.options.exact)
     }
 
     fn no_such<'a>(&self, token: &str, tokens: impl Iterator<Item = &'a String>) -> Error {
@@ -162,7 +180,12 @@ impl Bridged {
         let mut schema = PackageSchema::new(&self.info, base, &self.config_shape);
         for (token, name) in &self.tokens.resources {
             let ResourceType { resource, shape } = self.map_resource(name)?;
-            schema.add_resource(token, &resource.schema().block, &shape);
+            schema.add_resource(
+                token,
+                &resource.schema().block,
+                &shape,
+                &attributes_of(name, &self.info.options.assets),
+            );
         }
         for token in self.tokens.functions.keys() {
             let (_, source, shape) = self.data_source(token)?;
@@ -170,6 +193,11 @@ impl Bridged {
         }
         serde_json::to_string(&schema).map_err(|error| Error::new(error.to_string()))
     }
+}
+
+/// The attributes of one type among a flag's `TYPE.ATTRIBUTE` values.
+fn attributes_of<'a>(type_name: &str, values: &'a [String]) -> Vec<&'a str> {
+    values.iter().filter_map(|value| value.strip_prefix(type_name)?.strip_prefix('.')).collect()
 }
 
 fn has_number(object: &Shape, path: &str) -> Result<(), String> {

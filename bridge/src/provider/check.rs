@@ -8,7 +8,7 @@ use causeway_proto::pulumi::{
 };
 use sha2::{Digest as _, Sha256};
 
-use super::{lock, memory::Digest, operation::Operation};
+use super::{assets, lock, memory::Digest, operation::Operation};
 use crate::{
     error::{Error, Fault, Result},
     package::auto_named,
@@ -68,6 +68,7 @@ impl Operation {
 
     async fn validate(&mut self, inputs: &Property, old_outputs: &Property) -> Result<()> {
         let config = self.config(inputs, || record::digits(old_outputs, self.ty.current()))?;
+        let _files = assets::lend(inputs, &self.ty.shape, &mut self.report).await?;
         Ok(self.ty.resource.validate(config, &mut self.report.warnings).await?)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use causeway_proto::pulumi::{self as wire, diff_response::Changes, property_diff::Kind as WireKind};
 use causeway_shim::{Action, Plan, Step, Value};
 
-use super::{lock, memory::Digest, operation::Operation, report::abridged};
+use super::{assets, lock, memory::Digest, operation::Operation, report::abridged};
 use crate::{
     convert::Digits,
     diff::{Change, Diff, Kind, Sides, diff},
@@ -44,6 +44,7 @@ impl Operation {
         let old_inputs = &old_inputs;
         let (stored, status) = self.load(&request.id, old_outputs).await?;
         let config = self.config(new_inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        let _files = assets::lend(new_inputs, &self.ty.shape, &mut self.report).await?;
         let prior = match status {
             _ if is_refresh => stored,
             Status::Tainted => {

@@ -3,7 +3,7 @@
 use causeway_proto::pulumi as wire;
 use tonic::Status;
 
-use super::bridged::Bridged;
+use super::{assets, bridged::Bridged};
 use crate::{
     convert::{Digits, show_in_order, to_config},
     mapping::Shape,
@@ -19,6 +19,7 @@ pub(super) async fn data_source(
     let invoked = async {
         let arguments = report.receive(request.args);
         let config = to_config(&arguments, &shape, Some(name), &Digits::default());
+        let _files = assets::lend(&arguments, &shape, &mut report).await?;
         let valid = match config.clone() {
             Ok(config) => source.validate(config, &mut report.warnings).await.map_err(Into::into),
             Err(error) => Err(error),

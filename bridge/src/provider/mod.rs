@@ -1,9 +1,11 @@
 //! The resource provider that the Pulumi engine talks to.
 
 mod apply;
+mod assets;
 mod bridged;
 mod check;
 mod config;
+mod conversion;
 mod diff;
 mod engine;
 mod import;

@@ -6,7 +6,7 @@ use causeway_proto::pulumi::{self as wire, resource_provider_server::ResourcePro
 use tokio::sync::watch;
 use tonic::{Request, Response, Status};
 
-use super::{bridged::Bridged, config, engine::Engine, invoke, lock, operation::Operation, report::Report};
+use super::{bridged::Bridged, config, conversion, engine::Engine, invoke, lock, operation::Operation, report::Report};
 use crate::mapping::Shape;
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -129,6 +129,15 @@ impl ResourceProvider for Plugin {
             bridged.report("", Shape::Dynamic).finish(schema.map(|schema| wire::GetSchemaResponse { schema })).await
         })
         .await
+    }
+
+    async fn get_mappings(self: Arc<Self>, request: Request<wire::MappingsRequest>) -> Reply<wire::MappingsResponse> {
+        Ok(Response::new(conversion::providers(self.bridged().ok().as_deref(), &request.get_ref().key)))
+    }
+
+    async fn get_mapping(self: Arc<Self>, request: Request<wire::MappingRequest>) -> Reply<wire::MappingResponse> {
+        self.run(async move |plugin| conversion::mapping(plugin.bridged().ok().as_deref(), request.into_inner()).await)
+            .await
     }
 
     async fn check_config(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {

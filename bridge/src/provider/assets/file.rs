@@ -1,0 +1,98 @@
+//! A file that only we can read, at a path that other runs in the same project may want too.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+/// The file goes when this is dropped.
+pub(in crate::provider) struct Lent {
+    path: PathBuf,
+    content: Option<File>,
+    _lock: File,
+}
+
+impl Lent {
+    /// Waits until no other process has a file at `path`, then makes one for `write` to fill.
+    pub(super) fn new<E: From<io::Error>>(
+        path: &Path,
+        is_secret: bool,
+        write: impl FnOnce(&mut File) -> Result<(), E>,
+    ) -> Result<Lent, E> {
+        let folder = path.parent().unwrap_or(path);
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder)?;
+        let mut lent = Lent { path: path.into(), content: None, _lock: lock(&path.with_added_extension("lock"))? };
+        // A killed run may have left one.
+        _ = fs::remove_file(path);
+        let file = if is_secret { create_secret(path, folder) } else { private().create_new(true).open(path) };
+        write(lent.content.insert(file?))?;
+        Ok(lent)
+    }
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        self.content = None;
+        _ = fs::remove_file(&self.path);
+        #[cfg(unix)]
+        drop(fs::remove_file(self.path.with_added_extension("lock")));
+    }
+}
+
+fn private() -> fs::OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+fn lock(path: &Path) -> io::Result<File> {
+    loop {
+        let file = private().create(true).open(path)?;
+        file.lock()?;
+        // Whoever we waited for has removed this file, so it locks nobody out.
+        #[cfg(unix)]
+        if std::os::unix::fs::MetadataExt::nlink(&file.metadata()?) == 0 {
+            continue;
+        }
+        return Ok(file);
+    }
+}
+
+/// The file has no name but a link to our descriptor, so it ends with this process, even if that is killed.
+#[cfg(target_os = "linux")]
+fn create_secret(path: &Path, folder: &Path) -> io::Result<File> {
+    use std::os::{fd::AsRawFd, unix::fs::PermissionsExt};
+    let file = tempfile::tempfile_in(folder)?;
+    file.set_permissions(fs::Permissions::from_mode(0o600))?;
+    std::os::unix::fs::symlink(format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd()), path)?;
+    Ok(file)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn create_secret(path: &Path, _: &Path) -> io::Result<File> {
+    private().create_new(true).open(path)
+}
+
+#[test]
+fn those_who_want_one_path_take_turns_and_leave_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = &folder.path().join("file");
+    std::thread::scope(|scope| {
+        for (text, is_secret) in [("a", false), ("b", true), ("c", false), ("d", true)] {
+            scope.spawn(move || {
+                for _ in 0..20 {
+                    let _lent = Lent::new(path, is_secret, |file| io::Write::write_all(file, text.as_bytes())).unwrap();
+                    std::thread::yield_now();
+                    assert_eq!(fs::read_to_string(path).unwrap(), text);
+                }
+            });
+        }
+    });
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
