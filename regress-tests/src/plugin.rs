@@ -115,6 +115,11 @@ impl Plugin {
         refuse(&reply.failures).map(|()| from_struct(reply.r#return))
     }
 
+    /// The providers that it can map for the converter `key`.
+    pub fn mappings(&self, key: &str) -> Result<Vec<String>, Failure> {
+        Ok(self.call(self.client().get_mappings(rpc::MappingsRequest { key: key.into() }))?.providers)
+    }
+
     /// What the engine sends on Ctrl-C, and before it ends a plugin.
     pub fn cancel(&self) -> Result<(), Failure> {
         self.call(self.client().cancel(rpc::Empty {})).map(drop)

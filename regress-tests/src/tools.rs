@@ -20,6 +20,9 @@ pub const GO_BRIDGE_VERSION: &str = "1.1.0";
 const PULUMI_VERSION: &str = "3.277.0";
 const OPENTOFU_VERSION: &str = "1.11.5";
 const MOTO_VERSION: &str = "5.2.7";
+/// Of Pulumi's libraries for Python and Node.
+const RUNTIME_VERSION: &str = "3.276.0";
+const TYPESCRIPT_VERSION: &str = "5.9.3";
 
 /// The Pulumi CLI.
 pub fn pulumi() -> PathBuf {
@@ -73,14 +76,54 @@ pub fn published(name: &str, version: &str) -> PathBuf {
 
 /// A Python interpreter that has moto.
 pub(crate) fn moto_python() -> PathBuf {
-    let venv = cached(&format!("moto-{MOTO_VERSION}"), |venv| {
+    python_with(&format!("moto-{MOTO_VERSION}"), &[&format!("moto[server]=={MOTO_VERSION}")])
+}
+
+/// A Python interpreter that has Pulumi's library, and what a generated SDK needs beside it.
+pub fn pulumi_python() -> PathBuf {
+    python_with(&format!("pulumi-python-{RUNTIME_VERSION}"), &[&format!("pulumi=={RUNTIME_VERSION}"), "parver==0.5"])
+}
+
+fn python_with(name: &str, packages: &[&str]) -> PathBuf {
+    let venv = cached(name, |venv| {
         let python = prerequisite("python3", "https://www.python.org/downloads/ (with its venv module)");
         set_up(Command::new(python).args(["-m", "venv"]).arg(venv));
-        let moto = format!("moto[server]=={MOTO_VERSION}");
-        set_up(Command::new(venv.join("bin/python")).args(["-m", "pip", "install", "--quiet", &moto]));
+        set_up(Command::new(venv.join("bin/python")).args(["-m", "pip", "install", "--quiet"]).args(packages));
     });
     // The scripts of a renamed venv name its old place, but its interpreter still works.
     venv.join("bin/python")
+}
+
+/// Node itself, and a `node_modules` folder with Pulumi's library and the TypeScript compiler.
+pub fn pulumi_node() -> (PathBuf, PathBuf) {
+    let source = "https://nodejs.org/en/download";
+    let folder = cached(&format!("pulumi-node-{RUNTIME_VERSION}-{TYPESCRIPT_VERSION}"), |folder| {
+        let mut npm = Command::new(prerequisite("npm", source));
+        npm.args(["install", "--loglevel=error", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"])
+            .arg(folder);
+        npm.args([format!("@pulumi/pulumi@{RUNTIME_VERSION}"), format!("typescript@{TYPESCRIPT_VERSION}")]);
+        set_up(npm.arg("@types/node@20.19.0"));
+    });
+    (prerequisite("node", source), folder.join("node_modules"))
+}
+
+/// Pulumi's SDK generators, run as `sdkgen python|nodejs|go SCHEMA FOLDER`.
+pub fn sdkgen() -> PathBuf {
+    go_build("sdkgen", "tools/hosts", "./sdkgen", None)
+}
+
+/// The Go command, and the folder of a module whose requirements, now downloaded, cover those of a generated SDK.
+pub fn pulumi_go() -> (PathBuf, PathBuf) {
+    let go = prerequisite("go", "https://go.dev/dl/");
+    let module = Path::new(env!("CARGO_MANIFEST_DIR")).join("tools/hosts");
+    set_up(Command::new(&go).current_dir(&module).args([
+        "list",
+        "-deps",
+        "-f={{/**/}}",
+        "github.com/pulumi/pulumi/sdk/v3/go/pulumix",
+        "github.com/pulumi/pulumi/sdk/v3/go/pulumi/config",
+    ]));
+    (go, module)
 }
 
 /// The `causeway` command, up to date with the checkout unless `CAUSEWAY_BIN_DIR` names a folder of prebuilt binaries.

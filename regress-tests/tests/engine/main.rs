@@ -13,6 +13,5 @@ mod numbers;
 mod planning;
 mod published;
 mod refresh;
-mod schema;
 mod sources;
 mod upgrades;

@@ -1,63 +1,11 @@
-//! Programs and SDKs carry over from the Go bridge, because the package schema is the same.
+//! Fixture providers with every kind of type and of name.
 
-use std::collections::BTreeMap;
-
-use regress_tests::{Bridge, Fixture, Stack};
 use serde_json::{Value, json};
 
-use crate::support::*;
-
-const PUBLISHED: [(&str, &str); 5] =
-    [("random", "3.9.0"), ("tls", "4.3.0"), ("time", "0.14.0"), ("local", "2.9.0"), ("archive", "2.8.0")];
-
-#[test]
-fn the_package_schema_is_the_go_bridges() {
-    let [ours, theirs] = [Bridge::Causeway, Bridge::Go].map(|bridge| {
-        let (stack, mut facts) = (Stack::on(bridge), BTreeMap::new());
-        stack.put_fixture("1.0.0", &rich_spec());
-        collect(&stack.package_schema(&[Fixture::SOURCE, "1.0.0"]), "fixture", &mut facts);
-        for (name, version) in PUBLISHED {
-            stack.put_published(name, version);
-            collect(&stack.package_schema(&[&format!("hashicorp/{name}"), version]), name, &mut facts);
-        }
-        facts
-    });
-    assert_eq!(theirs["random resources random:index/password:Password properties result secret"], true);
-    let places = ours.keys().chain(theirs.keys().filter(|place| !ours.contains_key(*place)));
-    let show = |fact: Option<&Value>| fact.map_or("nothing".into(), Value::to_string);
-    let differences: Vec<_> = places
-        .filter(|place| ours.get(*place) != theirs.get(*place))
-        .map(|place| format!("{place}: {} here, {} there", show(ours.get(place)), show(theirs.get(place))))
-        .collect();
-    assert!(differences.is_empty(), "{}", differences.join("\n"));
-}
-
-/// Lists the names, types and flags in a package schema by their place in it.
-fn collect(schema: &Value, package: &str, facts: &mut BTreeMap<String, Value>) {
-    for section in ["name", "version", "config", "provider", "resources", "functions", "types"] {
-        walk(&schema[section], format!("{package} {section}"), facts);
-    }
-}
-
-fn walk(value: &Value, place: String, facts: &mut BTreeMap<String, Value>) {
-    match value {
-        Value::Object(members) => {
-            // `type` means nothing beside a reference, or on the object that holds properties.
-            let is_holder = value["type"] == "object" && !members.contains_key("additionalProperties");
-            let has_type = is_holder || members.contains_key("$ref") || members.contains_key("properties");
-            let is_noise = |key: &str| matches!(key, "description" | "deprecationMessage") || key == "type" && has_type;
-            // A property of such a name is an object, and stays.
-            for (key, member) in members.iter().filter(|(key, member)| !(member.is_string() && is_noise(key))) {
-                walk(member, format!("{place} {key}"), facts);
-            }
-        }
-        Value::Array(_) => drop(facts.insert(place, sorted(value).into())),
-        _ => drop(facts.insert(place, value.clone())),
-    }
-}
+use crate::support::Case;
 
 /// Every nesting mode and kind of type, and names that are inflected, reserved or taken.
-fn rich_spec() -> Value {
+pub fn rich_spec() -> Value {
     let members = json!({
         "port": "required int",
         "note": "optional string",
@@ -127,4 +75,51 @@ fn rich_spec() -> Value {
     // A data source cannot have a write-only attribute.
     spec["data_sources"]["raw6_rich"]["attributes"].as_object_mut().unwrap().remove("password_wo");
     spec
+}
+
+/// Names that are inflected oddly, or that come out alike, wherever a name can stand. The Go bridge copes with these.
+pub fn awkward_spec() -> Value {
+    let words = "archive alias analysis axis basis bus cache chassis child cookie criterion datum day focus foot half \
+                 index information knife matrix media menu mouse news person policy proxy quiz radius series status \
+                 tax vertex virus ip_address s3_key ipv4_range x509_cert key_2 _hidden trailing_ double__bar";
+    let item = json!({"nesting": "list", "attributes": {"value": "optional string"}});
+    let inflected: Value = words.split_whitespace().map(|word| (word, item.clone())).collect();
+    let keywords = "class default for func import lambda type version provider urn_ get_thing";
+    let keywords: Value = keywords.split_whitespace().map(|word| (word, "optional string")).collect();
+    let with_id = |id: &str| json!({"attributes": {"id": id, "name": "optional computed string"}});
+    let spec = json!({
+        "provider": {"attributes": {"id": "optional string", "name": "optional string", "urn": "optional string"}},
+        "resources": {
+            "SDK": {"attributes": keywords},
+            "SDK_a_b": with_id("required string"),
+            "SDK_ab": with_id("optional string"),
+            "SDK_a-b": with_id("computed string"),
+            "SDK_SDK_twice": {"attributes": {"name": "optional list:string", "SDK_twice": "optional string"}},
+            "SDK_taken": {"attributes": {"id": "optional computed string", "taken_id": "optional string"}},
+            // Both have a type `NestRuleMatch`.
+            "SDK_nest": {"blocks": {"rule": {"nesting": "list", "blocks": {"match": item}}}},
+            "SDK_nest_rule": {"blocks": {"match": {"nesting": "set", "attributes": {"other": "required bool"}}}},
+        },
+        "data_sources": {
+            "SDK_inflected": {"blocks": inflected},
+            "SDK_a_b": with_id("required number"),
+            "SDK_ab": {"attributes": {"urn": "optional string"}},
+        },
+    });
+    Case::new("inflected", &["raw6"], json!({"attributes": {}, "blocks": inflected})).spec(spec).spec_for("raw6", 0)
+}
+
+/// What the Go bridge fails on, loses or mistypes.
+pub fn beyond_spec() -> Value {
+    let resource = json!({
+        "attributes": {
+            "loose": "optional map:dynamic",
+            "pair": {"type": ["tuple", ["string", "number"]], "optional": true},
+            "ip4": "optional string",
+            "ip_4": "optional number",
+        },
+        "blocks": {"inner": {"nesting": "list", "attributes": {"pulumi": "optional string"}}},
+    });
+    let spec = json!({"provider": {"attributes": {"version": "optional string"}}});
+    Case::new("beyond", &["raw6"], resource).spec(spec).spec_for("raw6", 0)
 }

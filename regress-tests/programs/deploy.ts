@@ -1,0 +1,35 @@
+// Deploys through the generated SDK of the fixture provider, and prints the stack's outputs.
+
+import * as pulumi from "@pulumi/pulumi";
+import * as fixture from "./sdk";
+
+async function program() {
+  const provider = new fixture.Provider("explicit", { region: "north", retryCodes: [429] });
+  const args: fixture.RichArgs = {
+    onlySet: { port: 1, key: "hunter2" },
+    requiredEntries: [{ port: 2 }, { port: 3 }],
+    anything: { snake_key: [true] },
+    description: new pulumi.asset.StringAsset("hello"),
+  };
+  const rich = new fixture.Rich("rich", args, { provider });
+  return {
+    name: rich.name,
+    key: rich.onlySet.key,
+    anything: rich.anything,
+    path: rich.description,
+    label: fixture.getPlainOutput({ label: rich.name }).label,
+  };
+}
+
+async function main() {
+  const options = { stackName: "dev", projectName: "test", program };
+  const stack = await pulumi.automation.LocalWorkspace.selectStack(options, { workDir: "." });
+  const { outputs } = await stack.up();
+  await stack.preview({ expectNoChanges: true });
+  console.log(JSON.stringify(outputs));
+}
+
+main().catch((error) => {
+  console.error(error);
+  process.exitCode = 1;
+});

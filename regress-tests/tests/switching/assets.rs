@@ -1,0 +1,186 @@
+//! An asset or archive, given for a string, is the path of a file with its content.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
+use fs_err as fs;
+use regress_tests::plugin::{Plugin, plain, secret};
+use regress_tests::{Output, Sandbox, Signal, Stack};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const TOKEN: &str = "fixture:index/blob:Blob";
+
+fn spec() -> Value {
+    let attributes = json!({
+        "source": "optional string",
+        "origin": {"type": "string", "computed": true, "copy_of": "source"},
+        "key_file": "optional sensitive string",
+        "size": "optional number",
+    });
+    let provider = json!({"provider": {"attributes": {"ca_file": "optional string"}}});
+    Case::new("blob", &[], json!({"attributes": attributes})).spec(provider).spec_for("framework", 0)
+}
+
+/// An asset as the engine sends it, with a `text`, a `path` or a `uri`.
+fn asset(key: &str, content: &str) -> Value {
+    json!({"4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", "hash": "5".repeat(64), key: content})
+}
+
+/// The files that are lent, and the locks on them.
+fn lent(sandbox: &Sandbox) -> Vec<PathBuf> {
+    fs::read_dir(sandbox.folder("project/.pulumi/assets")).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+/// Each member of a zip file, with its mode and text.
+fn unzip(file: Vec<u8>) -> BTreeMap<String, String> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(file)).unwrap();
+    let count = archive.len();
+    let member = |index| {
+        let mut member = archive.by_index(index).unwrap();
+        let mut text = format!("{:o} ", member.unix_mode().unwrap() & 0o777);
+        member.read_to_string(&mut text).unwrap();
+        (String::from_utf8(member.name_raw().into()).unwrap(), text)
+    };
+    (0..count).map(member).collect()
+}
+
+#[test]
+fn a_provider_reads_the_content_and_only_a_change_of_it_is_a_diff() {
+    let stack = Stack::new();
+    stack.put_published("local", "2.9.0");
+    stack.package_add(&["hashicorp/local", "--asset", "local_file.sauce"]).fails_with("did you mean `source`");
+    stack.package_add(&["hashicorp/local", "--asset", "local_file.source"]).success();
+    let project = stack.folder("project");
+    stack.folder("project/site/bin");
+    stack.write("site/index.html", "home");
+    fs::set_permissions(stack.write("site/bin/run", "go"), PermissionsExt::from_mode(0o700)).unwrap();
+    Output::of(stack.command("tar").args(["-czf", "bin.tgz", "-C", "site/bin", "."])).success();
+    let program = |file: &str| {
+        stack.write(file, "from a file");
+        let members = json!({
+            "note": {"fn::stringAsset": "hi"},
+            "www": {"fn::fileArchive": "./site"},
+            "tools": {"fn::fileArchive": "./bin.tgz"},
+        });
+        let sources = json!({
+            "text": {"fn::stringAsset": "from a string"},
+            "empty": {"fn::stringAsset": ""},
+            "file": {"fn::fileAsset": file},
+            "twin": {"fn::fileAsset": file},
+            "folder": {"fn::fileArchive": "./site"},
+            "mixed": {"fn::assetArchive": members},
+        });
+        let copy = |(name, source): (&String, &Value)| {
+            let properties = json!({"filename": format!("out/{name}"), "source": source});
+            (
+                name.clone(),
+                json!({"type": "local:File", "properties": properties, "options": {"deleteBeforeReplace": true}}),
+            )
+        };
+        stack.program(json!({"resources": sources.as_object().unwrap().iter().map(copy).collect::<Value>()}));
+    };
+    let copied = |name: &str| fs::read(project.join("out").join(name)).unwrap();
+    program("a.txt");
+    stack.up();
+    assert_eq!(
+        ["text", "empty", "file", "twin"].map(copied),
+        ["from a string", "", "from a file", "from a file"].map(Vec::from)
+    );
+    let members =
+        json!({"note": "644 hi", "tools/run": "755 go", "www/bin/run": "755 go", "www/index.html": "644 home"});
+    assert_eq!(json!(unzip(copied("mixed"))), members);
+    assert_eq!(lent(&stack), [""; 0].map(PathBuf::from));
+    let state = stack.stored();
+    let hash = state.resource("text")["inputs"]["source"]["hash"].as_str().unwrap();
+    assert_eq!(state.outputs("text")["source"], format!(".pulumi/assets/{hash}"));
+
+    // The same content from another place is no change.
+    program("b.txt");
+    stack.write("site/index.html", "away");
+    stack.refresh().assert_no_changes();
+    stack.up().assert_changes(&[("folder", "replace"), ("mixed", "replace")]);
+    assert_eq!(json!(unzip(copied("folder"))), json!({"bin/run": "755 go", "index.html": "644 away"}));
+    fs::remove_dir_all(project.join("site")).unwrap();
+    stack.destroy();
+    assert_eq!(fs::read_dir(project.join("out")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_diff_plans_with_the_file_though_it_gets_only_the_hash() {
+    let plugin = Plugin::new(&spec());
+    let blob = plugin.resource(TOKEN, "blob");
+    let object = blob.create(&json!({"source": asset("text", "hello")})).unwrap();
+    plugin.fixture().set_faults(json!([{"on": "plan", "wait_for": "go"}]));
+    std::thread::scope(|scope| {
+        let diff = scope.spawn(|| blob.diff(&object, &json!({"source": asset("text", "")})));
+        regress_tests::eventually("the plan begins", || !plugin.fixture().fired().is_empty());
+        let text = fs::read_to_string(plugin.folder("project").join(object.outputs["source"].as_str().unwrap()));
+        plugin.fixture().release("go");
+        assert_eq!((text.unwrap().as_str(), diff.join().unwrap().unwrap()), ("hello", None));
+    });
+}
+
+#[test]
+fn a_secret_asset_is_private_and_stays_secret() {
+    let plugin = Plugin::new(&spec());
+    let (blob, inputs) = (plugin.resource(TOKEN, "blob"), json!({"source": secret(asset("text", "hunter2"))}));
+    let outputs = blob.create(&inputs).unwrap().outputs;
+    let path = plain(&outputs["source"]);
+    assert_eq!([&outputs["source"], &outputs["origin"]], [&secret(path.clone()), &secret(path)]);
+    plugin.fixture().set_faults(json!([{"on": "create", "error": "cannot parse hunter2"}]));
+    let message = blob.create(&inputs).unwrap_err().message;
+    assert!(message.contains("cannot parse [secret]"), "{message}");
+    assert_eq!(lent(&plugin), [""; 0].map(PathBuf::from));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_secret_asset_does_not_outlive_a_killed_plugin() {
+    let plugin = Plugin::new(&spec());
+    plugin.fixture().set_faults(json!([{"on": "create", "block": true}]));
+    let file = plugin.folder("project").join(format!(".pulumi/assets/{}", "5".repeat(64)));
+    std::thread::scope(|scope| {
+        // The attribute is sensitive.
+        scope.spawn(|| {
+            plugin.resource(TOKEN, "blob").create(&json!({"keyFile": asset("text", "hunter2")})).unwrap_err()
+        });
+        regress_tests::eventually("the create begins", || !plugin.fixture().fired().is_empty());
+        let (text, metadata) = (fs::read_to_string(&file), fs::metadata(&file));
+        plugin.process().signal(Signal::KILL);
+        assert_eq!((text.unwrap().as_str(), metadata.unwrap().permissions().mode() & 0o777), ("hunter2", 0o600));
+    });
+    regress_tests::eventually("the content is gone", || {
+        lent(&plugin).iter().all(|file| fs::read(file).unwrap_or_default().is_empty())
+    });
+}
+
+#[test]
+fn a_function_takes_an_asset() {
+    let mut stack = Stack::new();
+    stack.set_env("PULUMI_DEBUG_YAML_DISABLE_TYPE_CHECKING", "true");
+    stack.add_published("local", "2.9.0");
+    let call = json!({"function": "local:getFile", "arguments": {"filename": {"fn::stringAsset": "hello"}}, "return": "content"});
+    stack.program(json!({"outputs": {"read": {"fn::invoke": call}}}));
+    stack.up();
+    assert_eq!(stack.outputs()["read"], "hello");
+}
+
+#[test]
+fn an_asset_that_cannot_be_lent_is_refused() {
+    let plugin = Plugin::start(&spec(), |_| {});
+    let message = plugin.configure(&json!({"caFile": asset("text", "x")})).unwrap_err().message;
+    assert_one_says(&[&message], &["caFile", "a setting cannot be an asset"]);
+    plugin.configure(&json!({})).unwrap();
+    for (inputs, facts) in [
+        (json!({"size": asset("text", "1")}), ["size", "only for the path of a file"]),
+        (json!({"source": asset("path", "missing.txt")}), ["source", "missing.txt"]),
+        (json!({"source": asset("uri", "http://127.0.0.1:1/x")}), ["source", "give it as a file"]),
+    ] {
+        assert_one_says(&[&plugin.resource(TOKEN, "blob").create(&inputs).unwrap_err().message], &facts);
+    }
+    assert!(plugin.fixture().cloud().is_empty() && lent(&plugin).is_empty());
+}

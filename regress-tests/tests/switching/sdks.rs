@@ -1,0 +1,79 @@
+//! The SDKs that Pulumi generates from our schema compile, and programs deploy through them.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use fs_err as fs;
+use regress_tests::{Fixture, Output, Stack, tools};
+use serde_json::{Value, json};
+
+use crate::specs::{beyond_spec, rich_spec};
+
+/// A stack with the SDK of the rich fixture in `project/sdk`, that folder, and the package's schema.
+fn generate(language: &str) -> (Stack, PathBuf, Value) {
+    let (stack, mut spec) = (Stack::new(), rich_spec());
+    spec["resources"]["raw6_beyond"] = beyond_spec()["resources"]["raw6_beyond"].take();
+    stack.put_fixture("2.0.0", &spec);
+    stack.configure(json!({"fixture:region": "south"}));
+    let schema = stack.package_schema(&[Fixture::SOURCE, "--asset=raw6_rich.description"]);
+    let (file, sdk) = (stack.write("schema.json", schema.to_string()), stack.folder("project/sdk"));
+    Output::of(stack.command(tools::sdkgen()).arg(language).arg(file).arg(&sdk)).success();
+    (stack, sdk, schema)
+}
+
+/// Runs one of `programs/`, which all declare the same.
+fn deploy(stack: &Stack, program: &mut Command) {
+    let outputs = Output::of(program).json();
+    let text = |name: &str| outputs[name]["value"].as_str().unwrap_or_else(|| panic!("no {name} in {outputs}"));
+    assert!(text("name").starts_with("rich-") && text("label") == text("name"), "{outputs}");
+    assert!(text("path").starts_with(".pulumi/assets/"), "{outputs}");
+    assert_eq!(outputs["key"], json!({"value": "hunter2", "secret": true}));
+    assert_eq!(outputs["anything"]["value"], json!({"snake_key": [true]}));
+    let objects: Vec<_> = stack.fixture().cloud().into_values().collect();
+    assert_eq!(objects.len(), 1);
+    assert_eq!((&objects[0]["name"], &objects[0]["only_set"][0]["key"]), (&json!(text("name")), &json!("hunter2")));
+    let configured = stack.fixture().calls_to("ConfigureProvider");
+    assert!(configured.iter().any(|call| call["config"]["retry_code"] == json!([{"$number": "429"}])));
+}
+
+#[test]
+#[ignore = "installs Pulumi's library from PyPI"]
+fn a_python_program_deploys() {
+    let ((stack, sdk, _), python) = (generate("python"), tools::pulumi_python());
+    Output::of(stack.command(&python).args(["-m", "compileall", "-q"]).arg(&sdk)).success();
+    // A build reads the file that `pyproject.toml` names as the readme.
+    assert!(sdk.join("pyproject.toml").is_file() && sdk.join("pulumi_fixture/README.md").is_file());
+    let program = stack.write("deploy.py", include_str!("../../programs/deploy.py"));
+    deploy(&stack, stack.command(python).arg(program).env("PYTHONPATH", sdk));
+}
+
+#[test]
+#[ignore = "installs Pulumi's library and TypeScript from npm"]
+fn a_node_program_deploys() {
+    let ((stack, sdk, _), (node, modules)) = (generate("nodejs"), tools::pulumi_node());
+    fs::os::unix::fs::symlink(&modules, stack.folder("project").join("node_modules")).unwrap();
+    stack.write("deploy.ts", include_str!("../../programs/deploy.ts"));
+    let options = json!({"outDir": "out", "rootDir": ".", "skipLibCheck": true});
+    let config = json!({"extends": "./sdk/tsconfig.json", "compilerOptions": options, "include": ["deploy.ts"]});
+    stack.write("tsconfig.json", config.to_string());
+    Output::of(stack.command(&node).arg(modules.join("typescript/bin/tsc"))).success();
+    // The SDK reads its version from there.
+    fs::copy(sdk.join("package.json"), stack.folder("project/out/sdk").join("package.json")).unwrap();
+    deploy(&stack, stack.command(node).arg("out/deploy.js"));
+}
+
+#[test]
+#[ignore = "builds Pulumi's generators and its Go library"]
+fn the_go_sdk_compiles() {
+    let ((_stack, sdk, schema), (go, module)) = (generate("go"), tools::pulumi_go());
+    let package = schema["language"]["go"]["importBasePath"].as_str().unwrap();
+    let requirements = fs::read_to_string(module.join("go.mod")).unwrap();
+    let (_, requirements) = requirements.split_once('\n').unwrap();
+    fs::write(sdk.join("go.mod"), format!("module {}\n{requirements}", package.strip_suffix("/fixture").unwrap()))
+        .unwrap();
+    fs::copy(module.join("go.sum"), sdk.join("go.sum")).unwrap();
+    // Outside the sandbox, it has the user's modules and build cache.
+    let mut build = Command::new(go);
+    build.current_dir(&sdk).env("GOPROXY", "off").args(["build", "-buildvcs=false", package, "./..."]);
+    Output::of(&mut build).success();
+}
