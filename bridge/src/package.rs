@@ -50,16 +50,19 @@ impl PackageSchema {
             name: name.to_owned(),
         };
         let variables = schema.properties(config, "", Scope { module: "config", for_inputs: false, both_ways: false });
-        let settings =
+        let mut settings =
             schema.properties(config, "Provider", Scope { module: "index", for_inputs: true, both_ways: false });
+        // No resource takes an `id`, so such a setting is for the stack's config alone.
+        settings.remove("id");
+        let required_inputs = names(config, |field| is_required_input(field) && field.property != "id");
         let (required, method) = (names(config, is_required_input), format!("pulumi:providers:{name}/terraformConfig"));
         schema.head.insert("config".into(), compact(json!({"variables": variables, "defaults": required})));
         let provider = json!({
             "description": format!("The settings of the {name} provider, for resources that should not use the stack's."),
             "properties": settings,
-            "required": required,
+            "required": required_inputs,
             "inputProperties": settings,
-            "requiredInputs": required,
+            "requiredInputs": required_inputs,
             "methods": {"terraformConfig": method},
         });
         schema.head.insert("provider".into(), compact(provider));
@@ -123,7 +126,12 @@ impl PackageSchema {
         let property = |field: &Field| {
             let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_));
             let name = if is_array { singular(&field.property) } else { field.property.clone() };
-            let name = if owner.is_empty() { field.property.clone() } else { format!("{owner}{}", capitalized(&name)) };
+            let (underscores, word) = name.split_at(name.len() - name.trim_start_matches('_').len());
+            let name = if owner.is_empty() {
+                field.property.clone()
+            } else {
+                format!("{owner}{underscores}{}", capitalized(word))
+            };
             let both_ways = scope.both_ways && (scope.for_inputs || field.is_input());
             let mut property = self.reference(&field.shape, &name, Scope { both_ways, ..scope });
             property["description"] = text(&field.description).into();

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     convert::{Digits, ignored_paths, is_long, show, show_in_order, to_config},
     error::{Error, Fault, Result},
-    mapping::Shape,
+    mapping::{RECORD, Shape},
     property::Property,
     record::{self, Current, Status},
     secrets::mark_paths,
@@ -83,7 +83,8 @@ impl Operation {
         if let Some(warning) = loaded.warning {
             self.report.warn(warning);
         }
-        let prior = match (self.ty.resource.upgrade(loaded.stored, &mut self.report.warnings).await, loaded.visible) {
+        let mut prior = match (self.ty.resource.upgrade(loaded.stored, &mut self.report.warnings).await, loaded.visible)
+        {
             (Err(causeway_shim::Error::Diagnostics(_)), Some(visible)) => {
                 self.report
                     .warn(Fault::new("the provider refuses part of the state that it returned, so that is left out"));
@@ -91,6 +92,9 @@ impl Operation {
             }
             (upgraded, _) => upgraded?,
         };
+        if outputs.get(RECORD).is_null() {
+            record::fill_blocks(&self.ty.resource.schema().block, &mut prior.value);
+        }
         self.learn(&prior.value);
         Ok((prior, loaded.status))
     }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use causeway_shim::{Type, Value};
+use causeway_shim::{Block, Nesting, Type, Value};
 
 use super::Current;
 use crate::{
-    convert::{is_blank, literal},
+    convert::{is_blank, literal, members},
     error::Fault,
     mapping::{DELTA, Field, META, RECORD, Shape},
     naming::{singular, snake_case},
@@ -33,6 +33,49 @@ pub(super) fn read(outputs: &Property, id: Option<&str>, current: Current, versi
     (value, warning)
 }
 
+/// Makes each null collection of blocks an empty one. The Go bridge sends null for blocks that a program leaves out, as
+/// core never does, and a provider that stored that would now plan a change.
+pub(crate) fn fill_blocks(block: &Block, object: &mut Value) {
+    let Value::Object(members) = object else { return };
+    for (name, nested) in block.members.iter().filter_map(|(name, member)| Some((name, member.nested()?))) {
+        let Some(value) = members.get_mut(name).filter(|_| nested.is_block) else { continue };
+        let fill = |object: &mut Value| fill_blocks(&nested.body, object);
+        match (nested.nesting, &mut *value) {
+            (Nesting::Single | Nesting::Group, object) => fill(object),
+            (Nesting::List, Value::Null) => *value = Value::List(Vec::new()),
+            (Nesting::Set, Value::Null) => *value = Value::Set(Vec::new()),
+            (Nesting::Map, Value::Null) => *value = Value::Object(BTreeMap::new()),
+            (_, Value::List(objects)) => objects.iter_mut().for_each(fill),
+            (_, Value::Object(objects)) => objects.values_mut().for_each(fill),
+            (_, Value::Set(objects)) => {
+                objects.iter_mut().for_each(fill);
+                *value = Value::set(std::mem::take(objects));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether JSON is a dynamic value with its type, and not a map or object that happens to have such keys.
+fn is_dynamic(raw: &Value, shape: &Shape) -> bool {
+    let has_keys = members(raw).map(|(key, _)| key).eq(["type", "value"]);
+    has_keys && !matches!(shape, Shape::Map(_)) && Type::from_description(raw.get("type")).is_ok()
+}
+
+/// Whether an output is what the Go bridge made of `raw`. On its way to the state it has lost its null members.
+fn shows(output: &Property, raw: &Value) -> bool {
+    match (output.revealed(), raw) {
+        (Property::Array(items), Value::List(elements)) => {
+            items.len() == elements.len() && items.iter().zip(elements).all(|(item, element)| shows(item, element))
+        }
+        (Property::Object(_), Value::Object(all)) => {
+            output.members().all(|(key, _)| all.contains_key(key))
+                && members(raw).all(|(key, member)| shows(output.get(key), member))
+        }
+        _ => literal(output) == *raw,
+    }
+}
+
 struct Reader {
     /// Whether the provider's schema is still the one that the state was written under.
     is_current: bool,
@@ -54,9 +97,11 @@ impl Reader {
             ("num", Property::String(digits)) => digits.parse().map_or_else(|_| literal(output), Value::Number),
             ("replace", _) => match literal(details.get("raw")) {
                 raw if output.is_null() && is_blank(&raw) => raw,
-                raw if *raw.get("value") == literal(output) && !raw.get("type").is_null() => raw,
-                raw if raw == literal(output) => raw,
-                raw if !raw.get("type").is_null() => literal(output).convert(&Type::Dynamic).unwrap_or(raw),
+                raw if shows(output, &raw) && !is_dynamic(&raw, shape) => raw,
+                // Core gives an unset dynamic value no type.
+                raw if output.is_null() && *raw.get("type") == "dynamic".into() => Value::Null,
+                raw if is_dynamic(&raw, shape) && shows(output, raw.get("value")) => raw,
+                raw if is_dynamic(&raw, shape) => literal(output).convert(&Type::Dynamic).unwrap_or(raw),
                 _ => self.guess(output, shape),
             },
             _ => self.guess(output, shape),

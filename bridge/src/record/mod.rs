@@ -11,6 +11,7 @@ mod tests;
 
 use causeway_shim::{RawState, Stored, Value, json};
 
+pub(crate) use self::foreign::fill_blocks;
 use self::kept::Kept;
 use crate::{
     convert::{Digits, members},

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use fs_err as fs;
-use regress_tests::plugin::{Plugin, plain, secret};
+use regress_tests::plugin::{Plugin, secret};
 use regress_tests::{Output, Sandbox, Signal, Stack};
 use serde_json::{Value, json};
 
@@ -129,7 +129,7 @@ fn a_secret_asset_is_private_and_stays_secret() {
     let plugin = Plugin::new(&spec());
     let (blob, inputs) = (plugin.resource(TOKEN, "blob"), json!({"source": secret(asset("text", "hunter2"))}));
     let outputs = blob.create(&inputs).unwrap().outputs;
-    let path = plain(&outputs["source"]);
+    let path = json!(format!(".pulumi/assets/{}", "5".repeat(64)));
     assert_eq!([&outputs["source"], &outputs["origin"]], [&secret(path.clone()), &secret(path)]);
     plugin.fixture().set_faults(json!([{"on": "create", "error": "cannot parse hunter2"}]));
     let message = blob.create(&inputs).unwrap_err().message;

@@ -1,5 +1,6 @@
 //! Causeway in the Go bridge's place: its schemas, its SDKs, its state, and the way back.
 
+#[expect(unused_imports, reason = "these tests use a part")]
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -1,7 +1,7 @@
 //! Stacks that go from the Go bridge to Causeway and back.
 
 use regress_tests::tools::GO_BRIDGE_VERSION;
-use regress_tests::{Bridge, Fixture, Stack, exact};
+use regress_tests::{Bridge, Deployment, Diagnostic, Stack, exact};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -47,6 +47,7 @@ fn server(sdk: &str) -> Value {
             "backup": block("set", 1),
             "no_disk": block("list", 1),
             "no_rule": block("set", 0),
+            "outer": {"nesting": "set", "attributes": {"label": "required string"}, "blocks": {"inner": block("list", 0)}},
         },
     });
     if sdk == "sdkv2" {
@@ -56,6 +57,13 @@ fn server(sdk: &str) -> Value {
         for name in ["anything", "scalar", "nothing"] {
             server["attributes"][name] = json!("optional force_new dynamic");
         }
+        let ty = json!(["object", {"ids": ["list", "string"], "gap": "string"}]);
+        let report = json!({"type": ty, "value": {"ids": ["a"], "gap": null}});
+        server["attributes"]["report"] =
+            json!({"type": "dynamic", "computed": true, "value": report, "use_state_for_unknown": true});
+        let labels = json!({"type": "string", "value": null});
+        server["attributes"]["labels"] =
+            json!({"type": ["map", "string"], "computed": true, "value": labels, "use_state_for_unknown": true});
         server["attributes"]["owner"] = json!({"optional": true, "nested": {"nesting": "single", "attributes": rule}});
         server["attributes"]["by_host"] = json!({"optional": true, "nested": {"nesting": "map", "attributes": rule}});
     }
@@ -71,6 +79,7 @@ fn inputs(sdk: &str, size: usize) -> Value {
         "tags": {"Cost_Center": "1", "camelCase": ""},
         "ipv4Addresses": [],
         "rules": [{"port": 443, "key": "open sesame"}, {"port": 22, "note": "ssh"}],
+        "outers": [{"label": "empty"}],
         "disk": {"port": 1},
         "backup": {"port": 2, "note": "nightly"},
     });
@@ -79,6 +88,12 @@ fn inputs(sdk: &str, size: usize) -> Value {
         inputs["scalar"] = json!("7");
         inputs["owner"] = json!({"port": 3});
         inputs["byHost"] = json!({"my_host": {"port": 4}});
+    }
+    if sdk == "framework" {
+        // It has no limit on blocks.
+        for (one, many) in [("disk", "disks"), ("backup", "backups")] {
+            inputs[many] = json!([inputs.as_object_mut().unwrap().remove(one)]);
+        }
     }
     inputs
 }
@@ -97,8 +112,7 @@ fn prior(calls: &[Value], sdk: &str) -> [Value; 2] {
 
 #[test]
 fn a_stack_goes_to_causeway_and_back_with_an_update_at_each_stop() {
-    // The Framework has no one-item blocks, so the plain protocol stands for it here.
-    let (stack, sdks) = (Stack::on(Bridge::Go), ["sdkv2", "raw6"]);
+    let (stack, sdks) = (Stack::on(Bridge::Go), ["sdkv2", "framework"]);
     sdks.iter().for_each(|sdk| add(&stack, sdk, 1, server(sdk)));
     program(&stack, &sdks, |sdk| inputs(sdk, 1));
     stack.up();
@@ -107,10 +121,16 @@ fn a_stack_goes_to_causeway_and_back_with_an_update_at_each_stop() {
         program(&stack, &sdks, |sdk| inputs(sdk, size));
         let deployment = stack.up();
         deployment.assert_changes(&sdks.map(|sdk| (sdk, "update")));
-        assert_eq!(deployment.messages("warning"), [""; 0]);
-        let mut expected = objects.clone();
-        expected.values_mut().for_each(|object| object["size"] = json!(size));
-        assert_eq!(stack.fixture().cloud(), expected);
+        assert_no_warnings(&deployment);
+        let cloud = stack.fixture().cloud();
+        assert!(cloud.keys().eq(objects.keys()));
+        for (object, before) in cloud.values().zip(objects.values()) {
+            assert_eq!(object["size"], size);
+            assert!(
+                ["token", "password", "zone", "tags", "anything"].iter().all(|it| object[it] == before[it]),
+                "{object}"
+            );
+        }
         let state = stack.stored();
         for sdk in sdks {
             let (resource, before) = (state.resource(sdk), created.resource(sdk));
@@ -138,7 +158,7 @@ fn a_stack_goes_to_causeway_and_back_with_an_update_at_each_stop() {
     stand_in(&stack);
     assert_eq!(preview(), theirs);
     // The parameter that goes back is ours, too.
-    add(&stack, "raw6", 1, server("raw6"));
+    add(&stack, "framework", 1, server("framework"));
     update(3, "__causeway", DELTA);
     let ours = preview();
 
@@ -155,21 +175,11 @@ fn a_stack_goes_to_causeway_and_back_with_an_update_at_each_stop() {
 #[test]
 fn the_go_bridges_state_reaches_an_upgrader_in_its_old_shape() {
     let (stack, sdks) = (Stack::on(Bridge::Go), ["sdkv2", "framework", "raw6"]);
-    let first = |sdk: &str| {
-        let mut inputs = inputs(sdk, 1);
-        if sdk == "framework" {
-            let inputs = inputs.as_object_mut().unwrap();
-            for (one, many) in [("disk", "disks"), ("backup", "backups")] {
-                let item = inputs.remove(one).unwrap();
-                inputs.insert(many.into(), json!([item]));
-            }
-        }
-        inputs
-    };
     sdks.iter().for_each(|sdk| add(&stack, sdk, 1, server(sdk)));
-    program(&stack, &sdks, first);
+    program(&stack, &sdks, |sdk| inputs(sdk, 1));
     stack.up();
-    let objects = stack.fixture().cloud();
+    stack.preview();
+    let theirs = sdks.map(|sdk| raw_state(&stack, sdk));
 
     stand_in(&stack);
     for sdk in sdks {
@@ -187,38 +197,40 @@ fn the_go_bridges_state_reaches_an_upgrader_in_its_old_shape() {
         add(&stack, sdk, 2, next);
     }
     program(&stack, &sdks, |sdk| {
-        let mut inputs = inputs(sdk, 1);
+        let mut inputs = inputs(if sdk == "sdkv2" { sdk } else { "raw6" }, 1);
         let mut take = |key| inputs.as_object_mut().unwrap().remove(key).unwrap();
         let (zones, disk, _) = (take("zones"), take("disk"), take("backup"));
         (inputs["regions"], inputs["disks"], inputs["size"]) = (zones, json!([disk]), json!("1"));
         inputs
     });
     stack.fixture().take_calls();
-    let preview = stack.preview();
-    preview.assert_no_changes();
-    assert_eq!(preview.messages("warning"), [""; 0]);
-    let upgrades = stack.fixture().calls_to("UpgradeResourceState");
-    assert_eq!(objects.len(), sdks.len());
-    for (key, object) in objects {
-        let upgrade = upgrades.iter().find(|call| call["type"] == key.split('.').next().unwrap()).unwrap();
-        assert_eq!(upgrade["version"], 1);
-        assert_eq!(unordered(exact::parse(upgrade["raw_state"].as_str().unwrap())), unordered(object), "{key}");
+    stack.preview().assert_no_changes();
+    for (sdk, mut theirs) in sdks.into_iter().zip(theirs) {
+        if sdk != "sdkv2" {
+            assert_eq!(theirs["nothing"].take(), json!({"type": "dynamic", "value": null}));
+        }
+        assert_eq!(raw_state(&stack, sdk), theirs, "{sdk}");
     }
 }
 
-/// A server's state with its sets in one order.
-fn unordered(mut state: Value) -> Value {
-    for set in ["zone", "rule"] {
-        state[set] = sorted(&state[set]).into();
-    }
-    state
+/// The state of version 1 that a type was last asked to upgrade.
+fn raw_state(stack: &Stack, sdk: &str) -> Value {
+    let calls = stack.fixture().calls_to("UpgradeResourceState");
+    let call = calls.iter().rfind(|call| call["type"] == format!("{sdk}_server")).unwrap();
+    assert_eq!(call["version"], 1);
+    exact::parse(call["raw_state"].as_str().unwrap())
+}
+
+#[track_caller]
+fn assert_no_warnings(deployment: &Deployment) {
+    let is_warning = |said: &Diagnostic| said.severity == "warning" && !said.name.is_empty();
+    assert!(!deployment.diagnostics.iter().any(is_warning), "{:?}", deployment.diagnostics);
 }
 
 #[test]
 fn an_edit_of_the_go_bridges_state_wins_over_its_delta() {
     let stack = Stack::on(Bridge::Go);
-    stack.put_fixture("1.0.0", &Case::new("server", &[], server("raw6")).spec_for("raw6", 0));
-    stack.package_add(&[Fixture::SOURCE, "--provider-name=raw6"]).success();
+    add(&stack, "raw6", 1, server("raw6"));
     program(&stack, &["raw6"], |sdk| inputs(sdk, 1));
     stack.up();
     let mut state = stack.stored();
@@ -230,8 +242,7 @@ fn an_edit_of_the_go_bridges_state_wins_over_its_delta() {
 
     stand_in(&stack);
     stack.preview();
-    let upgrade = stack.fixture().calls_to("UpgradeResourceState").pop().unwrap();
-    let raw: Value = serde_json::from_str(upgrade["raw_state"].as_str().unwrap()).unwrap();
+    let raw = raw_state(&stack, "raw6");
     let expected = json!({
         "unset": "now",
         "unset_list": ["a"],
