@@ -56,6 +56,28 @@ pub(crate) fn fill_blocks(block: &Block, object: &mut Value) {
     }
 }
 
+/// Lets each unchanged dynamic value in `config` keep the lists that it has in `prior`. The Go bridge types an array
+/// of like items as a list where core has a tuple, and to a provider that difference alone is a change.
+pub(crate) fn keep_lists(config: &mut Value, prior: &Value) {
+    match (&mut *config, prior) {
+        (given, Value::Dynamic(ty, value)) if has_list(ty) && *given == **value => *config = prior.clone(),
+        (Value::List(items), Value::List(old)) => {
+            items.iter_mut().zip(old).for_each(|(item, old)| keep_lists(item, old))
+        }
+        (Value::Object(all), Value::Object(_)) => all.iter_mut().for_each(|(key, it)| keep_lists(it, prior.get(key))),
+        _ => {}
+    }
+}
+
+fn has_list(ty: &Type) -> bool {
+    match ty {
+        Type::List(_) => true,
+        Type::Tuple(elements) => elements.iter().any(has_list),
+        Type::Object(attributes) => attributes.values().any(has_list),
+        _ => false,
+    }
+}
+
 /// Whether JSON is a dynamic value with its type, and not a map or object that happens to have such keys.
 fn is_dynamic(raw: &Value, shape: &Shape) -> bool {
     let has_keys = members(raw).map(|(key, _)| key).eq(["type", "value"]);

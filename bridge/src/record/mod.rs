@@ -11,7 +11,7 @@ mod tests;
 
 use causeway_shim::{RawState, Stored, Value, json};
 
-pub(crate) use self::foreign::fill_blocks;
+pub(crate) use self::foreign::{fill_blocks, keep_lists};
 use self::kept::Kept;
 use crate::{
     convert::{Digits, members},

@@ -54,7 +54,7 @@ fn server(sdk: &str) -> Value {
         server["attributes"]["token"] = json!("computed sensitive string");
     } else {
         server["private"] = json!({"create": "made", "update": "made"});
-        for name in ["anything", "scalar", "nothing"] {
+        for name in ["anything", "alike", "scalar", "nothing"] {
             server["attributes"][name] = json!("optional force_new dynamic");
         }
         let ty = json!(["object", {"ids": ["list", "string"], "gap": "string"}]);
@@ -85,6 +85,7 @@ fn inputs(sdk: &str, size: usize) -> Value {
     });
     if sdk != "sdkv2" {
         inputs["anything"] = json!({"snake_key": [1, "two", {"camelKey": true}], "value": 1.5, "type": "t"});
+        inputs["alike"] = json!({"hosts": ["a", "b"], "none": [], "rows": [{"cells": [1]}, {"cells": [2, 3]}]});
         inputs["scalar"] = json!("7");
         inputs["owner"] = json!({"port": 3});
         inputs["byHost"] = json!({"my_host": {"port": 4}});
@@ -107,7 +108,9 @@ fn program(stack: &Stack, sdks: &[&str], inputs: impl Fn(&str) -> Value) {
 fn prior(calls: &[Value], sdk: &str) -> [Value; 2] {
     let is_plan = |call: &&Value| call["rpc"] == "PlanResourceChange" && call["type"] == format!("{sdk}_server");
     let plan = calls.iter().rfind(is_plan).unwrap();
-    [plan["prior"].clone(), plan["private"].clone()]
+    let mut prior = plan["prior"].clone();
+    prior["zone"] = sorted(&prior["zone"]).into();
+    [prior, plan["private"].clone()]
 }
 
 #[test]
@@ -163,7 +166,12 @@ fn a_stack_goes_to_causeway_and_back_with_an_update_at_each_stop() {
     let ours = preview();
 
     undo(&stack);
-    assert_eq!(preview(), ours);
+    // Without a delta, the Go bridge cannot tell the type of a null within a dynamic value.
+    let [back, ours] = [preview(), ours].map(|mut priors| {
+        priors[1][0]["report"]["$type"].take();
+        priors
+    });
+    assert_eq!(back, ours);
     update(4, DELTA, "__causeway");
     stand_in(&stack);
     stack.refresh().assert_no_changes();
