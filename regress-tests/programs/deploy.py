@@ -8,7 +8,10 @@ from pulumi import automation
 
 
 def program() -> None:
-    provider = fixture.Provider("explicit", region="north", retry_codes=[429])
+    # With no version, the engine gives an inline program's provider another one on its second run.
+    provider = fixture.Provider(
+        "explicit", region="north", retry_codes=[429], opts=pulumi.ResourceOptions(version="2.0.0")
+    )
     rich = fixture.Rich(
         "rich",
         only_set=fixture.RichOnlySetArgs(port=1, key="hunter2"),
@@ -24,7 +27,9 @@ def program() -> None:
     pulumi.export("label", fixture.get_plain_output(label=rich.name).label)
 
 
-stack = automation.select_stack("dev", project_name="test", program=program, opts=automation.LocalWorkspaceOptions(work_dir="."))
+stack = automation.select_stack(
+    "dev", project_name="test", program=program, opts=automation.LocalWorkspaceOptions(work_dir=".")
+)
 outputs = stack.up().outputs
 stack.preview(expect_no_changes=True)
 print(json.dumps({name: {"value": output.value, "secret": output.secret} for name, output in outputs.items()}))

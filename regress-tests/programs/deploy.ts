@@ -4,7 +4,8 @@ import * as pulumi from "@pulumi/pulumi";
 import * as fixture from "./sdk";
 
 async function program() {
-  const provider = new fixture.Provider("explicit", { region: "north", retryCodes: [429] });
+  // With no version, the engine gives an inline program's provider another one on its second run.
+  const provider = new fixture.Provider("explicit", { region: "north", retryCodes: [429] }, { version: "2.0.0" });
   const args: fixture.RichArgs = {
     onlySet: { port: 1, key: "hunter2" },
     requiredEntries: [{ port: 2 }, { port: 3 }],

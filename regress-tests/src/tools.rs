@@ -20,8 +20,8 @@ pub const GO_BRIDGE_VERSION: &str = "1.1.0";
 const PULUMI_VERSION: &str = "3.277.0";
 const OPENTOFU_VERSION: &str = "1.11.5";
 const MOTO_VERSION: &str = "5.2.7";
-/// Of Pulumi's libraries for Python and Node.
-const RUNTIME_VERSION: &str = "3.276.0";
+const PULUMI_PYTHON_VERSION: &str = "3.272.0";
+const PULUMI_NODE_VERSION: &str = "3.276.0";
 const TYPESCRIPT_VERSION: &str = "5.9.3";
 
 /// The Pulumi CLI.
@@ -81,7 +81,10 @@ pub(crate) fn moto_python() -> PathBuf {
 
 /// A Python interpreter that has Pulumi's library, and what a generated SDK needs beside it.
 pub fn pulumi_python() -> PathBuf {
-    python_with(&format!("pulumi-python-{RUNTIME_VERSION}"), &[&format!("pulumi=={RUNTIME_VERSION}"), "parver==0.5"])
+    python_with(
+        &format!("pulumi-python-{PULUMI_PYTHON_VERSION}"),
+        &[&format!("pulumi=={PULUMI_PYTHON_VERSION}"), "parver==0.5"],
+    )
 }
 
 fn python_with(name: &str, packages: &[&str]) -> PathBuf {
@@ -97,11 +100,11 @@ fn python_with(name: &str, packages: &[&str]) -> PathBuf {
 /// Node itself, and a `node_modules` folder with Pulumi's library and the TypeScript compiler.
 pub fn pulumi_node() -> (PathBuf, PathBuf) {
     let source = "https://nodejs.org/en/download";
-    let folder = cached(&format!("pulumi-node-{RUNTIME_VERSION}-{TYPESCRIPT_VERSION}"), |folder| {
+    let folder = cached(&format!("pulumi-node-{PULUMI_NODE_VERSION}-{TYPESCRIPT_VERSION}"), |folder| {
         let mut npm = Command::new(prerequisite("npm", source));
         npm.args(["install", "--loglevel=error", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"])
             .arg(folder);
-        npm.args([format!("@pulumi/pulumi@{RUNTIME_VERSION}"), format!("typescript@{TYPESCRIPT_VERSION}")]);
+        npm.args([format!("@pulumi/pulumi@{PULUMI_NODE_VERSION}"), format!("typescript@{TYPESCRIPT_VERSION}")]);
         set_up(npm.arg("@types/node@20.19.0"));
     });
     (prerequisite("node", source), folder.join("node_modules"))

@@ -14,9 +14,10 @@ use super::{
 use crate::{
     convert::Digits,
     error::{Error, Fault, Result},
+    mapping::Shape,
     path::PropertyPath,
     property::Property,
-    record::Status,
+    record::{Status, keep_lists},
 };
 
 /// The state of a failed apply travels in a header. Encoded, this stays below the 16 MiB that the engine takes.
@@ -62,7 +63,9 @@ impl Operation {
     }
 
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
-        self.report.receive(request.old_inputs);
+        // They may hold large strings, and are needed only for dynamic values.
+        let old_inputs = Some(self.report.receive(request.old_inputs))
+            .filter(|_| self.ty.shape.any(|shape| matches!(shape, Shape::Dynamic)));
         let (inputs, old_outputs) = (self.report.receive(request.news), self.report.receive(request.olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
         drop(old_outputs);
@@ -71,7 +74,8 @@ impl Operation {
             self.leave(request.id, stored, status, &inputs);
             return Err(Error::new(self.taint_hint()));
         }
-        let config = self.config(&inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        let mut config = self.config(&inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        keep_lists(&mut config, &stored.value, &self.ty.shape, &old_inputs.unwrap_or_default());
         let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let gone = || Error::new("the object no longer exists; run `pulumi up` again to create it");
         let prior = self.current(stored, status).await?.ok_or_else(gone)?;

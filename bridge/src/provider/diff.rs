@@ -12,7 +12,7 @@ use crate::{
     error::Result,
     package::auto_named,
     path::{PropertyPath, Segment},
-    record::Status,
+    record::{Status, keep_lists},
 };
 
 /// How many of the provider's own changes are put in words.
@@ -43,7 +43,8 @@ impl Operation {
         old_inputs.share(old_outputs);
         let old_inputs = &old_inputs;
         let (stored, status) = self.load(&request.id, old_outputs).await?;
-        let config = self.config(new_inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        let mut config = self.config(new_inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        keep_lists(&mut config, &stored.value, &self.ty.shape, old_inputs);
         let _files = assets::lend(new_inputs, &self.ty.shape, &mut self.report).await?;
         let prior = match status {
             _ if is_refresh => stored,

@@ -121,8 +121,7 @@ impl Operation {
         }
     }
 
-    pub(super) async fn plan(&mut self, prior: Option<&Object>, mut config: Value, ignore: &[String]) -> Result<Plan> {
-        prior.inspect(|prior| record::keep_lists(&mut config, &prior.value));
+    pub(super) async fn plan(&mut self, prior: Option<&Object>, config: Value, ignore: &[String]) -> Result<Plan> {
         let ignore =
             prior.map(|prior| ignored_paths(ignore, &self.ty.shape, &prior.value, &config)).unwrap_or_default();
         let plan = self.ty.resource.plan(prior, config, &ignore, &mut self.report.warnings).await?;

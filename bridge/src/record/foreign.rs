@@ -56,15 +56,25 @@ pub(crate) fn fill_blocks(block: &Block, object: &mut Value) {
     }
 }
 
-/// Lets each unchanged dynamic value in `config` keep the lists that it has in `prior`. The Go bridge types an array
-/// of like items as a list where core has a tuple, and to a provider that difference alone is a change.
-pub(crate) fn keep_lists(config: &mut Value, prior: &Value) {
+/// Lets each dynamic value in `config` that was an input before, and is unchanged, keep the lists that it has in
+/// `prior`. The Go bridge types an array of like items as a list where core has a tuple, and to a provider that
+/// difference alone is a change.
+pub(crate) fn keep_lists(config: &mut Value, prior: &Value, shape: &Shape, old_input: &Property) {
     match (&mut *config, prior) {
+        _ if old_input.is_null() => {}
         (given, Value::Dynamic(ty, value)) if has_list(ty) && *given == **value => *config = prior.clone(),
-        (Value::List(items), Value::List(old)) => {
-            items.iter_mut().zip(old).for_each(|(item, old)| keep_lists(item, old))
+        (Value::List(items), Value::List(olds)) => {
+            for (index, (item, old)) in items.iter_mut().zip(olds).enumerate() {
+                let old_input = if let Shape::One(_) = shape { old_input } else { old_input.item(index) };
+                keep_lists(item, old, shape.element(index), old_input);
+            }
         }
-        (Value::Object(all), Value::Object(_)) => all.iter_mut().for_each(|(key, it)| keep_lists(it, prior.get(key))),
+        (Value::Object(given), Value::Object(_)) => {
+            for (name, member) in given {
+                let key = shape.by_name(name).map_or(name, |field| &field.property);
+                keep_lists(member, prior.get(name), shape.member(key), old_input.get(key));
+            }
+        }
         _ => {}
     }
 }
