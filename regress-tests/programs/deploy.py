@@ -8,9 +8,9 @@ from pulumi import automation
 
 
 def program() -> None:
-    # With no version, the engine gives an inline program's provider another one on its second run.
+    # From an inline program's second run on, the engine gives this the plugin's version in place of the package's.
     provider = fixture.Provider(
-        "explicit", region="north", retry_codes=[429], opts=pulumi.ResourceOptions(version="2.0.0")
+        "explicit", region="north", retry_codes=[429], opts=pulumi.ResourceOptions(ignore_changes=["version"])
     )
     rich = fixture.Rich(
         "rich",

@@ -4,8 +4,8 @@ import * as pulumi from "@pulumi/pulumi";
 import * as fixture from "./sdk";
 
 async function program() {
-  // With no version, the engine gives an inline program's provider another one on its second run.
-  const provider = new fixture.Provider("explicit", { region: "north", retryCodes: [429] }, { version: "2.0.0" });
+  // From an inline program's second run on, the engine gives this the plugin's version in place of the package's.
+  const provider = new fixture.Provider("explicit", { region: "north", retryCodes: [429] }, { ignoreChanges: ["version"] });
   const args: fixture.RichArgs = {
     onlySet: { port: 1, key: "hunter2" },
     requiredEntries: [{ port: 2 }, { port: 3 }],

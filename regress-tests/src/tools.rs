@@ -20,7 +20,8 @@ pub const GO_BRIDGE_VERSION: &str = "1.1.0";
 const PULUMI_VERSION: &str = "3.277.0";
 const OPENTOFU_VERSION: &str = "1.11.5";
 const MOTO_VERSION: &str = "5.2.7";
-const PULUMI_PYTHON_VERSION: &str = "3.272.0";
+/// That of the SDK generators in `tools/hosts`, whose Python calls private parts of the library.
+const PULUMI_PYTHON_VERSION: &str = "3.246.0";
 const PULUMI_NODE_VERSION: &str = "3.276.0";
 const TYPESCRIPT_VERSION: &str = "5.9.3";
 
@@ -79,11 +80,11 @@ pub(crate) fn moto_python() -> PathBuf {
     python_with(&format!("moto-{MOTO_VERSION}"), &[&format!("moto[server]=={MOTO_VERSION}")])
 }
 
-/// A Python interpreter that has Pulumi's library, and what a generated SDK needs beside it.
+/// A Python interpreter that has Pulumi's library, and what it takes to build and run a generated SDK.
 pub fn pulumi_python() -> PathBuf {
     python_with(
         &format!("pulumi-python-{PULUMI_PYTHON_VERSION}"),
-        &[&format!("pulumi=={PULUMI_PYTHON_VERSION}"), "parver==0.5"],
+        &[&format!("pulumi=={PULUMI_PYTHON_VERSION}"), "parver==0.5", "setuptools==80.9.0"],
     )
 }
 

@@ -17,7 +17,6 @@ const SMALL: [(&str, &str); 6] = [
     ("archive", "2.8.0"),
     ("null", "3.3.0"),
 ];
-const LARGE: [(&str, &str); 3] = [("aws", "6.46.0"), ("google", "7.33.0"), ("azurerm", "4.74.0")];
 
 /// The leaves of a document, by their place in it.
 type Facts = BTreeMap<String, Value>;
@@ -75,17 +74,28 @@ fn awkward_names_and_types_come_out_as_on_the_go_bridge() {
 }
 
 #[test]
-#[ignore = "takes many minutes, and gigabytes of disk and memory"]
-fn long_run_large_providers_have_the_go_bridges_schemas() {
-    let (pair, mut found) = (Pair::new(), Vec::new());
-    for (name, version) in LARGE {
-        pair.put_published(name, version);
-        let differences = pair.schemas(&[&format!("hashicorp/{name}"), version]);
-        println!("{name} {version} binds, and has {} unlisted differences", differences.len());
-        differences.iter().take(50).for_each(|difference| println!("  {difference}"));
-        found.push((name, differences.len()));
-    }
-    assert_eq!(found, LARGE.map(|(name, _)| (name, 0)));
+#[ignore = "takes minutes, and gigabytes of disk and memory"]
+fn long_run_aws_has_the_go_bridges_schema() {
+    assert_same_schema("aws", "6.46.0");
+}
+
+#[test]
+#[ignore = "takes minutes, and gigabytes of disk and memory"]
+fn long_run_google_has_the_go_bridges_schema() {
+    assert_same_schema("google", "7.33.0");
+}
+
+#[test]
+#[ignore = "takes minutes, and gigabytes of disk and memory"]
+fn long_run_azurerm_has_the_go_bridges_schema() {
+    assert_same_schema("azurerm", "4.74.0");
+}
+
+fn assert_same_schema(name: &str, version: &str) {
+    let pair = Pair::new();
+    pair.put_published(name, version);
+    let found = pair.schemas(&[&format!("hashicorp/{name}"), version]);
+    assert!(found.is_empty(), "{} differences, first:\n{}", found.len(), found[..found.len().min(50)].join("\n"));
 }
 
 #[test]

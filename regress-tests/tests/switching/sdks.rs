@@ -18,6 +18,7 @@ fn generate(language: &str) -> (Stack, PathBuf, Value) {
     let schema = stack.package_schema(&[Fixture::SOURCE, "--asset=raw6_rich.description"]);
     let (file, sdk) = (stack.write("schema.json", schema.to_string()), stack.folder("project/sdk"));
     Output::of(stack.command(tools::sdkgen()).arg(language).arg(file).arg(&sdk)).success();
+    stack.write("Pulumi.yaml", format!("name: test\nruntime: {language}\n"));
     (stack, sdk, schema)
 }
 
@@ -41,10 +42,11 @@ fn deploy(stack: &Stack, program: &mut Command) {
 fn a_python_program_deploys() {
     let ((stack, sdk, _), python) = (generate("python"), tools::pulumi_python());
     Output::of(stack.command(&python).args(["-m", "compileall", "-q"]).arg(&sdk)).success();
-    // A build reads the file that `pyproject.toml` names as the readme.
-    assert!(sdk.join("pyproject.toml").is_file() && sdk.join("pulumi_fixture/README.md").is_file());
+    let (site, offline) = (stack.folder("site"), ["--no-index", "--no-deps", "--no-build-isolation", "--isolated"]);
+    let mut pip = stack.command(&python);
+    Output::of(pip.args(["-m", "pip", "install"]).args(offline).arg("--target").arg(&site).arg(sdk)).success();
     let program = stack.write("deploy.py", include_str!("../../programs/deploy.py"));
-    deploy(&stack, stack.command(python).arg(program).env("PYTHONPATH", sdk));
+    deploy(&stack, stack.command(python).arg(program).env("PYTHONPATH", site));
 }
 
 #[test]
