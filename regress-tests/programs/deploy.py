@@ -1,6 +1,7 @@
 """Deploys through the generated SDK of the fixture provider, and prints the stack's outputs."""
 
 import json
+import sys
 
 import pulumi
 import pulumi_fixture as fixture
@@ -30,6 +31,5 @@ def program() -> None:
 stack = automation.select_stack(
     "dev", project_name="test", program=program, opts=automation.LocalWorkspaceOptions(work_dir=".")
 )
-outputs = stack.up().outputs
-stack.preview(expect_no_changes=True)
+outputs = stack.up(expect_no_changes="--expect-no-changes" in sys.argv).outputs
 print(json.dumps({name: {"value": output.value, "secret": output.secret} for name, output in outputs.items()}))

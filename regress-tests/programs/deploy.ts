@@ -5,7 +5,11 @@ import * as fixture from "./sdk";
 
 async function program() {
   // From an inline program's second run on, the engine gives this the plugin's version in place of the package's.
-  const provider = new fixture.Provider("explicit", { region: "north", retryCodes: [429] }, { ignoreChanges: ["version"] });
+  const provider = new fixture.Provider(
+    "explicit",
+    { region: "north", retryCodes: [429] },
+    { ignoreChanges: ["version"] },
+  );
   const args: fixture.RichArgs = {
     onlySet: { port: 1, key: "hunter2" },
     requiredEntries: [{ port: 2 }, { port: 3 }],
@@ -25,8 +29,7 @@ async function program() {
 async function main() {
   const options = { stackName: "dev", projectName: "test", program };
   const stack = await pulumi.automation.LocalWorkspace.selectStack(options, { workDir: "." });
-  const { outputs } = await stack.up();
-  await stack.preview({ expectNoChanges: true });
+  const { outputs } = await stack.up({ expectNoChanges: process.argv.includes("--expect-no-changes") });
   console.log(JSON.stringify(outputs));
 }
 

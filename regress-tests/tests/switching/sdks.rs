@@ -22,9 +22,10 @@ fn generate(language: &str) -> (Stack, PathBuf, Value) {
     (stack, sdk, schema)
 }
 
-/// Runs one of `programs/`, which all declare the same.
+/// Runs one of `programs/`, which all declare the same, twice.
 fn deploy(stack: &Stack, program: &mut Command) {
     let outputs = Output::of(program).json();
+    assert_eq!(Output::of(program.arg("--expect-no-changes")).json(), outputs);
     let text = |name: &str| outputs[name]["value"].as_str().unwrap_or_else(|| panic!("no {name} in {outputs}"));
     assert!(text("name").starts_with("rich-") && text("label") == text("name"), "{outputs}");
     assert!(text("path").starts_with(".pulumi/assets/"), "{outputs}");
