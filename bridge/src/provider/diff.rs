@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use causeway_proto::pulumi::{self as wire, diff_response::Changes, property_diff::Kind as WireKind};
 use causeway_shim::{Action, Plan, Step, Value};
 
-use super::{lock, memory::Digest, operation::Operation, report::abridged};
+use super::{assets, lock, memory::Digest, operation::Operation, report::abridged};
 use crate::{
     convert::Digits,
     diff::{Change, Diff, Kind, Sides, diff},
     error::Result,
     package::auto_named,
     path::{PropertyPath, Segment},
-    record::Status,
+    record::{Status, keep_lists},
 };
 
 /// How many of the provider's own changes are put in words.
@@ -43,7 +43,9 @@ impl Operation {
         old_inputs.share(old_outputs);
         let old_inputs = &old_inputs;
         let (stored, status) = self.load(&request.id, old_outputs).await?;
-        let config = self.config(new_inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        let mut config = self.config(new_inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        keep_lists(&mut config, &stored.value, &self.ty.shape, old_inputs);
+        let _files = assets::lend(new_inputs, &self.ty.shape, &mut self.report).await?;
         let prior = match status {
             _ if is_refresh => stored,
             Status::Tainted => {

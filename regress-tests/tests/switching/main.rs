@@ -1,0 +1,12 @@
+//! Causeway in the Go bridge's place: its schemas, its SDKs, its state, and the way back.
+
+#[expect(unused_imports, reason = "these tests use a part")]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod assets;
+mod install;
+mod schema;
+mod sdks;
+mod specs;
+mod state;
