@@ -65,6 +65,9 @@ pub(crate) struct ProviderInfo {
     pub(crate) source: Source,
     #[serde(flatten)]
     pub(crate) options: Options,
+    /// The release's hashes when the package was added. A later download must have one of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) hashes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,7 +102,7 @@ impl ProviderInfo {
             constraint.as_deref().map(str::parse::<Constraint>).transpose()?;
             Source::Remote { url: address.to_string(), version: choose(&address, constraint.as_deref())?.to_string() }
         };
-        ProviderInfo { source, options }.checked()
+        ProviderInfo { source, options, hashes: Vec::new() }.checked()
     }
 
     pub(crate) fn from_parameter(parameter: &[u8]) -> Result<ProviderInfo> {
@@ -172,6 +175,10 @@ mod tests {
             assert_eq!(ProviderInfo::from_parameter(stored.as_bytes()).unwrap(), info);
             assert_eq!(info.to_parameter(), stored.as_bytes());
         }
+        let pinned = r#"{"remote":{"url":"registry.opentofu.org/hashicorp/random","version":"3.9.0"},"hashes":["h1:q80=","zh:ab12"]}"#;
+        let info = ProviderInfo { hashes: vec!["h1:q80=".into(), "zh:ab12".into()], ..info("random").unwrap() };
+        assert_eq!(ProviderInfo::from_parameter(pinned.as_bytes()).unwrap(), info);
+        assert_eq!(info.to_parameter(), pinned.as_bytes());
     }
 
     #[test]

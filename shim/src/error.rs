@@ -36,7 +36,7 @@ pub enum Error {
     /// The config does not fit the schema, or the provider refused, or it broke a rule of the protocol.
     #[error("{}", list(.0))]
     Diagnostics(Vec<Diagnostic>),
-    /// A provider's address or version constraint cannot be read.
+    /// A provider's address or version constraint cannot be read, or the provider cannot be got from there.
     #[error("{0}")]
     Source(String),
     /// The provider could not be started.

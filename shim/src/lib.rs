@@ -2,10 +2,11 @@
 //!
 //! [`Provider::start`] runs any Terraform or OpenTofu provider that speaks plugin protocol 5 or 6. A [`Resource`]
 //! then takes one object through its life, making the calls that core makes, with the values that core would send.
-//! Nothing here knows of Pulumi.
+//! An [`Installer`] gets the provider from a registry or mirror. Nothing here knows of Pulumi.
 
 #![warn(missing_docs)]
 
+mod acquire;
 mod client;
 mod codec;
 mod error;
@@ -15,15 +16,14 @@ mod lifecycle;
 mod plan;
 mod plugin;
 mod schema;
-mod source;
 mod stored;
 mod value;
 
+pub use acquire::{Address, Cached, Constraint, Installed, Installer, Notice, Package, Platform, ProviderCache};
 pub use codec::{json, msgpack};
 pub use error::{Diagnostic, Error, Result};
 pub use lifecycle::{Action, Applied, DataSource, Plan, Provider, Resource};
 pub use plugin::{Launch, LogLevel};
 pub use schema::{Block, Kind, Member, Nested, Nesting, Schema, Usage};
-pub use source::{Address, Constraint, ProviderCache};
 pub use stored::{Object, RawState, Stored};
 pub use value::{Number, Path, Step, Type, Value, ValueError, pair};

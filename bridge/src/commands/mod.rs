@@ -1,6 +1,8 @@
 //! The `causeway` command.
 
+mod cache;
 mod install;
+mod mirror;
 mod untaint;
 
 use std::process::ExitCode;
@@ -16,6 +18,11 @@ enum Command {
     /// Change a stack's state
     #[command(subcommand)]
     State(State),
+    /// Write a project's providers to a folder, for machines with no network
+    Mirror(mirror::Arguments),
+    /// List or prune the provider cache
+    #[command(subcommand)]
+    Cache(cache::Command),
 }
 
 #[derive(Subcommand)]
@@ -29,6 +36,8 @@ pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Install => install::run(),
         Command::State(State::Untaint(arguments)) => untaint::run(&arguments),
+        Command::Mirror(arguments) => mirror::run(&arguments),
+        Command::Cache(command) => cache::run(&command),
     };
     match result {
         Ok(report) => {

@@ -25,7 +25,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
-    let exported = pulumi(arguments, &["export"])?;
+    let exported = pulumi(arguments.stack.as_deref(), &["export"])?;
     let mut state = json::parse(&exported).context("cannot read the output of `pulumi stack export`")?;
     // Importing would clear them, and they may be the only trace of an object.
     ensure!(
@@ -46,7 +46,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     }
     let mut file = tempfile::NamedTempFile::new()?;
     file.write_all(json::encode(&state)?.as_bytes())?;
-    pulumi(arguments, &["import", &format!("--file={}", file.path().display())])?;
+    pulumi(arguments.stack.as_deref(), &["import", &format!("--file={}", file.path().display())])?;
     Ok(report)
 }
 
@@ -84,9 +84,9 @@ fn key(name: &str) -> Step {
 }
 
 /// Runs `pulumi stack ...`. It keeps the terminal, for its own messages and to ask for a passphrase.
-fn pulumi(arguments: &Arguments, words: &[&str]) -> Result<String> {
+pub(super) fn pulumi(stack: Option<&str>, words: &[&str]) -> Result<String> {
     let mut command = Command::new("pulumi");
-    command.arg("stack").args(words).args(arguments.stack.iter().map(|stack| format!("--stack={stack}")));
+    command.arg("stack").args(words).args(stack.map(|stack| format!("--stack={stack}")));
     let output = command.stdin(Stdio::inherit()).stderr(Stdio::inherit()).output();
     let output = output.context("cannot run `pulumi`; install it, or put it on PATH")?;
     ensure!(output.status.success(), "`pulumi stack {}` failed ({}); its message is above", words[0], output.status);

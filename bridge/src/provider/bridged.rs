@@ -8,7 +8,7 @@ use std::{
 use causeway_proto::pulumi::{ParameterizeRequest, ParameterizeResponse, parameterize_request::Parameters};
 use causeway_shim::{DataSource, Provider, Resource, Value};
 
-use super::{engine::Engine, launch, lock, memory::Memory, report::Report};
+use super::{engine::Engine, find, launch, lock, memory::Memory, report::Report};
 use crate::{
     error::{Error, Fault, Result, suggestion},
     info::ProviderInfo,
@@ -50,14 +50,13 @@ impl Bridged {
         engine: &Arc<Engine>,
         report: &mut Report,
     ) -> Result<(Bridged, ParameterizeResponse)> {
-        let (info, named) = match request.parameters {
-            Some(Parameters::Args(typed)) => (ProviderInfo::from_arguments(&typed.args, launch::choose_version)?, None),
-            Some(Parameters::Value(stored)) => {
-                (ProviderInfo::from_parameter(&stored.value)?, Some((stored.name, stored.version)))
-            }
-            None => return Err(Error::new("the engine named no provider")),
+        let parameters = request.parameters.ok_or_else(|| Error::new("the engine named no provider"))?;
+        let named = match &parameters {
+            Parameters::Value(stored) => Some((stored.name.clone(), stored.version.clone())),
+            Parameters::Args(_) => None,
         };
-        let provider = Provider::start(launch::launch(&info.source, engine)?, &mut report.warnings).await?;
+        let (info, launch) = find::provider(parameters, engine).await?;
+        let provider = Provider::start(launch::with_log(launch, engine)?, &mut report.warnings).await?;
         let (resources, data_sources): (Vec<_>, Vec<_>) =
             (provider.resource_types().collect(), provider.data_source_types().collect());
         let bridged = Bridged {

@@ -6,6 +6,7 @@ mod check;
 mod config;
 mod diff;
 mod engine;
+mod find;
 mod import;
 mod invoke;
 mod launch;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, net::SocketAddr, path::PathBuf, str::FromStr};
 
 use serde::Deserialize;
 
-use crate::{schema::Protocol, source::Address};
+use crate::{acquire::Address, schema::Protocol};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Handshake {

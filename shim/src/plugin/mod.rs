@@ -19,9 +19,9 @@ use self::{
     tls::Identity,
 };
 use crate::{
+    acquire::Address,
     error::{Error, Result},
     schema::Protocol,
-    source::Address,
 };
 pub use output::LogLevel;
 

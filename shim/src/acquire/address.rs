@@ -1,17 +1,15 @@
-//! Which provider is meant, and where it lies on disk.
+//! Which provider is meant: its address, release and platform.
 
-use std::{
-    fmt,
-    path::{Path, PathBuf},
-    str::FromStr,
-};
+use std::{fmt, str::FromStr};
 
 use semver::Version;
 
 use crate::error::{Error, Result};
 
+pub(super) const DEFAULT_HOST: &str = "registry.opentofu.org";
+
 /// A provider's address in a registry: `[host/]namespace/type`, or a bare type under `hashicorp`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Address {
     /// The registry's host, with its port if it has one.
@@ -32,9 +30,9 @@ impl FromStr for Address {
             part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_alphanumeric() || also.contains(c))
         };
         let (host, namespace, name) = match lower.split('/').collect::<Vec<_>>()[..] {
-            [name] => ("registry.opentofu.org", "hashicorp", name),
-            [namespace, name] => ("registry.opentofu.org", namespace, name),
-            [host, namespace, name] => (host, namespace, name),
+            [name] => (DEFAULT_HOST, "hashicorp", name),
+            [namespace, name] => (DEFAULT_HOST, namespace, name),
+            [host, namespace, name] => (host.trim_end_matches(":443"), namespace, name),
             _ => ("", "", ""),
         };
         if !(valid(host, "-.:") && valid(namespace, "-_") && valid(name, "-_")) {
@@ -55,7 +53,10 @@ impl fmt::Display for Address {
 
 /// Terraform's version constraints, such as `>= 1.2, != 1.4.0` or `~> 3.1`. The default allows any release.
 #[derive(Clone, Debug, Default)]
-pub struct Constraint(Vec<(Operator, Version)>);
+pub struct Constraint {
+    text: String,
+    parts: Vec<(Operator, Version)>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Operator {
@@ -85,8 +86,8 @@ impl Constraint {
                 Operator::SameMinor => order.is_ge() && (version.major, version.minor) == (bound.major, bound.minor),
             }
         };
-        let exact = self.0.iter().any(|(operator, _)| *operator == Operator::Equal);
-        (exact || version.pre.is_empty()) && self.0.iter().all(meets)
+        let exact = self.parts.iter().any(|(operator, _)| *operator == Operator::Equal);
+        (exact || version.pre.is_empty()) && self.parts.iter().all(meets)
     }
 }
 
@@ -112,24 +113,29 @@ impl FromStr for Constraint {
             };
             Some((operator, format!("{numbers}{}{suffix}", ".0".repeat(missing)).parse().ok()?))
         };
-        text.split(',').map(part).collect::<Option<_>>().map(Constraint).ok_or_else(|| {
+        let parts = text.split(',').map(part).collect::<Option<_>>();
+        parts.map(|parts| Constraint { text: text.into(), parts }).ok_or_else(|| {
             Error::Source(format!("`{text}` is not a version constraint; write one such as 3.9.0, ~> 3.9 or >= 3, < 4"))
         })
     }
 }
 
-/// A folder of unpacked providers, laid out as `HOST/NAMESPACE/TYPE/VERSION/OS_ARCH/`.
-#[derive(Clone, Debug)]
-pub struct ProviderCache(PathBuf);
-
-impl ProviderCache {
-    /// The cache in this folder, which need not exist.
-    pub fn new(folder: impl Into<PathBuf>) -> ProviderCache {
-        ProviderCache(folder.into())
+impl fmt::Display for Constraint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
     }
+}
 
-    /// The folder that holds, or would hold, a version's binary for this machine.
-    pub fn folder(&self, address: &Address, version: &str) -> PathBuf {
+/// An operating system and a processor by Go's names, such as `linux_amd64`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Platform {
+    pub(super) os: String,
+    pub(super) arch: String,
+}
+
+impl Platform {
+    /// This machine's.
+    pub fn current() -> Platform {
         let os = match std::env::consts::OS {
             "macos" => "darwin",
             os => os,
@@ -140,27 +146,55 @@ impl ProviderCache {
             "x86" => "386",
             arch => arch,
         };
-        self.0.join(address.to_string()).join(version).join(format!("{os}_{arch}"))
-    }
-
-    /// Each version that is there for this machine, with its binary, newest first.
-    pub fn versions(&self, address: &Address) -> Vec<(Version, PathBuf)> {
-        let prefix = format!("terraform-provider-{}", address.name);
-        let is_binary =
-            |name: &&String| name.strip_prefix(&prefix).is_some_and(|s| s.is_empty() || s.starts_with(['_', '.']));
-        let release = |version: &String| {
-            let folder = self.folder(address, version);
-            Some((version.parse().ok()?, folder.join(names(&folder).iter().filter(is_binary).min()?)))
-        };
-        let mut releases: Vec<_> = names(&self.0.join(address.to_string())).iter().filter_map(release).collect();
-        releases.sort_by(|a, b| b.cmp(a));
-        releases
+        Platform { os: os.into(), arch: arch.into() }
     }
 }
 
-fn names(folder: &Path) -> Vec<String> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+impl FromStr for Platform {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Platform> {
+        let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9'));
+        match text.split_once('_') {
+            Some((os, arch)) if is_word(os) && is_word(arch) => Ok(Platform { os: os.into(), arch: arch.into() }),
+            _ => Err(Error::Source(format!("`{text}` is not a platform; write OS_ARCH, such as linux_amd64"))),
+        }
+    }
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}_{}", self.os, self.arch)
+    }
+}
+
+/// One release of a provider, built for one platform.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Package {
+    /// The provider.
+    pub address: Address,
+    /// The release.
+    pub version: Version,
+    /// What it runs on.
+    pub platform: Platform,
+}
+
+impl Package {
+    /// The package of these three.
+    pub fn new(address: Address, version: Version, platform: Platform) -> Package {
+        Package { address, version, platform }
+    }
+
+    pub(super) fn archive_name(&self) -> String {
+        format!("terraform-provider-{}_{}_{}.zip", self.address.name, self.version, self.platform)
+    }
+}
+
+impl fmt::Display for Package {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {} ({})", self.address, self.version, self.platform)
+    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,109 @@
+//! The packages of a Pulumi project, as its files record them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Error, Result, anyhow};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use causeway_shim::{Address, Constraint};
+use fs_err as fs;
+use semver::Version;
+use serde_json::Value as Json;
+
+use crate::info::ProviderInfo;
+
+pub(crate) struct Project {
+    file: PathBuf,
+}
+
+impl Project {
+    /// The project that the working folder lies in.
+    pub(crate) fn current() -> Option<Project> {
+        let folder = std::env::current_dir().ok()?;
+        let files = |up: &Path| ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"].map(|name| up.join(name));
+        folder.ancestors().flat_map(files).find(|file| file.is_file()).map(|file| Project { file })
+    }
+
+    /// What was typed after `pulumi package add`, for each provider from a registry.
+    pub(crate) fn requests(&self) -> Result<Vec<(Address, Constraint)>> {
+        let (project, mut requests) = (read(&self.file)?, Vec::new());
+        let packages = project["packages"].as_object().into_iter().flatten();
+        for (name, package) in packages.filter(|(_, package)| package["source"].as_str().is_some_and(is_ours)) {
+            let object = || format!("cannot use the package `{name}` of {}", self.file.display());
+            // As a number, 3.10 would be 3.1.
+            let words = serde_json::from_value::<Vec<String>>(package["parameters"].clone()).ok();
+            let words =
+                words.context("its `parameters` are not a list of text; put each in quotes").with_context(object)?;
+            let note = |address: &Address, constraint: Option<&str>| {
+                requests.push((address.clone(), constraint.map(str::parse).transpose()?.unwrap_or_default()));
+                Ok(Version::new(0, 0, 0))
+            };
+            ProviderInfo::from_arguments(&words, note).map_err(plain).with_context(object)?;
+        }
+        Ok(requests)
+    }
+
+    /// The parameter of each SDK in `sdks/`, from where Pulumi's code generators put it.
+    pub(crate) fn sdks(&self) -> Vec<Result<ProviderInfo>> {
+        let parameter = |path: &PathBuf| {
+            let file = read(path)?;
+            let plugin = file.get("pulumi").unwrap_or(&file);
+            match (plugin["name"].as_str(), plugin["parameterization"]["value"].as_str()) {
+                (Some(name), Some(value)) => {
+                    stored(name, value).with_context(|| format!("cannot use {}", path.display()))
+                }
+                _ => Ok(None),
+            }
+        };
+        let top: Vec<_> = children(&self.file.with_file_name("sdks")).iter().flat_map(|sdk| children(sdk)).collect();
+        // Node's `bin` is a build of the same SDK, and may be stale.
+        let nested =
+            top.iter().filter(|folder| !folder.ends_with("bin")).map(|folder| folder.join("pulumi-plugin.json"));
+        let own = top.iter().filter(|path| {
+            path.ends_with("package.json")
+                || path.ends_with("pulumi-plugin.json")
+                || path.extension().is_some_and(|extension| extension == "yaml")
+        });
+        own.cloned()
+            .chain(nested)
+            .filter(|path| path.is_file())
+            .filter_map(|path| parameter(&path).transpose())
+            .collect()
+    }
+}
+
+/// A parameter as SDKs and state hold it, unless it is another plugin's.
+pub(crate) fn stored(plugin: &str, base64: &str) -> Result<Option<ProviderInfo>> {
+    if !is_ours(plugin) {
+        return Ok(None);
+    }
+    let parameter = STANDARD.decode(base64).context("the package's parameter is damaged; add the package again")?;
+    ProviderInfo::from_parameter(&parameter).map(Some).map_err(plain)
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Whether a plugin, as `NAME[@VERSION]` or the end of a longer source, is Causeway or the Go bridge.
+fn is_ours(plugin: &str) -> bool {
+    let name = plugin.rsplit('/').next().and_then(|last| last.split('@').next()).unwrap_or_default();
+    ["causeway", "terraform-provider"].contains(&name.trim_start_matches("pulumi-resource-"))
+}
+
+/// A YAML or JSON file.
+fn read(path: &Path) -> Result<Json> {
+    // Only the first line of the error, since the rest quotes the file.
+    serde_saphyr::from_slice(&fs::read(path)?).map_err(|error| {
+        anyhow!("cannot read {}: {}", path.display(), error.to_string().lines().next().unwrap_or_default())
+    })
+}
+
+/// An error in arguments or a parameter, neither of which holds a secret.
+fn plain(error: crate::error::Error) -> Error {
+    match error {
+        crate::error::Error::Ours(faults) => anyhow!(faults.iter().map(ToString::to_string).collect::<String>()),
+        crate::error::Error::Provider(error) => error.into(),
+    }
+}

@@ -1,0 +1,104 @@
+//! From the engine's parameters to a provider that can be started, downloaded if need be.
+
+use std::sync::Arc;
+
+use causeway_proto::pulumi::{log_request::Severity, parameterize_request::Parameters};
+use causeway_shim::{Address, Constraint, Installer, Launch, Notice, Package, Platform};
+use semver::Version;
+use tokio::sync::mpsc;
+
+use super::engine::Engine;
+use crate::{
+    error::{Error, Result},
+    info::{ProviderInfo, Source},
+    project::Project,
+    provider_cache, variable,
+};
+
+pub(super) async fn provider(parameters: Parameters, engine: &Arc<Engine>) -> Result<(ProviderInfo, Launch)> {
+    let ((notices, mut heard), (answer, answered)) = (mpsc::unbounded_channel(), tokio::sync::oneshot::channel());
+    // Not the runtime's own blocking pool, which would keep the plugin alive until a download ended.
+    std::thread::Builder::new()
+        .spawn(move || _ = answer.send(find(parameters, move |notice| _ = notices.send(notice))))
+        .map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+    while let Some(notice) = heard.recv().await {
+        match notice {
+            Notice::Progress(text) => engine.log(Severity::Info, "", text).await,
+            Notice::Warning(text) => engine.log(Severity::Warning, "", text).await,
+        }
+    }
+    answered
+        .await
+        .map_err(|_| Error::new("Causeway failed to get the provider through a bug of its own; please report it"))?
+}
+
+fn find(parameters: Parameters, notify: impl Fn(Notice) + Clone + Send + 'static) -> Result<(ProviderInfo, Launch)> {
+    // A local binary needs no home folder.
+    let installer = provider_cache().map(|cache| Installer::new(cache, notify.clone()));
+    let installer = || installer.as_ref().map_err(|reason| Error::new(*reason));
+    let mut info = match &parameters {
+        Parameters::Args(typed) => {
+            ProviderInfo::from_arguments(&typed.args, |address, wanted| choose(installer()?, address, wanted))?
+        }
+        Parameters::Value(stored) => ProviderInfo::from_parameter(&stored.value)?,
+    };
+    let launch = match &info.source {
+        Source::Local { path } => reattach_type(info.source.release().0)?.unwrap_or_else(|| Launch::binary(path)),
+        Source::Remote { url, version } => {
+            let address: Address = url.parse()?;
+            if let Some(launch) = reattach(&address)? {
+                launch
+            } else if let Some(binary) = installer()?.dev_override(&address)? {
+                let path = binary.display();
+                notify(Notice::Warning(format!("{address} is {path}, as the CLI config's `dev_overrides` says")));
+                Launch::binary(binary)
+            } else {
+                let damaged =
+                    |_| Error::new(format!("the stored version of {address} is damaged; add the package again"));
+                let package = Package::new(address.clone(), version.parse().map_err(damaged)?, Platform::current());
+                let is_added = matches!(parameters, Parameters::Args(_));
+                if is_added {
+                    info.hashes = earlier_pins(&info.source, &notify);
+                }
+                let installed = installer()?.install(&package, &info.hashes)?;
+                if is_added && info.hashes.is_empty() {
+                    info.hashes = installed.hashes;
+                }
+                Launch::binary(installed.binary)
+            }
+        }
+    };
+    Ok((info, launch))
+}
+
+/// `pulumi install` adds each package anew, which must not undo the pins in its SDK.
+fn earlier_pins(source: &Source, notify: impl Fn(Notice)) -> Vec<String> {
+    // A damaged SDK is mended by adding its package again, so it cannot be an error.
+    let warn = |error| notify(Notice::Warning(format!("{error:#}; any hashes that it pins are not checked")));
+    let sdks = Project::current().into_iter().flat_map(|project| project.sdks());
+    let mut sdks = sdks.filter_map(|sdk| sdk.map_err(warn).ok());
+    sdks.find(|sdk| sdk.source == *source && !sdk.hashes.is_empty()).map(|sdk| sdk.hashes).unwrap_or_default()
+}
+
+fn choose(installer: &Installer, address: &Address, wanted: Option<&str>) -> Result<Version> {
+    let constraint: Constraint = wanted.map(str::parse).transpose()?.unwrap_or_default();
+    if reattach(address)?.is_none() && installer.dev_override(address)?.is_none() {
+        return Ok(installer.choose(address, &constraint)?);
+    }
+    // A provider under development need not have been released, so no registry is asked.
+    let cached = installer.cached(address, &constraint);
+    Ok(cached.or_else(|| wanted?.parse().ok()).unwrap_or(Version::new(0, 0, 0)))
+}
+
+fn reattach(address: &Address) -> Result<Option<Launch>> {
+    Ok(variable("TF_REATTACH_PROVIDERS").map(|providers| Launch::reattach(&providers, address)).transpose()?.flatten())
+}
+
+/// A binary has no address, so any provider of its type stands for it.
+fn reattach_type(name: &str) -> Result<Option<Launch>> {
+    let providers = variable("TF_REATTACH_PROVIDERS").and_then(|text| serde_json::from_str(&text).ok());
+    let providers: serde_json::Map<_, _> = providers.unwrap_or_default();
+    let mut addresses =
+        providers.keys().map(String::as_str).chain([name]).filter_map(|key| key.parse::<Address>().ok());
+    addresses.find(|address| address.name == name).map_or(Ok(None), |address| reattach(&address))
+}

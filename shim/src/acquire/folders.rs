@@ -1,0 +1,54 @@
+//! The layout that filesystem mirrors and caches share: `HOST/NAMESPACE/TYPE/`, then archives or `VERSION/OS_ARCH/`.
+
+use std::path::{Path, PathBuf};
+
+use super::address::{Address, Package};
+
+/// What a folder holds, in order. One that cannot be read holds nothing.
+pub(super) fn names(folder: &Path) -> Vec<String> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}
+
+/// Whether a file is named `program`, with or without a version or an extension.
+pub(super) fn is_program(file: &str, program: &str) -> bool {
+    file.strip_prefix(program).is_some_and(|rest| rest.is_empty() || rest.starts_with(['_', '.']))
+}
+
+pub(super) fn program(folder: &Path, program: &str) -> Option<PathBuf> {
+    let named = names(folder).into_iter().filter(|file| is_program(file, program));
+    named.map(|file| folder.join(file)).find(|path| path.is_file())
+}
+
+/// The provider's binary in an unpacked package.
+pub(super) fn binary(folder: &Path, address: &Address) -> Option<PathBuf> {
+    program(folder, &format!("terraform-provider-{}", address.name))
+}
+
+/// Each package of a provider below `root`, with its archive or its folder.
+pub(super) fn holdings(root: &Path, address: &Address) -> Vec<(Package, PathBuf)> {
+    // People make these folders by hand, and spell them as the publisher does: `DataDog`.
+    let spelt = |folder: PathBuf, part: &String| {
+        let other = || names(&folder).into_iter().find(|name| name.to_lowercase() == *part);
+        folder.join(if folder.join(part).exists() { part.clone() } else { other().unwrap_or(part.clone()) })
+    };
+    let folder = [&address.host, &address.namespace, &address.name].into_iter().fold(root.to_owned(), spelt);
+    let package = |version: &str, platform: &str| {
+        Some(Package::new(address.clone(), version.parse().ok()?, platform.parse().ok()?))
+    };
+    let prefix = format!("terraform-provider-{}_", address.name);
+    let mut found = Vec::new();
+    for name in names(&folder) {
+        let path = folder.join(&name);
+        if let Some(rest) = name.strip_prefix(&prefix).and_then(|rest| rest.strip_suffix(".zip")) {
+            found
+                .extend(rest.split_once('_').and_then(|(version, platform)| Some((package(version, platform)?, path))));
+        } else {
+            let unpacked = |platform: String| Some((package(&name, &platform)?, path.join(platform)));
+            found.extend(names(&path).into_iter().filter_map(unpacked).filter(|(_, at)| binary(at, address).is_some()));
+        }
+    }
+    found
+}

@@ -1,0 +1,52 @@
+//! Getting providers as OpenTofu does, from the registries and mirrors that the user's CLI config allows.
+
+mod address;
+mod cache;
+mod config;
+mod contents;
+mod folders;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
+mod hcl;
+mod http;
+mod installer;
+mod mirror;
+mod origins;
+mod registry;
+mod settings;
+mod signature;
+mod text;
+
+use std::path::PathBuf;
+
+pub use address::{Address, Constraint, Package, Platform};
+pub use cache::{Cached, ProviderCache};
+use contents::Hashes;
+pub use installer::{Installed, Installer};
+
+/// A failure is a cause and a remedy. The public methods put the object before it.
+type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Something for the user to read while an [`Installer`] works. It never holds a secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// What is taking time.
+    Progress(String),
+    /// Something amiss that does not stop the work.
+    Warning(String),
+}
+
+/// A package as a registry or mirror has it.
+struct Offer {
+    location: Location,
+    /// It must have one of these hashes, if there are any.
+    expected: Hashes,
+    /// The hashes of its release, for as many platforms as are known.
+    release: Hashes,
+}
+
+enum Location {
+    Url(reqwest::Url),
+    /// An archive or a folder.
+    Path(PathBuf),
+}

@@ -1,0 +1,117 @@
+//! Asking a provider's origins in turn: its registry and the mirrors of it.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::{BTreeSet, HashMap},
+};
+
+use reqwest::Url;
+use semver::Version;
+
+use super::{
+    Notice, Offer, Outcome,
+    address::{Address, Constraint, DEFAULT_HOST, Package},
+    config::{Config, Origin},
+    http::{Http, Web, shown},
+    mirror, registry, settings,
+};
+
+const NO_OCI: &str = "the CLI config sends it to an `oci_mirror`, which is not supported; write it to a folder with \
+                      `tofu providers mirror`, and name that in a `filesystem_mirror` in its place";
+
+pub(super) struct Origins {
+    /// A fault in it matters only once a provider is missing from the cache.
+    config: Result<Config, String>,
+    /// Made for the first request, since reading the system's certificates takes time.
+    http: OnceCell<Http>,
+    /// By host.
+    registries: RefCell<HashMap<String, Url>>,
+    pub(super) notify: Box<dyn Fn(Notice) + Send>,
+}
+
+impl Origins {
+    pub(super) fn new(notify: Box<dyn Fn(Notice) + Send>) -> Origins {
+        let config = settings::load().map_err(|error| error.to_string());
+        Origins { config, http: OnceCell::new(), registries: RefCell::default(), notify }
+    }
+
+    pub(super) fn config(&self) -> Outcome<&Config> {
+        Ok(self.config.as_ref().map_err(String::as_str)?)
+    }
+
+    pub(super) fn web(&self) -> Outcome<Web<'_>> {
+        let http = match self.http.get() {
+            Some(http) => http,
+            None => Http::new().map(|http| self.http.get_or_init(|| http))?,
+        };
+        Ok(Web { http, config: self.config()?, notify: &self.notify })
+    }
+
+    /// The newest release that fits, of those that all origins have between them.
+    pub(super) fn newest(&self, address: &Address, constraint: &Constraint) -> Outcome<Version> {
+        let mut versions = BTreeSet::new();
+        for origin in settings::origins(self.config()?, address) {
+            versions.extend(match origin {
+                Origin::Registry => registry::versions(&self.web()?, &self.registry(address)?, address)?,
+                Origin::Network(url) => mirror::network_versions(&self.web()?, &mirror::base_url(&url)?, address)?,
+                Origin::Folder(root) => {
+                    mirror::folder_holdings(&root, address)?.into_iter().map(|(held, _)| held.version).collect()
+                }
+                Origin::Oci => return Err(NO_OCI.into()),
+            });
+        }
+        if let Some(version) = versions.iter().rfind(|version| constraint.allows(version)) {
+            return Ok(version.clone());
+        }
+        let newest: Vec<_> = versions.iter().rev().take(5).map(Version::to_string).collect();
+        Err(match newest.is_empty() {
+            true => self.not_found(address, "check the address")?,
+            false => format!("no release fits; the newest are {}", newest.join(", ")),
+        })?
+    }
+
+    /// The package from the first origin that has it. `survey` asks for other platforms' hashes even at a cost.
+    pub(super) fn offer(&self, package: &Package, survey: bool) -> Outcome<Offer> {
+        for origin in settings::origins(self.config()?, &package.address) {
+            let offer = match origin {
+                Origin::Registry => registry::offer(&self.web()?, &self.registry(&package.address)?, package)?,
+                Origin::Network(url) => mirror::network_offer(&self.web()?, &mirror::base_url(&url)?, package)?,
+                Origin::Folder(root) => mirror::folder_offer(&root, package, survey)?,
+                Origin::Oci => return Err(NO_OCI.into()),
+            };
+            if let Some(offer) = offer {
+                return Ok(offer);
+            }
+        }
+        Err(self.not_found(&package.address, "choose a release that is there for this platform")?.into())
+    }
+
+    fn registry(&self, address: &Address) -> Outcome<Url> {
+        if let Some(base) = self.registries.borrow().get(&address.host) {
+            return Ok(base.clone());
+        }
+        let base = registry::discover(&self.web()?, &address.host)?;
+        self.registries.borrow_mut().insert(address.host.clone(), base.clone());
+        Ok(base)
+    }
+
+    fn not_found(&self, address: &Address, remedy: &str) -> Outcome<String> {
+        let origins = settings::origins(self.config()?, address);
+        let name = |origin: &Origin| match origin {
+            Origin::Folder(root) => root.display().to_string(),
+            Origin::Network(url) => mirror::base_url(url).map(|url| shown(&url)).unwrap_or_default(),
+            Origin::Registry | Origin::Oci => format!("the registry {}", address.host),
+        };
+        let mut reason = match origins.iter().map(name).collect::<Vec<_>>().join(" or ") {
+            names if names.is_empty() => {
+                "the `provider_installation` block of the CLI config has no method for it; add one".to_owned()
+            }
+            names => format!("it is not in {names}; {remedy}"),
+        };
+        if address.host == DEFAULT_HOST && !origins.contains(&Origin::Registry) {
+            let Address { namespace, name, .. } = address;
+            reason += &format!(". A mirror made for Terraform has it as registry.terraform.io/{namespace}/{name}");
+        }
+        Ok(reason)
+    }
+}
