@@ -22,10 +22,12 @@ mod loopback;
 mod moto;
 pub mod plugin;
 mod process;
+pub mod registry;
 mod sandbox;
 mod stack;
 mod tofu;
 pub mod tools;
+mod web;
 
 pub use deployment::{Deployment, Diagnostic, Step};
 pub use fixture::Fixture;
@@ -34,3 +36,4 @@ pub use process::{Output, Process, Running, Signal, eventually};
 pub use sandbox::Sandbox;
 pub use stack::{Bridge, Stack, State};
 pub use tofu::Tofu;
+pub use web::{Reply, Request, Web};

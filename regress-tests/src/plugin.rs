@@ -103,6 +103,19 @@ impl Plugin {
         self.call(self.client().configure(rpc::ConfigureRequest { args: encode(settings) })).map(drop)
     }
 
+    /// Names a package as `pulumi package add` does, and returns its version.
+    pub fn add_package(&self, args: &[&str]) -> Result<String, Failure> {
+        let parameters = Some(Parameters::Args(Args { args: args.iter().map(|arg| arg.to_string()).collect() }));
+        self.call(self.client().parameterize(rpc::ParameterizeRequest { parameters })).map(|reply| reply.version)
+    }
+
+    /// Names a package by its stored parameter, as a deployment does.
+    pub fn open_package(&self, parameter: &Value) -> Result<(), Failure> {
+        let stored = rpc::parameterize_request::Value { value: parameter.to_string().into(), ..Default::default() };
+        let parameters = Some(Parameters::Value(stored));
+        self.call(self.client().parameterize(rpc::ParameterizeRequest { parameters })).map(drop)
+    }
+
     /// The resource `name` of a type, such as `fixture:index/server:Server`.
     pub fn resource(&self, token: &str, name: &str) -> Resource<'_> {
         Resource { plugin: self, urn: format!("urn:pulumi:dev::test::{token}::{name}") }
