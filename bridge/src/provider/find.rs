@@ -36,12 +36,21 @@ fn find(parameters: Parameters, notify: impl Fn(Notice) + Clone + Send + 'static
     // A local binary needs no home folder.
     let installer = provider_cache().map(|cache| Installer::new(cache, notify.clone()));
     let installer = || installer.as_ref().map_err(|reason| Error::new(*reason));
+    let (is_added, mut pins) = (matches!(parameters, Parameters::Args(_)), Vec::new());
     let mut info = match &parameters {
-        Parameters::Args(typed) => {
-            ProviderInfo::from_arguments(&typed.args, |address, wanted| choose(installer()?, address, wanted))?
-        }
+        Parameters::Args(typed) => ProviderInfo::from_arguments(&typed.args, |address, wanted| {
+            let constraint: Constraint = wanted.map(str::parse).transpose()?.unwrap_or_default();
+            match pinned_release(address, &constraint, &notify) {
+                Some((version, hashes)) => {
+                    pins = hashes;
+                    Ok(version)
+                }
+                None => choose(installer()?, address, &constraint),
+            }
+        })?,
         Parameters::Value(stored) => ProviderInfo::from_parameter(&stored.value)?,
     };
+    info.hashes.extend(pins);
     let launch = match &info.source {
         Source::Local { path } => reattach_type(info.source.release().0)?.unwrap_or_else(|| Launch::binary(path)),
         Source::Remote { url, version } => {
@@ -56,10 +65,6 @@ fn find(parameters: Parameters, notify: impl Fn(Notice) + Clone + Send + 'static
                 let damaged =
                     |_| Error::new(format!("the stored version of {address} is damaged; add the package again"));
                 let package = Package::new(address.clone(), version.parse().map_err(damaged)?, Platform::current());
-                let is_added = matches!(parameters, Parameters::Args(_));
-                if is_added {
-                    info.hashes = earlier_pins(&info.source, &notify);
-                }
                 let installed = installer()?.install(&package, &info.hashes)?;
                 if is_added && info.hashes.is_empty() {
                     info.hashes = installed.hashes;
@@ -71,23 +76,27 @@ fn find(parameters: Parameters, notify: impl Fn(Notice) + Clone + Send + 'static
     Ok((info, launch))
 }
 
-/// `pulumi install` adds each package anew, which must not undo the pins in its SDK.
-fn earlier_pins(source: &Source, notify: impl Fn(Notice)) -> Vec<String> {
+/// The newest release that fits of those that the project's SDKs pin, with its pins. `pulumi install` adds each
+/// package anew, which must not undo them.
+fn pinned_release(address: &Address, wanted: &Constraint, notify: impl Fn(Notice)) -> Option<(Version, Vec<String>)> {
     // A damaged SDK is mended by adding its package again, so it cannot be an error.
     let warn = |error| notify(Notice::Warning(format!("{error:#}; any hashes that it pins are not checked")));
     let sdks = Project::current().into_iter().flat_map(|project| project.sdks());
-    let mut sdks = sdks.filter_map(|sdk| sdk.map_err(warn).ok());
-    sdks.find(|sdk| sdk.source == *source && !sdk.hashes.is_empty()).map(|sdk| sdk.hashes).unwrap_or_default()
+    let release = |ProviderInfo { source, hashes, .. }| match source {
+        Source::Remote { url, version } if url == address.to_string() => Some((version.parse().ok()?, hashes)),
+        _ => None,
+    };
+    let releases = sdks.filter_map(|sdk| sdk.map_err(warn).ok()).filter_map(release);
+    releases.filter(|(version, hashes)| wanted.allows(version) && !hashes.is_empty()).max()
 }
 
-fn choose(installer: &Installer, address: &Address, wanted: Option<&str>) -> Result<Version> {
-    let constraint: Constraint = wanted.map(str::parse).transpose()?.unwrap_or_default();
+fn choose(installer: &Installer, address: &Address, constraint: &Constraint) -> Result<Version> {
     if reattach(address)?.is_none() && installer.dev_override(address)?.is_none() {
-        return Ok(installer.choose(address, &constraint)?);
+        return Ok(installer.choose(address, constraint)?);
     }
     // A provider under development need not have been released, so no registry is asked.
-    let cached = installer.cached(address, &constraint);
-    Ok(cached.or_else(|| wanted?.parse().ok()).unwrap_or(Version::new(0, 0, 0)))
+    let cached = installer.cached(address, constraint);
+    Ok(cached.or_else(|| constraint.to_string().parse().ok()).unwrap_or(Version::new(0, 0, 0)))
 }
 
 fn reattach(address: &Address) -> Result<Option<Launch>> {

@@ -74,3 +74,21 @@ fn the_go_bridge_runs_a_pinned_package_from_our_cache() {
     stack.preview().assert_no_changes();
     assert!(web.take_requests().is_empty());
 }
+
+#[test]
+fn an_install_keeps_the_pinned_release_while_it_fits() {
+    let (web, mut stack, first) = (Web::start(), Stack::new(), light(RANDOM, "3.9.0"));
+    web.publish(&first);
+    web.attach(&mut stack);
+    stack.package_add(&["hashicorp/random", "~> 3.9"]).success();
+    web.publish(&light(RANDOM, "3.10.0"));
+    empty_cache(&stack);
+    stack.pulumi(&["install"]).success().assert_says(&format!("Downloading {RANDOM} 3.9.0"));
+
+    let folder = stack.provider_cache().join(format!("{RANDOM}/3.9.0/{}", platform()));
+    install_from(&stack, &format!("dev_overrides {{ \"hashicorp/random\" = {folder:?} }}"));
+    stack.pulumi(&["install"]).success();
+    write_config(&stack, "");
+    assert_eq!(pins(&up_with_empty_cache(&stack), "zh:"), archive_hashes(&first));
+    stack.package_add(&["hashicorp/random", ">= 3.10"]).success().assert_says(&format!("Downloading {RANDOM} 3.10.0"));
+}

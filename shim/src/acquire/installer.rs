@@ -89,8 +89,8 @@ impl Installer {
                 (self.origins.notify)(Notice::Warning(reason.to_string()));
             }
             let Receipt { own, release } = self.cache.receipt(package);
-            // Another project may have fetched it. Without the archive's hash, pins of that kind can tell nothing.
-            if own.iter().any(|hash| hash.starts_with("zh:")) && !agree(&own, &pins) {
+            // Another project may have fetched it, with other pins or none.
+            if !own.is_empty() && !agree(&own, &pins) {
                 let remedy = "remove it with `causeway cache prune`, and it is fetched anew";
                 Err(format!("the copy in {} has none of the pinned hashes; {remedy}", self.cache.root().display()))?;
             }
