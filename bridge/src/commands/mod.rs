@@ -1,6 +1,8 @@
 //! The `causeway` command.
 
+mod cache;
 mod install;
+mod mirror;
 mod stand_in;
 mod untaint;
 
@@ -17,6 +19,11 @@ enum Command {
     /// Change a stack's state
     #[command(subcommand)]
     State(State),
+    /// Write a project's providers to a folder, for machines with no network
+    Mirror(mirror::Arguments),
+    /// List or prune the provider cache
+    #[command(subcommand)]
+    Cache(cache::Command),
 }
 
 #[derive(Subcommand)]
@@ -30,6 +37,8 @@ pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Install(arguments) => install::run(&arguments),
         Command::State(State::Untaint(arguments)) => untaint::run(&arguments),
+        Command::Mirror(arguments) => mirror::run(&arguments),
+        Command::Cache(command) => cache::run(&command),
     };
     match result {
         Ok(report) => {

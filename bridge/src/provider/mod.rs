@@ -8,6 +8,7 @@ mod config;
 mod conversion;
 mod diff;
 mod engine;
+mod find;
 mod import;
 mod invoke;
 mod launch;
