@@ -118,3 +118,24 @@ fn a_prune_removes_only_what_it_was_asked_to() {
     assert_eq!(held(), "b/x 1.0.0");
     assert!(stray.exists() && binary.exists() && !killed.exists());
 }
+
+#[test]
+fn a_mirror_that_was_made_by_hand_keeps_its_releases() {
+    let (web, mut stack) = (Web::start(), Stack::new());
+    web.publish(&light(RANDOM, "3.0.0"));
+    web.attach(&mut stack);
+    let out = stack.folder("project/out");
+    pack(&out, &light("registry.opentofu.org/HashiCorp/random", "1.0.0"));
+    let index = stack.folder(format!("project/out/{RANDOM}")).join("index.json");
+    fs::write(&index, json!({"versions": {"2.0.0": {}}}).to_string()).unwrap();
+    stack.causeway(&["mirror", "out", "--provider=random"]).success();
+    let index: Value = serde_json::from_slice(&fs::read(index).unwrap()).unwrap();
+    assert!(index["versions"]["2.0.0"].is_object() && index["versions"]["3.0.0"].is_object(), "{index}");
+
+    // An archive that has changed since it was listed is not listed anew.
+    pack(&out, &release(RANDOM, "3.0.0", archive(&[("terraform-provider-random", b"altered")])));
+    stack.causeway(&["mirror", "out", "--provider=random"]).fails_with("but is listed with");
+
+    install_from(&stack, &format!("filesystem_mirror {{ path = {out:?} }}"));
+    stack.causeway(&["mirror", "copy", "--provider=random@1.0.0"]).success();
+}

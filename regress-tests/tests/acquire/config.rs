@@ -172,3 +172,33 @@ fn opentofus_cache_serves_what_a_pin_vouches_for() {
     write_config(&plugin, "plugin_cache_dir = \"$HOME/shared\"\nplugin_cache_may_break_dependency_lock_file = true");
     assert!(downloads(&pinned) && !downloads(&unpinned));
 }
+
+#[test]
+fn a_helper_that_never_answers_is_given_up() {
+    let web = Web::start();
+    let plugin = plugin(&web, &[("TF_REGISTRY_CLIENT_TIMEOUT", "1")]);
+    let helper = plugin.folder("home/.terraform.d/plugins").join("terraform-credentials-stuck");
+    put_script(&plugin, &helper, "#!/bin/sh\nexec sleep 60\n");
+    write_config(&plugin, "credentials_helper \"stuck\" {}");
+    assert_refused(&plugin, &[PRIVATE], &["terraform-credentials-stuck gave no answer in 10 seconds"]);
+}
+
+#[test]
+fn the_password_in_a_mirrors_url_serves_for_its_own_archives() {
+    let (web, elsewhere) = (Web::start(), light(RANDOM, "2.0.0"));
+    let plugin = plugin(&web, &[]);
+    web.publish_in_mirror("mirror.example.test", &light(RANDOM, "1.0.0"));
+    web.publish_in_mirror("mirror.example.test", &elsewhere);
+    web.publish(&elsewhere);
+    web.edit(&format!("mirror.example.test/{RANDOM}/2.0.0.json"), |release| {
+        release["archives"][platform()]["url"] = json!(format!("//{}", elsewhere.archive_url()))
+    });
+    install_from(&plugin, "network_mirror { url = \"https://me:pa55@mirror.example.test\" }");
+    plugin.add_package(&["random", "1.0.0"]).unwrap();
+    plugin.add_package(&["random", "2.0.0"]).unwrap();
+    for request in web.take_requests() {
+        let is_due = request.url.starts_with("mirror.example.test");
+        assert_eq!(request.authorization.as_deref(), is_due.then_some("Basic bWU6cGE1NQ=="), "{}", request.url);
+    }
+    assert!(!plugin.logs().contains("pa55"));
+}

@@ -139,3 +139,27 @@ fn an_unknown_ca_or_a_refusing_proxy_is_named_without_the_password() {
     let message = assert_refused(&plugin, &[THING], &["proxy authorization required", "HTTPS_PROXY"]);
     assert!(!(message + &plugin.logs()).contains("wr0ng"));
 }
+
+#[test]
+fn pins_hold_against_a_folder_that_another_project_cached() {
+    let web = Web::start();
+    let (plugin, unpinned) = (plugin(&web, &[]), json!({"remote": {"url": THING, "version": "1.0.0"}}));
+    let binary = plugin.folder(format!("mirror/{THING}/1.0.0/{}", platform())).join("terraform-provider-thing");
+    fs::write(binary, script()).unwrap();
+    install_from(&plugin, &format!("filesystem_mirror {{ path = {:?} }}", plugin.folder("mirror")));
+    plugin.open_package(&unpinned).unwrap();
+    let pinned = json!({"remote": unpinned["remote"], "hashes": [format!("h1:{}=", "A".repeat(43))]});
+    assert!(plugin.open_package(&pinned).unwrap_err().message.contains("has none of the pinned hashes"));
+}
+
+#[test]
+fn a_mirrors_hashes_are_not_passed_over_for_being_malformed() {
+    let web = Web::start();
+    let plugin = plugin(&web, &[]);
+    web.publish_in_mirror("mirror.example.test", &light(THING, "1.0.0"));
+    web.edit(&format!("mirror.example.test/{THING}/1.0.0.json"), |release| {
+        release["archives"][platform()]["hashes"] = json!(["zh:ab12"])
+    });
+    install_from(&plugin, "network_mirror { url = \"https://mirror.example.test\" }");
+    assert_refused(&plugin, &[THING], &["no valid `h1:` or `zh:`"]);
+}

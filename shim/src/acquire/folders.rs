@@ -30,18 +30,19 @@ pub(super) fn binary(folder: &Path, address: &Address) -> Option<PathBuf> {
 /// Each package of a provider below `root`, with its archive or its folder.
 pub(super) fn holdings(root: &Path, address: &Address) -> Vec<(Package, PathBuf)> {
     // People make these folders by hand, and spell them as the publisher does: `DataDog`.
-    let spelt = |folder: PathBuf, part: &String| {
-        let other = || names(&folder).into_iter().find(|name| name.to_lowercase() == *part);
-        folder.join(if folder.join(part).exists() { part.clone() } else { other().unwrap_or(part.clone()) })
+    let entries = |folders: Vec<PathBuf>| {
+        folders.into_iter().flat_map(|folder| names(&folder).into_iter().map(move |name| (folder.join(&name), name)))
     };
-    let folder = [&address.host, &address.namespace, &address.name].into_iter().fold(root.to_owned(), spelt);
+    let spelt = |folders, part: &String| {
+        entries(folders).filter(|(_, name)| name.to_lowercase() == *part).map(|(path, _)| path).collect()
+    };
+    let folders = [&address.host, &address.namespace, &address.name].into_iter().fold(vec![root.to_owned()], spelt);
     let package = |version: &str, platform: &str| {
         Some(Package::new(address.clone(), version.parse().ok()?, platform.parse().ok()?))
     };
     let prefix = format!("terraform-provider-{}_", address.name);
     let mut found = Vec::new();
-    for name in names(&folder) {
-        let path = folder.join(&name);
+    for (path, name) in entries(folders) {
         if let Some(rest) = name.strip_prefix(&prefix).and_then(|rest| rest.strip_suffix(".zip")) {
             found
                 .extend(rest.split_once('_').and_then(|(version, platform)| Some((package(version, platform)?, path))));

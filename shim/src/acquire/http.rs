@@ -32,6 +32,8 @@ const MAX_TIME: Duration = Duration::from_secs(60 * 60);
 
 pub(super) struct Http {
     client: Client,
+    /// How long a credentials helper may take. It may be waiting for the user to log in.
+    patience: Duration,
     /// By host. A helper is asked once.
     tokens: RefCell<HashMap<String, Option<String>>>,
 }
@@ -67,7 +69,7 @@ impl Http {
             .timeout(silence)
             .build();
         let unusable = |error| format!("cannot set up HTTPS: {}; check SSL_CERT_FILE", causes(&error));
-        Ok(Http { client: client.map_err(unusable)?, tokens: RefCell::default() })
+        Ok(Http { client: client.map_err(unusable)?, patience: silence * 10, tokens: RefCell::default() })
     }
 }
 
@@ -94,7 +96,7 @@ impl Web<'_> {
     /// Saves an archive as `path`. `label` is what the progress calls it.
     pub(super) fn download(&self, url: &Url, path: &Path, label: &str) -> Outcome<()> {
         self.retry(url, "TF_PROVIDER_DOWNLOAD_RETRY", || {
-            let response = self.get(url, false)?.ok_or_else(|| missing(url))?;
+            let (response, _) = self.get(url, false)?.ok_or_else(|| missing(url))?;
             let (total, mut said) = (response.content_length(), Instant::now());
             let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
             let size = total.map(|total| format!(", {}", megabytes(total))).unwrap_or_default();
@@ -111,8 +113,8 @@ impl Web<'_> {
 
     fn document(&self, url: &Url, is_metadata: bool) -> Outcome<Option<(Vec<u8>, Url)>> {
         self.retry(url, "TF_REGISTRY_DISCOVERY_RETRY", || {
-            let Some(response) = self.get(url, is_metadata)? else { return Ok(None) };
-            let (mut body, url) = (Vec::new(), response.url().clone());
+            let Some((response, url)) = self.get(url, is_metadata)? else { return Ok(None) };
+            let mut body = Vec::new();
             receive(response, MAX_DOCUMENT, &mut body, drop)?;
             Ok(Some((body, url)))
         })
@@ -137,7 +139,8 @@ impl Web<'_> {
     }
 
     /// Follows redirects itself, so that each hop gets only the token of its own host. Only metadata gets any.
-    fn get(&self, first: &Url, is_metadata: bool) -> Result<Option<Response>, Failure> {
+    /// Returns the last URL too, since the response's own lacks the password that a relative link must inherit.
+    fn get(&self, first: &Url, is_metadata: bool) -> Result<Option<(Response, Url)>, Failure> {
         // Metadata has the hashes that vouch for the rest, so only the rest may travel in the clear.
         let (mut url, needs_tls) = (first.clone(), is_metadata || first.scheme() != "http");
         for _ in 0..=MAX_REDIRECTS {
@@ -159,7 +162,7 @@ impl Web<'_> {
             let header = |name| response.headers().get(name).and_then(|value: &HeaderValue| value.to_str().ok());
             let (status, host) = (response.status(), host(&url));
             match (status, header(LOCATION).and_then(|location| url.join(location).ok())) {
-                (StatusCode::OK, _) => return Ok(Some(response)),
+                (StatusCode::OK, _) => return Ok(Some((response, url))),
                 (StatusCode::NOT_FOUND, _) => return Ok(None),
                 (_, Some(location)) if status.is_redirection() => url = location,
                 _ if status.is_server_error() || [408, 429].contains(&status.as_u16()) => {
@@ -184,7 +187,7 @@ impl Web<'_> {
     fn token(&self, host: &str) -> Outcome<Option<HeaderValue>> {
         let mut tokens = self.http.tokens.borrow_mut();
         if !tokens.contains_key(host) {
-            tokens.insert(host.into(), settings::token(self.config, host)?);
+            tokens.insert(host.into(), settings::token(self.config, host, self.http.patience)?);
         }
         let Some(Some(token)) = tokens.get(host) else { return Ok(None) };
         let unfit = |_| format!("the token for {host} has a line break or the like in it; correct it");

@@ -108,7 +108,13 @@ impl Installer {
             let scratch = tempfile::Builder::new().prefix(".partial").tempdir_in(root)?;
             let present = mirror::folder_offer(root, package, false)?;
             let is_new = present.is_none();
-            let offer = present.map_or_else(|| self.origins.offer(package, false), Ok)?;
+            let offer = match present {
+                Some(Offer { location: Location::Path(path), release, .. }) if path.is_file() => {
+                    Offer { location: Location::Path(path), expected: mirror::listed_hashes(root, package), release }
+                }
+                Some(offer) => offer,
+                None => self.origins.offer(package, false)?,
+            };
             let is_unpacked = matches!(&offer.location, Location::Path(path) if path.is_dir());
             let staged = scratch.path().join("package");
             let copy = (is_new && is_unpacked).then_some(staged.as_path());

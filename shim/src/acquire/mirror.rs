@@ -57,7 +57,9 @@ pub(super) fn network_offer(web: &Web, base: &Url, package: &Package) -> Outcome
     let Some(archive) = archives.get(&package.platform.to_string()) else { return Ok(None) };
     let url = resolve(&url, &archive.url)?;
     let expected: Hashes = archive.hashes.iter().flatten().filter(|hash| is_hash(hash)).cloned().collect();
-    if expected.is_empty() && url.scheme() != "https" {
+    if expected.is_empty() && archive.hashes.iter().flatten().next().is_some() {
+        return Err("the mirror lists no valid `h1:` or `zh:` among its hashes; tell whoever runs it".into());
+    } else if expected.is_empty() && url.scheme() != "https" {
         return Err("the mirror offers it with neither HTTPS nor a hash; have the mirror use one or both".into());
     }
     let release = archives.into_values().flat_map(|archive| archive.hashes.unwrap_or_default()).collect();
@@ -85,6 +87,17 @@ pub(super) fn folder_offer(root: &Path, package: &Package, survey: bool) -> Outc
     Ok(Some(Offer { location: Location::Path(path), expected: Hashes::new(), release }))
 }
 
+/// The hashes that [`index`] or OpenTofu has listed for a package in the mirror at `root`.
+pub(super) fn listed_hashes(root: &Path, package: &Package) -> Hashes {
+    let archive = listed_release(root, package).archives.remove(&package.platform.to_string());
+    archive.and_then(|archive| archive.hashes).unwrap_or_default()
+}
+
+fn listed_release(root: &Path, package: &Package) -> Release {
+    let file = fs::read(root.join(format!("{}/{}.json", package.address, package.version)));
+    serde_json::from_slice(&file.unwrap_or_default()).unwrap_or_default()
+}
+
 /// Lists an archive in the documents with which any web server makes the mirror a network mirror.
 pub(super) fn index(root: &Path, package: &Package, hashes: Hashes, scratch: &Path) -> Outcome<()> {
     let folder = root.join(package.address.to_string());
@@ -92,13 +105,16 @@ pub(super) fn index(root: &Path, package: &Package, hashes: Hashes, scratch: &Pa
         fs::write(scratch.join(name), document + "\n")?;
         fs::rename(scratch.join(name), folder.join(name))
     };
-    let name = format!("{}.json", package.version);
-    let mut release: Release =
-        serde_json::from_slice(&fs::read(folder.join(&name)).unwrap_or_default()).unwrap_or_default();
+    let (name, mut release) = (format!("{}.json", package.version), listed_release(root, package));
     let archive = Archive { url: package.archive_name(), hashes: Some(hashes) };
     release.archives.insert(package.platform.to_string(), archive);
     write(&name, serde_json::to_string_pretty(&release)?)?;
-    let archives = holdings(root, &package.address).into_iter().filter(|(_, path)| path.is_file());
-    let versions: BTreeMap<_, _> = archives.map(|(held, _)| (held.version.to_string(), json!({}))).collect();
+    let archives = holdings(root, &package.address).into_iter();
+    let archives = archives.filter(|(held, _)| folder.join(held.archive_name()).is_file());
+    // The archives of a release that is listed already may be on another server.
+    let listed = serde_json::from_slice::<Index>(&fs::read(folder.join("index.json")).unwrap_or_default());
+    let listed = listed.ok().and_then(|index| index.versions).unwrap_or_default().into_keys();
+    let versions = archives.map(|(held, _)| held.version.to_string()).chain(listed);
+    let versions: BTreeMap<_, _> = versions.map(|version| (version, json!({}))).collect();
     Ok(write("index.json", format!("{:#}", json!({"versions": versions})))?)
 }

@@ -5,6 +5,8 @@ use std::{
     io::Read,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
 };
 
 use fs_err as fs;
@@ -96,19 +98,19 @@ pub(super) fn plugin_cache(config: &Config) -> Option<(PathBuf, bool)> {
     Some((folder.into(), trusted || config.trusts_plugin_cache))
 }
 
-/// The token for exactly this host and port.
-pub(super) fn token(config: &Config, host: &str) -> Outcome<Option<String>> {
+/// The token for exactly this host and port. A helper is given `patience` to answer.
+pub(super) fn token(config: &Config, host: &str, patience: Duration) -> Outcome<Option<String>> {
     let of_variable = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
         let named = name.to_str()?.strip_prefix("TF_TOKEN_")?.replace("__", "-").replace('_', ".");
         Some(value.to_str()?.trim().to_owned()).filter(|token| host_key(&named) == host && !token.is_empty())
     };
     match (env::vars_os().find_map(of_variable).or_else(|| config.tokens.get(host).cloned()), &config.helper) {
-        (None, Some((name, arguments))) => ask_helper(name, arguments, host),
+        (None, Some((name, arguments))) => ask_helper(name, arguments, host, patience),
         (token, _) => Ok(token),
     }
 }
 
-fn ask_helper(name: &str, arguments: &[String], host: &str) -> Outcome<Option<String>> {
+fn ask_helper(name: &str, arguments: &[String], host: &str, patience: Duration) -> Outcome<Option<String>> {
     let program = format!("terraform-credentials-{name}");
     let folders = plugin_folders().into_iter();
     let mut folders = folders.flat_map(|folder| [folder.join(super::Platform::current().to_string()), folder]);
@@ -117,11 +119,25 @@ fn ask_helper(name: &str, arguments: &[String], host: &str) -> Outcome<Option<St
     let failed =
         |how: String| format!("the credentials helper {} {how}; run it with `get {host}` to see why", path.display());
     // What it prints may hold the token, so none of that is shown.
-    let output = Command::new(&path).args(arguments).args(["get", host]).stdin(Stdio::null()).output();
-    let output = output.map_err(|error| failed(format!("cannot be run ({error})")))?;
-    if !output.status.success() {
-        return Err(failed(format!("failed ({})", output.status)).into());
+    let mut command = Command::new(&path);
+    command.args(arguments).args(["get", host]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut helper = command.spawn().map_err(|error| failed(format!("cannot be run ({error})")))?;
+    let (start, stdout) = (Instant::now(), helper.stdout.take());
+    let read = |stdout| serde_json::from_reader::<_, serde_json::Value>(stdout).ok();
+    let reader = thread::Builder::new().spawn(move || stdout.and_then(read))?;
+    let status = loop {
+        match helper.try_wait()? {
+            Some(status) if reader.is_finished() => break status,
+            _ if start.elapsed() < patience => thread::sleep(Duration::from_millis(10)),
+            _ => {
+                _ = helper.kill().and_then(|()| helper.wait());
+                return Err(failed(format!("gave no answer in {} seconds", patience.as_secs())).into());
+            }
+        }
+    };
+    if !status.success() {
+        return Err(failed(format!("failed ({status})")).into());
     }
-    let reply: serde_json::Value = serde_json::from_slice(&output.stdout).map_err(|_| failed("gave no JSON".into()))?;
+    let reply = reader.join().ok().flatten().ok_or_else(|| failed("gave no JSON".into()))?;
     Ok(reply["token"].as_str().map(String::from))
 }
