@@ -53,7 +53,7 @@ fn a_flood_neither_blocks_nor_fills_memory() {
 }
 
 #[test]
-#[ignore = "clears 32 MiB of log lines of secrets, which takes long in a debug build"]
+#[ignore = "logs 32 MiB, which takes long in a debug build"]
 fn a_flood_that_is_logged_neither_blocks_nor_fills_memory() {
     flood_under("TRACE");
 }
