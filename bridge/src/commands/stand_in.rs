@@ -105,11 +105,16 @@ impl Place {
                 // Pulumi would take an empty folder for an installed plugin.
                 fs::rename(folder, aside)?;
                 fs::remove_dir_all(aside)?;
+                format!("Removed the stand-in. Pulumi downloads {NAME} {version} when it next needs it.\n")
             } else {
                 remove_if_there(binary)?;
                 fs::remove_file(vacant)?;
+                format!(
+                    "Removed the stand-in. {} holds other files, so Pulumi still takes it for a plugin.\nTo replace \
+                     them with the Go bridge, run: pulumi plugin install resource {NAME} {version} --reinstall\n",
+                    folder.display()
+                )
             }
-            format!("Removed the stand-in. Pulumi downloads {NAME} {version} when it next needs it.\n")
         } else {
             format!("Causeway does not stand in for {NAME} {version}, so there is nothing to undo.\n")
         };

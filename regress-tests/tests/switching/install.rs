@@ -111,3 +111,12 @@ fn bad_input_changes_nothing() {
     home.install().fails_with("has not finished installing");
     home.assert_holds(&[(BINARY, "half")]);
 }
+
+#[test]
+fn undo_says_how_to_mend_a_folder_that_it_leaves_without_a_plugin() {
+    let home = Home::new(&[]);
+    home.install().success();
+    fs::write(home.place().join("notes"), "mine").unwrap();
+    home.undo().assert_says("--reinstall");
+    home.assert_holds(&[("notes", "mine")]);
+}
