@@ -30,6 +30,11 @@ fn asset(key: &str, content: &str) -> Value {
     json!({"4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", "hash": "5".repeat(64), key: content})
 }
 
+/// An archive as the engine sends it, with `assets` or a `path`.
+fn archive(key: &str, content: Value) -> Value {
+    json!({"4dabf18193072939515e22adb298388d": "0def7320c3a5731c473e5ecbe6d01bc7", "hash": "5".repeat(64), key: content})
+}
+
 /// The files that are lent, and the locks on them.
 fn lent(sandbox: &Sandbox) -> Vec<PathBuf> {
     fs::read_dir(sandbox.folder("project/.pulumi/assets")).unwrap().map(|entry| entry.unwrap().path()).collect()
@@ -132,8 +137,11 @@ fn a_secret_asset_is_private_and_stays_secret() {
     let path = json!(format!(".pulumi/assets/{}", "5".repeat(64)));
     assert_eq!([&outputs["source"], &outputs["origin"]], [&secret(path.clone()), &secret(path)]);
     plugin.fixture().set_faults(json!([{"on": "create", "error": "cannot parse hunter2"}]));
-    let message = blob.create(&inputs).unwrap_err().message;
-    assert!(message.contains("cannot parse [secret]"), "{message}");
+    // The large one is cut within a letter.
+    for text in ["hunter2".to_owned(), format!("hunter2\n{}", "€".repeat(400_000))] {
+        let message = blob.create(&json!({"source": secret(asset("text", &text))})).unwrap_err().message;
+        assert!(message.contains("cannot parse [secret]"), "{message}");
+    }
     assert_eq!(lent(&plugin), [""; 0].map(PathBuf::from));
 }
 
@@ -175,7 +183,13 @@ fn an_asset_that_cannot_be_lent_is_refused() {
     let message = plugin.configure(&json!({"caFile": asset("text", "x")})).unwrap_err().message;
     assert_one_says(&[&message], &["caFile", "a setting cannot be an asset"]);
     plugin.configure(&json!({})).unwrap();
+    fs::os::unix::fs::symlink(plugin.folder("built"), plugin.folder("project").join("result")).unwrap();
+    let member = |name: &str| json!({"source": archive("assets", json!({name: asset("text", "x")}))});
     for (inputs, facts) in [
+        (member("a/../../x"), ["source", "`a/../../x` names no file inside"]),
+        (member("."), ["source", "names no file inside"]),
+        (json!({"source": archive("path", json!("result"))}), ["source", "is a link to a folder"]),
+        (json!({"source": archive("path", json!("./result/"))}), ["source", "is a link to a folder"]),
         (json!({"size": asset("text", "1")}), ["size", "only for the path of a file"]),
         (json!({"source": asset("path", "missing.txt")}), ["source", "missing.txt"]),
         (json!({"source": asset("uri", "http://127.0.0.1:1/x")}), ["source", "give it as a file"]),

@@ -16,6 +16,10 @@ pub(super) enum Failure {
     Io(io::Error),
     Remote,
     Malformed,
+    /// The name of a member.
+    Outside(String),
+    /// The path of a link to a folder.
+    Link(String),
 }
 
 impl Failure {
@@ -29,6 +33,15 @@ impl Failure {
             ),
             Failure::Remote => "a remote asset or archive is not downloaded; save it, and give it as a file".into(),
             Failure::Malformed => "an archive's members must be assets or archives; correct it".into(),
+            Failure::Outside(name) => format!(
+                "the member `{}` names no file inside the archive; rename it",
+                if is_secret { "[secret]" } else { name }
+            ),
+            Failure::Link(path) => format!(
+                "`{}` is a link to a folder, which Pulumi hashes as empty, so no change in it would be seen; give the \
+                 folder's own path",
+                if is_secret { "[secret]" } else { path }
+            ),
         }
     }
 }
@@ -107,6 +120,12 @@ impl Packer<'_> {
         } else if path.ends_with(".tgz") || path.ends_with(".tar.gz") {
             self.untar(folder, flate2::bufread::MultiGzDecoder::new(open()?))?;
         } else {
+            // Pulumi drops a final `/` or `/.` from a relative path, and so does not follow a link there either.
+            let root = Path::new(path);
+            let root = if root.is_relative() { root.components().as_path() } else { root };
+            if root.is_symlink() {
+                return Err(Failure::Link(path.into()));
+            }
             let tree = WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter();
             for found in tree.filter_entry(|found| found.file_name() != ".pulumi") {
                 let file = found.map_err(io::Error::from)?.into_path();
@@ -144,6 +163,9 @@ impl Packer<'_> {
 
     /// Of two members with one name the first counts, as in the archive's hash. Of a mode, only whether it can run.
     fn entry(&mut self, name: &str, mode: u32, size: u64, mut content: impl Read) -> Result<(), Failure> {
+        if name.is_empty() || name.split('/').any(|step| step == "..") {
+            return Err(Failure::Outside(name.into()));
+        }
         if self.names.insert(name.to_owned()) {
             let options = SimpleFileOptions::default().last_modified_time(DateTime::default());
             let options = options.unix_permissions(if mode & 0o100 == 0 { 0o644 } else { 0o755 });

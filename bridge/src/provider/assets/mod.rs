@@ -5,6 +5,7 @@ mod file;
 
 use std::{
     collections::BTreeMap,
+    io::Read,
     sync::{Arc, Mutex, Weak},
 };
 
@@ -19,7 +20,7 @@ use crate::{
     secrets::mark_sensitive,
 };
 
-/// A larger secret file is not looked for in outputs and messages.
+/// This much of a secret file is looked for in outputs and messages.
 const MAX_SECRET: u64 = 1 << 20;
 
 /// The assets that this process has seen, by their paths.
@@ -85,8 +86,16 @@ fn make(path: &str, wanted: &Wanted) -> Result<(Option<Arc<Lent>>, Property), Fa
         Some(lent) => lent,
         None => Arc::new(Lent::new(path.as_ref(), wanted.is_secret, |to| content::write(asset, to)).map_err(failed)?),
     };
-    let is_quotable = wanted.is_secret && std::fs::metadata(path).is_ok_and(|file| file.len() <= MAX_SECRET);
-    let text = is_quotable.then(|| std::fs::read_to_string(path).ok()).flatten();
+    let text = wanted.is_secret.then(|| start_of(path)).flatten();
     known.lent = Arc::downgrade(&lent);
     Ok((Some(lent), text.map_or(Property::Null, |text| Property::from(text.as_str()).secret())))
+}
+
+/// The start of a file, if that is text.
+fn start_of(path: &str) -> Option<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path).ok()?.take(MAX_SECRET).read_to_end(&mut bytes).ok()?;
+    let text = bytes.utf8_chunks().next()?.valid();
+    // The cut may fall within a letter.
+    (bytes.len() - text.len() < 4).then(|| text.to_owned())
 }
