@@ -75,7 +75,9 @@ impl Operation {
             return Err(Error::new(self.taint_hint()));
         }
         let mut config = self.config(&inputs, || Digits::large(&stored.value, &self.ty.shape))?;
-        keep_lists(&mut config, &stored.value, &self.ty.shape, &old_inputs.unwrap_or_default());
+        if self.has_go_lists {
+            keep_lists(&mut config, &stored.value, &self.ty.shape, &old_inputs.unwrap_or_default());
+        }
         let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let gone = || Error::new("the object no longer exists; run `pulumi up` again to create it");
         let prior = self.current(stored, status).await?.ok_or_else(gone)?;

@@ -44,7 +44,9 @@ impl Operation {
         let old_inputs = &old_inputs;
         let (stored, status) = self.load(&request.id, old_outputs).await?;
         let mut config = self.config(new_inputs, || Digits::large(&stored.value, &self.ty.shape))?;
-        keep_lists(&mut config, &stored.value, &self.ty.shape, old_inputs);
+        if self.has_go_lists {
+            keep_lists(&mut config, &stored.value, &self.ty.shape, old_inputs);
+        }
         let _files = assets::lend(new_inputs, &self.ty.shape, &mut self.report).await?;
         let prior = match status {
             _ if is_refresh => stored,

@@ -33,6 +33,8 @@ pub(super) struct Operation {
     pub(super) report: Report,
     /// What the engine must store even though the request fails.
     pub(super) remains: Option<wire::ErrorResourceInitFailed>,
+    /// Whether the loaded object has lists that the Go bridge made of arrays in dynamic values.
+    pub(super) has_go_lists: bool,
     /// Why a stale object could not be read.
     unread: Option<causeway_shim::Error>,
 }
@@ -49,6 +51,7 @@ impl Operation {
             ty,
             urn: urn.to_owned(),
             remains: None,
+            has_go_lists: false,
             unread: None,
         })
     }
@@ -95,6 +98,7 @@ impl Operation {
         if outputs.get(RECORD).is_null() {
             record::fill_blocks(&self.ty.resource.schema().block, &mut prior.value);
         }
+        self.has_go_lists = record::has_go_lists(outputs, &prior.value);
         self.learn(&prior.value);
         Ok((prior, loaded.status))
     }
@@ -149,9 +153,12 @@ impl Operation {
 
     /// [`Operation::outputs`], with the record that makes them state. This must not fail: the object exists.
     pub(super) fn state(&mut self, object: &Object, status: Status, inputs: &Property, earlier: &Property) -> Property {
-        let (ty, stored) = (self.ty.clone(), self.ty.resource.store(object));
+        let (ty, stored, has_go_lists) = (self.ty.clone(), self.ty.resource.store(object), self.has_go_lists);
         let write = |mut outputs, current: Current| {
             record::write(&mut outputs, &object.value, &stored, status, current);
+            if has_go_lists {
+                record::note_go_lists(&mut outputs);
+            }
             outputs
         };
         let written =

@@ -14,6 +14,7 @@ use crate::{
 };
 
 const RESERVED: [&str; 4] = [META, DELTA, RECORD, "__defaults"];
+const GO_LISTS: &str = "goLists";
 
 /// The stored value, and a warning if it is a guess.
 pub(super) fn read(outputs: &Property, id: Option<&str>, current: Current, version: i64) -> (Value, Option<Fault>) {
@@ -54,6 +55,25 @@ pub(crate) fn fill_blocks(block: &Block, object: &mut Value) {
             _ => {}
         }
     }
+}
+
+/// Whether `value`, which is stored as `outputs`, may hold lists that the Go bridge made. Any other is the provider's.
+pub(crate) fn has_go_lists(outputs: &Property, value: &Value) -> bool {
+    fn holds_list(value: &Value) -> bool {
+        match value {
+            Value::Dynamic(ty, _) => has_list(ty),
+            Value::Object(members) => members.values().any(holds_list),
+            _ => value.elements().iter().any(holds_list),
+        }
+    }
+    !(outputs.get(DELTA).is_null() && outputs.get(RECORD).get(GO_LISTS).is_null()) && holds_list(value)
+}
+
+/// Notes that in our record, since the delta that told of it is now gone.
+pub(crate) fn note_go_lists(outputs: &mut Property) {
+    let mut record = outputs.get(RECORD).clone();
+    record.set(GO_LISTS, Property::Bool(true));
+    outputs.set(RECORD, record);
 }
 
 /// Lets each dynamic value in `config` that was an input before, and is unchanged, keep the lists that it has in
@@ -129,7 +149,7 @@ impl Reader {
             ("num", Property::String(digits)) => digits.parse().map_or_else(|_| literal(output), Value::Number),
             ("replace", _) => match literal(details.get("raw")) {
                 raw if output.is_null() && is_blank(&raw) => raw,
-                raw if shows(output, &raw) && !is_dynamic(&raw, shape) => raw,
+                raw if shows(output, &raw) => raw,
                 // Core gives an unset dynamic value no type.
                 raw if output.is_null() && *raw.get("type") == "dynamic".into() => Value::Null,
                 raw if is_dynamic(&raw, shape) && shows(output, raw.get("value")) => raw,

@@ -11,7 +11,7 @@ mod tests;
 
 use causeway_shim::{RawState, Stored, Value, json};
 
-pub(crate) use self::foreign::{fill_blocks, keep_lists};
+pub(crate) use self::foreign::{fill_blocks, has_go_lists, keep_lists, note_go_lists};
 use self::kept::Kept;
 use crate::{
     convert::{Digits, members},

@@ -239,3 +239,11 @@ fn the_go_bridges_delta_is_applied_and_yields_to_edits() {
     let edited = loaded(&outputs, Current { shape: &shape, version: 0, ..LATER });
     assert!(edited.contains(r#""ip_v6":{"A":"b"}"#) && edited.contains(r#"{"type":"bool","value":true}"#), "{edited}");
 }
+
+#[test]
+fn a_map_with_the_keys_of_a_dynamic_value_stays_a_map_when_the_schema_has_moved_on() {
+    let delta = r#"{"obj":{"ps":{"labels":{"replace":{"raw":{"type":"string","value":null}}}}}}"#;
+    let mut outputs = parse(r#"{"labels":{"type":"string"}}"#);
+    outputs.set("__pulumi_raw_state_delta", parse(delta));
+    assert_eq!(loaded(&outputs, LATER), r#"{"labels":{"type":"string","value":null}}"#);
+}

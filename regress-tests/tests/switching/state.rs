@@ -1,5 +1,6 @@
 //! Stacks that go from the Go bridge to Causeway and back.
 
+use regress_tests::plugin::Plugin;
 use regress_tests::tools::GO_BRIDGE_VERSION;
 use regress_tests::{Bridge, Deployment, Diagnostic, Stack, exact};
 use serde_json::{Value, json};
@@ -261,4 +262,19 @@ fn an_edit_of_the_go_bridges_state_wins_over_its_delta() {
         "anything": null,
     });
     assert_eq!(expected.as_object().unwrap().keys().map(|key| (key, raw[key].clone())).collect::<Value>(), expected);
+}
+
+#[test]
+fn a_list_that_the_provider_made_is_not_sent_back_as_config() {
+    let plugin =
+        Plugin::new(&Case::new("blob", &[], json!({"attributes": {"body": "optional dynamic"}})).spec_for("raw6", 0));
+    let (blob, inputs) = (plugin.resource("fixture:index/blob:Blob", "blob"), json!({"body": ["a"]}));
+    let created = blob.create(&inputs).unwrap();
+    let name = plugin.fixture().cloud().into_keys().next().unwrap();
+    plugin.fixture().drift(&name, |object| object["body"]["type"] = json!(["list", "string"]));
+    let mut read = blob.read(&created).unwrap();
+    read.inputs = created.inputs;
+    blob.diff(&read, &inputs).unwrap();
+    let plan = plugin.fixture().calls_to("PlanResourceChange").pop().unwrap();
+    assert_eq!(["prior", "config"].map(|side| &plan[side]["body"]["$type"][0]), ["list", "tuple"], "{plan}");
 }
