@@ -112,3 +112,8 @@ unknown_beside_replacement:
 unknown_replacement_proves_needless:
   schema: *replacing
   steps: [{zone: a}, {zone: {$unknown: a}}]
+
+unknown_optional_computed_set_is_decided_at_up:
+  sdks: [sdkv2]
+  schema: {attributes: {route: {optional, computed, type: [set, int]}}}
+  steps: [{route: [1]}, {route: {$unknown: [2]}}]

@@ -216,3 +216,9 @@ port_becomes_a_number:
         attributes: {port: {required, type: int}, note: {optional}}
       port: 80
     - {port: {$unknown: 443}, note: {$secret: hush}}
+
+remove_attribute_and_replace_at_once:
+  schema: {attributes: {zone: {optional, force_new}, note: {optional}}}
+  steps:
+    - {zone: a, note: old}
+    - {$schema: {attributes: {zone: {optional, force_new}}}, zone: b}

@@ -13,6 +13,7 @@ use fs_err as fs;
 use semver::Version;
 
 use super::install::{duplicate, forget_schemas};
+use crate::mapping::RECORD;
 
 const NAME: &str = "terraform-provider";
 /// The binary that was there before ours.
@@ -56,8 +57,10 @@ impl Place {
             folder.display(),
             partial.display(),
         );
+        self.check_binary()?;
         fs::create_dir(aside)?;
-        duplicate(plugin, &aside.join(name))?;
+        // Not a link: whoever copies another plugin over this one would write through it.
+        fs::copy(plugin, aside.join(name))?;
         if folder.exists() {
             self.keep_displaced()?;
             fs::rename(aside.join(name), binary)?;
@@ -78,6 +81,23 @@ impl Place {
         ))
     }
 
+    /// Refuses to overwrite a binary that someone has put in the place of ours.
+    fn check_binary(&self) -> Result<()> {
+        let markers = [DISPLACED, VACANT].map(|name| self.folder.join(name));
+        let (Some(marker), Ok(binary)) = (markers.iter().find(|file| is_there(file)), fs::read(&self.binary)) else {
+            return Ok(());
+        };
+        // Every release of our plugin holds the name of its record.
+        let is_ours = aho_corasick::AhoCorasick::new([RECORD])?.is_match(&binary);
+        ensure!(
+            is_ours || fs::read(marker).is_ok_and(|displaced| displaced == binary),
+            "{} is no longer Causeway's stand-in; move it away, or delete {} to keep it",
+            self.binary.display(),
+            marker.display(),
+        );
+        Ok(())
+    }
+
     /// Notes what is in the folder, unless an earlier run has: by now the binary may be ours.
     fn keep_displaced(&self) -> Result<()> {
         let (displaced, vacant) = (self.folder.join(DISPLACED), self.folder.join(VACANT));
@@ -95,6 +115,7 @@ impl Place {
     pub(super) fn give_back(&self) -> Result<String> {
         let Place { folder, binary, aside, version, .. } = self;
         let (displaced, vacant) = (folder.join(DISPLACED), folder.join(VACANT));
+        self.check_binary()?;
         let report = if is_there(&displaced) {
             fs::rename(&displaced, binary)?;
             // Renaming one link to a file onto another does nothing.

@@ -116,7 +116,9 @@ fn up_decides_again(sides: &mut Sides) {
         ("update", "same") => {}
         // Only Pulumi asks whether the known config still replaces the prior object.
         ("replace", "replace") => sides.pulumi.retain(|request| !is_update_plan(request) || has_unknowns(request)),
-        ("replace", "update" | "same") => {
+        // The legacy SDK sees no change in an optional and computed collection that is unknown.
+        ("same", "update" | "replace") if sides.preview_action != "same" => return,
+        ("replace", "update" | "same") | ("same", "update" | "replace") => {
             sides.tofu.retain(has_unknowns);
             sides.pulumi.retain(has_unknowns);
             sides.parted = true;
@@ -143,6 +145,7 @@ fn separate_halves(sides: &mut Sides) {
 /// The engine has an object deleted by the release that last managed it, which sees it in the old schema.
 fn old_release_deletes(sides: &mut Sides) {
     if sides.action == "replace" && sides.case.changes_schema(sides.step) {
+        sides.pulumi.retain(|request| request["rpc"] != UPGRADE || sides.tofu.contains(request));
         for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
             if request["rpc"] == APPLY && request["action"] == "delete" {
                 request["prior"] = request["prior"]["id"].take();

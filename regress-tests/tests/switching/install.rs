@@ -49,6 +49,17 @@ impl Home {
 }
 
 #[test]
+fn a_binary_put_over_the_stand_in_is_never_destroyed() {
+    let home = Home::new(&[(BINARY, "theirs")]);
+    home.install().success();
+    fs::write(home.place().join(BINARY), "their own build").unwrap();
+    home.install().fails_with("no longer Causeway's stand-in");
+    home.0.causeway(&["install", "--stand-in", "7.0.1", "--undo"]).fails_with("move it away");
+    home.assert_holds(&[(BINARY, "their own build"), ("causeway-displaced", "theirs")]);
+    Output::of(home.0.command(tools::causeway_plugin()).arg("--version")).success();
+}
+
+#[test]
 fn undo_puts_back_what_was_there_however_often_either_runs() {
     for files in [&[(BINARY, "theirs"), ("LICENSE", "terms")][..], &[("LICENSE", "terms")]] {
         let home = Home::new(files);
