@@ -1,7 +1,6 @@
 //! A provider cannot tell Causeway from OpenTofu. `docs/testing.md` says how to run and add cases.
 
 use std::env;
-use std::ops::Range;
 
 use regress_tests::Bridge;
 use regress_tests::cross::{self, Case, Finding};
@@ -28,7 +27,8 @@ fn written_on_raw_protocol_6() {
 
 #[test]
 fn generated_small_batch() {
-    let (compared, disagreements) = generated(0..45);
+    // Each of the later seeds meets a known difference in an unusual way.
+    let (compared, disagreements) = generated((0..35).chain([210, 373, 517, 533, 759, 769, 875, 916, 1017, 1027]));
     assert_none("disagree", &disagreements);
     assert!(compared >= 40, "OpenTofu accepted only {compared} of 45 generated cases");
 }
@@ -78,7 +78,7 @@ fn written(sdk: &str) {
 }
 
 /// How many of these seeds' cases were compared, and the disagreements. A few trip an SDK up under OpenTofu itself.
-fn generated(seeds: Range<u64>) -> (usize, Vec<Finding>) {
+fn generated(seeds: impl Iterator<Item = u64>) -> (usize, Vec<Finding>) {
     let cases: &[Case] = &seeds.map(cross::generate).collect::<Vec<_>>();
     let reports = std::thread::scope(|scope| {
         let runs = ["sdkv2", "framework", "raw6"].map(|sdk| scope.spawn(|| cross::run(cases, sdk, Bridge::Causeway)));

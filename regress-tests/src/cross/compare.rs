@@ -56,11 +56,23 @@ fn requests(case: &Case, round: &Round) -> Vec<Value> {
         let is_plan = call["rpc"] == "PlanResourceChange";
         request.retain(|key, _| !(key == "pid" || is_plan && (key == "planned" || key == "requires_replace")));
         if let Some(text) = call["raw_state"].as_str() {
-            request["raw_state"] = exact::parse(text);
+            request["raw_state"] = spelt_out(exact::parse(text));
         }
         Value::Object(request)
     };
     round.calls.iter().filter(concerns_case).map(request).collect()
+}
+
+/// State JSON with no exponents. OpenTofu writes `1e-7` in the state from which it has dropped an attribute.
+fn spelt_out(json: Value) -> Value {
+    match json {
+        Value::Array(items) => items.into_iter().map(spelt_out).collect(),
+        Value::Object(members) => members.into_iter().map(|(key, member)| (key, spelt_out(member))).collect(),
+        Value::Number(number) if number.to_string().contains('e') => {
+            json!({"$number": number.as_f64().unwrap().to_string()})
+        }
+        other => other,
+    }
 }
 
 /// Describes the first RPC for which the two sets of distinct requests are not the same.
