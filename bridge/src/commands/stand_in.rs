@@ -73,9 +73,13 @@ impl Place {
         let paths = env::var_os("PATH").unwrap_or_default();
         let rival = env::split_paths(&paths).map(|on_path| on_path.join(name)).find(|rival| rival.is_file());
         let rival = rival.map(|rival| format!("Pulumi prefers {}, which is on PATH; remove it.\n", rival.display()));
+        let note = match is_there(&folder.join(VACANT)) {
+            true => "That version was not installed. If `pulumi plugin ls` shows others, they are as they were.\n",
+            false => "",
+        };
         Ok(format!(
             "Causeway now stands in for {NAME} {version}, in {}.\nTo undo that, run: causeway install --stand-in \
-             {version} --undo\n{}",
+             {version} --undo\n{note}{}",
             folder.display(),
             rival.unwrap_or_default(),
         ))

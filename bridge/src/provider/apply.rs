@@ -36,12 +36,12 @@ impl Operation {
             return Ok(wire::CreateResponse { id: String::new(), properties });
         }
         let (object, error) = self.apply(plan).await?;
-        let replaced = lock(&self.bridged.memory).existing.remove(&Digest::of(&self.urn));
+        let is_replacement = lock(&self.bridged.memory).existing.remove(&Digest::of(&self.urn));
         let Some(mut object) = object else {
             let error = error.unwrap_or_else(|| Error::new("the provider made no object"));
             let hint = "the object that this one replaces still exists. If the two collide, as by a name, set the \
                         resource option `deleteBeforeReplace`";
-            return Err(if replaced.is_some() { self.with_hint(error, hint) } else { error });
+            return Err(if is_replacement { self.with_hint(error, hint) } else { error });
         };
         timeouts.restore(&mut object.value);
         let status = if error.is_some() { Status::Tainted } else { Status::Healthy };
@@ -51,8 +51,8 @@ impl Operation {
             self.leave(id, object, status, &inputs);
             return Err(self.with_hint(error, &self.taint_hint()));
         }
-        if replaced == Some(Digest::of(&id)) {
-            lock(&self.bridged.memory).namesakes.insert(self.urn.clone(), object);
+        if is_replacement {
+            lock(&self.bridged.memory).successors.insert(self.urn.clone(), object);
         }
         Ok(wire::CreateResponse { id, properties: outputs.to_struct() })
     }
@@ -122,15 +122,15 @@ impl Operation {
         if let (_, Some(error)) = self.apply(plan).await? {
             return Err(error);
         }
-        self.look_for_namesake().await;
+        self.look_for_successor().await;
         Ok(wire::Empty {})
     }
 
-    /// Many objects share an ID and are distinct, so only a read tells whether a delete took the replacement too.
+    /// Only a read tells whether a delete took the replacement too: two files with one path have different IDs.
     /// Failing the request would keep the old object in the state, to be deleted again.
-    async fn look_for_namesake(&mut self) {
-        let Some(namesake) = lock(&self.bridged.memory).namesakes.remove(&self.urn) else { return };
-        if let Ok(None) = self.ty.resource.read(&namesake, &mut Vec::new()).await {
+    async fn look_for_successor(&mut self) {
+        let Some(successor) = lock(&self.bridged.memory).successors.remove(&self.urn) else { return };
+        if let Ok(None) = self.ty.resource.read(&successor, &mut Vec::new()).await {
             self.report.alarm(format!(
                 "the new object took the place of the one that it replaced, and was deleted with it. Run `pulumi up \
                  --refresh` to make it again. To prevent this, set the resource option `deleteBeforeReplace`, or add \

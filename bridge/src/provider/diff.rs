@@ -24,7 +24,7 @@ impl Operation {
         match drifted {
             None => {
                 // The engine also replaces of its own accord, as for `replaceOnChanges`, and then too obeys this reply.
-                lock(&self.bridged.memory).existing.insert(Digest::of(&self.urn), Digest::of(&request.id));
+                lock(&self.bridged.memory).existing.insert(Digest::of(&self.urn));
                 let mut response = self.compare(request, false).await?;
                 let listed = &self.bridged.info.options.delete_first;
                 response.delete_before_replace |= listed.iter().any(|name| name == self.ty.resource.name());

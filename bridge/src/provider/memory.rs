@@ -15,15 +15,15 @@ pub(super) struct Memory {
     pub(super) digits: HashMap<String, Digits>,
     /// Whether a refresh found any change. The engine's next Diff only asks what to show as drift.
     pub(super) refreshed: HashMap<String, bool>,
-    /// The ID of each object that was diffed and not deleted: a create for its URN is a replacement.
-    pub(super) existing: HashMap<Digest, Digest>,
+    /// The objects that were diffed and not deleted: a create for such a URN is a replacement.
+    pub(super) existing: HashSet<Digest>,
     /// The objects whose generated names a replacement would not inherit.
     pub(super) renamed_if_replaced: HashSet<Digest>,
-    /// Replacements that got the ID of the object that is yet to be deleted.
-    pub(super) namesakes: HashMap<String, Object>,
+    /// Replacements whose old objects are yet to be deleted.
+    pub(super) successors: HashMap<String, Object>,
 }
 
-/// Stands for a URN or an ID where there is one for every resource of the run.
+/// Stands for a URN where there is one for every resource of the run.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Digest(u64);
 

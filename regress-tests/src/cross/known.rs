@@ -186,8 +186,12 @@ fn secrecy_updates(sides: &mut Sides) {
     }
 }
 
-/// The old object still exists when its replacement is made, so the fixture gives a twin another ID.
+/// The old object still exists when its replacement is made, so the fixture gives a twin another ID. And after the
+/// late delete, the new object is read.
 fn creates_first(sides: &mut Sides) {
+    if sides.phase == Phase::Deploy && sides.up_action == "replace" {
+        sides.pulumi.retain(|request| request["rpc"] != "ReadResource");
+    }
     let loads_twin = |request: &Value| request["raw_state"]["id"].as_str().is_some_and(|id| id.ends_with("-2"));
     if sides.pulumi.iter().any(loads_twin) && !sides.tofu.iter().any(loads_twin) {
         sides.tofu.clear();

@@ -10,19 +10,19 @@ fn a_replacement_that_the_late_delete_destroys_is_reported_and_delete_first_prev
     let stack = Stack::new();
     stack.add_published("local", "2.9.0");
     let file = stack.folder("project").join("note.txt");
-    let program = |mode| {
-        let properties = json!({"filename": "note.txt", "content": "hello", "filePermission": mode});
+    let program = |content| {
+        let properties = json!({"filename": "note.txt", "content": content});
         stack.program(json!({"resources": {"note": {"type": "local:File", "properties": properties}}}));
     };
-    program("0600");
+    program("one");
     stack.up();
-    program("0640");
+    program("two");
     assert_one_says(&stack.try_up().messages("error"), &["deleted with it", "--refresh", "--delete-first local_file"]);
     assert!(!file.exists());
 
     stack.package_add(&["hashicorp/local", "2.9.0", "--delete-first", "local_file"]).success();
     stack.deploy(&["up", "--skip-preview", "--refresh"]).success();
-    program("0644");
+    program("three");
     stack.up();
     assert!(file.exists());
 }

@@ -57,7 +57,11 @@ impl Contents {
     }
 
     fn read_archive(&mut self, path: &Path) -> Outcome<()> {
-        let damaged = |error| format!("the package is not a sound zip archive ({error}); tell its publisher");
+        let damaged = |error| {
+            format!(
+                "the package is not a sound zip archive ({error}); copy it to the mirror again, or tell its publisher"
+            )
+        };
         let mut archive = zip::ZipArchive::new(BufReader::new(fs::File::open(path)?)).map_err(damaged)?;
         if archive.len() > MAX_FILES || archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED.into()) {
             return Err(too_large());

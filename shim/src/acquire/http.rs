@@ -129,7 +129,8 @@ impl Web<'_> {
                 Err(Failure::Passing(reason, asked)) => (format!("cannot get {}: {reason}", shown(url)), asked),
             };
             if failures == retries {
-                let remedy = "check the network and HTTPS_PROXY, or name a mirror in the CLI config";
+                let remedy = "check the network and HTTPS_PROXY, or name a mirror in the CLI config (the first of \
+                              ~/.tofurc and ~/.terraformrc) and exclude the provider from `direct`";
                 return Err(format!("{reason}; {remedy}").into());
             }
             (self.notify)(Notice::Progress(format!("Trying again: {reason}")));

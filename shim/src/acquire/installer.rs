@@ -190,12 +190,16 @@ impl Installer {
             let list = |hashes: &Hashes| printable(&Vec::from_iter(hashes.iter().cloned()).join(", "));
             if fails(&expected) {
                 let (own, expected) = (list(own), list(&expected));
-                Err(format!("{origin} has the hash {own}, but is listed with {expected}; tell whoever serves it"))?;
+                Err(format!(
+                    "{origin} has the hash {own}, but is listed with {expected}; put the true archive there, or \
+                     tell whoever serves it"
+                ))?;
             } else if fails(pins) {
                 Err(format!(
                     "{origin} has the hash {}, which is not among those pinned when the package was added. Either it \
-                     has been altered, or this platform or form of it was not on offer then; if you trust it, delete \
-                     the SDK that holds the pins and add the package again",
+                     has been altered, or this platform or form of it was not on offer then. Restore the true \
+                     archive or, if you trust this one, delete the SDK in sdks/ that holds the pins and add the \
+                     package again",
                     list(own)
                 ))?;
             }

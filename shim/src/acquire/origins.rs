@@ -104,13 +104,18 @@ impl Origins {
         };
         let mut reason = match origins.iter().map(name).collect::<Vec<_>>().join(" or ") {
             names if names.is_empty() => {
-                "the `provider_installation` block of the CLI config has no method for it; add one".to_owned()
+                "the `provider_installation` block of the CLI config has no method for it; add one, or an \
+                 `include` with its host"
+                    .to_owned()
             }
             names => format!("it is not in {names}; {remedy}"),
         };
         if address.host == DEFAULT_HOST && !origins.contains(&Origin::Registry) {
             let Address { namespace, name, .. } = address;
-            reason += &format!(". A mirror made for Terraform has it as registry.terraform.io/{namespace}/{name}");
+            reason += &format!(
+                ". A mirror files it under HOST/NAMESPACE/TYPE, and one made for Terraform has it as \
+                 registry.terraform.io/{namespace}/{name}"
+            );
         }
         Ok(reason)
     }
