@@ -70,8 +70,8 @@ pub enum Error {
     UnknownType(String),
     /// The state was written under a later schema than this provider's.
     #[error(
-        "the state was written by a newer release of the provider (its schema version is {stored}, and this release \
-         reads up to {current}); go back to the newer release"
+        "the state was written by a newer release of the provider (it has schema version {stored}, and this release \
+         reads up to version {current}); go back to the newer release"
     )]
     NewerState {
         /// The state's schema version.

@@ -58,7 +58,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let path = Json::from(std::path::absolute(&arguments.folder)?.to_string_lossy());
     let config = format!("provider_installation {{\n  filesystem_mirror {{ path = {path} }}\n}}");
     Ok(format!(
-        "{report}\nTo install from the mirror, put this in your ~/.tofurc or, if you have none, ~/.terraformrc:\n\n{config}\n"
+        "{report}\nTo install from the mirror, put this in your ~/.tofurc or, if you have none, \
+         ~/.terraformrc:\n\n{config}\n"
     ))
 }
 
