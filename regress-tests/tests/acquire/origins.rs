@@ -57,7 +57,7 @@ fn a_filesystem_mirror_serves_archives_and_folders() {
     empty_cache(&stack);
     fs::write(unpacked.join(format!("{RANDOM}/3.9.0/{}/LICENSE.txt", platform())), "other terms").unwrap();
     stack.try_up().fails_with("not among those pinned");
-    stack.pulumi(&["install"]).fails_with("delete the SDK that holds the pins");
+    stack.pulumi(&["install"]).fails_with("delete the SDK in sdks/ that holds the pins");
     fs::remove_dir_all(stack.folder("project/sdks/random")).unwrap();
     stack.pulumi(&["install"]).success();
     stack.up().assert_no_changes();
