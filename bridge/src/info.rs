@@ -54,6 +54,10 @@ pub(crate) struct Options {
     #[arg(long = "asset", value_name = "TYPE.ATTRIBUTE", value_delimiter = ',')]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) assets: Vec<String>,
+    /// Within each resource, give nested objects of one shape one type. It renames types, and shrinks large SDKs
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) share_types: bool,
     #[command(flatten)]
     #[serde(skip)]
     pub(crate) docs: DocsFlags,
@@ -192,6 +196,10 @@ mod tests {
             (
                 "random --include b,a --exclude c --provider-name r --exact a.n --delete-first b --refresh-first",
                 r#"{"remote":{"url":"registry.opentofu.org/hashicorp/random","version":"3.9.0"},"includes":["b","a"],"excludes":["c"],"providerName":"r","exact":["a.n"],"deleteFirst":["b"],"refreshFirst":true}"#,
+            ),
+            (
+                "./terraform-provider-x --share-types",
+                r#"{"local":{"path":"./terraform-provider-x"},"shareTypes":true}"#,
             ),
         ] {
             let info = info(arguments).unwrap();

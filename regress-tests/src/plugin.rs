@@ -5,6 +5,7 @@
 //! that JSON lacks.
 
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use causeway_proto::pulumi::engine_server::{Engine, EngineServer};
@@ -77,20 +78,25 @@ impl Plugin {
         sandbox.set_env("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR", sandbox.provider_cache());
         sandbox.put_fixture("1.0.0", spec);
         prepare(&mut sandbox);
+        let (plugin, engine_address) = Self::launch(sandbox, &tools::causeway_plugin());
+        plugin.call(plugin.client().handshake(rpc::HandshakeRequest { engine_address })).unwrap();
+        plugin
+    }
 
+    /// Starts either bridge's `program`. The text is the address of the engine that it was given.
+    #[track_caller]
+    pub(crate) fn launch(sandbox: Sandbox, program: &Path) -> (Self, String) {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let (engine, _context) = (Arc::<Logs>::default(), runtime.enter());
         let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap().with_nodelay(Some(true));
         let engine_address = incoming.local_addr().unwrap().to_string();
         runtime.spawn(Server::builder().serve_with_incoming(EngineServer::from_arc(engine.clone()), incoming));
 
-        let running = Running::start(sandbox.command(tools::causeway_plugin()).arg(&engine_address));
+        let running = Running::start(sandbox.command(program).arg(&engine_address));
         eventually("the plugin prints its port", || running.printed()[0].contains('\n'));
         let endpoint = Endpoint::from_shared(format!("http://127.0.0.1:{}", running.printed()[0].trim())).unwrap();
         let channel = endpoint.http2_max_header_list_size(16 << 20).connect_lazy();
-        let plugin = Self { running, channel, runtime, engine, sandbox };
-        plugin.call(plugin.client().handshake(rpc::HandshakeRequest { engine_address })).unwrap();
-        plugin
+        (Self { running, channel, runtime, engine, sandbox }, engine_address)
     }
 
     /// Names the package, checks the provider's settings and configures it.
@@ -149,11 +155,11 @@ impl Plugin {
         format!("{}{}", self.engine.0.lock().unwrap(), self.running.printed().concat())
     }
 
-    fn client(&self) -> ResourceProviderClient<Channel> {
+    pub(crate) fn client(&self) -> ResourceProviderClient<Channel> {
         ResourceProviderClient::new(self.channel.clone()).max_decoding_message_size(400 << 20)
     }
 
-    fn call<T>(&self, call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T, Failure> {
+    pub(crate) fn call<T>(&self, call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T, Failure> {
         self.runtime.block_on(call).map(Response::into_inner).map_err(Failure::from)
     }
 }
@@ -244,7 +250,7 @@ impl From<Status> for Failure {
     }
 }
 
-fn refuse(failures: &[rpc::CheckFailure]) -> Result<(), Failure> {
+pub(crate) fn refuse(failures: &[rpc::CheckFailure]) -> Result<(), Failure> {
     let message: String = failures.iter().map(|each| format!("{}: {}\n", each.property, each.reason)).collect();
     if failures.is_empty() { Ok(()) } else { Err(Failure { message, is_refusal: true, stored: None }) }
 }
@@ -276,7 +282,7 @@ pub fn plain(value: &Value) -> Value {
     }
 }
 
-fn encode(object: &Value) -> Bytes {
+pub(crate) fn encode(object: &Value) -> Bytes {
     to_struct(object).encode_to_vec().into()
 }
 
