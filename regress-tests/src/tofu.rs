@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
 
 use fs_err as fs;
 use serde_json::{Value, json};
@@ -11,25 +12,37 @@ use crate::{Fixture, Output, Sandbox, exact, tools};
 /// A root module with local state, in a [`Sandbox`] whose methods it has.
 pub struct Tofu {
     sandbox: Sandbox,
+    program: PathBuf,
 }
 
 impl Tofu {
     /// An empty project.
     #[expect(clippy::new_without_default, reason = "a default should not make folders")]
     pub fn new() -> Self {
+        Self::run_by(tools::tofu())
+    }
+
+    /// An empty project that Terraform runs, for identities and lists, which OpenTofu lacks.
+    pub fn terraform() -> Self {
+        Self::run_by(tools::terraform())
+    }
+
+    fn run_by(program: PathBuf) -> Self {
         let mut sandbox = Sandbox::new();
         sandbox.set_env("TF_CLI_CONFIG_FILE", sandbox.write("empty.tfrc", ""));
         sandbox.set_env("TF_CLI_ARGS", "-no-color");
         sandbox.set_env("TF_IN_AUTOMATION", "1");
         // Each start of a provider would otherwise make a P-521 certificate.
         sandbox.set_env("TF_DISABLE_PLUGIN_TLS", "1");
-        Self { sandbox }
+        Self { sandbox, program }
     }
 
     /// Requires a release of `source` (`namespace/type`) from the provider cache, in place of any earlier one.
     #[track_caller]
     pub fn require(&self, source: &str, version: &str) {
         let name = source.rsplit('/').next().unwrap();
+        // Terraform has another default host.
+        let source = format!("registry.opentofu.org/{source}");
         let required = json!({"terraform": {"required_providers": {name: {"source": source, "version": version}}}});
         // A module has one `required_providers` block, but override files merge into it.
         self.write(&format!("{name}_override.tf.json"), required.to_string());
@@ -57,7 +70,7 @@ impl Tofu {
 
     /// Runs any `tofu` command, which may fail.
     pub fn tofu(&self, args: &[&str]) -> Output {
-        Output::of(self.command(tools::tofu()).args(args))
+        Output::of(self.command(&self.program).args(args))
     }
 
     /// Saves a plan as `saved.tfplan`, and returns each resource's action by address, in the words of

@@ -19,6 +19,7 @@ pub const CAUSEWAY_VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const GO_BRIDGE_VERSION: &str = "1.1.0";
 const PULUMI_VERSION: &str = "3.277.0";
 const OPENTOFU_VERSION: &str = "1.11.5";
+const TERRAFORM_VERSION: &str = "1.15.5";
 const MOTO_VERSION: &str = "5.2.7";
 /// That of the SDK generators in `tools/hosts`, whose Python calls private parts of the library.
 const PULUMI_PYTHON_VERSION: &str = "3.246.0";
@@ -64,6 +65,11 @@ pub fn upstream_descriptors() -> Vec<u8> {
 /// The OpenTofu CLI.
 pub fn tofu() -> PathBuf {
     conda_package("opentofu", OPENTOFU_VERSION).join("bin/tofu")
+}
+
+/// The Terraform CLI, for what OpenTofu lacks. Its licence lets us test against it, not ship it.
+pub fn terraform() -> PathBuf {
+    conda_package("terraform", TERRAFORM_VERSION).join("bin/terraform")
 }
 
 /// The binary of a published provider, such as `("random", "3.9.0")`.
