@@ -7,11 +7,11 @@ use std::{
 };
 
 use anyhow::{Context, Error, Result, ensure};
-use causeway_shim::{Address, Constraint, Installer, Notice, Package, Platform, Value, json};
+use causeway_shim::{Address, Constraint, Installer, Notice, Package, Platform, Value};
 use semver::Version;
 use serde_json::Value as Json;
 
-use super::untaint::pulumi;
+use super::pulumi::Stack;
 use crate::{
     info::{ProviderInfo, Source},
     project::{self, Project},
@@ -88,8 +88,7 @@ fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
         wanted.entry((address, version)).or_default().insert(Vec::new());
     }
     for stack in &arguments.stacks {
-        let state = json::parse(&pulumi(Some(stack), &["export"])?)
-            .context("cannot read the output of `pulumi stack export`")?;
+        let state = Stack { stack: Some(stack.clone()) }.export()?;
         for resource in state.get("deployment").get("resources").elements() {
             let internal = resource.get("inputs").get("__internal");
             if let [Value::String(plugin), Value::String(parameter)] =

@@ -3,6 +3,7 @@
 mod cache;
 mod install;
 mod mirror;
+mod pulumi;
 mod stand_in;
 mod untaint;
 

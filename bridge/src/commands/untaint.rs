@@ -1,13 +1,9 @@
-//! `causeway state untaint`. It goes through the Pulumi CLI, so every backend works and secrets stay encrypted.
+//! `causeway state untaint`.
 
-use std::{
-    io::Write,
-    process::{Command, Stdio},
-};
+use anyhow::{Result, bail};
+use causeway_shim::{Step, Value};
 
-use anyhow::{Context, Result, bail, ensure};
-use causeway_shim::{Step, Value, json};
-
+use super::pulumi::{Stack, ensure_settled};
 use crate::{
     error::suggestion,
     mapping::RECORD,
@@ -19,19 +15,13 @@ pub(super) struct Arguments {
     /// The resources, by their names in the program or by their URNs
     #[arg(required = true, value_name = "NAME_OR_URN")]
     resources: Vec<String>,
-    /// The stack [default: the current one]
-    #[arg(long, short)]
-    stack: Option<String>,
+    #[command(flatten)]
+    stack: Stack,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
-    let exported = pulumi(arguments.stack.as_deref(), &["export"])?;
-    let mut state = json::parse(&exported).context("cannot read the output of `pulumi stack export`")?;
-    // Importing would clear them, and they may be the only trace of an object.
-    ensure!(
-        state.get("deployment").get("pending_operations").elements().is_empty(),
-        "the stack has operations whose outcome is unknown; settle them with `pulumi refresh` first"
-    );
+    let mut state = arguments.stack.export()?;
+    ensure_settled(&state)?;
     let mut report = String::new();
     let resources = state.get("deployment").get("resources").elements();
     let found = arguments.resources.iter().map(|wanted| find(resources, wanted)).collect::<Result<Vec<_>>>()?;
@@ -44,9 +34,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
             }
         }
     }
-    let mut file = tempfile::NamedTempFile::new()?;
-    file.write_all(json::encode(&state)?.as_bytes())?;
-    pulumi(arguments.stack.as_deref(), &["import", &format!("--file={}", file.path().display())])?;
+    arguments.stack.import(&state)?;
     Ok(report)
 }
 
@@ -81,14 +69,4 @@ fn urn(resource: &Value) -> &str {
 
 fn key(name: &str) -> Step {
     Step::Key(name.to_owned())
-}
-
-/// Runs `pulumi stack ...`. It keeps the terminal, for its own messages and to ask for a passphrase.
-pub(super) fn pulumi(stack: Option<&str>, words: &[&str]) -> Result<String> {
-    let mut command = Command::new("pulumi");
-    command.arg("stack").args(words).args(stack.map(|stack| format!("--stack={stack}")));
-    let output = command.stdin(Stdio::inherit()).stderr(Stdio::inherit()).output();
-    let output = output.context("cannot run `pulumi`; install it, or put it on PATH")?;
-    ensure!(output.status.success(), "`pulumi stack {}` failed ({}); its message is above", words[0], output.status);
-    Ok(String::from_utf8(output.stdout)?)
 }
