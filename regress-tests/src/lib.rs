@@ -14,6 +14,7 @@
 //! stack.preview().assert_no_changes();
 //! ```
 
+pub mod bench;
 pub mod cross;
 mod deployment;
 pub mod exact;

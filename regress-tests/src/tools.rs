@@ -140,7 +140,9 @@ pub fn pulumi_go() -> (PathBuf, PathBuf) {
 pub fn causeway() -> PathBuf {
     static FOLDER: LazyLock<Result<PathBuf, Output>> = LazyLock::new(|| match env::var_os("CAUSEWAY_BIN_DIR") {
         Some(folder) => Ok(std::path::absolute(folder).unwrap()),
-        None => build_causeway(),
+        // With `--examples` the features are those of `cargo test --workspace`, so that its work is reused.
+        None if cfg!(debug_assertions) => build_causeway(&["--examples"]),
+        None => build_causeway(&["--examples", "--release"]),
     });
     FOLDER.as_ref().unwrap_or_else(|output| panic!("cannot build Causeway: {output}")).join("causeway")
 }
@@ -150,11 +152,10 @@ pub fn causeway_plugin() -> PathBuf {
     causeway().with_file_name("pulumi-resource-causeway")
 }
 
-fn build_causeway() -> Result<PathBuf, Output> {
+pub(crate) fn build_causeway(flags: &[&str]) -> Result<PathBuf, Output> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    // `--workspace --examples` selects the features that `cargo test --workspace` does, so that its work is reused.
-    cargo.args(["build", "--workspace", "--examples", "--bin=causeway", "--bin=pulumi-resource-causeway"]);
-    cargo.arg("--message-format=json-render-diagnostics").args((!cfg!(debug_assertions)).then_some("--release"));
+    cargo.args(["build", "--workspace", "--bin=causeway", "--bin=pulumi-resource-causeway"]);
+    cargo.arg("--message-format=json-render-diagnostics").args(flags);
     // Cargo set these for this process, and a build script that watches one would run again.
     for (name, _) in env::vars_os() {
         if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {

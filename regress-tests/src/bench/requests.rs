@@ -1,0 +1,185 @@
+//! The measures that drive a plugin over gRPC.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+use super::alone::Alone;
+use super::figures::{Row, Side};
+use super::session::{Session, sandbox, urn};
+use super::{AWS, Bench, Subject, camel_cased, timed};
+use crate::plugin::encode;
+use crate::{Fixture, Moto, Sandbox};
+
+const BRIDGES: [Side; 2] = [Side::Causeway, Side::Go];
+const FIREWALL: &str = "fixture:index/firewall:Firewall";
+
+fn sandbox_with(subject: Subject, home: &Path) -> Sandbox {
+    let sandbox = sandbox(home);
+    sandbox.put_published(subject.name, subject.version);
+    sandbox
+}
+
+/// Starts a plugin and takes it to its first resource. Returns it with the seconds that this took.
+fn reach(bench: &Bench, side: Side, subject: Subject, home: &Path) -> (Session, f64) {
+    let (sandbox, program) = (sandbox_with(subject, home), bench.plugin(side));
+    timed(|| {
+        let session = Session::of(sandbox, &program, subject);
+        session.reach(subject);
+        session
+    })
+}
+
+pub(super) fn launch(bench: &mut Bench, subject: Subject) {
+    let (name, target) = (subject.name, |ratio| (subject.name == AWS.name).then_some(ratio));
+    let goal = if subject.settings.is_some() { "plan" } else { "check" };
+    let warm = Row::time(format!("{name}: launch to first {goal}, schema cached")).target(target(5.0));
+    let cold = Row::time(format!("{name}: launch to first {goal}, nothing cached")).target(target(1.0));
+    let own = Row::memory(format!("{name}: peak memory of the bridge, schema cached")).target(target(15.0));
+    let both = Row::memory(format!("{name}: peak memory of bridge and provider, schema cached")).target(target(2.3));
+    let (home, alone) = (tempdir().unwrap(), Alone::prepare(subject));
+    // This fills Causeway's cache, and the system's.
+    bench.chosen(&BRIDGES).into_iter().for_each(|side| drop(reach(bench, side, subject, home.path())));
+    bench.by_turns(&[Side::Causeway, Side::Go, Side::Floor], |bench, side| {
+        if side == Side::Floor {
+            let (seconds, peak) = alone.reach();
+            bench.record(&warm, side, seconds);
+            return bench.record(&both, side, peak);
+        }
+        let (session, seconds) = reach(bench, side, subject, home.path());
+        let peaks = session.peaks();
+        drop(session);
+        bench.record(&warm, side, seconds);
+        // The Go bridge has no cache, so all its starts are alike.
+        let uncached =
+            if side == Side::Go { seconds } else { reach(bench, side, subject, tempdir().unwrap().path()).1 };
+        bench.record(&cold, side, uncached);
+        bench.record(&own, side, peaks.0);
+        bench.record(&both, side, peaks.1);
+    });
+}
+
+pub(super) fn four_instances(bench: &mut Bench, subject: Subject) {
+    let wait = Row::time(format!("{}: four instances at once, launch to first plans", subject.name));
+    let own = Row::memory(format!("{}: four instances, peak memory of the bridges", subject.name));
+    let both = Row::memory(format!("{}: four instances, peak memory of bridges and providers", subject.name));
+    let home = tempdir().unwrap();
+    drop(reach(bench, Side::Causeway, subject, home.path()));
+    bench.by_turns(&BRIDGES, |bench, side| {
+        let (sessions, seconds) = timed(|| {
+            std::thread::scope(|scope| {
+                let started = [(); 4].map(|()| scope.spawn(|| reach(bench, side, subject, home.path()).0));
+                started.map(|thread| thread.join().unwrap())
+            })
+        });
+        let peaks = sessions.each_ref().map(Session::peaks);
+        bench.record(&wait, side, seconds);
+        bench.record(&own, side, peaks.iter().map(|peaks| peaks.0).sum());
+        bench.record(&both, side, peaks.iter().map(|peaks| peaks.1).sum());
+    });
+}
+
+pub(super) fn get_schema(bench: &mut Bench, subject: Subject) {
+    let wait = Row::time(format!("{}: GetSchema", subject.name)).target((subject.name == AWS.name).then_some(30.0));
+    let own = Row::memory(format!("{}: peak memory of the bridge in GetSchema", subject.name));
+    let home = tempdir().unwrap();
+    bench.by_turns(&BRIDGES, |bench, side| {
+        let session = Session::of(sandbox_with(subject, home.path()), &bench.plugin(side), subject);
+        let (schema, seconds) = timed(|| session.schema());
+        assert!(schema.contains(subject.token));
+        bench.record(&wait, side, seconds);
+        bench.record(&own, side, session.peaks().0);
+    });
+}
+
+/// What a preview does for each resource that has not changed.
+pub(super) fn check_and_diff(bench: &mut Bench) {
+    const REPEATS: u32 = 200;
+    let row = Row::time("aws: the bridge's CPU for one Check and Diff of an SQS queue").target(10.0);
+    let (moto, home, urn) = (Moto::start(), tempdir().unwrap(), urn(AWS.token, "jobs"));
+    let tags = json!({"team": "platform", "tier": "gold"});
+    let queue = json!({"QueueName": "jobs", "Attributes": {"MaximumMessageSize": "2048"}, "tags": tags});
+    let url = moto.call("sqs", "create_queue", queue)["QueueUrl"].take();
+    let inputs = encode(&json!({"name": "jobs", "maxMessageSize": 2048, "tags": tags}));
+    let prepare = |side| {
+        let mut sandbox = sandbox_with(AWS, home.path());
+        sandbox.set_env("AWS_ENDPOINT_URL", moto.url());
+        let session = Session::of(sandbox, &bench.plugin(side), AWS);
+        session.configure(AWS.name, &camel_cased(AWS.settings.unwrap()));
+        // A create would wait half a minute for the queue to settle.
+        let stored = session.import(&urn, url.as_str().unwrap(), inputs.clone());
+        (side, (session, stored))
+    };
+    let sessions: BTreeMap<_, _> = bench.chosen(&BRIDGES).into_iter().map(prepare).collect();
+    bench.by_turns(&BRIDGES, |bench, side| {
+        let (session, stored) = &sessions[&side];
+        let seconds = session.cpu_during(|| {
+            for _ in 0..REPEATS {
+                let checked = session.check(&urn, inputs.clone(), Some(stored));
+                assert!(!session.diff(&urn, stored, checked), "{side:?} finds a change");
+            }
+        });
+        bench.record(&row, side, seconds / f64::from(REPEATS));
+    });
+}
+
+fn firewall(bench: &Bench, side: Side, home: &Path) -> Session {
+    let optional = |kind| json!({"type": kind, "optional": true});
+    let spec = json!({"sdk": "raw6", "resources": {"fixture_firewall": {
+        "attributes": {"id": {"type": "string", "computed": true, "use_state_for_unknown": true}},
+        "blocks": {"rule": {"nesting": "set", "attributes": {"port": optional("number"), "source": optional("string")}}},
+    }}});
+    let mut sandbox = sandbox(home);
+    sandbox.set_env("FIXTURE_DIR", "");
+    sandbox.put_fixture("1.0.0", &spec);
+    let session = Session::open(sandbox, &bench.plugin(side), Fixture::SOURCE, "1.0.0");
+    session.configure("fixture", &json!({}));
+    session
+}
+
+fn rules(count: usize) -> Value {
+    let rule = |port: usize| json!({"port": port, "source": format!("10.0.{}.{}", port / 256, port % 256)});
+    json!({"rules": (0..count).map(rule).collect::<Value>()})
+}
+
+/// One block of a set changes. The Go bridge's time grows as the square, so it gets the smaller set only.
+pub(super) fn large_set(bench: &mut Bench) {
+    let (home, urn) = (tempdir().unwrap(), urn(FIREWALL, "edge"));
+    for (count, name, target, sides) in
+        [(1_000, "1,000", Some(100.0), &BRIDGES[..]), (10_000, "10,000", None, &[Side::Causeway])]
+    {
+        let row = Row::time(format!("fixture: the bridge's CPU to diff a set of {name} blocks")).target(target);
+        let mut changed = rules(count);
+        changed["rules"][count / 3]["source"] = json!("anywhere");
+        let prepare = |side| {
+            let session = firewall(bench, side, home.path());
+            let stored = session.create(&urn, encode(&rules(count)), false);
+            (side, (session, stored))
+        };
+        let sessions: BTreeMap<_, _> = bench.chosen(sides).into_iter().map(prepare).collect();
+        bench.by_turns(sides, |bench, side| {
+            let (session, stored) = &sessions[&side];
+            let seconds = session.cpu_during(|| assert!(session.diff(&urn, stored, encode(&changed))));
+            bench.record(&row, side, seconds);
+        });
+    }
+}
+
+/// Checks and diffs, each pair on a resource of its own.
+pub(super) fn many_operations(bench: &mut Bench) {
+    let (home, inputs) = (tempdir().unwrap(), encode(&rules(2)));
+    bench.by_turns(&[Side::Causeway], |bench, side| {
+        let session = firewall(bench, side, home.path());
+        let stored = session.create(&urn(FIREWALL, "first"), inputs.clone(), false);
+        for (operations, name) in [(0..1_000, "1,000"), (1_000..10_000, "10,000"), (10_000..100_000, "100,000")] {
+            for urn in operations.step_by(2).map(|index| urn(FIREWALL, &index.to_string())) {
+                let checked = session.check(&urn, inputs.clone(), Some(&stored));
+                assert!(!session.diff(&urn, &stored, checked));
+            }
+            let row = Row::memory(format!("fixture: peak memory of the bridge after {name} operations"));
+            bench.record(&row, side, session.peaks().0);
+        }
+    });
+}

@@ -1,0 +1,5 @@
+//! `cargo benchmark`.
+
+fn main() {
+    regress_tests::bench::main();
+}
