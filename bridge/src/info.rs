@@ -1,13 +1,19 @@
-//! Which provider a package is made of, and how: from the user's arguments or from the stored parameter.
+//! Which provider a package is made of, and how: from the user's arguments, a manifest or the stored parameter.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use causeway_shim::{Address, Constraint};
 use clap::Parser;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    manifest::{self, Attribute, Category, Manifest, Type, is_package_name},
+};
+
+/// Every SDK and every provider in a stack's state holds a copy of the parameter.
+const MAX_PARAMETER: usize = 128 << 10;
 
 /// What follows the plugin's name in `pulumi package add`.
 #[derive(Parser)]
@@ -15,9 +21,13 @@ use crate::error::{Error, Result};
 #[command(args_override_self = true)]
 struct Arguments {
     /// [HOST/]NAMESPACE/TYPE, or the path of a provider's binary, starting with . or /
-    source: String,
+    #[arg(required_unless_present = "manifest")]
+    source: Option<String>,
     /// Which release to use, such as 3.9.0 or "~> 3.9" [default: the newest]
     constraint: Option<String>,
+    /// Take names, secrets and more from this TOML file, to which the other flags add
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<PathBuf>,
     #[command(flatten)]
     options: Options,
 }
@@ -81,9 +91,10 @@ impl Options {
     }
 }
 
-/// A package. Its JSON is the *parameter* that SDKs and stacks store: the Go bridge's, with more keys.
+/// A Pulumi package: which Terraform provider it is made of, and how.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct ProviderInfo {
+// Its JSON is the *parameter* that SDKs and stacks store: the Go bridge's, with more keys.
+pub struct ProviderInfo {
     #[serde(flatten)]
     pub(crate) source: Source,
     #[serde(flatten)]
@@ -91,6 +102,11 @@ pub(crate) struct ProviderInfo {
     /// The release's hashes when the package was added. A later download must have one of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) hashes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Manifest::is_blank")]
+    pub(crate) manifest: Manifest,
+    /// Whether it is a plugin of its own, and not a parameter of ours.
+    #[serde(skip)]
+    pub(crate) is_plugin: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,22 +119,78 @@ pub(crate) enum Source {
 }
 
 impl ProviderInfo {
+    /// The package that a manifest describes. It must name its provider.
+    ///
+    /// Whether the entries match the provider's schema is checked once that has been started.
+    pub fn new(manifest: Manifest) -> Result<ProviderInfo, manifest::Error> {
+        manifest.refuse(manifest.flaws())?;
+        let missing = || manifest.error(&["provider"], "give `source` and `version`, or `binary`");
+        let source = match (&manifest.provider.binary, &manifest.provider.source, &manifest.provider.version) {
+            (Some(path), ..) => Source::Local { path: path.clone() },
+            (_, Some(source), Some(version)) => Source::Remote {
+                url: source.parse::<Address>().map_err(|_| missing())?.to_string(),
+                version: version.clone(),
+            },
+            _ => return Err(missing()),
+        };
+        let info = ProviderInfo { is_plugin: true, ..ProviderInfo::of(source, Options::default(), manifest) };
+        match is_package_name(info.name()) {
+            true => Ok(info),
+            false => Err(info.manifest.error(&["name"], "the provider's own name will not do; give the package one")),
+        }
+    }
+
+    /// The package that a manifest's TOML text describes.
+    pub fn from_manifest(text: &str) -> Result<ProviderInfo, manifest::Error> {
+        ProviderInfo::new(text.parse()?)
+    }
+
+    /// Joins flags and a manifest. What both can say is kept with the flags, where the Go bridge looks for it.
+    fn of(source: Source, mut options: Options, manifest: Manifest) -> ProviderInfo {
+        options.includes.extend_from_slice(&manifest.include);
+        options.excludes.extend_from_slice(&manifest.exclude);
+        options.provider_name = options.provider_name.or_else(|| manifest.name.clone());
+        options.refresh_first |= manifest.refresh_first;
+        options.share_types |= manifest.share_types;
+        ProviderInfo { source, options, hashes: manifest.provider.hashes.clone(), manifest, is_plugin: false }
+    }
+
     /// Reads the user's arguments. `choose` picks the release that a constraint, or none, stands for.
     pub(crate) fn from_arguments(
         arguments: &[String],
         choose: impl FnOnce(&Address, Option<&str>) -> Result<Version>,
     ) -> Result<ProviderInfo> {
+        ProviderInfo::from_arguments_in(Path::new(""), arguments, choose)
+    }
+
+    /// [`ProviderInfo::from_arguments`] for the project in `folder`.
+    pub(crate) fn from_arguments_in(
+        folder: &Path,
+        arguments: &[String],
+        choose: impl FnOnce(&Address, Option<&str>) -> Result<Version>,
+    ) -> Result<ProviderInfo> {
         let parsed = Arguments::try_parse_from(std::iter::once("causeway").chain(arguments.iter().map(String::as_str)));
-        let Arguments { source, constraint, mut options } = parsed.map_err(|error| {
+        let Arguments { source, constraint, manifest: file, mut options } = parsed.map_err(|error| {
             Error::new(error.to_string().trim_start_matches("error: ").replace("'--help'", "'-- --help'"))
         })?;
         // As for the Go bridge, an empty word is none: scripts pass unset variables.
         let constraint = constraint.filter(|constraint| !constraint.is_empty());
         options.provider_name.take_if(|name| name.is_empty());
         [&mut options.includes, &mut options.excludes].into_iter().for_each(|names| names.retain(|it| !it.is_empty()));
-        if let Some(name) = options.includes.iter().find(|name| options.excludes.contains(name)) {
-            return Err(Error::new(format!("`{name}` is given to both --include and --exclude; take it out of one")));
-        }
+        let manifest = file.as_ref().map(|file| Manifest::read(&folder.join(file))).transpose()?.unwrap_or_default();
+        manifest.refuse(manifest.flaws())?;
+        let manifest::Provider { source: address, version, binary, .. } = &manifest.provider;
+        let binary = binary.as_ref().zip(file).map(|(binary, file)| {
+            // The stack may next be deployed from another system.
+            let path = Path::new(".").join(file).with_file_name("").join(binary);
+            path.components().collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        });
+        let (source, constraint) = match (source, binary.or(address.clone())) {
+            (Some(source), None) => (source, constraint),
+            (None, Some(source)) => (source, version.clone()),
+            (Some(_), Some(_)) => Err(manifest.error(&["provider"], "the command names one too; leave out either"))?,
+            (None, None) => Err(manifest.error(&["provider"], "name one here, or in the command"))?,
+        };
         let source = if source.starts_with(['.', '/']) || Path::new(&source).is_absolute() {
             if constraint.is_some() {
                 return Err(Error::new(format!("`{source}` is a path, and takes no version; leave the version out")));
@@ -129,7 +201,18 @@ impl ProviderInfo {
             constraint.as_deref().map(str::parse::<Constraint>).transpose()?;
             Source::Remote { url: address.to_string(), version: choose(&address, constraint.as_deref())?.to_string() }
         };
-        ProviderInfo { source, options, hashes: Vec::new() }.checked()
+        let info = ProviderInfo::of(source, options, manifest).checked()?;
+        if let Some(name) = info.options.includes.iter().find(|name| info.options.excludes.contains(name)) {
+            return Err(Error::new(format!("`{name}` is given to both --include and --exclude; take it out of one")));
+        }
+        if serde_json::to_vec(&info.manifest).is_ok_and(|stored| stored.len() > MAX_PARAMETER) {
+            return Err(Error::new(format!(
+                "without its documentation the manifest is over {} KiB, too much to store in every stack; make the \
+                 package a plugin of its own with `causeway new`",
+                MAX_PARAMETER >> 10
+            )));
+        }
+        Ok(info)
     }
 
     pub(crate) fn from_parameter(parameter: &[u8]) -> Result<ProviderInfo> {
@@ -144,14 +227,12 @@ impl ProviderInfo {
 
     fn checked(self) -> Result<ProviderInfo> {
         let name = self.name();
-        let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         match &self.source {
             Source::Local { path } if name.is_empty() => Err(Error::new(format!(
                 "`{path}` is not named like a provider; give the path of a terraform-provider-NAME binary, or name \
                  the package with --provider-name"
             ))),
-            _ if !is_name || ["pulumi", "input"].contains(&name) => {
+            _ if !is_package_name(name) => {
                 Err(Error::new(format!("`{name}` cannot be a package's name; choose one with --provider-name")))
             }
             _ => Ok(self),
@@ -161,6 +242,27 @@ impl ProviderInfo {
     /// The package's name.
     pub(crate) fn name(&self) -> &str {
         self.options.provider_name.as_deref().unwrap_or(self.source.release().0)
+    }
+
+    /// The package's version.
+    pub(crate) fn version(&self) -> &str {
+        self.manifest.version.as_deref().unwrap_or(self.source.release().1)
+    }
+
+    /// All that the manifest and the flags say of one type.
+    pub(crate) fn rules(&self, category: Category, type_name: &str) -> Type {
+        let mut rules = self.manifest.types(category).get(type_name).cloned().unwrap_or_default();
+        let mut flag = |values: &[String], set: fn(&mut Attribute)| {
+            let paths = values.iter().filter_map(|value| value.strip_prefix(type_name)?.strip_prefix('.'));
+            paths.for_each(|path| set(rules.attributes.entry(path.to_owned()).or_default()));
+        };
+        flag(&self.options.exact, |attribute| attribute.exact = true);
+        if category == Category::Resource {
+            flag(&self.options.assets, |attribute| attribute.asset = true);
+            rules.delete_first |= self.options.delete_first.iter().any(|name| name == type_name);
+            rules.auto_name = rules.auto_name.or(&self.manifest.auto_name);
+        }
+        rules
     }
 }
 

@@ -12,6 +12,7 @@ mod error;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod info;
+pub mod manifest;
 mod mapping;
 mod naming;
 mod package;
@@ -23,6 +24,8 @@ mod record;
 mod secrets;
 
 use std::path::PathBuf;
+
+pub use info::ProviderInfo;
 
 // For this crate's own binaries.
 #[doc(hidden)]

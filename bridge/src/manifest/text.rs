@@ -1,0 +1,169 @@
+//! A manifest's text: reading it, and finding the line that a complaint is about.
+
+use std::{fmt, io::Read, path::Path, str::FromStr, sync::Arc};
+
+use toml::de::{DeTable, DeValue};
+
+use super::Manifest;
+use crate::error::suggestion;
+
+/// Room for the documentation of the largest provider.
+const MAX_SIZE: usize = 32 << 20;
+/// How many flaws are worth looking for at one time.
+pub(crate) const MAX_FLAWS: usize = 50;
+
+/// What is wrong with a manifest: a line of text for each flaw.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(String);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The same text, since that is how a `main` shows the error that it returns.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Error> for crate::error::Error {
+    fn from(error: Error) -> Self {
+        crate::error::Error::new(error.0)
+    }
+}
+
+/// What is wrong with one entry.
+pub(crate) struct Flaw {
+    /// The keys that lead to it. In a list of strings, an item is its own key.
+    keys: Vec<String>,
+    reason: String,
+}
+
+impl Flaw {
+    pub(crate) fn new(keys: &[&str], reason: impl Into<String>) -> Flaw {
+        Flaw { keys: keys.iter().map(|key| (*key).to_owned()).collect(), reason: reason.into() }
+    }
+}
+
+/// What a manifest was read from.
+#[derive(Clone, Default)]
+pub(super) struct Origin {
+    file: Option<String>,
+    text: Arc<str>,
+}
+
+impl Origin {
+    fn place(&self, offset: Option<usize>) -> String {
+        let file = self.file.as_deref().unwrap_or("the manifest");
+        let line = |offset| self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+        offset.map_or(file.to_owned(), |offset| format!("{file}, line {}", line(offset)))
+    }
+}
+
+/// It is no part of what a manifest says.
+impl PartialEq for Origin {
+    fn eq(&self, _: &Origin) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.file.fmt(f)
+    }
+}
+
+impl FromStr for Manifest {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Manifest, Error> {
+        parse(None, text)
+    }
+}
+
+impl Manifest {
+    pub(crate) fn read(path: &Path) -> Result<Manifest, Error> {
+        let (file, mut text) = (path.display().to_string(), String::new());
+        let read = std::fs::File::open(path).and_then(|it| it.take(MAX_SIZE as u64 + 4).read_to_string(&mut text));
+        read.map_err(|error| Error(format!("cannot read the manifest {file}: {error}; give a TOML file in UTF-8")))?;
+        parse(Some(file), &text)
+    }
+
+    /// Fails if there are any `flaws`, and gives the line of each.
+    pub(crate) fn refuse(&self, flaws: Vec<Flaw>) -> Result<(), Error> {
+        if flaws.is_empty() { Ok(()) } else { Err(self.describe(&flaws)) }
+    }
+
+    /// The error for one flaw.
+    pub(crate) fn error(&self, keys: &[&str], reason: &str) -> Error {
+        self.describe(&[Flaw::new(keys, reason)])
+    }
+
+    fn describe(&self, flaws: &[Flaw]) -> Error {
+        let root = DeTable::parse(&self.origin.text).ok().map(|table| DeValue::Table(table.into_inner()));
+        let mut placed: Vec<_> = flaws
+            .iter()
+            .take(MAX_FLAWS)
+            .map(|flaw| (root.as_ref().and_then(|it| find(it, &flaw.keys)), flaw))
+            .collect();
+        placed.sort_by_key(|(offset, _)| *offset);
+        let line = |(offset, flaw): (_, &Flaw)| {
+            let spell = |key: &String| match key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+                true if !key.is_empty() => key.clone(),
+                _ => format!("{key:?}"),
+            };
+            let keys: Vec<_> = flaw.keys.iter().map(spell).collect();
+            format!("{}: {}: {}", self.origin.place(offset), keys.join("."), flaw.reason)
+        };
+        Error(placed.into_iter().map(line).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+fn parse(file: Option<String>, text: &str) -> Result<Manifest, Error> {
+    // A checkout on Windows must give the same documentation.
+    let origin = Origin { file, text: text.replace("\r\n", "\n").into() };
+    if text.len() > MAX_SIZE {
+        return Err(Error(format!("{} is larger than {} MiB; shorten it", origin.place(None), MAX_SIZE >> 20)));
+    }
+    match toml::from_str::<Manifest>(&origin.text) {
+        Ok(manifest) => Ok(Manifest { origin, ..manifest }),
+        Err(error) => {
+            Err(Error(format!("{}: {}", origin.place(error.span().map(|span| span.start)), explain(error.message()))))
+        }
+    }
+}
+
+/// Puts serde's "unknown field `a`, expected one of `b`, `c`" in a manifest's terms.
+fn explain(message: &str) -> String {
+    let Some((key, known)) = message.strip_prefix("unknown field `").and_then(|it| it.rsplit_once("`, expected "))
+    else {
+        return message.to_owned();
+    };
+    match suggestion(key, known.split('`').skip(1).step_by(2)) {
+        none if none.is_empty() && known.contains("`flatten`") => {
+            format!("there is no key `{key}` here; write {known}, or put a nested attribute's dotted path in quotes")
+        }
+        none if none.is_empty() => format!("there is no key `{key}` here; write {known}"),
+        near => format!("there is no key `{key}` here{near}"),
+    }
+}
+
+/// Where the last of `keys` that the text has begins.
+fn find(value: &DeValue, keys: &[String]) -> Option<usize> {
+    let (key, rest) = keys.split_first()?;
+    match value {
+        DeValue::Table(table) => {
+            let (name, member) = table.iter().find(|(name, _)| name.get_ref() == key)?;
+            find(member.get_ref(), rest).or(Some(name.span().start))
+        }
+        DeValue::Array(items) => {
+            items.iter().find(|item| item.get_ref().as_str() == Some(key)).map(|item| item.span().start)
+        }
+        _ => None,
+    }
+}
