@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use causeway_shim::{Block, Kind, Nesting, Step, Type, Usage};
+use causeway_shim::{Block, Kind, Nesting, Signature, Step, Type, Usage};
 
 use crate::{
     error::suggestion,
@@ -14,6 +14,9 @@ use crate::{
 pub(crate) const META: &str = "__meta";
 pub(crate) const RECORD: &str = "__causeway";
 pub(crate) const DELTA: &str = "__pulumi_raw_state_delta";
+
+/// The output that holds what a provider's function returns.
+pub(crate) const RESULT: &str = "result";
 
 /// A Terraform type, with all that decides its Pulumi form.
 #[derive(Clone, Debug)]
@@ -94,6 +97,29 @@ impl Shape {
             Field { name, property: String::new(), shape, usage: member.usage, description }
         });
         Shape::object(named(fields.collect(), owner))
+    }
+
+    /// Maps a function: its arguments, whose Terraform names are their positions, and an object that holds its result.
+    pub(crate) fn of_function(signature: &Signature, exact: &[&str]) -> (Shape, Shape) {
+        let (mut arguments, mut taken) = (Vec::new(), HashSet::new());
+        for (position, parameter) in signature.parameters.iter().chain(&signature.variadic).enumerate() {
+            let is_variadic = position == signature.parameters.len();
+            let own = if parameter.name.is_empty() { format!("arg{}", position + 1) } else { parameter.name.clone() };
+            let shape = Shape::of_type(&parameter.ty, &below(exact, &own));
+            let shape = if is_variadic { Shape::List(Box::new(shape)) } else { shape };
+            let own = camel_case(&own.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+            let mut names = std::iter::once(own.clone()).chain((2..).map(|count| format!("{own}{count}")));
+            let property = names.find(|name| name != "pulumi" && taken.insert(name.clone())).unwrap_or_default();
+            let mut usage = Usage::default();
+            usage.optional = is_variadic || parameter.allows_null;
+            usage.required = !usage.optional;
+            let description = parameter.description.clone();
+            arguments.push(Field { name: position.to_string(), property, shape, usage, description });
+        }
+        let (shape, mut usage) = (Shape::of_type(&signature.returns, &below(exact, RESULT)), Usage::default());
+        usage.computed = true;
+        let result = Field { name: RESULT.into(), property: RESULT.into(), shape, usage, description: String::new() };
+        (Shape::object(arguments), Shape::object(vec![result]))
     }
 
     fn of_type(ty: &Type, exact: &[&str]) -> Shape {

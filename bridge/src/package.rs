@@ -10,7 +10,7 @@ use serde_json::{Map, Value as Json, json, value::RawValue};
 use crate::{
     info::{ProviderInfo, Source},
     mapping::{Field, Shape},
-    naming::{capitalized, singular},
+    naming::{Invoked, capitalized, singular},
 };
 
 /// Each entry is written out at once: a large provider has tens of thousands, which as trees would take gigabytes.
@@ -26,6 +26,15 @@ pub(crate) struct PackageSchema {
     functions: Section,
     #[serde(skip)]
     name: String,
+}
+
+/// What the schema says of a function.
+pub(crate) struct FunctionSpec<'a> {
+    pub(crate) kind: Invoked,
+    pub(crate) arguments: &'a Shape,
+    pub(crate) result: &'a Shape,
+    pub(crate) description: &'a str,
+    pub(crate) deprecated: bool,
 }
 
 /// Whose object types are being declared.
@@ -76,8 +85,15 @@ impl PackageSchema {
         schema
     }
 
-    /// `assets` names the attributes whose inputs are typed as assets.
-    pub(crate) fn add_resource(&mut self, token: &str, block: &Block, shape: &Shape, assets: &[&str]) {
+    /// `assets` names the attributes whose inputs are typed as assets. `query` is that of a type that can be listed.
+    pub(crate) fn add_resource(
+        &mut self,
+        token: &str,
+        block: &Block,
+        shape: &Shape,
+        assets: &[&str],
+        query: Option<&Shape>,
+    ) {
         let scope = Scope { module: "index", for_inputs: true, both_ways: true };
         let mut outputs = self.properties(shape, type_name(token), scope);
         // Every Pulumi resource has an `id` of its own.
@@ -90,6 +106,11 @@ impl PackageSchema {
             }
         }
         let is_named = |field: &Field| auto_named(shape).is_some_and(|named| named.name == field.name);
+        let query = query.map(|query| {
+            let properties =
+                self.properties(query, &format!("List{}", type_name(token)), Scope { both_ways: false, ..scope });
+            compact(json!({"type": "object", "properties": properties, "required": names(query, is_required_input)}))
+        });
         let resource = json!({
             "description": text(&block.description),
             "deprecationMessage": block.deprecated.then_some("Deprecated"),
@@ -98,25 +119,42 @@ impl PackageSchema {
             "inputProperties": inputs,
             "requiredInputs": names(shape, |field| is_required_input(field) && !is_named(field)),
             "stateInputs": {"type": "object", "properties": outputs},
+            "listInputs": query,
         });
         insert(&mut self.resources, token, resource);
     }
 
-    pub(crate) fn add_function(&mut self, token: &str, block: &Block, shape: &Shape) {
+    pub(crate) fn add_function(&mut self, token: &str, function: &FunctionSpec) {
+        let FunctionSpec { kind, arguments, result, .. } = function;
         let scope = Scope { module: "index", for_inputs: false, both_ways: true };
-        let mut outputs = self.properties(shape, type_name(token), scope);
-        let (inputs, mut required) = (inputs(shape, &outputs), names(shape, is_required_output));
-        // No result has it, but programs written for the Go bridge may mention it.
-        if !outputs.contains_key("id") {
-            outputs.insert("id".into(), json!({"type": "string"}));
-            required.push("id");
+        let mut outputs = self.properties(result, type_name(token), scope);
+        let inputs = match kind {
+            Invoked::Function => {
+                // An argument may be called `result` too, and its types need other names.
+                let owner = format!("{}Input", type_name(token));
+                self.properties(arguments, &owner, Scope { for_inputs: true, both_ways: false, ..scope })
+            }
+            _ => inputs(arguments, &outputs),
+        };
+        let mut required = names(result, is_required_output);
+        match kind {
+            // No result has it, but programs written for the Go bridge may mention it.
+            Invoked::DataSource if !outputs.contains_key("id") => {
+                outputs.insert("id".into(), json!({"type": "string"}));
+                required.push("id");
+            }
+            Invoked::Ephemeral => outputs.values_mut().for_each(|output| output["secret"] = true.into()),
+            _ => {}
         }
-        let arguments = json!({"type": "object", "properties": inputs, "required": names(shape, is_required_input)});
+        let arguments =
+            json!({"type": "object", "properties": inputs, "required": names(arguments, is_required_input)});
         let function = json!({
-            "description": text(&block.description),
-            "deprecationMessage": block.deprecated.then_some("Deprecated"),
+            "description": text(function.description),
+            "deprecationMessage": function.deprecated.then_some("Deprecated"),
             "inputs": (!inputs.is_empty()).then(|| compact(arguments)),
             "outputs": {"type": "object", "properties": outputs, "required": required},
+            // An SDK's plain form of a function hands over a secret as an ordinary value.
+            "plain": (*kind == Invoked::Ephemeral).then_some(false),
         });
         insert(&mut self.functions, token, function);
     }

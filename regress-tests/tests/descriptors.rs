@@ -12,11 +12,15 @@ use prost_types::{
 use regress_tests::tools;
 
 /// Our messages that travel inside bytes, where no RPC's types lead, and upstream's for each.
-const HIDDEN: [(&str, &str); 11] = [
+const HIDDEN: [(&str, &str); 15] = [
     (".tfplugin.Schema", ".tfplugin5.Schema"),
     (".tfplugin.Schema", ".tfplugin6.Schema"),
     (".tfplugin.Block", ".tfplugin5.Schema.Block"),
     (".tfplugin.Block", ".tfplugin6.Schema.Block"),
+    (".tfplugin.IdentitySchema", ".tfplugin5.ResourceIdentitySchema"),
+    (".tfplugin.IdentitySchema", ".tfplugin6.ResourceIdentitySchema"),
+    (".tfplugin.Function", ".tfplugin5.Function"),
+    (".tfplugin.Function", ".tfplugin6.Function"),
     (".tfplugin5.Attribute", ".tfplugin5.Schema.Attribute"),
     (".tfplugin6.Attribute", ".tfplugin6.Schema.Attribute"),
     (".pulumirpc.LazyStruct", ".google.protobuf.Struct"),

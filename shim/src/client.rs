@@ -2,13 +2,14 @@
 
 use bytes::Bytes;
 use causeway_proto::{
-    tfplugin::{self as wire, attribute_path::step::Selector, diagnostic::Severity},
+    tfplugin::{self as wire, attribute_path::step::Selector, diagnostic::Severity, *},
     tfplugin5, tfplugin6,
 };
 
 use crate::{
     codec::{json, msgpack},
     error::{Diagnostic, Error, Result},
+    plan::take_unstorable,
     plugin::Plugin,
     schema::{Protocol, Schema},
     value::{Path, Step, Type, Value, ValueError},
@@ -22,9 +23,9 @@ pub(crate) const CAPABILITIES: Option<wire::ClientCapabilities> =
 const MAX_MESSAGE: usize = i32::MAX as usize;
 
 macro_rules! calls {
-    ($($call:literal: $v6:ident / $v5:ident ($request:ident) -> $response:ident;)*) => {
+    ($($call:literal: $v6:ident / $v5:ident ($request:ident) -> $response:ty $(, unimplemented: $none:expr)?;)*) => {
         impl Plugin {$(
-            pub(crate) async fn $v6(&self, request: wire::$request) -> Result<wire::$response> {
+            pub(crate) async fn $v6(&self, request: $request) -> Result<$response> {
                 let channel = self.channel.clone();
                 let reply = match self.protocol {
                     Protocol::V5 => {
@@ -38,6 +39,7 @@ macro_rules! calls {
                 };
                 match reply {
                     Ok(reply) => Ok(reply.into_inner()),
+                    $(Err(status) if status.code() == tonic::Code::Unimplemented => Ok($none),)?
                     Err(status) => Err(self.explain($call, status).await),
                 }
             }
@@ -57,6 +59,16 @@ calls! {
     "ApplyResourceChange": apply_resource_change / apply_resource_change (ApplyRequest) -> ApplyResponse;
     "ImportResourceState": import_resource_state / import_resource_state (ImportRequest) -> ImportResponse;
     "ReadDataSource": read_data_source / read_data_source (ReadDataSourceRequest) -> ReadDataSourceResponse;
+    "GetResourceIdentitySchemas": get_resource_identity_schemas / get_resource_identity_schemas (Empty) -> IdentitySchemasResponse, unimplemented: Default::default();
+    "UpgradeResourceIdentity": upgrade_resource_identity / upgrade_resource_identity (UpgradeIdentityRequest) -> UpgradeIdentityResponse;
+    "MoveResourceState": move_resource_state / move_resource_state (MoveRequest) -> MoveResponse;
+    "ValidateEphemeralResourceConfig": validate_ephemeral_resource_config / validate_ephemeral_resource_config (ValidateDataSourceRequest) -> Diagnostics;
+    "OpenEphemeralResource": open_ephemeral_resource / open_ephemeral_resource (OpenRequest) -> OpenResponse;
+    "RenewEphemeralResource": renew_ephemeral_resource / renew_ephemeral_resource (LeaseRequest) -> RenewResponse;
+    "CloseEphemeralResource": close_ephemeral_resource / close_ephemeral_resource (LeaseRequest) -> Diagnostics;
+    "CallFunction": call_function / call_function (CallRequest) -> CallResponse;
+    "ValidateListResourceConfig": validate_list_resource_config / validate_list_resource_config (ValidateListRequest) -> Diagnostics;
+    "ListResource": list_resource / list_resource (ListRequest) -> tonic::Streaming<ListEvent>;
     "StopProvider": stop_provider / stop (Empty) -> Empty;
 }
 
@@ -112,28 +124,47 @@ impl Codec {
 
     /// Even a null is sent: SDKv2 crashes on a value that is left out.
     pub(crate) fn encode(&self, object: &Value) -> Result<Option<wire::DynamicValue>> {
-        let bytes = if self.has_sealed || self.orders_sets {
-            let mut value = self.seal(object)?;
-            value.order_sets(&self.ty);
-            msgpack::encode(&value)
-        } else {
-            msgpack::encode(object)
-        };
-        Ok(Some(wire::DynamicValue { msgpack: bytes.into(), json: Bytes::new() }))
+        if !self.has_sealed && !self.orders_sets {
+            return Ok(Some(encode(object)));
+        }
+        let mut value = self.seal(object)?;
+        value.order_sets(&self.ty);
+        Ok(Some(encode(&value)))
     }
 
-    /// A reply's value, still sealed. One that is left out is null.
-    pub(crate) fn decode_sealed(&self, reply: &Option<wire::DynamicValue>) -> Result<Value, ValueError> {
-        match reply {
-            Some(reply) if !reply.msgpack.is_empty() => msgpack::decode(&reply.msgpack, &self.ty),
-            Some(reply) if !reply.json.is_empty() => json::decode(&String::from_utf8_lossy(&reply.json), &self.ty),
-            _ => Ok(Value::Null),
-        }
+    /// What the user gave, as the config that core would send.
+    pub(crate) fn encode_config(&self, config: Value) -> Result<Option<wire::DynamicValue>> {
+        self.encode(&self.schema.block.coerce(config)?)
     }
 
     pub(crate) fn decode(&self, reply: &Option<wire::DynamicValue>) -> Result<Value> {
-        self.decode_sealed(reply).and_then(|value| self.unseal(value)).map_err(misfit)
+        decode(reply, &self.ty).and_then(|value| self.unseal(value)).map_err(misfit)
     }
+
+    /// The result of a data source or an ephemeral resource, which must be whole.
+    pub(crate) fn decode_result(&self, reply: &Option<wire::DynamicValue>) -> Result<Value> {
+        let mut result = self.decode(reply)?;
+        require_whole(&mut result, "returned an invalid result").map(|()| result)
+    }
+}
+
+pub(crate) fn encode(value: &Value) -> wire::DynamicValue {
+    wire::DynamicValue { msgpack: msgpack::encode(value).into(), json: Bytes::new() }
+}
+
+/// A reply's value, still sealed. One that is left out is null.
+pub(crate) fn decode(reply: &Option<wire::DynamicValue>, ty: &Type) -> Result<Value, ValueError> {
+    match reply {
+        Some(reply) if !reply.msgpack.is_empty() => msgpack::decode(&reply.msgpack, ty),
+        Some(reply) if !reply.json.is_empty() => json::decode(&String::from_utf8_lossy(&reply.json), ty),
+        _ => Ok(Value::Null),
+    }
+}
+
+/// Blames the provider, for `what` it did, if `object` is null or holds anything that state cannot.
+pub(crate) fn require_whole(object: &mut Value, what: &str) -> Result<()> {
+    let faults = if object.is_null() { vec![ValueError::new("it is null")] } else { take_unstorable(object) };
+    if faults.is_empty() { Ok(()) } else { Err(Error::provider_bug(what, faults)) }
 }
 
 pub(crate) fn misfit(error: ValueError) -> Error {

@@ -65,7 +65,7 @@ pub enum Error {
         /// gRPC's account of it.
         reason: String,
     },
-    /// The provider has no resource type or data source of this name.
+    /// The provider has no resource type, data source, ephemeral resource or function of this name.
     #[error("the provider has no type `{0}`")]
     UnknownType(String),
     /// The state was written under a later schema than this provider's.
@@ -79,6 +79,20 @@ pub enum Error {
         /// The provider's.
         current: i64,
     },
+    /// The identity was written under a later identity schema than this provider's.
+    #[error(
+        "the object's identity was written by a newer release of the provider (it has version {stored}, and this \
+         release reads up to version {current}); go back to the newer release"
+    )]
+    NewerIdentity {
+        /// The version of the stored identity.
+        stored: i64,
+        /// The provider's.
+        current: i64,
+    },
+    /// The provider lacks the feature that was used.
+    #[error("{0}")]
+    Unsupported(String),
 }
 
 impl Error {

@@ -22,8 +22,10 @@ mod value;
 pub use acquire::{Address, Cached, Constraint, Installed, Installer, Notice, Package, Platform, ProviderCache};
 pub use codec::{json, msgpack};
 pub use error::{Diagnostic, Error, Result};
-pub use lifecycle::{Action, Applied, DataSource, Plan, Provider, Resource};
+pub use lifecycle::{
+    Action, Applied, DataSource, Ephemeral, Found, Function, Lease, Listing, Plan, Provider, Resource,
+};
 pub use plugin::{Launch, LogLevel};
-pub use schema::{Block, Kind, Member, Nested, Nesting, Schema, Usage};
-pub use stored::{Object, RawState, Stored};
+pub use schema::{Block, Kind, Member, Nested, Nesting, Parameter, Schema, Signature, Usage};
+pub use stored::{Object, RawState, Stored, StoredIdentity};
 pub use value::{Number, Path, Step, Type, Value, ValueError, pair};

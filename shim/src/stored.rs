@@ -17,12 +17,14 @@ pub struct Object {
     pub value: Value,
     /// What the provider keeps with it. Treat it as a secret.
     pub private: Bytes,
+    /// What names it in the remote system, or null.
+    pub identity: Value,
 }
 
 impl Object {
-    /// An object with no private bytes.
+    /// An object with no private bytes and no identity.
     pub fn new(value: Value) -> Object {
-        Object { value, private: Bytes::new() }
+        Object { value, ..Object::default() }
     }
 }
 
@@ -36,12 +38,23 @@ pub struct Stored {
     pub version: i64,
     /// What the provider keeps with it. Treat it as a secret.
     pub private: Bytes,
+    /// Its identity, if the provider gave it one.
+    pub identity: Option<StoredIdentity>,
+}
+
+/// An identity as core stores it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StoredIdentity {
+    /// The value whose JSON was stored.
+    pub value: Value,
+    /// The version of the identity schema that it follows.
+    pub version: i64,
 }
 
 impl Stored {
-    /// Puts the parts of a stored object together.
+    /// Puts the parts of a stored object together. It has no identity.
     pub fn new(state: RawState, version: i64, private: impl Into<Bytes>) -> Stored {
-        Stored { state, version, private: private.into() }
+        Stored { state, version, private: private.into(), identity: None }
     }
 }
 

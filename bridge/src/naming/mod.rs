@@ -4,7 +4,7 @@ mod inflect;
 mod tokens;
 
 pub(crate) use inflect::{plural, singular};
-pub(crate) use tokens::Tokens;
+pub(crate) use tokens::{Invoked, Tokens};
 
 /// `ip_address` as `ipAddress`. Leading underscores stay, and so does one at the end.
 pub(crate) fn camel_case(name: &str) -> String {

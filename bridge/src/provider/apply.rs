@@ -25,7 +25,7 @@ const MAX_REMAINS: usize = 8 << 20;
 
 impl Operation {
     pub(super) async fn create(&mut self, request: wire::CreateRequest) -> Result<wire::CreateResponse> {
-        let inputs = self.report.receive(request.properties);
+        let inputs = self.receive_checked(request.properties);
         let config = self.config(&inputs, Digits::default)?;
         let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let (config, timeouts) = self.config_with_timeout(config, "create", request.timeout)?;
@@ -66,7 +66,7 @@ impl Operation {
         // They may hold large strings, and are needed only for dynamic values.
         let old_inputs = Some(self.report.receive(request.old_inputs))
             .filter(|_| self.ty.shape.any(|shape| matches!(shape, Shape::Dynamic)));
-        let (inputs, old_outputs) = (self.report.receive(request.news), self.report.receive(request.olds));
+        let (inputs, old_outputs) = (self.receive_checked(request.news), self.report.receive(request.olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
         drop(old_outputs);
         // An error hook's retry of a failed create comes as an update, which would find nothing to do.
@@ -87,6 +87,7 @@ impl Operation {
         let (config, timeouts) =
             self.config_with_timeout(config, "update", if is_timed { request.timeout } else { 0.0 })?;
         let mut plan = self.plan(Some(&prior), config, &request.ignore_changes).await?;
+        self.warn_of_missing();
         if request.preview {
             timeouts.restore(&mut plan.planned);
             return Ok(wire::UpdateResponse {
@@ -186,7 +187,7 @@ impl Operation {
         }
     }
 
-    fn with_hint(&self, error: Error, hint: &str) -> Error {
+    pub(super) fn with_hint(&self, error: Error, hint: &str) -> Error {
         let lines = self.report.lines(error).into_iter().chain([hint.to_owned()]);
         Error::Ours(lines.map(Fault::new).collect())
     }

@@ -6,16 +6,16 @@ use std::{
 };
 
 use causeway_proto::pulumi::{ParameterizeRequest, ParameterizeResponse, parameterize_request::Parameters};
-use causeway_shim::{DataSource, Provider, Resource, Value};
+use causeway_shim::{Address, Listing, Provider, Resource, Value};
 
-use super::{engine::Engine, find, launch, lock, memory::Memory, report::Report};
+use super::{engine::Engine, find, invoke::Invocable, launch, leases::Leases, lock, memory::Memory, report::Report};
 use crate::{
     error::{Error, Fault, Result, suggestion},
-    info::ProviderInfo,
+    info::{ProviderInfo, Source},
     mapping::{Owner, Shape},
-    naming::Tokens,
+    naming::{Invoked, Tokens},
     package::PackageSchema,
-    record::Current,
+    record::{Current, Origin},
     secrets::Secrets,
 };
 
@@ -27,6 +27,7 @@ pub(super) struct Bridged {
     pub(super) config: OnceLock<(Value, Secrets)>,
     pub(super) cancelled: AtomicBool,
     pub(super) memory: Mutex<Memory>,
+    pub(super) leases: Leases,
     engine: Arc<Engine>,
     pub(super) tokens: Tokens,
     types: Mutex<HashMap<String, Arc<ResourceType>>>,
@@ -57,16 +58,17 @@ impl Bridged {
         };
         let (info, launch) = find::provider(parameters, engine).await?;
         let provider = Provider::start(launch::with_log(launch, engine)?, &mut report.warnings).await?;
-        let (resources, data_sources): (Vec<_>, Vec<_>) =
-            (provider.resource_types().collect(), provider.data_source_types().collect());
+        let (resources, invoked): (Vec<_>, Vec<_>) =
+            (provider.resource_types().collect(), invoked(&provider).collect());
         let bridged = Bridged {
-            tokens: Tokens::new(info.name(), &resources, &data_sources, |name| info.options.wants(name)),
+            tokens: Tokens::new(info.name(), &resources, &invoked, |name| info.options.wants(name)),
             config_shape: Shape::of(&provider.schema().block, Owner::Provider { package: info.name() }, &[]),
             info,
             provider,
             config: OnceLock::new(),
             cancelled: AtomicBool::new(false),
             memory: Mutex::default(),
+            leases: Leases::default(),
             engine: engine.clone(),
             types: Mutex::default(),
             all_secrets: Arc::default(),
@@ -83,7 +85,7 @@ impl Bridged {
     /// A flag that matches nothing would do nothing, in silence.
     fn check_options(&self, report: &mut Report) -> Result<()> {
         let (options, provider) = (&self.info.options, &self.provider);
-        let types = || provider.resource_types().chain(provider.data_source_types());
+        let types = || provider.resource_types().chain(invoked(provider).map(|(_, name)| name));
         let unknown =
             |flag: &str, name: &str| format!("{flag}: the provider has no type `{name}`{}", suggestion(name, types()));
         // The Go bridge lets these pass, so existing projects may have them.
@@ -124,8 +126,10 @@ impl Bridged {
                 exact.split_once('.').ok_or_else(|| Error::new(format!("{flag}: write TYPE.ATTRIBUTE")))?;
             let resource =
                 provider.resource(name).map(|resource| Shape::of(&resource.schema().block, Owner::Other, &[]));
-            let source = provider.data_source(name).map(|source| Shape::of(&source.schema().block, Owner::Other, &[]));
-            let checked = [resource, source].into_iter().flatten().map(|shape| has_number(&shape, path));
+            let functions = invoked(provider).filter(|(_, known)| *known == name);
+            let functions = functions.map(|(kind, _)| Ok(Invocable::new(provider, kind, name, &[])?.result));
+            let shapes = [resource.map_err(Error::from)].into_iter().chain(functions).flatten();
+            let checked = shapes.map(|shape| has_number(&shape, path));
             let checked = checked.reduce(Result::or).ok_or_else(|| Error::new(unknown(&flag, name)))?;
             checked.map_err(|reason| Error::new(format!("{flag}: {reason}")))?;
         }
@@ -154,12 +158,32 @@ impl Bridged {
         Ok(ResourceType { shape: Shape::of(&resource.schema().block, owner, &self.exact(name)), resource })
     }
 
-    /// A function's data source, with its name and shape.
-    pub(super) fn data_source(&self, token: &str) -> Result<(&str, DataSource, Shape)> {
-        let name = self.tokens.functions.get(token).ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
-        let source = self.provider.data_source(name)?;
-        let shape = Shape::of(&source.schema().block, Owner::Other, &self.exact(name));
-        Ok((name, source, shape))
+    pub(super) fn invocable(&self, token: &str) -> Result<Invocable<'_>> {
+        let (kind, name) =
+            self.tokens.functions.get(token).ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
+        Invocable::new(&self.provider, *kind, name, &self.exact(name))
+    }
+
+    /// The query that lists a resource type, with its shape.
+    pub(super) fn listing(&self, name: &str) -> Result<Option<(Listing, Shape)>> {
+        let with_shape = |listing: Listing| {
+            let shape = Shape::of(&listing.schema().block, Owner::Other, &[]);
+            (listing, shape)
+        };
+        Ok(self.provider.listing(name)?.map(with_shape))
+    }
+
+    /// The provider's address, unless it is the one that core takes a type of this name to come from.
+    pub(super) fn unimplied_address(&self, type_name: &str) -> Option<&str> {
+        let Source::Remote { url, .. } = &self.info.source else { return None };
+        implied_address(type_name).ok().is_none_or(|implied| implied.to_string() != *url).then_some(url)
+    }
+
+    /// The provider of a type that an object had before.
+    pub(super) fn address_of(&self, origin: &Origin) -> Result<Address> {
+        let is_ours = origin.type_name.split('_').next() == Some(&self.tokens.prefix);
+        let own = self.unimplied_address(&origin.type_name).filter(|_| is_ours);
+        Ok(origin.provider.as_deref().or(own).map_or_else(|| implied_address(&origin.type_name), str::parse)?)
     }
 
     fn exact(&self, type_name: &str) -> Vec<&str> {
@@ -184,14 +208,25 @@ impl Bridged {
                 &resource.schema().block,
                 &shape,
                 &attributes_of(name, &self.info.options.assets),
+                self.listing(name)?.as_ref().map(|(_, query)| query),
             );
         }
         for token in self.tokens.functions.keys() {
-            let (_, source, shape) = self.data_source(token)?;
-            schema.add_function(token, &source.schema().block, &shape);
+            schema.add_function(token, &self.invocable(token)?.spec());
         }
         serde_json::to_string(&schema).map_err(|error| Error::new(error.to_string()))
     }
+}
+
+/// All that becomes a Pulumi function. Data sources come first, and so keep their tokens.
+fn invoked(provider: &Provider) -> impl Iterator<Item = (Invoked, &str)> {
+    (provider.data_source_types().map(|name| (Invoked::DataSource, name)))
+        .chain(provider.ephemeral_types().map(|name| (Invoked::Ephemeral, name)))
+        .chain(provider.function_names().map(|name| (Invoked::Function, name)))
+}
+
+fn implied_address(type_name: &str) -> causeway_shim::Result<Address> {
+    type_name.split('_').next().unwrap_or_default().parse()
 }
 
 /// The attributes of one type among a flag's `TYPE.ATTRIBUTE` values.

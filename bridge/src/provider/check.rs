@@ -27,9 +27,10 @@ const CONFLICTS: [&str; 3] =
 impl Operation {
     pub(super) async fn check(&mut self, mut request: wire::CheckRequest) -> Result<wire::CheckResponse> {
         lock(&self.bridged.memory).refreshed.remove(&self.urn);
-        let mut inputs = self.report.receive(std::mem::take(&mut request.news));
+        let mut inputs = self.receive_unchecked(std::mem::take(&mut request.news));
         let result = self.name_and_validate(&mut inputs, request).await;
         mark_sensitive(&mut inputs, &self.ty.shape);
+        self.withhold(&mut inputs);
         Ok(wire::CheckResponse { failures: self.report.failures(result)?, inputs: inputs.to_struct() })
     }
 

@@ -3,7 +3,10 @@
 use causeway_proto::pulumi as wire;
 use tonic::Status;
 
-use super::bridged::{Bridged, ResourceType};
+use super::{
+    bridged::{Bridged, ResourceType},
+    invoke::{Callee, Invocable},
+};
 use crate::{
     conversion::{Conversion, KEYS},
     error::{Error, Result},
@@ -34,8 +37,9 @@ fn describe(bridged: &Bridged) -> Result<Vec<u8>> {
         conversion.add_resource(name, token, &resource.schema().block, &shape);
     }
     for token in bridged.tokens.functions.keys() {
-        let (name, source, shape) = bridged.data_source(token)?;
-        conversion.add_data_source(name, token, &source.schema().block, &shape);
+        if let Invocable { name, callee: Callee::DataSource(source), result, .. } = bridged.invocable(token)? {
+            conversion.add_data_source(name, token, &source.schema().block, &result);
+        }
     }
     serde_json::to_vec(&conversion).map_err(|error| Error::new(error.to_string()))
 }

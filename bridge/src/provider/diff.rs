@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use causeway_proto::pulumi::{self as wire, diff_response::Changes, property_diff::Kind as WireKind};
-use causeway_shim::{Action, Plan, Step, Value};
+use causeway_shim::{Action, Object, Plan, Step, Value};
 
 use super::{assets, lock, memory::Digest, operation::Operation, report::abridged};
 use crate::{
@@ -37,7 +37,7 @@ impl Operation {
     }
 
     async fn compare(&mut self, request: wire::DiffRequest, is_refresh: bool) -> Result<wire::DiffResponse> {
-        let new_inputs = &self.report.receive(request.news);
+        let new_inputs = &self.receive_checked(request.news);
         let (mut old_inputs, old_outputs) =
             (self.report.receive(request.old_inputs), &self.report.receive(request.olds));
         old_inputs.share(old_outputs);
@@ -62,6 +62,12 @@ impl Operation {
             },
         };
         let plan = self.plan(Some(&prior), config.clone(), &request.ignore_changes).await?;
+        if let (Action::NoOp, Some(origin), false) = (plan.action, &self.moved_from, is_refresh) {
+            // Found unchanged, the resource would keep the outputs of its old type.
+            self.report
+                .inform(format!("moved from `{origin}`, so it is stored anew; the object itself does not change"));
+            return Ok(wire::DiffResponse { changes: Changes::DiffSome.into(), ..response(Diff::default(), false) });
+        }
         if plan.action == Action::NoOp {
             let restated =
                 if is_refresh { Diff::default() } else { self.restated(old_outputs, old_inputs, new_inputs) };
@@ -71,8 +77,11 @@ impl Operation {
             return Ok(response(restated, false));
         }
         self.learn(&plan.planned);
-        let (shape, prior, planned) = (&self.ty.shape, &prior.value, &plan.planned);
-        let diff = diff(Sides { shape, prior, planned, old_outputs, old_inputs, new_inputs }, &plan.replace_paths);
+        let (shape, planned) = (&self.ty.shape, &plan.planned);
+        let diff = diff(
+            Sides { shape, prior: &prior.value, planned, old_outputs, old_inputs, new_inputs },
+            &plan.replace_paths,
+        );
         if is_refresh {
             return Ok(response(diff, false));
         }
@@ -80,21 +89,27 @@ impl Operation {
             let lines = abridged(diff.unasked.iter().map(|line| self.report.secrets.redact(line)), MAX_UNASKED);
             self.report.inform(format!("planned by the provider, not by your inputs: {}", lines.join("; ")));
         }
-        let delete_first = plan.action == Action::Replace && self.collides(&plan, prior.get("id"), config).await?;
+        let delete_first = plan.action == Action::Replace && self.collides(&plan, &prior, config).await?;
         Ok(response(diff, delete_first))
     }
 
-    /// Plans the new half of a replacement. Were it to take the old object's `id`, the late delete would destroy it.
-    async fn collides(&mut self, replace: &Plan, id: &Value, mut config: Value) -> Result<bool> {
-        let successor = self.ty.resource.plan_successor(replace, &mut self.report.warnings).await?;
-        if id.is_null() || successor.get("id") != id {
+    /// Plans the new half of a replacement. With the old object's `id` or identity, the late delete would destroy it.
+    async fn collides(&mut self, replace: &Plan, prior: &Object, mut config: Value) -> Result<bool> {
+        let is_same = |id: &Value, identity: &Value| {
+            [(id, prior.value.get("id")), (identity, &prior.identity)]
+                .iter()
+                .any(|(new, old)| !old.is_null() && new == old)
+        };
+        let successor = self.ty.resource.plan_successor_object(replace, &mut self.report.warnings).await?;
+        if !is_same(successor.value.get("id"), &successor.identity) {
             return Ok(false);
         }
         let is_renamed = lock(&self.bridged.memory).renamed_if_replaced.contains(&Digest::of(&self.urn));
         let name = auto_named(&self.ty.shape).filter(|_| is_renamed).map(|field| [Step::Attribute(field.name.clone())]);
         let Some(name) = name.and_then(|path| config.at_mut(&path)) else { return Ok(true) };
         *name = Value::Unknown;
-        Ok(self.plan(None, config, &[]).await?.planned.get("id") == id)
+        let renamed = self.plan(None, config, &[]).await?;
+        Ok(is_same(renamed.planned.get("id"), &renamed.identity))
     }
 
     /// Replaces an object that cannot be planned from. The new one may need its name, so it goes first.

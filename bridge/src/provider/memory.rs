@@ -1,13 +1,14 @@
-//! What one request leaves for a later one on the same URN, since the engine passes nothing along.
+//! What one request leaves for a later one, mostly on the same URN, since the engine passes nothing along.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     hash::{DefaultHasher, Hash, Hasher},
 };
 
+use causeway_proto::pulumi::list_response::Result as Listed;
 use causeway_shim::Object;
 
-use crate::convert::Digits;
+use crate::{convert::Digits, path::PropertyPath, property::Property};
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -21,6 +22,11 @@ pub(super) struct Memory {
     pub(super) renamed_if_replaced: HashSet<Digest>,
     /// Replacements whose old objects are yet to be deleted.
     pub(super) successors: HashMap<String, Object>,
+    /// The write-only inputs that Check took out.
+    pub(super) write_only: HashMap<String, BTreeMap<PropertyPath, Property>>,
+    /// By continuation token, what a List has yet to give.
+    pub(super) pages: HashMap<String, std::vec::IntoIter<Listed>>,
+    pub(super) pages_made: u64,
 }
 
 /// Stands for a URN where there is one for every resource of the run.

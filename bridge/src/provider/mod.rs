@@ -9,9 +9,12 @@ mod conversion;
 mod diff;
 mod engine;
 mod find;
+mod identity;
 mod import;
 mod invoke;
 mod launch;
+mod leases;
+mod list;
 mod memory;
 mod operation;
 mod read;
@@ -20,6 +23,7 @@ mod restate;
 mod serve;
 mod service;
 mod timeouts;
+mod write_only;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use causeway_proto::pulumi as wire;
-use causeway_shim::{Action, Object, Plan, Value};
+use causeway_shim::{Action, Object, Plan, Stored, Value};
 use prost::Message;
 
 use super::{
@@ -18,8 +18,9 @@ use crate::{
     convert::{Digits, ignored_paths, is_long, show, show_in_order, to_config},
     error::{Error, Fault, Result},
     mapping::{RECORD, Shape},
+    path::PropertyPath,
     property::Property,
-    record::{self, Current, Status},
+    record::{self, Current, Notes, Origin, Status},
     secrets::mark_paths,
 };
 
@@ -35,6 +36,10 @@ pub(super) struct Operation {
     pub(super) remains: Option<wire::ErrorResourceInitFailed>,
     /// Whether the loaded object has lists that the Go bridge made of arrays in dynamic values.
     pub(super) has_go_lists: bool,
+    /// The type that the loaded object was stored as, if that is another.
+    pub(super) moved_from: Option<String>,
+    /// The write-only inputs that are set, but whose values this request does not have.
+    pub(super) missing: Vec<PropertyPath>,
     /// Why a stale object could not be read.
     unread: Option<causeway_shim::Error>,
 }
@@ -52,6 +57,8 @@ impl Operation {
             urn: urn.to_owned(),
             remains: None,
             has_go_lists: false,
+            moved_from: None,
+            missing: Vec::new(),
             unread: None,
         })
     }
@@ -86,12 +93,12 @@ impl Operation {
         if let Some(warning) = loaded.warning {
             self.report.warn(warning);
         }
-        let mut prior = match (self.ty.resource.upgrade(loaded.stored, &mut self.report.warnings).await, loaded.visible)
-        {
-            (Err(causeway_shim::Error::Diagnostics(_)), Some(visible)) => {
+        let origin = loaded.moved_from.as_ref();
+        let mut prior = match (self.revive(loaded.stored, origin).await, loaded.visible) {
+            (Err(Error::Provider(causeway_shim::Error::Diagnostics(_))), Some(visible)) => {
                 self.report
                     .warn(Fault::new("the provider refuses part of the state that it returned, so that is left out"));
-                self.ty.resource.upgrade(visible, &mut self.report.warnings).await?
+                self.revive(visible, origin).await?
             }
             (upgraded, _) => upgraded?,
         };
@@ -100,7 +107,26 @@ impl Operation {
         }
         self.has_go_lists = record::has_go_lists(outputs, &prior.value);
         self.learn(&prior.value);
+        self.moved_from = loaded.moved_from.map(|origin| origin.type_name);
         Ok((prior, loaded.status))
+    }
+
+    async fn revive(&mut self, stored: Stored, origin: Option<&Origin>) -> Result<Object> {
+        let (resource, warnings) = (&self.ty.resource, &mut self.report.warnings);
+        let Some(origin) = origin else { return Ok(resource.upgrade(stored, warnings).await?) };
+        let moved = resource.move_from(&self.bridged.address_of(origin)?, &origin.type_name, stored, warnings).await;
+        let hint = format!(
+            "the state is that of a `{}`, which the provider cannot move to a `{}`. Go back to the old type; or remove \
+             the resource with `pulumi state delete`, drop the alias, and import the object as the new type",
+            origin.type_name,
+            resource.name()
+        );
+        moved.map_err(|error| match error {
+            causeway_shim::Error::Diagnostics(_) | causeway_shim::Error::Unsupported(_) => {
+                self.with_hint(error.into(), &hint)
+            }
+            error => error.into(),
+        })
     }
 
     /// The object to plan from: the stored one or, where that is not to be trusted, what a read finds.
@@ -128,7 +154,10 @@ impl Operation {
     pub(super) async fn plan(&mut self, prior: Option<&Object>, config: Value, ignore: &[String]) -> Result<Plan> {
         let ignore =
             prior.map(|prior| ignored_paths(ignore, &self.ty.shape, &prior.value, &config)).unwrap_or_default();
-        let plan = self.ty.resource.plan(prior, config, &ignore, &mut self.report.warnings).await?;
+        let mut plan = self.ty.resource.plan(prior, config, &ignore, &mut self.report.warnings).await?;
+        if let Some(prior) = prior {
+            self.excuse_missing(&mut plan, &prior.value);
+        }
         if let Some(error) = self.unread.clone() {
             let reasons = self.report.lines(error.into()).join("; ");
             let unread =
@@ -153,12 +182,11 @@ impl Operation {
 
     /// [`Operation::outputs`], with the record that makes them state. This must not fail: the object exists.
     pub(super) fn state(&mut self, object: &Object, status: Status, inputs: &Property, earlier: &Property) -> Property {
-        let (ty, stored, has_go_lists) = (self.ty.clone(), self.ty.resource.store(object), self.has_go_lists);
+        let (bridged, ty, stored) = (self.bridged.clone(), self.ty.clone(), self.ty.resource.store(object));
+        let provider = bridged.unimplied_address(ty.resource.name());
+        let notes = Notes { status, has_go_lists: self.has_go_lists, provider };
         let write = |mut outputs, current: Current| {
-            record::write(&mut outputs, &object.value, &stored, status, current);
-            if has_go_lists {
-                record::note_go_lists(&mut outputs);
-            }
+            record::write(&mut outputs, &object.value, &stored, notes, current);
             outputs
         };
         let written =

@@ -61,9 +61,11 @@ impl Operation {
 
     /// Finds an object by its ID. A type that cannot be imported may still be read, with the `arguments` of a `get`.
     async fn find(&mut self, id: &str, arguments: &Property) -> Result<Option<Object>> {
-        let imported = self.ty.resource.import(id, &mut self.report.warnings).await;
-        let (Err(causeway_shim::Error::Diagnostics(_)), Some(_)) = (&imported, arguments.members().next()) else {
-            return imported.map_err(Error::from);
+        let imported = self.import(id).await;
+        let (Err(Error::Provider(causeway_shim::Error::Diagnostics(_))), Some(_)) =
+            (&imported, arguments.members().next())
+        else {
+            return imported;
         };
         // Checked as config, the arguments get their own errors, and not those of damaged state.
         self.config(arguments, Digits::default)?;

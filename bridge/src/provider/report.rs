@@ -39,6 +39,17 @@ impl Report {
         Report { engine, urn: urn.to_owned(), shape, secrets, all_secrets, warnings: Vec::new(), notes: Vec::new() }
     }
 
+    /// A report for what goes on after this request, about the same secrets.
+    pub(super) fn fork(&self) -> Report {
+        let (secrets, all_secrets) = (self.secrets.clone(), self.all_secrets.clone());
+        Report { secrets, all_secrets, ..Report::new(self.engine.clone(), &self.urn, self.shape.clone()) }
+    }
+
+    /// From here on, paths lead into another object.
+    pub(super) fn turn_to(&mut self, shape: Shape) {
+        self.shape = shape;
+    }
+
     /// Reads one of a request's objects, and notes its secrets.
     pub(super) fn receive(&mut self, object: prost::bytes::Bytes) -> Property {
         let property = Property::decode(object);

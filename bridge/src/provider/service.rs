@@ -4,9 +4,11 @@ use std::sync::{Arc, Mutex, atomic::Ordering};
 
 use causeway_proto::pulumi::{self as wire, resource_provider_server::ResourceProvider};
 use tokio::sync::watch;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, codegen::tokio_stream};
 
-use super::{bridged::Bridged, config, conversion, engine::Engine, invoke, lock, operation::Operation, report::Report};
+use super::{
+    bridged::Bridged, config, conversion, engine::Engine, invoke, list, lock, operation::Operation, report::Report,
+};
 use crate::mapping::Shape;
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -46,7 +48,7 @@ impl Plugin {
         result.await.unwrap_or_else(|_| Err(Status::internal(bug))).map(Response::new)
     }
 
-    /// Starts no more applies, and has the provider cut short what it is doing.
+    /// Starts no more applies, has the provider cut short what it is doing, and closes the ephemeral resources.
     async fn stop(&self) {
         let Ok(bridged) = self.bridged() else { return };
         bridged.cancelled.store(true, Ordering::SeqCst);
@@ -54,12 +56,15 @@ impl Plugin {
         if *self.busy.borrow() > 0 {
             _ = bridged.provider.stop().await;
         }
+        bridged.leases.close().await;
     }
 
     /// Stops the provider, and waits for the replies that carry what it has made.
     pub(super) async fn wind_down(&self) {
         self.stop().await;
         _ = self.busy.subscribe().wait_for(|count| *count == 0).await;
+        // One of those requests may have opened another.
+        self.stop().await;
     }
 
     pub(super) async fn shut_down(&self) {
@@ -168,6 +173,16 @@ impl ResourceProvider for Plugin {
         operate!(self, request, read).await
     }
 
+    type ListStream = tokio_stream::Iter<std::vec::IntoIter<Result<wire::ListResponse, Status>>>;
+
+    async fn list(self: Arc<Self>, request: Request<wire::ListRequest>) -> Reply<Self::ListStream> {
+        self.run(async move |plugin| {
+            let page = list::list(&*plugin.bridged()?, request.into_inner()).await?;
+            Ok(tokio_stream::iter(page.into_iter().map(Ok).collect::<Vec<_>>()))
+        })
+        .await
+    }
+
     async fn update(self: Arc<Self>, request: Request<wire::UpdateRequest>) -> Reply<wire::UpdateResponse> {
         operate!(self, request, update).await
     }
@@ -177,7 +192,7 @@ impl ResourceProvider for Plugin {
     }
 
     async fn invoke(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::InvokeResponse> {
-        self.run(async move |plugin| invoke::data_source(&*plugin.bridged()?, request.into_inner()).await).await
+        self.run(async move |plugin| invoke::invoke(&*plugin.bridged()?, request.into_inner()).await).await
     }
 
     async fn call(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::CallResponse> {

@@ -14,7 +14,7 @@ use crate::{
 };
 
 const RESERVED: [&str; 4] = [META, DELTA, RECORD, "__defaults"];
-const GO_LISTS: &str = "goLists";
+pub(super) const GO_LISTS: &str = "goLists";
 
 /// The stored value, and a warning if it is a guess.
 pub(super) fn read(outputs: &Property, id: Option<&str>, current: Current, version: i64) -> (Value, Option<Fault>) {
@@ -67,13 +67,6 @@ pub(crate) fn has_go_lists(outputs: &Property, value: &Value) -> bool {
         }
     }
     !(outputs.get(DELTA).is_null() && outputs.get(RECORD).get(GO_LISTS).is_null()) && holds_list(value)
-}
-
-/// Notes that in our record, since the delta that told of it is now gone.
-pub(crate) fn note_go_lists(outputs: &mut Property) {
-    let mut record = outputs.get(RECORD).clone();
-    record.set(GO_LISTS, Property::Bool(true));
-    outputs.set(RECORD, record);
 }
 
 /// Lets each dynamic value in `config` that was an input before, and is unchanged, keep the lists that it has in

@@ -9,9 +9,9 @@ mod read;
 #[cfg(test)]
 mod tests;
 
-use causeway_shim::{RawState, Stored, Value, json};
+use causeway_shim::{RawState, Stored, StoredIdentity, Value, json};
 
-pub(crate) use self::foreign::{fill_blocks, has_go_lists, keep_lists, note_go_lists};
+pub(crate) use self::foreign::{fill_blocks, has_go_lists, keep_lists};
 use self::kept::Kept;
 use crate::{
     convert::{Digits, members},
@@ -53,7 +53,29 @@ pub(crate) struct Current<'a> {
     pub(crate) shape: &'a Shape,
 }
 
+/// What a record says of an object, besides its state.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Notes<'a> {
+    pub(crate) status: Status,
+    pub(crate) has_go_lists: bool,
+    /// The provider's address, where the type's name does not imply it. A move tells the next provider.
+    pub(crate) provider: Option<&'a str>,
+}
+
+impl From<Status> for Notes<'_> {
+    fn from(status: Status) -> Self {
+        Notes { status, ..Notes::default() }
+    }
+}
+
+/// The type that an object had before an alias gave it another.
+pub(crate) struct Origin {
+    pub(crate) type_name: String,
+    pub(crate) provider: Option<String>,
+}
+
 pub(crate) struct Loaded {
+    pub(crate) moved_from: Option<Origin>,
     pub(crate) stored: Stored,
     pub(crate) status: Status,
     pub(crate) warning: Option<Fault>,
@@ -62,8 +84,14 @@ pub(crate) struct Loaded {
 }
 
 /// Adds `__meta` and our record to the `outputs` that show `value`, which is kept as `stored`.
-pub(crate) fn write(outputs: &mut Property, value: &Value, stored: &Stored, status: Status, current: Current) {
-    let Current { type_name, shape, .. } = current;
+pub(crate) fn write<'a>(
+    outputs: &mut Property,
+    value: &Value,
+    stored: &Stored,
+    notes: impl Into<Notes<'a>>,
+    current: Current,
+) {
+    let (Current { type_name, shape, .. }, Notes { status, has_go_lists, provider }) = (current, notes.into());
     let mut kept = Kept::of(value, shape);
     // Whatever the outputs would not give back, for any reason, is kept whole.
     if let RawState::Json(state) = &stored.state {
@@ -79,6 +107,9 @@ pub(crate) fn write(outputs: &mut Property, value: &Value, stored: &Stored, stat
     record.set("prior", prior_type::write(shape, value).as_str().into());
     record.set("kept", kept.to_property());
     record.set("status", status.name().map_or(Property::Null, Property::from));
+    record.set("provider", provider.map_or(Property::Null, Property::from));
+    record.set("identity", stored.identity.as_ref().map_or(Property::Null, write_identity));
+    record.set(foreign::GO_LISTS, if has_go_lists { Property::Bool(true) } else { Property::Null });
     outputs.set(RECORD, record);
     outputs.set(META, meta::write(stored.version, &stored.private));
 }
@@ -86,35 +117,66 @@ pub(crate) fn write(outputs: &mut Property, value: &Value, stored: &Stored, stat
 /// The stored object that `outputs` stand for, under the schema that it had when they were written.
 pub(crate) fn load(outputs: &Property, id: Option<&str>, current: Current) -> Result<Loaded> {
     let (version, private) = meta::read(outputs.get(META)).map_err(|reason| damaged(META, &reason))?;
-    let stored = |value| Stored::new(RawState::Json(value), version, private.clone());
     let record = outputs.get(RECORD);
+    let stored = |value, identity| {
+        let mut stored = Stored::new(RawState::Json(value), version, private.clone());
+        stored.identity = identity;
+        stored
+    };
     if record.is_null() {
         let (value, warning) = foreign::read(outputs, id, current, version);
-        return Ok(Loaded { stored: stored(value), status: Status::Healthy, warning, visible: None });
+        return Ok(Loaded {
+            moved_from: None,
+            stored: stored(value, None),
+            status: Status::Healthy,
+            warning,
+            visible: None,
+        });
     }
     check_version(record)?;
     let text = |key| record.get(key).as_str().ok_or_else(|| damaged(RECORD, &format!("it has no `{key}`")));
-    if text("type")? != current.type_name {
-        return Err(Error::new(format!(
-            "the state is that of a `{}`, which cannot become a `{}`; remove the alias, or import the object afresh",
-            text("type")?,
-            current.type_name,
-        )));
-    }
+    let moved_from = Some(text("type")?).filter(|stored| *stored != current.type_name).map(|type_name| Origin {
+        type_name: type_name.to_owned(),
+        provider: record.get("provider").as_str().map(String::from),
+    });
+    let identity = read_identity(record.get("identity"))?;
     let mut statuses = [Status::Tainted, Status::Stale].into_iter();
     let status = match record.get("status") {
         Property::Null => Some(Status::Healthy),
         named => statuses.find(|status| status.name() == named.as_str()),
     };
     let status = status.ok_or_else(|| damaged(RECORD, "its `status` is neither `tainted` nor `stale`"))?;
-    let known = if version == current.version { current.shape } else { &Shape::Cut };
+    let known = if version == current.version && moved_from.is_none() { current.shape } else { &Shape::Cut };
     let prior = prior_type::read(text("prior")?, known).ok_or_else(|| damaged(RECORD, "its `prior` is no type"))?;
     let kept = Kept::from_property(record.get("kept")).ok_or_else(|| damaged(RECORD, "its `kept` cannot be read"))?;
     let visible = (status != Status::Healthy && kept.raw_names().next().is_some()).then(|| {
         let attribute = |field| read::attribute(outputs, field, &kept).unwrap_or_default();
-        stored(prior.fields().iter().map(|field| (&field.name, attribute(field))).collect())
+        stored(prior.fields().iter().map(|field| (&field.name, attribute(field))).collect(), identity.clone())
     });
-    Ok(Loaded { stored: stored(read::state(outputs, &prior, &kept)?), status, warning: None, visible })
+    Ok(Loaded {
+        moved_from,
+        stored: stored(read::state(outputs, &prior, &kept)?, identity),
+        status,
+        warning: None,
+        visible,
+    })
+}
+
+/// It derives from values, and so is secret.
+fn write_identity(identity: &StoredIdentity) -> Property {
+    let both = [("value", identity.value.clone()), ("version", Value::Number(identity.version.into()))];
+    Property::from(text(&both.into_iter().collect()).as_str()).secret()
+}
+
+fn read_identity(identity: &Property) -> Result<Option<StoredIdentity>> {
+    let read = || {
+        let both = json::parse(identity.as_str()?).ok()?;
+        let (value @ Value::Object(_), Value::Number(version)) = (both.get("value"), both.get("version")) else {
+            return None;
+        };
+        Some(StoredIdentity { value: value.clone(), version: version.to_i64().filter(|version| *version >= 0)? })
+    };
+    (!identity.is_null()).then(|| read().ok_or_else(|| damaged(RECORD, "its `identity` cannot be read"))).transpose()
 }
 
 fn check_version(record: &Property) -> Result<()> {

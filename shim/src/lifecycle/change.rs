@@ -37,6 +37,8 @@ pub struct Plan {
     pub planned: Value,
     /// The changes that cannot be made in place.
     pub replace_paths: Vec<Path>,
+    /// The object's identity afterwards. It may be null, or hold unknowns.
+    pub identity: Value,
     prior: Object,
     config: Value,
     private: Bytes,
@@ -83,6 +85,7 @@ impl Resource {
             prior,
             config,
             private: reply.planned_private,
+            identity: self.identity.decode_planned(reply.planned_identity)?,
         };
         if !plan.prior.value.is_null() {
             let candidates = reply.requires_replace.into_iter().map(client::path).collect();
@@ -99,20 +102,27 @@ impl Resource {
 
     /// What the new half of a replacement would be. The provider may yet refuse it, before anything is destroyed.
     pub async fn plan_successor(&self, replace: &Plan, warnings: &mut Vec<Diagnostic>) -> Result<Value> {
-        let nothing = Object { value: Value::Null, private: replace.private.clone() };
-        Ok(self.ask_for_plan(&nothing, &replace.config, warnings).await?.0)
+        Ok(self.plan_successor_object(replace, warnings).await?.value)
+    }
+
+    /// [`Resource::plan_successor`], with the identity that it would have.
+    pub async fn plan_successor_object(&self, replace: &Plan, warnings: &mut Vec<Diagnostic>) -> Result<Object> {
+        let nothing = Object { private: replace.private.clone(), ..Object::default() };
+        let (value, reply) = self.ask_for_plan(&nothing, &replace.config, warnings).await?;
+        let identity = self.identity.decode_planned(reply.planned_identity)?;
+        Ok(Object { value, private: reply.planned_private, identity })
     }
 
     /// Plans to destroy `prior`. The provider is only asked if it has said that it wants to be.
     pub async fn plan_destroy(&self, prior: &Object, warnings: &mut Vec<Diagnostic>) -> Result<Plan> {
-        let mut private = prior.private.clone();
-        if self.provider.0.plans_destroy {
+        let (mut private, mut identity) = (prior.private.clone(), Value::Null);
+        if self.provider.0.capabilities.plan_destroy {
             let (planned, reply) = self.ask_for_plan(prior, &Value::Null, warnings).await?;
             refuse_plan(invalidities(&self.schema().block, &prior.value, &Value::Null, &planned))?;
-            private = reply.planned_private;
+            (private, identity) = (reply.planned_private, self.identity.decode_planned(reply.planned_identity)?);
         }
         let (planned, config, prior) = (Value::Null, Value::Null, prior.clone());
-        Ok(Plan { action: Action::Delete, planned, replace_paths: Vec::new(), prior, config, private })
+        Ok(Plan { action: Action::Delete, planned, replace_paths: Vec::new(), prior, config, private, identity })
     }
 
     async fn ask_for_plan(
@@ -129,10 +139,12 @@ impl Resource {
             prior_private: prior.private.clone(),
             provider_meta: self.provider.0.meta.clone(),
             client_capabilities: CAPABILITIES,
+            prior_identity: self.identity.encode(&prior.identity)?,
         };
         let mut reply = self.provider.0.plugin.plan_resource_change(request).await?;
         sort_diagnostics(std::mem::take(&mut reply.diagnostics), warnings)?;
         let mut planned = self.codec.decode(&reply.planned_state.take())?;
+        refuse_plan(self.take_write_only(&mut planned))?;
         planned.share(config);
         // Applied, such a plan would be a destroy, so not even the legacy SDK is excused.
         if !config.is_null() && !matches!(planned, Value::Object(_)) {
@@ -161,7 +173,8 @@ impl Resource {
                 client::salvage(&reply.new_state).unwrap_or_else(|| plan.planned.clone())
             }
         };
-        let mut faults = take_unstorable(&mut value);
+        let mut faults = self.take_write_only(&mut value);
+        faults.extend(take_unstorable(&mut value));
         if faults.is_empty() && error.is_none() {
             if plan.planned.is_null() || value.is_null() {
                 faults = inconsistencies(&plan.planned, &value);
@@ -174,7 +187,11 @@ impl Resource {
         if !faults.is_empty() {
             error = error.or(Some(Error::provider_bug("produced an inconsistent result after apply", faults)));
         }
-        Applied { object: (!value.is_null()).then_some(Object { value, private: reply.private }), error }
+        let object = (!value.is_null()).then(|| {
+            let identity = self.identity.decode(reply.new_identity).map_err(|invalid| _ = error.get_or_insert(invalid));
+            Object { value, private: reply.private, identity: identity.unwrap_or_default() }
+        });
+        Applied { object, error }
     }
 
     async fn ask_to_apply(&self, plan: &Plan) -> Result<wire::ApplyResponse> {
@@ -193,6 +210,7 @@ impl Resource {
             config: self.codec.encode(&plan.config)?,
             planned_private: plan.private.clone(),
             provider_meta: self.provider.0.meta.clone(),
+            planned_identity: self.identity.encode(&plan.identity)?,
         };
         self.provider.0.plugin.apply_resource_change(request).await
     }

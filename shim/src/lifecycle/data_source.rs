@@ -2,13 +2,12 @@
 
 use causeway_proto::tfplugin as wire;
 
-use super::{Provider, encode_config};
+use super::Provider;
 use crate::{
     client::{CAPABILITIES, Codec, sort_diagnostics},
-    error::{Diagnostic, Error, Result},
-    plan::take_unstorable,
+    error::{Diagnostic, Result},
     schema::Schema,
-    value::{Value, ValueError},
+    value::Value,
 };
 
 /// One of a provider's data sources.
@@ -26,7 +25,7 @@ impl DataSource {
 
     /// Checks a config.
     pub async fn validate(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        let config = encode_config(&self.codec, config)?;
+        let config = self.codec.encode_config(config)?;
         let request = wire::ValidateDataSourceRequest { type_name: self.name.clone(), config };
         sort_diagnostics(self.provider.0.plugin.validate_data_resource_config(request).await?.diagnostics, warnings)
     }
@@ -35,14 +34,12 @@ impl DataSource {
     pub async fn read(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<Value> {
         let request = wire::ReadDataSourceRequest {
             type_name: self.name.clone(),
-            config: encode_config(&self.codec, config)?,
+            config: self.codec.encode_config(config)?,
             provider_meta: self.provider.0.meta.clone(),
             client_capabilities: CAPABILITIES,
         };
         let reply = self.provider.0.plugin.read_data_source(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
-        let mut state = self.codec.decode(&reply.state)?;
-        let faults = if state.is_null() { vec![ValueError::new("it is null")] } else { take_unstorable(&mut state) };
-        if faults.is_empty() { Ok(state) } else { Err(Error::provider_bug("returned an invalid result", faults)) }
+        self.codec.decode_result(&reply.state)
     }
 }

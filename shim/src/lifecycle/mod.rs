@@ -4,25 +4,33 @@
 
 mod change;
 mod data_source;
+mod ephemeral;
+mod function;
+mod identity;
+mod listing;
 mod resource;
+mod upgrade;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use bytes::Bytes;
 use causeway_proto::tfplugin as wire;
 
+use self::identity::IdentityCodec;
 pub use self::{
     change::{Action, Applied, Plan},
     data_source::DataSource,
+    ephemeral::{Ephemeral, Lease},
+    function::Function,
+    listing::{Found, Listing},
     resource::Resource,
 };
 use crate::{
-    client::{CAPABILITIES, Codec, sort_diagnostics},
-    codec::msgpack,
+    client::{self, CAPABILITIES, Codec, sort_diagnostics},
     error::{Diagnostic, Error, Result},
     plugin::{Launch, Plugin},
-    schema::{self, Schema},
-    value::Value,
+    schema::{self, Schema, Signature},
+    value::{Value, ValueError},
 };
 
 /// The release of core that we say we are. Providers branch on it; this is the one that the cross-tests run.
@@ -36,38 +44,37 @@ struct Shared {
     plugin: Plugin,
     config: Codec,
     /// Still encoded: a large provider has thousands, and a run needs a few.
-    resources: BTreeMap<String, Bytes>,
-    data_sources: BTreeMap<String, Bytes>,
+    schemas: wire::SchemaResponse,
+    identities: Encoded,
     /// A null, for a provider that takes metadata from the modules that use it.
     meta: Option<wire::DynamicValue>,
-    plans_destroy: bool,
+    capabilities: wire::ServerCapabilities,
 }
+
+type Encoded = BTreeMap<String, Bytes>;
 
 impl Provider {
     /// Starts a provider and fetches its schemas. Needs a multi-threaded Tokio runtime.
     pub async fn start(launch: Launch, warnings: &mut Vec<Diagnostic>) -> Result<Provider> {
         let plugin = Plugin::start(launch).await?;
         let fetched = async {
-            let mut reply = plugin.get_provider_schema(wire::Empty {}).await?;
-            sort_diagnostics(std::mem::take(&mut reply.diagnostics), warnings)?;
-            Ok((decode(&plugin, &reply.provider)?, reply))
+            let mut schemas = plugin.get_provider_schema(wire::Empty {}).await?;
+            sort_diagnostics(std::mem::take(&mut schemas.diagnostics), warnings)?;
+            let identities = plugin.get_resource_identity_schemas(wire::Empty {}).await?;
+            sort_diagnostics(identities.diagnostics, warnings)?;
+            let config = schema::decode(schemas.provider.clone(), plugin.protocol).map_err(invalid_schema)?;
+            Ok((Codec::new(config), schemas, identities.identity_schemas))
         };
-        let (config, reply) = match fetched.await {
+        let (config, schemas, identities) = match fetched.await {
             Ok(fetched) => fetched,
             Err(error) => {
                 plugin.shut_down().await;
                 return Err(error);
             }
         };
-        let null = wire::DynamicValue { msgpack: msgpack::encode(&Value::Null).into(), json: Bytes::new() };
-        Ok(Provider(Arc::new(Shared {
-            plugin,
-            config,
-            resources: reply.resource_schemas,
-            data_sources: reply.data_source_schemas,
-            meta: reply.provider_meta.map(|_| null),
-            plans_destroy: reply.server_capabilities.is_some_and(|can| can.plan_destroy),
-        })))
+        let meta = schemas.provider_meta.as_ref().map(|_| client::encode(&Value::Null));
+        let capabilities = schemas.server_capabilities.unwrap_or_default();
+        Ok(Provider(Arc::new(Shared { plugin, config, schemas, identities, meta, capabilities })))
     }
 
     /// The schema of the provider's own config.
@@ -77,31 +84,77 @@ impl Provider {
 
     /// The names of its resource types, sorted.
     pub fn resource_types(&self) -> impl Iterator<Item = &str> {
-        self.0.resources.keys().map(String::as_str)
+        self.0.schemas.resource_schemas.keys().map(String::as_str)
     }
 
     /// The names of its data sources, sorted.
     pub fn data_source_types(&self) -> impl Iterator<Item = &str> {
-        self.0.data_sources.keys().map(String::as_str)
+        self.0.schemas.data_source_schemas.keys().map(String::as_str)
+    }
+
+    /// The names of its ephemeral resources, sorted.
+    pub fn ephemeral_types(&self) -> impl Iterator<Item = &str> {
+        self.0.schemas.ephemeral_resource_schemas.keys().map(String::as_str)
+    }
+
+    /// The names of its functions, sorted.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.0.schemas.functions.keys().map(String::as_str)
     }
 
     /// Decodes a resource type's schema. Keep the result for as long as the type is in use.
     pub fn resource(&self, name: &str) -> Result<Resource> {
-        Ok(Resource { provider: self.clone(), name: name.to_owned(), codec: self.codec(&self.0.resources, name)? })
+        let codec = self.codec(&self.0.schemas.resource_schemas, name)?;
+        let has_write_only = codec.schema.block.has_write_only();
+        Ok(Resource {
+            provider: self.clone(),
+            name: name.to_owned(),
+            codec,
+            identity: self.identity(name)?,
+            has_write_only,
+        })
     }
 
     /// Decodes a data source's schema.
     pub fn data_source(&self, name: &str) -> Result<DataSource> {
-        Ok(DataSource { provider: self.clone(), name: name.to_owned(), codec: self.codec(&self.0.data_sources, name)? })
+        let codec = self.codec(&self.0.schemas.data_source_schemas, name)?;
+        Ok(DataSource { provider: self.clone(), name: name.to_owned(), codec })
     }
 
-    fn codec(&self, schemas: &BTreeMap<String, Bytes>, name: &str) -> Result<Codec> {
-        decode(&self.0.plugin, schemas.get(name).ok_or_else(|| Error::UnknownType(name.to_owned()))?)
+    /// Decodes an ephemeral resource's schema.
+    pub fn ephemeral(&self, name: &str) -> Result<Ephemeral> {
+        let codec = self.codec(&self.0.schemas.ephemeral_resource_schemas, name)?;
+        Ok(Ephemeral { provider: self.clone(), name: name.to_owned(), codec })
+    }
+
+    /// Decodes a function's signature.
+    pub fn function(&self, name: &str) -> Result<Function> {
+        let signature = Signature::decode(find(&self.0.schemas.functions, name)?).map_err(invalid_schema)?;
+        Ok(Function { provider: self.clone(), name: name.to_owned(), signature })
+    }
+
+    /// Decodes the schema of the query that finds a resource type's objects. `None` if the provider cannot list them.
+    pub fn listing(&self, name: &str) -> Result<Option<Listing>> {
+        let schemas = &self.0.schemas.list_resource_schemas;
+        if !schemas.contains_key(name) {
+            return Ok(None);
+        }
+        let (provider, codec) = (self.clone(), self.codec(schemas, name)?);
+        Ok(Some(Listing { provider, name: name.to_owned(), codec, identity: self.identity(name)? }))
+    }
+
+    fn codec(&self, schemas: &Encoded, name: &str) -> Result<Codec> {
+        schema::decode(find(schemas, name)?, self.0.plugin.protocol).map(Codec::new).map_err(invalid_schema)
+    }
+
+    fn identity(&self, name: &str) -> Result<IdentityCodec> {
+        let schema = self.0.identities.get(name).cloned().map(schema::decode_identity);
+        Ok(IdentityCodec(schema.transpose().map_err(invalid_schema)?.map(Codec::new)))
     }
 
     /// Checks the provider's own config, which may hold unknowns.
     pub async fn validate(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        let request = wire::ValidateProviderRequest { config: encode_config(&self.0.config, config)? };
+        let request = wire::ValidateProviderRequest { config: self.0.config.encode_config(config)? };
         sort_diagnostics(self.0.plugin.validate_provider_config(request).await?.diagnostics, warnings)
     }
 
@@ -109,7 +162,7 @@ impl Provider {
     pub async fn configure(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         let request = wire::ConfigureRequest {
             terraform_version: CORE_VERSION.to_owned(),
-            config: encode_config(&self.0.config, config)?,
+            config: self.0.config.encode_config(config)?,
             client_capabilities: CAPABILITIES,
         };
         sort_diagnostics(self.0.plugin.configure_provider(request).await?.diagnostics, warnings)
@@ -126,11 +179,10 @@ impl Provider {
     }
 }
 
-fn decode(plugin: &Plugin, schema: &Bytes) -> Result<Codec> {
-    let schema = schema::decode(schema.clone(), plugin.protocol);
-    schema.map(Codec::new).map_err(|error| Error::provider_bug("has an invalid schema", [error]))
+fn find(schemas: &Encoded, name: &str) -> Result<Bytes> {
+    schemas.get(name).cloned().ok_or_else(|| Error::UnknownType(name.to_owned()))
 }
 
-fn encode_config(codec: &Codec, config: Value) -> Result<Option<wire::DynamicValue>> {
-    codec.encode(&codec.schema.block.coerce(config)?)
+fn invalid_schema(error: ValueError) -> Error {
+    Error::provider_bug("has an invalid schema", [error])
 }

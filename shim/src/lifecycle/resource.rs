@@ -1,15 +1,14 @@
-//! Getting hold of an object: from stored state, from the remote system, or by its ID.
+//! Getting hold of an object: from the remote system, by its ID or by its identity.
 
 use causeway_proto::tfplugin as wire;
 
-use super::{Provider, encode_config};
+use super::{IdentityCodec, Provider};
 use crate::{
     client::{CAPABILITIES, Codec, misfit, sort_diagnostics},
-    codec::json,
     error::{Diagnostic, Error, Result},
     plan::{normalize, take_unstorable},
     schema::Schema,
-    stored::{Object, RawState, Stored, restore_digits, strip_removed},
+    stored::Object,
     value::{Path, Value, ValueError},
 };
 
@@ -18,6 +17,8 @@ pub struct Resource {
     pub(super) provider: Provider,
     pub(super) name: String,
     pub(super) codec: Codec,
+    pub(super) identity: IdentityCodec,
+    pub(super) has_write_only: bool,
 }
 
 impl Resource {
@@ -31,54 +32,29 @@ impl Resource {
         &self.codec.schema
     }
 
+    /// The schema of its objects' identities, if they have any. What an import must give is required.
+    pub fn identity_schema(&self) -> Option<&Schema> {
+        self.identity.0.as_ref().map(|codec| &codec.schema)
+    }
+
+    /// Whether it has a write-only attribute, at any depth.
+    pub fn has_write_only(&self) -> bool {
+        self.has_write_only
+    }
+
+    /// No provider should return a write-only value, and none that does gets it into state.
+    pub(super) fn take_write_only(&self, object: &mut Value) -> Vec<ValueError> {
+        if self.has_write_only { self.schema().block.take_write_only(object) } else { Vec::new() }
+    }
+
     /// Checks a config, which may hold unknowns. The provider need not be configured.
     pub async fn validate(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         let request = wire::ValidateResourceRequest {
             type_name: self.name.clone(),
-            config: encode_config(&self.codec, config)?,
+            config: self.codec.encode_config(config)?,
             client_capabilities: CAPABILITIES,
         };
         sort_diagnostics(self.provider.0.plugin.validate_resource_config(request).await?.diagnostics, warnings)
-    }
-
-    /// What to keep of an object until the next run.
-    pub fn store(&self, object: &Object) -> Stored {
-        // What cannot be sealed did not fit the schema when it came, and is kept just as it came.
-        let value = self.codec.seal(&object.value).unwrap_or_else(|_| object.value.clone());
-        Stored::new(RawState::Json(value), self.schema().version, object.private.clone())
-    }
-
-    /// Has the provider turn stored state into an object. This is the only way in, even if the schema is unchanged.
-    pub async fn upgrade(&self, stored: Stored, warnings: &mut Vec<Diagnostic>) -> Result<Object> {
-        let (Stored { mut state, version, private }, current) = (stored, self.schema().version);
-        if version > current {
-            return Err(Error::NewerState { stored: version, current });
-        }
-        let mut raw_state = wire::RawState::default();
-        match &mut state {
-            RawState::Flatmap(flatmap) => raw_state.flatmap = std::mem::take(flatmap),
-            RawState::Json(value) => {
-                // Across versions the upgrader must see the old shape untouched.
-                if version == current {
-                    strip_removed(value, &self.codec.ty);
-                }
-                raw_state.json = json::encode(value).map_err(|error| vec![error])?.into();
-            }
-        }
-        let request = wire::UpgradeRequest { type_name: self.name.clone(), version, raw_state: Some(raw_state) };
-        let reply = self.provider.0.plugin.upgrade_resource_state(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
-        let mut value = self.codec.decode_sealed(&reply.upgraded_state).map_err(misfit)?;
-        if let RawState::Json(raw) = &state {
-            restore_digits(&mut value, raw);
-            value.share(raw);
-        }
-        // Planning would take a null for an object that is yet to be made.
-        let faults = if value.is_null() { vec![ValueError::new("it is null")] } else { take_unstorable(&mut value) };
-        if !faults.is_empty() {
-            return Err(Error::provider_bug("upgraded the state to an invalid one", faults));
-        }
-        Ok(Object { value: self.codec.unseal(value).map_err(misfit)?, private })
     }
 
     /// Reads the object from the remote system. `None` means that it is gone.
@@ -89,6 +65,7 @@ impl Resource {
             private: prior.private.clone(),
             provider_meta: self.provider.0.meta.clone(),
             client_capabilities: CAPABILITIES,
+            current_identity: self.identity.encode(&prior.identity)?,
         };
         let reply = self.provider.0.plugin.read_resource(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
@@ -99,13 +76,33 @@ impl Resource {
         // Core too stores an unknown from a read as null, without complaint.
         take_unstorable(&mut value);
         normalize(&self.schema().block, &mut value);
-        Ok((!value.is_null()).then_some(Object { value, private: reply.private }))
+        self.take_write_only(&mut value);
+        if value.is_null() {
+            return Ok(None);
+        }
+        Ok(Some(Object { value, private: reply.private, identity: self.identity.decode(reply.new_identity)? }))
     }
 
     /// Finds an existing object by an ID of the form that the provider documents. `None` means that there is none.
     pub async fn import(&self, id: &str, warnings: &mut Vec<Diagnostic>) -> Result<Option<Object>> {
-        let request =
-            wire::ImportRequest { type_name: self.name.clone(), id: id.to_owned(), client_capabilities: CAPABILITIES };
+        self.import_by(id, None, warnings).await
+    }
+
+    /// Finds an existing object by its identity. The paths in an error about the identity itself lead into that.
+    pub async fn import_identity(&self, identity: Value, warnings: &mut Vec<Diagnostic>) -> Result<Option<Object>> {
+        let lacking = || Error::Unsupported(format!("the provider gives `{}` no identity; import by ID", self.name));
+        let identity_data = self.identity.0.as_ref().ok_or_else(lacking)?.encode_config(identity)?;
+        self.import_by("", Some(wire::Identity { identity_data }), warnings).await
+    }
+
+    async fn import_by(
+        &self,
+        id: &str,
+        identity: Option<wire::Identity>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Option<Object>> {
+        let (type_name, id) = (self.name.clone(), id.to_owned());
+        let request = wire::ImportRequest { type_name, id, client_capabilities: CAPABILITIES, identity };
         let reply = self.provider.0.plugin.import_resource_state(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let (ours, others): (Vec<_>, Vec<_>) =
@@ -117,7 +114,11 @@ impl Resource {
         }));
         let stub = match &ours[..] {
             [] => return Ok(None),
-            [stub] => Object { value: self.codec.decode(&stub.state)?, private: stub.private.clone() },
+            [stub] => Object {
+                value: self.codec.decode(&stub.state)?,
+                private: stub.private.clone(),
+                identity: self.identity.decode(stub.identity.clone())?,
+            },
             many => {
                 let reason = format!("the ID stands for {} objects; import each by an ID of its own", many.len());
                 return Err(vec![ValueError::new(reason)].into());

@@ -22,7 +22,26 @@ pub(crate) fn decode(bytes: Bytes, protocol: Protocol) -> Result<Schema, ValueEr
     Ok(Schema { version: schema.version, block: block(schema.block.unwrap_or_default(), protocol, 0)? })
 }
 
-fn message<M: Message + Default>(bytes: Bytes, depth: usize) -> Result<M, ValueError> {
+/// An identity is an object of plain attributes. Those that an import must give are required.
+pub(crate) fn decode_identity(bytes: Bytes) -> Result<Schema, ValueError> {
+    let schema: tfplugin::IdentitySchema = message(bytes, 0)?;
+    let members = schema.identity_attributes.into_iter().map(|wire| {
+        let kind = Kind::Plain(ty(&wire.r#type).map_err(|error| error.under(Step::Attribute(wire.name.clone())))?);
+        let usage =
+            Usage { required: wire.required_for_import, optional: !wire.required_for_import, ..Usage::default() };
+        Ok((wire.name, Member { kind, usage, description: wire.description }))
+    });
+    Ok(Schema {
+        version: schema.version,
+        block: Block { members: members.collect::<Result<_, _>>()?, ..Block::default() },
+    })
+}
+
+pub(super) fn ty(json: &[u8]) -> Result<Type, ValueError> {
+    Type::from_description(&json::parse(&String::from_utf8_lossy(json))?)
+}
+
+pub(super) fn message<M: Message + Default>(bytes: Bytes, depth: usize) -> Result<M, ValueError> {
     // Each level of a schema is up to two levels of a value.
     if 2 * depth > MAX_DEPTH {
         return Err(ValueError::too_deep());
@@ -69,13 +88,13 @@ fn attribute(bytes: Bytes, protocol: Protocol, depth: usize) -> Result<(String, 
             ($wire.name, $wire.r#type, $nested_type, usage, $wire.description)
         }};
     }
-    let (name, ty, nested_type, usage, description) = match protocol {
+    let (name, plain, nested_type, usage, description) = match protocol {
         Protocol::V5 => message(bytes, depth).map(|wire: tfplugin5::Attribute| parts!(wire, None))?,
         Protocol::V6 => message(bytes, depth).map(|wire: tfplugin6::Attribute| parts!(wire, wire.nested_type))?,
     };
     let kind = match nested_type {
         Some(nested_type) => nested_attribute(nested_type, depth + 1),
-        None => json::parse(&String::from_utf8_lossy(&ty)).and_then(|ty| Type::from_description(&ty)).map(Kind::Plain),
+        None => ty(&plain).map(Kind::Plain),
     };
     match kind {
         Ok(kind) => Ok((name, Member { kind, usage, description })),

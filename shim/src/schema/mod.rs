@@ -3,14 +3,17 @@
 mod config;
 mod decode;
 mod sealed;
+mod signature;
+mod write_only;
 
 use std::collections::BTreeMap;
 
-pub(crate) use decode::{Protocol, decode};
+pub(crate) use decode::{Protocol, decode, decode_identity};
+pub use signature::{Parameter, Signature};
 
 use crate::value::{Type, Value};
 
-/// The schema of a resource type, a data source or the provider's own config.
+/// The schema of an object: a resource, its identity, a data source, the provider's own config and the like.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Schema {
