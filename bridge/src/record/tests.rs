@@ -8,7 +8,7 @@ use proptest::{
     test_runner::RngSeed,
 };
 
-use super::{Current, Status, load, write};
+use super::{Current, Notes, Status, load, write};
 use crate::{
     convert::{show, show_in_order},
     error::Error,
@@ -174,6 +174,21 @@ fn sample_shape() -> Shape {
 
 fn parse(text: &str) -> Property {
     serde_json::from_str::<serde_json::Value>(text).unwrap().into()
+}
+
+#[test]
+fn the_optional_keys_of_version_1_open_and_are_written_alike() {
+    let outputs = parse(include_str!("samples/v1-identity.json"));
+    let loaded = load(&outputs, None, LATER).unwrap();
+    let (identity, origin) = (loaded.stored.identity.as_ref().unwrap(), loaded.moved_from.unwrap());
+    assert_eq!(json::encode(&identity.value).unwrap(), r#"{"region":null,"serial":18446744073709551615}"#);
+    assert_eq!((identity.version, origin.type_name.as_str()), (2, "x_old"));
+
+    let (shape, value) = (Shape::object(vec![field("id", Shape::String)]), json::parse(r#"{"id":"i-1"}"#).unwrap());
+    let notes = Notes { status: Status::Healthy, has_go_lists: true, provider: origin.provider.as_deref() };
+    let mut written = show(&value, &shape);
+    write(&mut written, &value, &loaded.stored, notes, Current { type_name: "x_old", version: 0, shape: &shape });
+    assert_eq!(written, outputs);
 }
 
 #[test]
