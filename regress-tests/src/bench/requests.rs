@@ -101,7 +101,9 @@ pub(super) fn check_and_diff(bench: &mut Bench) {
     let (moto, home, urn) = (Moto::start(), tempdir().unwrap(), urn(AWS.token, "jobs"));
     let tags = json!({"team": "platform", "tier": "gold"});
     let queue = json!({"QueueName": "jobs", "Attributes": {"MaximumMessageSize": "2048"}, "tags": tags});
-    let url = moto.call("sqs", "create_queue", queue)["QueueUrl"].take();
+    moto.call("sqs", "create_queue", queue);
+    // The provider takes an ID of this form only. Its calls go to moto all the same.
+    let id = "https://sqs.us-east-1.amazonaws.com/123456789012/jobs";
     let inputs = encode(&json!({"name": "jobs", "maxMessageSize": 2048, "tags": tags}));
     let prepare = |side| {
         let mut sandbox = sandbox_with(AWS, home.path());
@@ -109,7 +111,7 @@ pub(super) fn check_and_diff(bench: &mut Bench) {
         let session = Session::of(sandbox, &bench.plugin(side), AWS);
         session.configure(AWS.name, &camel_cased(AWS.settings.unwrap()));
         // A create would wait half a minute for the queue to settle.
-        let stored = session.import(&urn, url.as_str().unwrap(), inputs.clone());
+        let stored = session.import(&urn, id, inputs.clone());
         (side, (session, stored))
     };
     let sessions: BTreeMap<_, _> = bench.chosen(&BRIDGES).into_iter().map(prepare).collect();
