@@ -1,5 +1,10 @@
 //! Plurals and singulars as the Go bridge forms them, bad English included.
 
+use std::{
+    collections::HashMap,
+    sync::{LazyLock, Mutex, PoisonError},
+};
+
 /// Whole names, singular and plural, that follow no ending's rule.
 const IRREGULAR: &str = "atlas:atlases beef:beefs cafe:cafes cookie:cookies corpus:corpuses foot:feet genie:genies \
     genus:genera goose:geese graffito:graffiti hero:heroes loaf:loaves money:monies mongoose:mongooses mythos:mythoi \
@@ -69,16 +74,26 @@ const SINGULARS: &[Rule] = &[
     ("", "s", ""),
 ];
 
+/// A large provider repeats a few thousand names hundreds of thousands of times.
+type Known = LazyLock<Mutex<HashMap<String, String>>>;
+
 pub(crate) fn plural(name: &str) -> String {
-    inflect(name, irregulars(), PLURALS)
+    static KNOWN: Known = LazyLock::new(Mutex::default);
+    remembered(&KNOWN, name, || inflect(name, irregulars(), PLURALS))
 }
 
 pub(crate) fn singular(name: &str) -> String {
-    // Only a lower-case `uses` is taken for the plural of `us`.
-    if let Some(stem) = name.strip_suffix("Uses") {
-        return format!("{stem}Use");
-    }
-    inflect(name, irregulars().map(|(one, many)| (many, one)).chain([("people", "person")]), SINGULARS)
+    static KNOWN: Known = LazyLock::new(Mutex::default);
+    remembered(&KNOWN, name, || match name.strip_suffix("Uses") {
+        // Only a lower-case `uses` is taken for the plural of `us`.
+        Some(stem) => format!("{stem}Use"),
+        None => inflect(name, irregulars().map(|(one, many)| (many, one)).chain([("people", "person")]), SINGULARS),
+    })
+}
+
+fn remembered(known: &Known, name: &str, form: impl FnOnce() -> String) -> String {
+    let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+    known.get(name).cloned().unwrap_or_else(|| known.entry(name.to_owned()).or_insert_with(form).clone())
 }
 
 fn irregulars() -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -33,7 +33,7 @@ impl Alone {
         let mut alone = Self { subject, runtime, sandbox, needs_schema_call: true, settings: None, config: None };
         let (_running, mut client) = alone.start();
         let schemas = alone.runtime.block_on(client.get_schema(wire::Empty {})).unwrap().into_inner();
-        alone.needs_schema_call = false;
+        alone.needs_schema_call = !schemas.server_capabilities.unwrap_or_default().get_provider_schema_optional;
         alone.settings = subject.settings.map(|settings| object(&schemas.provider, settings));
         alone.config = Some(object(&schemas.resource_schemas[subject.resource], subject.inputs));
         alone

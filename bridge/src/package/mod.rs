@@ -1,16 +1,20 @@
 //! The Pulumi package schema, from which SDKs are made. Its names, types and flags are the Go bridge's.
 
-use std::collections::BTreeMap;
+mod sharing;
+mod types;
+
+use std::{borrow::Cow, collections::BTreeMap};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use causeway_shim::Block;
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json, value::RawValue};
 
+use self::types::{Scope, Types};
 use crate::{
     info::{ProviderInfo, Source},
     mapping::{Field, Shape},
-    naming::{Invoked, capitalized, singular},
+    naming::Invoked,
 };
 
 /// Each entry is written out at once: a large provider has tens of thousands, which as trees would take gigabytes.
@@ -21,11 +25,9 @@ type Section = BTreeMap<String, Box<RawValue>>;
 pub(crate) struct PackageSchema {
     #[serde(flatten)]
     head: Map<String, Json>,
-    types: Section,
+    types: Types,
     resources: Section,
     functions: Section,
-    #[serde(skip)]
-    name: String,
 }
 
 /// What the schema says of a function.
@@ -37,26 +39,15 @@ pub(crate) struct FunctionSpec<'a> {
     pub(crate) deprecated: bool,
 }
 
-/// Whose object types are being declared.
-#[derive(Clone, Copy)]
-struct Scope {
-    module: &'static str,
-    /// Whether `required` follows the rule for inputs. Node is told of the other rule apart.
-    for_inputs: bool,
-    /// Whether the other rule applies too.
-    both_ways: bool,
-}
-
 impl PackageSchema {
     /// Begins the schema of a package that the plugin `base` (a name and a version) serves.
     pub(crate) fn new(info: &ProviderInfo, base: (&str, &str), config: &Shape) -> PackageSchema {
         let name = info.name();
         let mut schema = PackageSchema {
             head: head(info, base),
-            types: Section::new(),
+            types: Types::new(name, info.options.share_types),
             resources: Section::new(),
             functions: Section::new(),
-            name: name.to_owned(),
         };
         let variables = schema.properties(config, "", Scope { module: "config", for_inputs: false, both_ways: false });
         let mut settings =
@@ -161,58 +152,8 @@ impl PackageSchema {
 
     /// Describes an object's fields, and declares their types under names that start with `owner`.
     fn properties(&mut self, object: &Shape, owner: &str, scope: Scope) -> Map<String, Json> {
-        let property = |field: &Field| {
-            let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_));
-            let name = if is_array { singular(&field.property) } else { field.property.clone() };
-            let (underscores, word) = name.split_at(name.len() - name.trim_start_matches('_').len());
-            let name = if owner.is_empty() {
-                field.property.clone()
-            } else {
-                format!("{owner}{underscores}{}", capitalized(word))
-            };
-            let both_ways = scope.both_ways && (scope.for_inputs || field.is_input());
-            let mut property = self.reference(&field.shape, &name, Scope { both_ways, ..scope });
-            property["description"] = text(&field.description).into();
-            property["secret"] = field.is_secret().then_some(true).into();
-            property["deprecationMessage"] = field.usage.deprecated.then_some("Deprecated").into();
-            (field.property.clone(), compact(property))
-        };
-        object.fields().iter().map(property).collect()
-    }
-
-    fn reference(&mut self, shape: &Shape, name: &str, scope: Scope) -> Json {
-        let any = json!({"$ref": "pulumi.json#/Any"});
-        match shape {
-            Shape::String | Shape::Exact => json!({"type": "string"}),
-            Shape::Number => json!({"type": "number"}),
-            Shape::Bool => json!({"type": "boolean"}),
-            Shape::Dynamic | Shape::Cut => any,
-            Shape::Tuple(_) => json!({"type": "array", "items": any}),
-            Shape::One(element) => self.reference(element, name, scope),
-            Shape::List(element) | Shape::Set(element) => {
-                json!({"type": "array", "items": self.reference(element, name, scope)})
-            }
-            Shape::Map(element) => {
-                json!({"type": "object", "additionalProperties": self.reference(element, name, scope)})
-            }
-            Shape::Object(_) => {
-                let token = format!("{}:{}/{name}:{name}", self.name, scope.module);
-                let (inputs, outputs) = (names(shape, is_required_input), names(shape, is_required_output));
-                let (required, other, key) = match scope.for_inputs {
-                    true => (inputs, outputs, "requiredOutputs"),
-                    false => (outputs, inputs, "requiredInputs"),
-                };
-                let other = if scope.both_ways { other } else { Vec::new() };
-                let object = json!({
-                    "type": "object",
-                    "properties": self.properties(shape, name, scope),
-                    "language": (other != required).then(|| json!({"nodejs": {key: other}})),
-                    "required": required,
-                });
-                insert(&mut self.types, &token, object);
-                json!({"$ref": format!("#/types/{token}")})
-            }
-        }
+        let properties = self.types.declare_within(object, owner, scope);
+        properties.into_iter().map(|(name, property)| (name.to_owned(), json!(property))).collect()
     }
 }
 
@@ -289,14 +230,20 @@ fn type_name(token: &str) -> &str {
 }
 
 /// A provider's documentation. Pulumi would act on a shortcode in it.
-fn text(description: &str) -> Option<String> {
-    (!description.is_empty()).then(|| description.replace("{{%", "{{ %"))
+fn text(description: &str) -> Option<Cow<'_, str>> {
+    match description {
+        "" => None,
+        _ if description.contains("{{%") => Some(description.replace("{{%", "{{ %").into()),
+        _ => Some(description.into()),
+    }
 }
 
 /// An object without its null and empty members.
 pub(crate) fn compact(mut json: Json) -> Json {
     if let Json::Object(members) = &mut json {
-        members.retain(|_, v| !(v.is_null() || v.as_array().is_some_and(Vec::is_empty) || *v == json!({})));
+        members.retain(|_, v| {
+            !(v.is_null() || v.as_array().is_some_and(Vec::is_empty) || v.as_object().is_some_and(Map::is_empty))
+        });
     }
     json
 }

@@ -1,0 +1,101 @@
+//! `--share-types`: within one resource or function, nested objects of one shape have one type.
+//!
+//! That type has the name that the shallowest of them would have anyway, or of equally shallow ones the first by
+//! Terraform name. So the name depends on one path alone: not on the object's members, its documentation, the places
+//! further down that repeat it, or how many those are, all of which change from release to release.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use causeway_shim::Usage;
+
+use crate::mapping::{Field, Shape};
+
+/// An object in a schema, by its address. The same object is never mapped twice.
+type Place = *const Shape;
+
+/// The types of one owner's nested objects.
+#[derive(Default)]
+pub(super) struct SharedTypes {
+    /// Objects of one shape have one number.
+    numbers: HashMap<Place, usize>,
+    /// By number: the type's name, and the object that it is named after.
+    homes: HashMap<usize, (String, Place)>,
+}
+
+/// A shape as a program sees it, with each object as its number.
+#[derive(PartialEq, Eq, Hash)]
+enum Form {
+    Text,
+    Number,
+    Bool,
+    Any,
+    Array(Box<Form>),
+    Map(Box<Form>),
+    Object(usize),
+}
+
+type Outline<'a> = Vec<(&'a str, [bool; 5], Form)>;
+
+impl SharedTypes {
+    /// Names the types within `root`. `nested_name` names a field's type after its owner's. `taken` holds the
+    /// package's names so far: two paths can spell one name, and a shared type that was lost would be lost widely.
+    pub(super) fn of(
+        root: &Shape,
+        owner: &str,
+        nested_name: impl Fn(&str, &Field) -> String,
+        taken: &mut HashSet<String>,
+    ) -> SharedTypes {
+        let mut types = SharedTypes::default();
+        types.form(root, &mut HashMap::new());
+        let mut queue = VecDeque::from([(owner.to_owned(), root)]);
+        while let Some((owner, object)) = queue.pop_front() {
+            for field in object.fields() {
+                let nested = field.shape.innermost();
+                let Some(number) = types.number(nested).filter(|it| !types.homes.contains_key(it)) else { continue };
+                let (plain, mut count) = (nested_name(&owner, field), 1);
+                let mut name = plain.clone();
+                while !taken.insert(name.clone()) {
+                    count += 1;
+                    name = format!("{plain}V{count}");
+                }
+                types.homes.insert(number, (name.clone(), nested));
+                queue.push_back((name, nested));
+            }
+        }
+        types
+    }
+
+    /// The name of an object's type, and whether this is the object that declares it.
+    pub(super) fn name(&self, object: &Shape) -> Option<(&str, bool)> {
+        let (name, home) = self.homes.get(&self.number(object)?)?;
+        Some((name, std::ptr::eq(*home, object)))
+    }
+
+    fn number(&self, object: &Shape) -> Option<usize> {
+        self.numbers.get(&std::ptr::from_ref(object)).copied()
+    }
+
+    fn form<'a>(&mut self, shape: &'a Shape, known: &mut HashMap<Outline<'a>, usize>) -> Form {
+        match shape {
+            Shape::String | Shape::Exact => Form::Text,
+            Shape::Number => Form::Number,
+            Shape::Bool => Form::Bool,
+            Shape::Dynamic | Shape::Cut => Form::Any,
+            Shape::Tuple(_) => Form::Array(Box::new(Form::Any)),
+            Shape::One(element) => self.form(element, known),
+            Shape::List(element) | Shape::Set(element) => Form::Array(Box::new(self.form(element, known))),
+            Shape::Map(element) => Form::Map(Box::new(self.form(element, known))),
+            Shape::Object(_) => {
+                let outline = shape.fields().iter().map(|field| {
+                    let Usage { required, optional, computed, deprecated, .. } = field.usage;
+                    let flags = [required, optional, computed, deprecated, field.is_secret()];
+                    (field.property.as_str(), flags, self.form(&field.shape, known))
+                });
+                let (outline, next) = (outline.collect(), known.len());
+                let number = *known.entry(outline).or_insert(next);
+                self.numbers.insert(shape, number);
+                Form::Object(number)
+            }
+        }
+    }
+}

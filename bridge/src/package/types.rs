@@ -1,0 +1,167 @@
+//! The package's object types: one for each nested object, of which a large provider has tens of thousands.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashSet},
+    ops::Not,
+};
+
+use serde::Serialize;
+
+use super::{Section, is_required_input, is_required_output, names, sharing::SharedTypes, text};
+use crate::{
+    mapping::{Field, Shape},
+    naming::{capitalized, singular},
+};
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct Types {
+    declared: Section,
+    #[serde(skip)]
+    package: String,
+    /// The names given so far, if types are shared.
+    #[serde(skip)]
+    taken: Option<HashSet<String>>,
+}
+
+/// Whose object types are being declared.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    pub(super) module: &'static str,
+    /// Whether `required` follows the rule for inputs. Node is told of the other rule apart.
+    pub(super) for_inputs: bool,
+    /// Whether the other rule applies too.
+    pub(super) both_ways: bool,
+}
+
+type Properties<'a> = BTreeMap<&'a str, Property<'a>>;
+
+/// A property, or with no more than its type an element of one.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Property<'a> {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
+    #[serde(rename = "$ref", skip_serializing_if = "Option::is_none")]
+    reference: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    items: Option<Box<Property<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_properties: Option<Box<Property<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Not::not")]
+    secret: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deprecation_message: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct ObjectType<'a> {
+    #[serde(rename = "type")]
+    kind: &'static str,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    properties: Properties<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    required: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    language: Option<Language<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Language<'a> {
+    Nodejs(OtherRule<'a>),
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum OtherRule<'a> {
+    RequiredInputs(Vec<&'a str>),
+    RequiredOutputs(Vec<&'a str>),
+}
+
+impl Types {
+    pub(super) fn new(package: &str, shared: bool) -> Types {
+        Types { declared: Section::new(), package: package.to_owned(), taken: shared.then(HashSet::new) }
+    }
+
+    /// Describes an object's fields, and declares their types under names that start with `owner`.
+    pub(super) fn declare_within<'a>(&mut self, object: &'a Shape, owner: &str, scope: Scope) -> Properties<'a> {
+        let shared = self.taken.as_mut().map(|taken| SharedTypes::of(object, owner, nested_name, taken));
+        self.properties(object, owner, scope, shared.as_ref())
+    }
+
+    fn properties<'a>(
+        &mut self,
+        object: &'a Shape,
+        owner: &str,
+        scope: Scope,
+        shared: Option<&SharedTypes>,
+    ) -> Properties<'a> {
+        let property = |field: &'a Field| {
+            // A shared type may be an input elsewhere.
+            let both_ways = scope.both_ways && (scope.for_inputs || field.is_input() || shared.is_some());
+            let object = field.shape.innermost();
+            let token = matches!(object, Shape::Object(_)).then(|| {
+                let (name, is_home) = match shared.and_then(|shared| shared.name(object)) {
+                    Some((name, is_home)) => (name.to_owned(), is_home),
+                    None => (nested_name(owner, field), true),
+                };
+                let token = [&self.package, ":", scope.module, "/", &name, ":", &name].concat();
+                if is_home {
+                    self.declare(&token, object, &name, Scope { both_ways, ..scope }, shared);
+                }
+                token
+            });
+            let property = Property {
+                description: text(&field.description),
+                secret: field.is_secret(),
+                deprecation_message: field.usage.deprecated.then_some("Deprecated"),
+                ..type_of(&field.shape, token.as_deref().unwrap_or_default())
+            };
+            (field.property.as_str(), property)
+        };
+        object.fields().iter().map(property).collect()
+    }
+
+    fn declare(&mut self, token: &str, object: &Shape, name: &str, scope: Scope, shared: Option<&SharedTypes>) {
+        let (inputs, outputs) = (names(object, is_required_input), names(object, is_required_output));
+        let (required, other) = if scope.for_inputs { (inputs, outputs) } else { (outputs, inputs) };
+        let other = Some(if scope.both_ways { other } else { Vec::new() }).filter(|other| *other != required);
+        let rule = if scope.for_inputs { OtherRule::RequiredOutputs } else { OtherRule::RequiredInputs };
+        let properties = self.properties(object, name, scope, shared);
+        let ty = ObjectType { kind: "object", properties, required, language: other.map(rule).map(Language::Nodejs) };
+        self.declared.extend(serde_json::value::to_raw_value(&ty).map(|text| (token.to_owned(), text)));
+    }
+}
+
+/// The name of the type of the objects in `field`.
+fn nested_name(owner: &str, field: &Field) -> String {
+    if owner.is_empty() {
+        return field.property.clone();
+    }
+    let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_));
+    let name = if is_array { singular(&field.property) } else { field.property.clone() };
+    let (underscores, word) = name.split_at(name.len() - name.trim_start_matches('_').len());
+    [owner, underscores, &capitalized(word)].concat()
+}
+
+/// `token` is that of the objects within, if there are any.
+fn type_of(shape: &Shape, token: &str) -> Property<'static> {
+    let plain = |kind| Property { kind: Some(kind), ..Property::default() };
+    let reference = |to| Property { reference: Some(to), ..Property::default() };
+    let of = |element| Some(Box::new(type_of(element, token)));
+    match shape {
+        Shape::String | Shape::Exact => plain("string"),
+        Shape::Number => plain("number"),
+        Shape::Bool => plain("boolean"),
+        Shape::Dynamic | Shape::Cut => reference("pulumi.json#/Any".into()),
+        Shape::Tuple(_) => Property { items: of(&Shape::Dynamic), ..plain("array") },
+        Shape::One(element) => type_of(element, token),
+        Shape::List(element) | Shape::Set(element) => Property { items: of(element), ..plain("array") },
+        Shape::Map(element) => Property { additional_properties: of(element), ..plain("object") },
+        Shape::Object(_) => reference(["#/types/", token].concat()),
+    }
+}
