@@ -1,5 +1,7 @@
 //! One client for both plugin protocols. Their messages are the same; only the names of some calls differ.
 
+use std::sync::OnceLock;
+
 use bytes::Bytes;
 use causeway_proto::{
     tfplugin::{self as wire, attribute_path::step::Selector, diagnostic::Severity, *},
@@ -95,28 +97,44 @@ pub(crate) fn path(wire: wire::AttributePath) -> Path {
 /// Takes objects of one schema to the wire and back.
 pub(crate) struct Codec {
     pub(crate) schema: Schema,
-    pub(crate) ty: Type,
+    /// Not worked out for a schema that is only being read, as all are for a package's.
+    wire_form: OnceLock<WireForm>,
+}
+
+struct WireForm {
+    ty: Type,
     has_sealed: bool,
     orders_sets: bool,
 }
 
 impl Codec {
     pub(crate) fn new(schema: Schema) -> Codec {
-        let ty = schema.block.implied_type();
-        Codec { orders_sets: ty.orders_sets(), ty, has_sealed: schema.block.has_sealed(), schema }
+        Codec { schema, wire_form: OnceLock::new() }
+    }
+
+    /// The schema's implied type.
+    pub(crate) fn ty(&self) -> &Type {
+        &self.wire_form().ty
+    }
+
+    fn wire_form(&self) -> &WireForm {
+        self.wire_form.get_or_init(|| {
+            let ty = self.schema.block.implied_type();
+            WireForm { orders_sets: ty.orders_sets(), ty, has_sealed: self.schema.block.has_sealed() }
+        })
     }
 
     /// The object as a value of the schema's implied type.
     pub(crate) fn seal(&self, object: &Value) -> Result<Value> {
         let mut object = object.clone();
-        if self.has_sealed {
+        if self.wire_form().has_sealed {
             self.schema.block.seal(&mut object).map_err(|error| vec![error])?;
         }
         Ok(object)
     }
 
     pub(crate) fn unseal(&self, mut value: Value) -> Result<Value, ValueError> {
-        if self.has_sealed {
+        if self.wire_form().has_sealed {
             self.schema.block.unseal(&mut value)?;
         }
         Ok(value)
@@ -124,11 +142,11 @@ impl Codec {
 
     /// Even a null is sent: SDKv2 crashes on a value that is left out.
     pub(crate) fn encode(&self, object: &Value) -> Result<Option<wire::DynamicValue>> {
-        if !self.has_sealed && !self.orders_sets {
+        if !self.wire_form().has_sealed && !self.wire_form().orders_sets {
             return Ok(Some(encode(object)));
         }
         let mut value = self.seal(object)?;
-        value.order_sets(&self.ty);
+        value.order_sets(self.ty());
         Ok(Some(encode(&value)))
     }
 
@@ -138,7 +156,7 @@ impl Codec {
     }
 
     pub(crate) fn decode(&self, reply: &Option<wire::DynamicValue>) -> Result<Value> {
-        decode(reply, &self.ty).and_then(|value| self.unseal(value)).map_err(misfit)
+        decode(reply, self.ty()).and_then(|value| self.unseal(value)).map_err(misfit)
     }
 
     /// The result of a data source or an ephemeral resource, which must be whole.

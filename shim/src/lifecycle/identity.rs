@@ -21,7 +21,7 @@ impl IdentityCodec {
     /// A planned identity, which may hold unknowns.
     pub(super) fn decode_planned(&self, reply: Option<wire::Identity>) -> Result<Value> {
         let (Some(codec), Some(reply)) = (&self.0, reply) else { return Ok(Value::Null) };
-        client::decode(&reply.identity_data, &codec.ty).map_err(invalid)
+        client::decode(&reply.identity_data, codec.ty()).map_err(invalid)
     }
 
     /// The identity of an object that exists.

@@ -31,7 +31,7 @@ impl Resource {
         }
         // Across versions the upgrader must see the old shape untouched.
         if let (RawState::Json(value), true) = (&mut state, version == current) {
-            strip_removed(value, &self.codec.ty);
+            strip_removed(value, self.codec.ty());
         }
         let request = wire::UpgradeRequest { type_name: self.name.clone(), version, raw_state: Some(raw(&state)?) };
         let reply = self.provider.0.plugin.upgrade_resource_state(request).await?;
@@ -50,9 +50,9 @@ impl Resource {
             return Err(Error::NewerIdentity { stored: version, current });
         }
         if version == current {
-            strip_removed(&mut value, &codec.ty);
+            strip_removed(&mut value, codec.ty());
             let unfit = |fault| vec![ValueError::new(format!("the stored identity does not fit its schema: {fault}"))];
-            return Ok(json::encode(&value).and_then(|text| json::decode(&text, &codec.ty)).map_err(unfit)?);
+            return Ok(json::encode(&value).and_then(|text| json::decode(&text, codec.ty())).map_err(unfit)?);
         }
         let raw_identity = Some(raw_json(&value)?);
         let request = wire::UpgradeIdentityRequest { type_name: self.name.clone(), version, raw_identity };
@@ -92,7 +92,7 @@ impl Resource {
 
     /// What the provider has made of `state`.
     fn rewritten(&self, reply: &Option<wire::DynamicValue>, state: &RawState, blame: &str) -> Result<Value> {
-        let mut value = client::decode(reply, &self.codec.ty).map_err(misfit)?;
+        let mut value = client::decode(reply, self.codec.ty()).map_err(misfit)?;
         if let RawState::Json(raw) = state {
             restore_digits(&mut value, raw);
             value.share(raw);

@@ -38,7 +38,13 @@ pub(crate) fn decode_identity(bytes: Bytes) -> Result<Schema, ValueError> {
 }
 
 pub(super) fn ty(json: &[u8]) -> Result<Type, ValueError> {
-    Type::from_description(&json::parse(&String::from_utf8_lossy(json))?)
+    // Nearly all of a large provider's hundreds of thousands of attributes have one of the first three.
+    match json {
+        br#""string""# => Ok(Type::String),
+        br#""number""# => Ok(Type::Number),
+        br#""bool""# => Ok(Type::Bool),
+        _ => Type::from_description(&json::parse(&String::from_utf8_lossy(json))?),
+    }
 }
 
 pub(super) fn message<M: Message + Default>(bytes: Bytes, depth: usize) -> Result<M, ValueError> {
