@@ -14,6 +14,7 @@ pub mod fuzzing;
 mod info;
 pub mod manifest;
 mod mapping;
+mod moving;
 mod naming;
 mod package;
 mod path;

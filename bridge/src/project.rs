@@ -15,12 +15,32 @@ pub(crate) struct Project {
     file: PathBuf,
 }
 
+/// A package as its SDK declares it to the engine.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Sdk {
+    /// The name and version of the plugin that runs it.
+    pub(crate) plugin: (String, String),
+    pub(crate) version: String,
+    /// `info` in base64, just as it was stored.
+    pub(crate) parameter: String,
+    pub(crate) info: ProviderInfo,
+}
+
 impl Project {
     /// The project that the working folder lies in.
     pub(crate) fn current() -> Option<Project> {
         let folder = std::env::current_dir().ok()?;
         let files = |up: &Path| ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"].map(|name| up.join(name));
         folder.ancestors().flat_map(files).find(|file| file.is_file()).map(|file| Project { file })
+    }
+
+    pub(crate) fn name(&self) -> Result<String> {
+        let name = read(&self.file)?["name"].as_str().map(String::from);
+        name.with_context(|| format!("{} has no `name`; give it one, as text", self.file.display()))
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.file.parent().unwrap_or(&self.file)
     }
 
     /// What was typed after `pulumi package add`, for each provider from a registry.
@@ -42,14 +62,26 @@ impl Project {
         Ok(requests)
     }
 
-    /// The parameter of each SDK in `sdks/`, from where Pulumi's code generators put it.
+    /// The parameter of each SDK in `sdks/`.
     pub(crate) fn sdks(&self) -> Vec<Result<ProviderInfo>> {
+        self.packages().into_iter().map(|sdk| Ok(sdk?.info)).collect()
+    }
+
+    /// Each SDK in `sdks/`, from where Pulumi's code generators declare it.
+    pub(crate) fn packages(&self) -> Vec<Result<Sdk>> {
         let parameter = |path: &PathBuf| {
             let file = read(path)?;
             let plugin = file.get("pulumi").unwrap_or(&file);
             match (plugin["name"].as_str(), plugin["parameterization"]["value"].as_str()) {
                 (Some(name), Some(value)) => {
-                    stored(name, value).with_context(|| format!("cannot use {}", path.display()))
+                    let info = stored(name, value).with_context(|| format!("cannot use {}", path.display()))?;
+                    let version = |of: &Json| of["version"].as_str().unwrap_or_default().to_owned();
+                    Ok(info.map(|info| Sdk {
+                        plugin: (name.into(), version(plugin)),
+                        version: version(&plugin["parameterization"]),
+                        parameter: value.into(),
+                        info,
+                    }))
                 }
                 _ => Ok(None),
             }
@@ -101,7 +133,7 @@ fn read(path: &Path) -> Result<Json> {
 }
 
 /// An error in arguments or a parameter, neither of which holds a secret.
-fn plain(error: crate::error::Error) -> Error {
+pub(crate) fn plain(error: crate::error::Error) -> Error {
     match error {
         crate::error::Error::Ours(faults) => anyhow!(faults.iter().map(ToString::to_string).collect::<String>()),
         crate::error::Error::Provider(error) => error.into(),

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 /// The key that makes an object one of Pulumi's special values.
 pub(crate) const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
-const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
+pub(crate) const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 
 /// The strings that stand for an unknown. We write the first.
 pub(crate) const UNKNOWNS: [&str; 7] = [

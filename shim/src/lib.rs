@@ -16,10 +16,13 @@ mod lifecycle;
 mod plan;
 mod plugin;
 mod schema;
+pub mod statefile;
 mod stored;
 mod value;
 
-pub use acquire::{Address, Cached, Constraint, Installed, Installer, Notice, Package, Platform, ProviderCache};
+pub use acquire::{
+    Address, Cached, Constraint, Installed, Installer, Locked, Notice, Package, Platform, ProviderCache,
+};
 pub use codec::{json, msgpack};
 pub use error::{Diagnostic, Error, Result};
 pub use lifecycle::{

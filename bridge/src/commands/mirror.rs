@@ -2,20 +2,18 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    io::Write,
     path::PathBuf,
 };
 
-use anyhow::{Context, Error, Result, ensure};
-use causeway_shim::{Address, Constraint, Installer, Notice, Package, Platform, Value};
+use anyhow::{Context, Result, ensure};
+use causeway_shim::{Address, Constraint, Installer, Package, Platform, Value};
 use semver::Version;
 use serde_json::Value as Json;
 
-use super::pulumi::Stack;
+use super::{installer, pulumi::Stack};
 use crate::{
     info::{ProviderInfo, Source},
     project::{self, Project},
-    provider_cache,
 };
 
 #[derive(clap::Args)]
@@ -38,10 +36,7 @@ pub(super) struct Arguments {
 type Wanted = BTreeMap<(Address, Version), BTreeSet<Vec<String>>>;
 
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
-    let installer = Installer::new(provider_cache().map_err(Error::msg)?, |notice| match notice {
-        Notice::Progress(text) => _ = writeln!(std::io::stderr(), "{text}"),
-        Notice::Warning(text) => _ = writeln!(std::io::stderr(), "warning: {text}"),
-    });
+    let installer = installer()?;
     let mut platforms = BTreeSet::from_iter(arguments.platforms.iter().cloned());
     platforms.extend(platforms.is_empty().then(Platform::current));
     let mut report = String::new();
@@ -78,10 +73,7 @@ fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
         });
     }
     for provider in &arguments.providers {
-        requests.push(match provider.split_once('@') {
-            Some((source, constraint)) => (source.parse()?, constraint.parse()?),
-            None => (provider.parse()?, Constraint::default()),
-        });
+        requests.push(request(provider)?);
     }
     for (address, constraint) in requests {
         let version = installer.choose(&address, &constraint)?;
@@ -102,6 +94,14 @@ fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
     }
     ensure!(!wanted.is_empty(), "the project has no provider from a registry; add one, or give --provider");
     Ok(wanted)
+}
+
+/// Reads `SOURCE[@CONSTRAINT]`.
+pub(super) fn request(provider: &str) -> Result<(Address, Constraint)> {
+    Ok(match provider.split_once('@') {
+        Some((source, constraint)) => (source.parse()?, constraint.parse()?),
+        None => (provider.parse()?, Constraint::default()),
+    })
 }
 
 fn add(info: ProviderInfo, wanted: &mut Wanted) -> Result<()> {

@@ -24,13 +24,17 @@ impl Stack {
         self.json(&["stack", "export"])
     }
 
+    /// Its state, with secrets in plain text.
+    pub(super) fn reveal(&self) -> Result<Value> {
+        self.json(&["stack", "export", "--show-secrets"])
+    }
+
     /// Replaces its state. That goes through a pipe, since Pulumi is yet to encrypt the secrets that are new in it.
     pub(super) fn import(&self, state: &Value) -> Result<()> {
         self.run(&["stack", "import"], &json::encode(state)?).map(drop)
     }
 
     /// Its config for the default provider of each package, as the engine would pass it.
-    #[allow(dead_code)]
     pub(super) fn settings(&self) -> Result<Property> {
         let config = self.json(&["config", "--json", "--show-secrets"])?;
         let mut packages = Property::Object(Default::default());
@@ -53,22 +57,27 @@ impl Stack {
             .with_context(|| format!("cannot read the output of `pulumi {}`", words.join(" ")))
     }
 
-    /// Runs `pulumi WORDS` on this stack. Its own messages go to the terminal.
+    /// Runs `pulumi WORDS` on this stack.
     pub(super) fn run(&self, words: &[&str], input: &str) -> Result<String> {
-        let mut command = Command::new("pulumi");
-        command.args(words).args(self.stack.iter().map(|stack| format!("--stack={stack}")));
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = child.context("cannot run `pulumi`; install it, or put it on PATH")?;
-        let stdin = child.stdin.take();
-        let output = std::thread::scope(|scope| {
-            // If Pulumi stops reading, its status tells why.
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-            child.wait_with_output()
-        })?;
-        let name = words.iter().take_while(|word| !word.starts_with('-')).copied().collect::<Vec<_>>().join(" ");
-        ensure!(output.status.success(), "`pulumi {name}` failed ({}); its message is above", output.status);
-        Ok(String::from_utf8(output.stdout)?)
+        run(words, self.stack.as_deref(), input)
     }
+}
+
+/// Runs `pulumi WORDS`, and returns what it prints. Its own messages go to the terminal.
+pub(super) fn run(words: &[&str], stack: Option<&str>, input: &str) -> Result<String> {
+    let mut command = Command::new("pulumi");
+    command.args(words).args(stack.map(|stack| format!("--stack={stack}")));
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut child = child.context("cannot run `pulumi`; install it, or put it on PATH")?;
+    let stdin = child.stdin.take();
+    let output = std::thread::scope(|scope| {
+        // If Pulumi stops reading, its status tells why.
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        child.wait_with_output()
+    })?;
+    let name = words.iter().take_while(|word| !word.starts_with('-')).copied().collect::<Vec<_>>().join(" ");
+    ensure!(output.status.success(), "`pulumi {name}` failed ({}); its message is above", output.status);
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Refuses a state with operations whose outcome is unknown. Importing it would clear them, and they may be the only

@@ -92,7 +92,7 @@ fn config(bridged: &Bridged, settings: &Property) -> Result<Value> {
 }
 
 /// The user's settings. Stack config and some SDKs send all but strings as JSON text.
-fn settings(inputs: &Property, shape: &Shape) -> Property {
+pub(super) fn settings(inputs: &Property, shape: &Shape) -> Property {
     let decode = |key: &str, input: &Property| {
         let text = input.as_str()?;
         let decoded = match shape.by_property(key)?.shape {

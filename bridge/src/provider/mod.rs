@@ -1,5 +1,6 @@
 //! The resource provider that the Pulumi engine talks to.
 
+mod adopt;
 mod apply;
 mod assets;
 mod bridged;
@@ -7,6 +8,7 @@ mod check;
 mod config;
 mod conversion;
 mod diff;
+mod direct;
 mod engine;
 mod find;
 mod identity;
@@ -18,6 +20,7 @@ mod list;
 mod memory;
 mod operation;
 mod read;
+mod rehearse;
 mod report;
 mod restate;
 mod serve;
@@ -28,6 +31,13 @@ mod write_only;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use serve::main;
+
+pub(crate) use self::{
+    direct::Direct,
+    rehearse::{Forecast, Outcome},
+    report::abridged,
+    serve::runtime,
+};
 
 /// A request that panicked has failed alone, and others go on with what it left.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

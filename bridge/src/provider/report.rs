@@ -176,7 +176,7 @@ impl Report {
 }
 
 /// The first `most` lines, and a count of the rest.
-pub(super) fn abridged(lines: impl ExactSizeIterator<Item = String>, most: usize) -> Vec<String> {
+pub(crate) fn abridged(lines: impl ExactSizeIterator<Item = String>, most: usize) -> Vec<String> {
     let rest = (lines.len() > most).then(|| format!("and {} more", lines.len() - most));
     lines.take(most).chain(rest).collect()
 }

@@ -17,6 +17,17 @@ const STACK_SIZE: usize = 32 << 20;
 
 /// Serves the engine that started this process.
 pub fn main() -> ExitCode {
+    match runtime().map_err(Into::into).and_then(|runtime| runtime.block_on(serve())) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Sets this process up to run providers.
+pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     // A panic's message could quote a value.
     std::panic::set_hook(Box::new(|panic| {
         _ = writeln!(
@@ -27,18 +38,11 @@ pub fn main() -> ExitCode {
     }));
     return_large_blocks();
     let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8));
-    let runtime = tokio::runtime::Builder::new_multi_thread()
+    tokio::runtime::Builder::new_multi_thread()
         .worker_threads(threads)
         .thread_stack_size(STACK_SIZE)
         .enable_all()
-        .build();
-    match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(serve())) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+        .build()
 }
 
 /// Left to itself, glibc keeps freed blocks of up to 32 MiB for each thread, which doubles the cost of a large value.

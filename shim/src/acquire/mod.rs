@@ -10,6 +10,7 @@ pub(crate) mod fuzzing;
 mod hcl;
 mod http;
 mod installer;
+mod lock_file;
 mod mirror;
 mod origins;
 mod registry;
@@ -23,6 +24,7 @@ pub use address::{Address, Constraint, Package, Platform};
 pub use cache::{Cached, ProviderCache};
 use contents::Hashes;
 pub use installer::{Installed, Installer};
+pub use lock_file::Locked;
 
 /// A failure is a cause and a remedy. The public methods put the object before it.
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;

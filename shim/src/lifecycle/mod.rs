@@ -34,7 +34,7 @@ use crate::{
 };
 
 /// The release of core that we say we are. Providers branch on it; this is the one that the cross-tests run.
-const CORE_VERSION: &str = "1.11.5";
+pub(crate) const CORE_VERSION: &str = "1.11.5";
 
 /// A running provider. Clones share its process, which is killed when the last of them is dropped.
 #[derive(Clone)]

@@ -1,0 +1,293 @@
+//! `causeway state import`.
+
+use std::{
+    collections::BTreeMap,
+    io::{Read, Write},
+    path::{Path, PathBuf},
+    time::{SystemTime, UNIX_EPOCH},
+};
+
+use anyhow::{Context, Error, Result, bail, ensure};
+use causeway_shim::{
+    Address, Locked, Value, json,
+    statefile::{InstanceAddress, StateFile},
+};
+use fs_err as fs;
+use semver::Version;
+
+use super::{
+    installer,
+    jobs::run_all,
+    mirror::request,
+    pulumi::{Stack, ensure_settled},
+    uuid, write_private,
+};
+use crate::{
+    VERSION,
+    info::Source,
+    moving::{
+        deployment::{self, STACK, resources},
+        import::{Fate, Home, Moved, Provider},
+        packages::Packages,
+        program::{self, Program},
+    },
+    project::{Project, Sdk},
+    property::Property,
+    provider::{Direct, abridged, runtime},
+};
+
+/// The most lines in a list of messages.
+const MAX_LINES: usize = 50;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A terraform.tfstate, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    stack: Stack,
+    /// Use this release of a provider [default: the project's package, or else that in .terraform.lock.hcl]
+    #[arg(long = "provider", value_name = "SOURCE[@CONSTRAINT]")]
+    providers: Vec<String>,
+    /// Also write a matching Pulumi YAML program, such as Main.yaml. Its secrets go into the stack's config
+    #[arg(long, value_name = "FILE")]
+    program: Option<PathBuf>,
+    /// Show what would be imported, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+/// What the import starts from.
+struct Scene {
+    home: Home,
+    packages: Packages,
+    /// The stack's state with its secrets shown, and its config.
+    revealed: Value,
+    settings: Property,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<String> {
+    let Arguments { stack, dry_run, .. } = arguments;
+    let file = read(&arguments.file).with_context(|| format!("cannot import {}", arguments.file.display()))?;
+    let project = Project::current().context("there is no Pulumi.yaml here; run this in a Pulumi project")?;
+    let (packages, path) = (packages(arguments, &project)?, arguments.program.as_ref().map(std::path::absolute));
+    // Providers start where the engine would start them.
+    std::env::set_current_dir(project.folder())?;
+    let before = stack.export()?;
+    ensure_settled(&before)?;
+    let scene = Scene {
+        home: home(stack, &project, &before)?,
+        packages,
+        revealed: if resources(&before).next().is_some() { stack.reveal()? } else { Value::Null },
+        settings: stack.settings()?,
+    };
+    let mut report = String::new();
+    let moved = runtime()?.block_on(adopt(&file, &scene, &mut report)).context("nothing was imported")?;
+    let fates = moved.fates(&scene.revealed).context("nothing was imported")?;
+    let program = path.transpose()?.map(|path| (path, program::write(&moved)));
+    if let Some((path, program)) = &program {
+        ensure!(path.parent().is_some_and(Path::is_dir), "the folder of {} does not exist; make it", path.display());
+        let is_free = !path.exists() || fs::read(path)? == program.text.as_bytes();
+        ensure!(is_free, "{} exists, so nothing was imported; give --program another name", path.display());
+    }
+    report += &describe(&moved, &fates, *dry_run);
+    let added = fates.iter().filter(|fate| **fate == Fate::Added).count();
+    if *dry_run {
+        return Ok(format!(
+            "{report}Would import {} into {}. Nothing was changed.\n",
+            counted(added),
+            scene.home.stack
+        ));
+    }
+    if added > 0 {
+        let mut after = before.clone();
+        moved.add_to(&mut after, &scene.home, &fates);
+        let backup = commit(stack, &scene.home, &before, &after)?;
+        report += &format!("Saved the stack's earlier state as {}\n", project.folder().join(backup).display());
+    }
+    report += &format!("Imported {} into {}.\n", counted(added), scene.home.stack);
+    let is_used = |sdk: &Sdk| moved.providers.iter().any(|provider| provider.sdk == *sdk);
+    let additions: Vec<_> = scene.packages.lacking().filter(|sdk| is_used(sdk)).filter_map(package_add).collect();
+    match program {
+        Some((path, program)) => {
+            let unfinished = "the objects are in the stack, but the program is not complete; run this command again";
+            install(&path, &program, stack, &additions).context(unfinished)?;
+            report += &format!("Wrote {}. Next, run `pulumi preview`.\n", path.display());
+        }
+        None => {
+            report += "`pulumi up` deletes what the program does not declare; --program writes one that matches.\n";
+            report.extend(additions.iter().map(|words| format!("A program needs: pulumi {}\n", words.join(" "))));
+        }
+    }
+    Ok(report)
+}
+
+fn read(path: &Path) -> Result<StateFile> {
+    let source: Box<dyn Read> = if path == "-" { Box::new(std::io::stdin()) } else { Box::new(fs::File::open(path)?) };
+    let mut bytes = Vec::new();
+    source.take(StateFile::MAX_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(StateFile::read(&bytes)?)
+}
+
+fn packages(arguments: &Arguments, project: &Project) -> Result<Packages> {
+    let release = |provider: &String| -> Result<(Address, Version)> {
+        let (address, constraint) = request(provider)?;
+        let version = installer()?.choose(&address, &constraint)?;
+        Ok((address, version))
+    };
+    let flags = arguments.providers.iter().map(release).collect::<Result<Vec<_>>>()?;
+    let lock = arguments.file.with_file_name(".terraform.lock.hcl");
+    let locked = if lock.is_file() { Locked::read(&fs::read(&lock)?) } else { Ok(Vec::new()) };
+    let locked = locked.with_context(|| format!("cannot read {}; correct it, or move it away", lock.display()))?;
+    let listed = project.requests()?.into_iter().map(|(address, _)| address).collect();
+    Packages::new(&flags, project.packages().into_iter().collect::<Result<_>>()?, listed, &locked)
+}
+
+fn home(stack: &Stack, project: &Project, state: &Value) -> Result<Home> {
+    let root = resources(state).find(|resource| resource.text("type") == STACK).map(|root| root.urn());
+    if let Some([stack, project]) = root.and_then(|urn| urn.strip_prefix("urn:pulumi:")).map(first_two) {
+        return Ok(Home { stack, project });
+    }
+    let name = stack.stack.clone().map_or_else(|| stack.run(&["stack", "--show-name"], ""), Ok)?;
+    Ok(Home { stack: name.trim().rsplit('/').next().unwrap_or_default().into(), project: project.name()? })
+}
+
+fn first_two(urn: &str) -> [String; 2] {
+    let mut parts = urn.split("::");
+    [(); 2].map(|()| parts.next().unwrap_or_default().to_owned())
+}
+
+/// Runs each provider configuration in turn on its objects.
+async fn adopt<'a>(file: &'a StateFile, scene: &Scene, report: &mut String) -> Result<Moved<'a>> {
+    let mut groups = BTreeMap::<_, Vec<usize>>::new();
+    for (position, instance) in file.instances.iter().enumerate() {
+        let package = scene.packages.choose(&instance.provider, instance.address.type_name())?;
+        groups.entry((package, instance.provider.name())).or_default().push(position);
+    }
+    let (mut providers, mut adopted) = (Vec::<Provider>::new(), BTreeMap::new());
+    let (mut notes, mut errors) = (Vec::new(), Vec::new());
+    for ((package, name), positions) in groups {
+        let ((sdk, origin), config) = (&scene.packages.all[package], &file.instances[positions[0]].provider);
+        let urn = scene.home.provider_urn(sdk, config);
+        if providers.iter().any(|provider| provider.urn == urn) {
+            bail!("two providers would both be the package {}; add one with --provider-name", sdk.info.name());
+        }
+        let existing = resources(&scene.revealed).find(|resource| resource.urn() == urn && !resource.is("delete"));
+        let namespace = if config.is_default() { sdk.info.name() } else { &name };
+        let settings = match (scene.settings.get(namespace), existing) {
+            (Property::Null, Some(existing)) => existing.settings(),
+            (settings, _) => settings.clone(),
+        };
+        let remedy = format!("a state holds no settings, so give each with `pulumi config set {namespace}:NAME VALUE`");
+        *report += &format!("Provider {name}: {}, from {}\n", spell(&sdk.info.source), origin.name());
+        let provider = Direct::with(&sdk.info, async |direct| {
+            let inputs = direct.configure(&settings).await;
+            let inputs = inputs.with_context(|| format!("cannot configure the provider {name} ({remedy})"))?;
+            if direct.has_settings() && inputs.members().next().is_none() {
+                notes.push(format!("the provider {name} has no settings but the environment's; {remedy}"));
+            }
+            let tokens = direct.tokens();
+            let jobs = positions.iter().map(|position| {
+                let (direct, instance) = (direct.clone(), file.instances[*position].clone());
+                let token = tokens.get(instance.address.type_name()).map(|token| (*token).to_owned());
+                let urn = scene.home.urn(token.as_deref().unwrap_or_default(), &instance.address.to_string());
+                async move {
+                    let token = token.with_context(|| no_such_type(&instance.address))?;
+                    direct.adopt(urn, token, instance).await
+                }
+            });
+            for (position, result) in positions.iter().zip(run_all(&format!("Upgrading {name}"), jobs).await?) {
+                match result {
+                    Ok(resource) => {
+                        notes.extend(direct.take_notes(&resource.urn));
+                        adopted.insert(*position, (resource, providers.len()));
+                    }
+                    Err(error) => errors.push(format!("{error:#}")),
+                }
+            }
+            let (id, typed) = (existing.map_or_else(uuid, |it| it.text("id").into()), direct.typed(&inputs));
+            Ok(Provider { urn, id, sdk: sdk.clone(), is_default: config.is_default(), inputs, typed })
+        });
+        let provider = provider.await?;
+        providers.push(provider);
+    }
+    abridged(notes.into_iter(), MAX_LINES).iter().for_each(|note| _ = writeln!(std::io::stderr(), "warning: {note}"));
+    if !errors.is_empty() {
+        return Err(Error::msg(abridged(errors.into_iter(), MAX_LINES).join("\n")));
+    }
+    Ok(Moved { file, providers, resources: adopted.into_values().collect() })
+}
+
+fn no_such_type(address: &InstanceAddress) -> String {
+    let remedy = "use the release that wrote the state, as with --provider";
+    format!("resource '{address}': this release of the provider has no type `{}`; {remedy}", address.type_name())
+}
+
+fn spell(source: &Source) -> String {
+    match source {
+        Source::Remote { url, version } => format!("{url} {version}"),
+        Source::Local { path } => path.clone(),
+    }
+}
+
+/// A line for each object that needs a word, or in a dry run for all.
+fn describe(moved: &Moved, fates: &[Fate], lists_all: bool) -> String {
+    let mut lines = Vec::new();
+    for ((instance, (resource, _)), fate) in moved.file.instances.iter().zip(&moved.resources).zip(fates) {
+        let (sign, remark) = match fate {
+            Fate::Added if instance.is_deposed => ('+', "; deposed, so the next `pulumi up` deletes it"),
+            Fate::Added if instance.is_tainted => ('+', "; tainted, so the next `pulumi up` replaces it"),
+            Fate::Changed => ('!', "; the stack has this name and ID with other outputs, and keeps those"),
+            Fate::Superseded => ('!', "; deposed, and left out because the stack has this name already"),
+            _ if !lists_all => continue,
+            Fate::Added => ('+', ""),
+            Fate::Present => ('=', "; in the stack already"),
+        };
+        lines.push(format!("{sign} {} ({}){remark}\n", deployment::name(&resource.urn), resource.token));
+    }
+    let (data, own): (Vec<_>, Vec<_>) = moved.file.left_out.iter().partition(|address| address.is_data());
+    lines.extend(own.iter().map(|address| format!("- {address}; left out, since no provider manages it\n")));
+    lines.extend((!data.is_empty()).then(|| format!("Data sources left out: {}\n", data.len())));
+    let present = fates.iter().filter(|fate| **fate == Fate::Present).count();
+    lines.extend((present > 0).then(|| format!("In the stack already: {present}\n")));
+    lines.concat()
+}
+
+pub(super) fn counted(resources: usize) -> String {
+    format!("{resources} resource{}", if resources == 1 { "" } else { "s" })
+}
+
+/// Replaces the stack's state in one step, and returns the name of its backup.
+fn commit(stack: &Stack, home: &Home, before: &Value, after: &Value) -> Result<PathBuf> {
+    ensure!(
+        !before.get("deployment").get("secrets_providers").is_null(),
+        "the stack's state names no secrets provider yet, so nothing was imported; first run `pulumi up` with a \
+         program that has no resources"
+    );
+    // An import takes no lock, and would erase whatever an `up` has made meanwhile.
+    let now = stack.export()?;
+    ensure_settled(&now)?;
+    ensure!(
+        now.get("deployment").get("resources") == before.get("deployment").get("resources"),
+        "the stack changed while this ran, so nothing was imported; run it again"
+    );
+    let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
+    let backup = PathBuf::from(format!("Pulumi.{}.backup-{time}.json", home.stack));
+    write_private(&backup, &json::encode(before)?)?;
+    stack.import(after).map(|()| backup)
+}
+
+/// The words that add a package to the project.
+fn package_add(sdk: &Sdk) -> Option<Vec<String>> {
+    let Source::Remote { url, version } = &sdk.info.source else { return None };
+    Some(["package", "add", &format!("causeway@{VERSION}"), url, version].map(String::from).into())
+}
+
+fn install(path: &Path, program: &Program, stack: &Stack, additions: &[Vec<String>]) -> Result<()> {
+    for words in additions {
+        super::pulumi::run(&words.iter().map(String::as_str).collect::<Vec<_>>(), None, "")?;
+    }
+    if let Some((key, secrets)) = &program.secrets {
+        stack.run(&["config", "set", "--secret", key], secrets)?;
+    }
+    Ok(fs::write(path, &program.text)?)
+}

@@ -1,0 +1,193 @@
+//! Adding a state file's objects to a stack's state. Nothing that the stack has is changed.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::{Result, bail};
+use causeway_shim::{
+    Step, Value,
+    statefile::{Instance, ProviderConfig, StateFile},
+};
+
+use super::deployment::{self, PROVIDERS, Resource, STACK, resources, to_json};
+use crate::{
+    convert::{literal, show},
+    mapping::Shape,
+    project::Sdk,
+    property::Property,
+};
+
+/// The stack that resources go into.
+pub(crate) struct Home {
+    pub(crate) project: String,
+    pub(crate) stack: String,
+}
+
+impl Home {
+    pub(crate) fn urn(&self, token: &str, name: &str) -> String {
+        format!("urn:pulumi:{}::{}::{token}::{name}", self.stack, self.project)
+    }
+
+    /// The URN of the provider that takes the place of `config`. A default one is named as the engine names it.
+    pub(crate) fn provider_urn(&self, sdk: &Sdk, config: &ProviderConfig) -> String {
+        let (release, tags) = sdk.version.split_once('+').unwrap_or((&sdk.version, ""));
+        let version = format!("{}_{tags}", release.replacen('-', "_", 1)).replace('.', "_");
+        let name =
+            if config.is_default() { format!("default_{}", version.trim_end_matches('_')) } else { config.name() };
+        self.urn(&format!("{PROVIDERS}{}", sdk.info.name()), &name)
+    }
+}
+
+/// A provider configuration as a Pulumi provider.
+pub(crate) struct Provider {
+    pub(crate) urn: String,
+    pub(crate) id: String,
+    pub(crate) sdk: Sdk,
+    pub(crate) is_default: bool,
+    /// Its settings as the engine stores them, and as a typed program gives them.
+    pub(crate) inputs: Property,
+    pub(crate) typed: Property,
+}
+
+/// An object as a Pulumi resource.
+pub(crate) struct Adopted {
+    pub(crate) urn: String,
+    pub(crate) token: String,
+    pub(crate) id: String,
+    pub(crate) inputs: Property,
+    pub(crate) outputs: Property,
+}
+
+/// A state file in Pulumi's terms.
+pub(crate) struct Moved<'a> {
+    pub(crate) file: &'a StateFile,
+    pub(crate) providers: Vec<Provider>,
+    /// For each of the file's instances, its resource and the position of its provider.
+    pub(crate) resources: Vec<(Adopted, usize)>,
+}
+
+/// What an import does with one object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fate {
+    Added,
+    /// The stack has it already.
+    Present,
+    /// The stack has it under that name and ID, with other outputs.
+    Changed,
+    /// It is deposed, and the stack has its successor but not itself: Pulumi has probably deleted it since.
+    Superseded,
+}
+
+impl Moved<'_> {
+    /// The root module's outputs, as a stack's.
+    pub(crate) fn outputs(&self) -> Property {
+        let output = |(name, (value, is_sensitive)): (&String, &(Value, bool))| {
+            let shown = show(value, &Shape::Dynamic);
+            (name.clone(), if *is_sensitive { shown.secret() } else { shown })
+        };
+        self.file.outputs.iter().map(output).collect()
+    }
+
+    /// What becomes of each object in a stack whose state, with its secrets shown, is `revealed`.
+    pub(crate) fn fates(&self, revealed: &Value) -> Result<Vec<Fate>> {
+        let mut by_urn = HashMap::<_, Vec<Resource>>::new();
+        resources(revealed).for_each(|resource| by_urn.entry(resource.urn()).or_default().push(resource));
+        let (mut fates, mut taken) = (Vec::new(), Vec::new());
+        for (instance, (new, _)) in self.file.instances.iter().zip(&self.resources) {
+            let namesakes = by_urn.get(new.urn.as_str()).map_or(&[][..], Vec::as_slice);
+            let same_id = || namesakes.iter().filter(|old| old.text("id") == new.id);
+            fates.push(match namesakes {
+                [] => Fate::Added,
+                _ if same_id().any(|old| visible(&old.properties("outputs")) == visible(&new.outputs)) => Fate::Present,
+                _ if instance.is_deposed => Fate::Superseded,
+                _ if same_id().next().is_some() => Fate::Changed,
+                _ => {
+                    taken.push(deployment::name(&new.urn));
+                    continue;
+                }
+            });
+        }
+        if !taken.is_empty() {
+            bail!(
+                "the stack has other objects under {} of the names: {}; rename them with `pulumi state rename`, or \
+                 import into another stack",
+                taken.len(),
+                taken[..taken.len().min(20)].join(", ")
+            );
+        }
+        Ok(fates)
+    }
+
+    /// Adds the objects that are to be added to `state`, with their providers and the outputs that it lacks.
+    pub(crate) fn add_to(&self, state: &mut Value, home: &Home, fates: &[Fate]) {
+        let known: HashMap<_, _> =
+            resources(state).map(|it| (it.urn(), it)).filter(|(_, it)| !it.is("delete")).collect();
+        let root =
+            resources(state).enumerate().find(|(_, it)| it.text("type") == STACK && it.text("parent").is_empty());
+        let own_root = home.urn(STACK, &format!("{}-{}", home.project, home.stack));
+        let (parent, count) = (root.map_or(own_root.as_str(), |(_, it)| it.urn()), resources(state).count());
+        let added = || self.file.instances.iter().zip(&self.resources).zip(fates).filter(|it| *it.1 == Fate::Added);
+        let used: BTreeSet<_> = added().map(|((_, (_, provider)), _)| *provider).collect();
+        let mut new = Vec::from_iter(root.is_none().then(|| object([("urn", parent.into()), ("type", STACK.into())])));
+        let providers = used.into_iter().map(|at| &self.providers[at]);
+        new.extend(providers.filter(|it| !known.contains_key(it.urn.as_str())).map(|it| provider(it, parent)));
+        new.extend(added().map(|((instance, (adopted, at)), _)| self.resource(instance, adopted, *at, parent)));
+
+        let (root, key) = (root.map_or(count, |(position, _)| position), |name: &str| Step::Key(name.into()));
+        let Some(Value::Object(deployment)) = state.at_mut(&[key("deployment")]) else { return };
+        let Value::List(all) = deployment.entry("resources".into()).or_insert(Value::List(Vec::new())) else { return };
+        all.extend(new);
+        if let Some(Value::Object(root)) = all.get_mut(root)
+            && let Value::Object(outputs) = root.entry("outputs".into()).or_insert(object([]))
+        {
+            self.outputs().members().for_each(|(name, it)| _ = outputs.entry(name.into()).or_insert(to_json(it)));
+        }
+    }
+
+    /// The URNs that an instance depends on. A deposed object shares its successor's.
+    pub(crate) fn needs(&self, instance: &Instance) -> BTreeSet<&str> {
+        instance.dependencies.iter().map(|at| self.resources[*at].0.urn.as_str()).collect()
+    }
+
+    fn resource(&self, instance: &Instance, adopted: &Adopted, provider: usize, parent: &str) -> Value {
+        let Provider { urn, id, .. } = &self.providers[provider];
+        object([
+            ("urn", adopted.urn.as_str().into()),
+            ("type", adopted.token.as_str().into()),
+            ("custom", Value::Bool(true)),
+            ("id", adopted.id.as_str().into()),
+            ("delete", Value::Bool(instance.is_deposed)),
+            ("retainOnDelete", Value::Bool(instance.skip_destroy)),
+            ("inputs", to_json(&adopted.inputs)),
+            ("outputs", to_json(&adopted.outputs)),
+            ("parent", parent.into()),
+            ("provider", format!("{urn}::{id}").as_str().into()),
+            ("dependencies", Value::List(self.needs(instance).into_iter().map(Value::from).collect())),
+        ])
+    }
+}
+
+fn provider(provider: &Provider, parent: &str) -> Value {
+    let (Sdk { plugin: (name, version), parameter, info, .. }, mut outputs) = (&provider.sdk, provider.inputs.clone());
+    outputs.set("version", provider.sdk.version.as_str().into());
+    let internal = [("name", name), ("version", version), ("parameterization", parameter)];
+    let mut inputs = outputs.clone();
+    inputs.set("__internal", internal.into_iter().map(|(key, text)| (key, text.as_str().into())).collect());
+    object([
+        ("urn", provider.urn.as_str().into()),
+        ("type", format!("{PROVIDERS}{}", info.name()).as_str().into()),
+        ("custom", Value::Bool(true)),
+        ("id", provider.id.as_str().into()),
+        ("inputs", to_json(&inputs)),
+        ("outputs", to_json(&outputs)),
+        ("parent", if provider.is_default { Value::Null } else { parent.into() }),
+    ])
+}
+
+/// The outputs that tell one object from another.
+fn visible(outputs: &Property) -> Value {
+    outputs.members().filter(|(key, _)| !key.starts_with("__")).map(|(key, output)| (key, literal(output))).collect()
+}
+
+fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
+    members.into_iter().filter(|(_, value)| !matches!(value, Value::Null | Value::Bool(false))).collect()
+}

@@ -1,0 +1,132 @@
+//! Which package takes over the objects of a provider that a state file names.
+
+use anyhow::{Result, bail};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use causeway_shim::{Address, Locked, statefile::ProviderConfig};
+use semver::Version;
+
+use crate::{
+    VERSION,
+    info::{ProviderInfo, Source},
+    project::{Sdk, plain},
+};
+
+/// Where a release was found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    Flag,
+    Project,
+    LockFile,
+}
+
+impl Origin {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Origin::Flag => "--provider",
+            Origin::Project => "the project's packages",
+            Origin::LockFile => ".terraform.lock.hcl",
+        }
+    }
+}
+
+/// The packages to choose from, the best first.
+pub(crate) struct Packages {
+    pub(crate) all: Vec<(Sdk, Origin)>,
+    /// The providers that the project lists.
+    listed: Vec<Address>,
+}
+
+impl Packages {
+    pub(crate) fn new(
+        flags: &[(Address, Version)],
+        project: Vec<Sdk>,
+        listed: Vec<Address>,
+        locked: &[Locked],
+    ) -> Result<Packages> {
+        let mut all = Vec::new();
+        for (address, version) in flags {
+            // The project's own flags still hold, since they decide the tokens.
+            let own: Vec<_> = project.iter().filter(|sdk| is_from(&sdk.info.source, address)).collect();
+            for like in own.iter().map(|sdk| Some(*sdk)).chain(own.is_empty().then_some(None)) {
+                all.push(match like {
+                    Some(sdk) if sdk.version == version.to_string() => (sdk.clone(), Origin::Project),
+                    _ => (released(address, version, &[], like)?, Origin::Flag),
+                });
+            }
+        }
+        all.extend(project.into_iter().map(|sdk| (sdk, Origin::Project)));
+        // A provider whose type cannot name a package is as good as not there.
+        let locked = locked.iter().filter_map(|it| released(&it.address, &it.version, &it.hashes, None).ok());
+        all.extend(locked.map(|sdk| (sdk, Origin::LockFile)));
+        Ok(Packages { all, listed })
+    }
+
+    /// The packages that the project has no release of.
+    pub(crate) fn lacking(&self) -> impl Iterator<Item = &Sdk> {
+        let has = |name| self.all.iter().any(|(sdk, origin)| *origin == Origin::Project && sdk.info.name() == name);
+        self.all.iter().map(|(sdk, _)| sdk).filter(move |sdk| !has(sdk.info.name()))
+    }
+
+    /// The position of the package for a resource of the type `type_name`.
+    pub(crate) fn choose(&self, provider: &ProviderConfig, type_name: &str) -> Result<usize> {
+        let (address, ty) = (provider.source(), provider.provider_type());
+        let fits = |(_, (sdk, origin)): &(usize, &(Sdk, Origin))| match &address {
+            Some(address) if *origin != Origin::Flag => is_from(&sdk.info.source, address),
+            _ => sdk.info.source.release().0 == ty,
+        };
+        let fitting = || self.all.iter().enumerate().filter(fits);
+        let source = address.as_ref().map_or_else(|| format!("NAMESPACE/{ty}"), Address::to_string);
+        let best = fitting().next().map(|(_, (_, origin))| *origin);
+        let is_listed = |listed: &Address| address.as_ref().map_or(listed.name == ty, |it| is_same(listed, it));
+        if best.is_none_or(|origin| origin == Origin::LockFile) && self.listed.iter().any(is_listed) {
+            bail!("the project lists a package for {ty}, and has no SDK for it; run `pulumi install`");
+        }
+        let usable = |(sdk, origin): &(Sdk, Origin)| {
+            sdk.info.options.wants(type_name) && (*origin != Origin::LockFile || best == Some(*origin))
+        };
+        match (fitting().find(|(_, package)| usable(package)), best) {
+            (Some((position, _)), _) => Ok(position),
+            (None, Some(_)) => bail!(
+                "the package for {ty} leaves out `{type_name}`; add it again with that type in --include, and not in \
+                 --exclude"
+            ),
+            (None, None) => bail!(
+                "no release of the provider {ty} is known; run `pulumi package add causeway@{VERSION} {source} \
+                 VERSION`, put the configuration's .terraform.lock.hcl beside the state file, or give --provider \
+                 {source}@VERSION"
+            ),
+        }
+    }
+}
+
+/// Whether a package is made of the provider at `address`. A binary has only its type to go by.
+pub(crate) fn is_from(source: &Source, address: &Address) -> bool {
+    match source {
+        Source::Remote { url, .. } => url.parse().is_ok_and(|own| is_same(&own, address)),
+        Source::Local { .. } => source.release().0 == address.name,
+    }
+}
+
+/// The two public registries serve the same providers.
+fn is_same(a: &Address, b: &Address) -> bool {
+    let is_public = |it: &Address| ["registry.opentofu.org", "registry.terraform.io"].contains(&it.host.as_str());
+    (&a.namespace, &a.name) == (&b.namespace, &b.name) && (a.host == b.host || (is_public(a) && is_public(b)))
+}
+
+/// The package that `pulumi package add` would make of a release, with the plugin and flags of one `like` it.
+fn released(address: &Address, version: &Version, hashes: &[String], like: Option<&Sdk>) -> Result<Sdk> {
+    let info = match like {
+        Some(like) => ProviderInfo {
+            source: Source::Remote { url: address.to_string(), version: version.to_string() },
+            ..like.info.clone()
+        },
+        None => ProviderInfo::from_arguments(&[address.to_string()], |_, _| Ok(version.clone())).map_err(plain)?,
+    };
+    let info = ProviderInfo { hashes: hashes.to_vec(), ..info };
+    Ok(Sdk {
+        plugin: like.map_or_else(|| ("causeway".into(), VERSION.into()), |like| like.plugin.clone()),
+        version: version.to_string(),
+        parameter: STANDARD.encode(info.to_parameter()),
+        info,
+    })
+}

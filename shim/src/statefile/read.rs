@@ -1,0 +1,138 @@
+//! Telling a state file from what people mistake for one, and reading its members by kind.
+
+use std::collections::BTreeMap;
+
+use super::{StateError, StateFile, dependencies, v3, v4};
+use crate::{Value, json};
+
+const PULL: &str = "`tofu state pull` or `terraform state pull` prints the state";
+
+impl StateFile {
+    /// The size of the largest file that is read, in bytes.
+    pub const MAX_SIZE: usize = 512 << 20;
+
+    /// Reads a file of format 3 or 4.
+    pub fn read(file: &[u8]) -> Result<StateFile, StateError> {
+        let root = parse(file).map_err(StateError)?;
+        let mut state = StateFile::default();
+        let entries = match root.get("version") {
+            Value::Number(version) if version.to_i64() == Some(4) => v4::read(&root, &mut state),
+            Value::Number(version) if version.to_i64() == Some(3) => v3::read(&root, &mut state),
+            Value::Number(version) => {
+                let remedy = match version.to_i64() {
+                    Some(1 | 2) => "run `terraform refresh` with Terraform 0.11, which writes format 3",
+                    _ => "look for a newer Causeway",
+                };
+                return Err(StateError(format!(
+                    "it has the format version {}, and only 3 and 4 are known; {remedy}",
+                    version.to_f64()
+                )));
+            }
+            _ => return Err(StateError(format!("it has no format `version`, so it is not a state; {PULL}"))),
+        };
+        let damaged = |reason| StateError(format!("it is damaged: {reason}; restore it from a backup"));
+        state.lineage = text(&root, "lineage").map_err(damaged)?.to_owned();
+        dependencies::order(entries.map_err(damaged)?, &mut state)?;
+        Ok(state)
+    }
+}
+
+fn parse(file: &[u8]) -> Result<Value, String> {
+    if file.len() > StateFile::MAX_SIZE {
+        let limit = StateFile::MAX_SIZE >> 20;
+        return Err(format!("it is larger than {limit} MiB; split it with `tofu state mv -state-out=FILE`"));
+    }
+    if file.starts_with(b"PK\x03\x04") {
+        return Err(format!("it is a saved plan or another zip archive, and not a state; {PULL}"));
+    }
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(file);
+    if text.trim().is_empty() {
+        return Err(format!("it is empty; {PULL}"));
+    }
+    let root = json::parse(&text).map_err(|error| match error.reason.contains("EOF while parsing") {
+        true => format!("it is truncated ({error}); copy it again, or restore it from a backup"),
+        false => format!("it is not a state ({error}); {PULL}"),
+    })?;
+    let has = |key| !root.get(key).is_null();
+    Err(match () {
+        // A letter that was replaced could be part of a password.
+        () if is_malformed => format!("it is not UTF-8 text; {PULL}"),
+        () if has("encryption_version") => "it is encrypted; `tofu state pull` prints it decrypted".to_owned(),
+        () if has("planned_values") => format!("it is a plan, as `show -json` prints one, and not a state; {PULL}"),
+        () if has("format_version") => {
+            format!("it is the output of `show -json`, which lacks the providers' private data; {PULL}")
+        }
+        () if has("deployment") => "it is a Pulumi state; give it to `pulumi stack import`".to_owned(),
+        () if has("backend") && root.get("modules").elements().iter().all(v3::is_empty) => {
+            format!("it holds only a backend's settings; {PULL}")
+        }
+        () => return Ok(root),
+    })
+}
+
+// Each of these takes a missing member for an empty one, as core does.
+
+pub(super) fn text<'a>(object: &'a Value, key: &str) -> Result<&'a str, String> {
+    match object.get(key) {
+        Value::Null => Ok(""),
+        Value::String(text) => Ok(text),
+        other => Err(misfit(key, other, "a string")),
+    }
+}
+
+pub(super) fn flag(object: &Value, key: &str) -> Result<bool, String> {
+    match object.get(key) {
+        Value::Null => Ok(false),
+        Value::Bool(flag) => Ok(*flag),
+        other => Err(misfit(key, other, "a bool")),
+    }
+}
+
+pub(super) fn count(object: &Value, key: &str) -> Result<i64, String> {
+    let count = match object.get(key) {
+        Value::Null => Some(0),
+        Value::Number(number) => number.to_i64(),
+        Value::String(digits) => digits.parse().ok(),
+        _ => None,
+    };
+    count.filter(|count| *count >= 0).ok_or_else(|| format!("`{key}` is not a whole number from 0 up"))
+}
+
+pub(super) fn list<'a>(object: &'a Value, key: &str) -> Result<&'a [Value], String> {
+    match object.get(key) {
+        list @ (Value::Null | Value::List(_)) => Ok(list.elements()),
+        other => Err(misfit(key, other, "a list")),
+    }
+}
+
+pub(super) fn texts<'a>(object: &'a Value, key: &str) -> Result<Vec<&'a str>, String> {
+    list(object, key)?.iter().map(|item| string(key, item)).collect()
+}
+
+pub(super) fn map<'a>(object: &'a Value, key: &str) -> Result<&'a BTreeMap<String, Value>, String> {
+    static EMPTY: BTreeMap<String, Value> = BTreeMap::new();
+    match object.get(key) {
+        Value::Null => Ok(&EMPTY),
+        Value::Object(members) => Ok(members),
+        other => Err(misfit(key, other, "an object")),
+    }
+}
+
+pub(super) fn flatmap(object: &Value, key: &str) -> Result<BTreeMap<String, String>, String> {
+    map(object, key)?.iter().map(|(name, value)| Ok((name.clone(), string(key, value)?.to_owned()))).collect()
+}
+
+pub(super) fn outputs(module: &Value) -> Result<BTreeMap<String, (Value, bool)>, String> {
+    let output = |(name, output): (&String, &Value)| {
+        Ok((name.clone(), (output.get("value").clone(), flag(output, "sensitive")?)))
+    };
+    map(module, "outputs")?.iter().map(output).collect()
+}
+
+fn string<'a>(key: &str, item: &'a Value) -> Result<&'a str, String> {
+    if let Value::String(text) = item { Ok(text) } else { Err(format!("`{key}` holds {}, not a string", item.kind())) }
+}
+
+fn misfit(key: &str, found: &Value, expected: &str) -> String {
+    format!("`{key}` is {}, not {expected}", found.kind())
+}
