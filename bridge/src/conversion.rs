@@ -12,7 +12,7 @@ use crate::{
     info::ProviderInfo,
     mapping::{Field, Shape},
     naming::{camel_case, plural},
-    package::{auto_named, compact},
+    package::compact,
 };
 
 /// The keys under which converters ask for it.
@@ -58,7 +58,7 @@ impl Conversion {
     pub(crate) fn new(info: &ProviderInfo, config: &Block, shape: &Shape) -> Conversion {
         Conversion {
             name: info.name().to_owned(),
-            version: info.source.release().1.to_owned(),
+            version: info.version().to_owned(),
             provider: Schemas { schema: members(config), types: Types::default() },
             config: odd_names(shape),
             names: Types::default(),
@@ -67,7 +67,7 @@ impl Conversion {
 
     pub(crate) fn add_resource(&mut self, name: &str, token: &str, block: &Block, shape: &Shape) {
         let mut fields = odd_names(shape);
-        if let Some(field) = auto_named(shape) {
+        if let Some(field) = shape.auto_named() {
             let generated = json!({"name": field.property, "default": {"autonamed": true, "isFunc": true}});
             fields.insert(field.name.clone(), generated);
         }

@@ -18,7 +18,12 @@ const MAX_PARAMETER: usize = 128 << 10;
 /// What follows the plugin's name in `pulumi package add`.
 #[derive(Parser)]
 #[command(name = "causeway", override_usage = "pulumi package add causeway@VERSION SOURCE [CONSTRAINT] [-- FLAGS]")]
-#[command(args_override_self = true)]
+#[command(
+    args_override_self = true,
+    after_help = "Examples:
+  pulumi package add causeway@VERSION hashicorp/aws 6.46.0 -- --include aws_vpc,aws_subnet
+  pulumi package add causeway@VERSION -- --manifest causeway.toml"
+)]
 struct Arguments {
     /// [HOST/]NAMESPACE/TYPE, or the path of a provider's binary, starting with . or /
     #[arg(required_unless_present = "manifest")]
@@ -191,7 +196,7 @@ impl ProviderInfo {
             (Some(_), Some(_)) => Err(manifest.error(&["provider"], "the command names one too; leave out either"))?,
             (None, None) => Err(manifest.error(&["provider"], "name one here, or in the command"))?,
         };
-        let source = if source.starts_with(['.', '/']) || Path::new(&source).is_absolute() {
+        let source = if is_path(&source) {
             if constraint.is_some() {
                 return Err(Error::new(format!("`{source}` is a path, and takes no version; leave the version out")));
             }
@@ -264,6 +269,11 @@ impl ProviderInfo {
         }
         rules
     }
+}
+
+/// Whether a SOURCE is a binary, and not an address.
+pub(crate) fn is_path(source: &str) -> bool {
+    source.starts_with(['.', '/']) || Path::new(source).is_absolute()
 }
 
 impl Source {

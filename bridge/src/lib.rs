@@ -1,9 +1,26 @@
 //! Runs any Terraform or OpenTofu provider under Pulumi.
 //!
-//! This crate holds the plugin `pulumi-resource-causeway` and the command `causeway`. To drive a provider from Rust,
-//! use `causeway-shim`.
+//! This crate holds the plugin `pulumi-resource-causeway` and the command `causeway`. As a library it makes the plugin
+//! of one named package, whose `main` is a call to [`serve`]:
+//!
+//! ```no_run
+//! use causeway::{ProviderInfo, manifest::{self, Manifest}};
+//!
+//! fn main() -> Result<std::process::ExitCode, manifest::Error> {
+//!     let mut manifest = Manifest::default();
+//!     manifest.provider.source = Some("hashicorp/random".into());
+//!     manifest.provider.version = Some("3.9.0".into());
+//!     manifest.resources.entry("random_pet".into()).or_default().name = Some("RandomPet".into());
+//!     Ok(causeway::serve(ProviderInfo::new(manifest)?))
+//! }
+//! ```
+//!
+//! [`ProviderInfo::from_manifest`] reads the same from TOML. To drive a provider with no Pulumi, use `causeway-shim`.
+
+#![warn(missing_docs)]
 
 mod asset;
+mod audit;
 mod commands;
 mod conversion;
 mod convert;
@@ -15,6 +32,7 @@ mod info;
 pub mod manifest;
 mod mapping;
 mod moving;
+mod names;
 mod naming;
 mod package;
 mod path;
@@ -26,11 +44,11 @@ mod secrets;
 
 use std::path::PathBuf;
 
-pub use info::ProviderInfo;
+pub use {commands::plugin::serve, info::ProviderInfo};
 
 // For this crate's own binaries.
 #[doc(hidden)]
-pub use {commands::main as command_main, provider::main as plugin_main};
+pub use commands::{main as command_main, plugin::main as plugin_main};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -1,11 +1,15 @@
 //! How one Terraform schema looks in Pulumi. The package schema and every conversion follow the same [`Shape`].
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use causeway_shim::{Block, Kind, Nesting, Signature, Step, Type, Usage};
 
 use crate::{
     error::suggestion,
+    manifest::Attribute,
     naming::{camel_case, plural},
     path::{PropertyPath, Segment},
 };
@@ -18,6 +22,13 @@ pub(crate) const DELTA: &str = "__pulumi_raw_state_delta";
 /// The output that holds what a provider's function returns.
 pub(crate) const RESULT: &str = "result";
 
+/// What is said of the attribute at a dotted Terraform path. The empty path is that of an attribute around.
+pub(crate) type Rule<'a> = (&'a str, &'a Attribute);
+
+pub(crate) fn rules(attributes: &BTreeMap<String, Attribute>) -> Vec<Rule<'_>> {
+    attributes.iter().map(|(path, attribute)| (path.as_str(), attribute)).collect()
+}
+
 /// A Terraform type, with all that decides its Pulumi form.
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
@@ -29,7 +40,7 @@ pub(crate) enum Shape {
     Dynamic,
     List(Box<Shape>),
     Set(Box<Shape>),
-    /// A list or set of at most one block. Pulumi sees that block, or nothing.
+    /// A list or set of at most one item. Pulumi sees that item, or nothing.
     One(Box<Shape>),
     Map(Box<Shape>),
     Tuple(Vec<Shape>),
@@ -55,8 +66,31 @@ impl Field {
         self.usage.required || self.usage.optional
     }
 
+    pub(crate) fn is_string_input(&self) -> bool {
+        self.is_input() && matches!(self.shape, Shape::String)
+    }
+
     pub(crate) fn is_secret(&self) -> bool {
         self.usage.sensitive || self.usage.write_only
+    }
+
+    /// Obeys the rule for this field, but for what concerns its name and its numbers.
+    fn ruled(mut self, rule: Option<&Attribute>) -> Field {
+        let Some(rule) = rule else { return self };
+        if let (Some(true), Shape::List(item) | Shape::Set(item)) = (rule.flatten, &self.shape)
+            // One list within another could not be told from the other.
+            && !matches!(**item, Shape::List(_) | Shape::Set(_) | Shape::Tuple(_) | Shape::Dynamic)
+        {
+            self.shape = Shape::One(item.clone());
+        }
+        self.usage.sensitive = rule.secret.unwrap_or(self.usage.sensitive);
+        self.description = rule.docs.clone().unwrap_or(self.description);
+        if !rule.env.is_empty() {
+            (self.usage.required, self.usage.optional) = (false, true);
+            let default = format!("If it is not set, it is read from `{}`.", rule.env.join("` or else `"));
+            self.description = format!("{} {default}", self.description).trim_start().to_owned();
+        }
+        self
     }
 }
 
@@ -65,47 +99,51 @@ impl Field {
 pub(crate) struct Fields {
     all: Vec<Field>,
     by_property: Vec<usize>,
+    /// In a resource, the Terraform name of the input that is generated when a program gives none.
+    auto_named: Option<String>,
 }
 
 /// Whose schema is mapped. Pulumi reserves other top-level names for each.
 #[derive(Clone, Copy)]
 pub(crate) enum Owner<'a> {
-    Resource { package: &'a str, short_name: &'a str },
+    Resource { package: &'a str, short_name: &'a str, auto_named: Option<&'a str> },
     Provider { package: &'a str },
     Other,
 }
 
 impl Shape {
-    /// Maps a schema. `exact` holds dotted Terraform paths: the numbers below them are typed as strings.
-    pub(crate) fn of(block: &Block, owner: Owner, exact: &[&str]) -> Shape {
+    /// Maps a schema. A rule that fits nothing in it is ignored.
+    pub(crate) fn of(block: &Block, owner: Owner, rules: &[Rule]) -> Shape {
         let fields = block.members.iter().map(|(name, member)| {
-            let exact = below(exact, name);
+            let (rule, within) = (rule_for(rules, name), below(rules, name));
+            let may_flatten = rule.is_none_or(|rule| rule.flatten != Some(false));
             let shape = match &member.kind {
-                Kind::Plain(ty) => Shape::of_type(ty, &exact),
+                Kind::Plain(ty) => Shape::of_type(ty, &within),
                 Kind::Nested(nested) => {
-                    let object = Box::new(Shape::of(&nested.body, Owner::Other, &exact));
+                    let object = Box::new(Shape::of(&nested.body, Owner::Other, &within));
                     match nested.nesting {
                         Nesting::Single | Nesting::Group => *object,
                         Nesting::Map => Shape::Map(object),
-                        _ if nested.is_block && nested.max_items == Some(1) => Shape::One(object),
+                        _ if nested.is_block && nested.max_items == Some(1) && may_flatten => Shape::One(object),
                         Nesting::List => Shape::List(object),
                         Nesting::Set => Shape::Set(object),
                     }
                 }
             };
             let (name, description) = (name.clone(), member.description.clone());
-            Field { name, property: String::new(), shape, usage: member.usage, description }
+            Field { name, property: String::new(), shape, usage: member.usage, description }.ruled(rule)
         });
-        Shape::object(named(fields.collect(), owner))
+        let auto_named = if let Owner::Resource { auto_named, .. } = owner { auto_named } else { None };
+        Shape::with_fields(named(fields.collect(), owner, rules), auto_named)
     }
 
     /// Maps a function: its arguments, whose Terraform names are their positions, and an object that holds its result.
-    pub(crate) fn of_function(signature: &Signature, exact: &[&str]) -> (Shape, Shape) {
+    pub(crate) fn of_function(signature: &Signature, rules: &[Rule]) -> (Shape, Shape) {
         let (mut arguments, mut taken) = (Vec::new(), HashSet::new());
         for (position, parameter) in signature.parameters.iter().chain(&signature.variadic).enumerate() {
             let is_variadic = position == signature.parameters.len();
-            let own = if parameter.name.is_empty() { format!("arg{}", position + 1) } else { parameter.name.clone() };
-            let shape = Shape::of_type(&parameter.ty, &below(exact, &own));
+            let own = argument_name(&parameter.name, position);
+            let (rule, shape) = (rule_for(rules, &own), Shape::of_type(&parameter.ty, &below(rules, &own)));
             let shape = if is_variadic { Shape::List(Box::new(shape)) } else { shape };
             let own = camel_case(&own.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
             let mut names = std::iter::once(own.clone()).chain((2..).map(|count| format!("{own}{count}")));
@@ -114,19 +152,22 @@ impl Shape {
             usage.optional = is_variadic || parameter.allows_null;
             usage.required = !usage.optional;
             let description = parameter.description.clone();
-            arguments.push(Field { name: position.to_string(), property, shape, usage, description });
+            let property = rule.and_then(|rule| rule.name.clone()).unwrap_or(property);
+            arguments.push(Field { name: position.to_string(), property, shape, usage, description }.ruled(rule));
         }
-        let (shape, mut usage) = (Shape::of_type(&signature.returns, &below(exact, RESULT)), Usage::default());
+        let (shape, mut usage) = (Shape::of_type(&signature.returns, &below(rules, RESULT)), Usage::default());
         usage.computed = true;
-        let result = Field { name: RESULT.into(), property: RESULT.into(), shape, usage, description: String::new() };
+        let rule = rule_for(rules, RESULT);
+        let property = rule.and_then(|rule| rule.name.clone()).unwrap_or(RESULT.into());
+        let result = Field { name: RESULT.into(), property, shape, usage, description: String::new() }.ruled(rule);
         (Shape::object(arguments), Shape::object(vec![result]))
     }
 
-    fn of_type(ty: &Type, exact: &[&str]) -> Shape {
-        let of = |ty| Shape::of_type(ty, exact);
+    fn of_type(ty: &Type, rules: &[Rule]) -> Shape {
+        let of = |ty| Shape::of_type(ty, rules);
         match ty {
             Type::String => Shape::String,
-            Type::Number if exact.contains(&"") => Shape::Exact,
+            Type::Number if rules.iter().any(|(path, rule)| path.is_empty() && rule.exact) => Shape::Exact,
             Type::Number => Shape::Number,
             Type::Bool => Shape::Bool,
             Type::Dynamic => Shape::Dynamic,
@@ -139,19 +180,30 @@ impl Shape {
                 let mut usage = Usage::default();
                 usage.optional = true;
                 let field = |(name, ty): (&String, _)| {
-                    let shape = Shape::of_type(ty, &below(exact, name));
+                    let shape = Shape::of_type(ty, &below(rules, name));
                     Field { name: name.clone(), property: String::new(), shape, usage, description: String::new() }
+                        .ruled(rule_for(rules, name))
                 };
-                Shape::object(named(attributes.iter().map(field).collect(), Owner::Other))
+                Shape::object(named(attributes.iter().map(field).collect(), Owner::Other, rules))
             }
         }
     }
 
-    pub(crate) fn object(mut all: Vec<Field>) -> Shape {
+    pub(crate) fn object(all: Vec<Field>) -> Shape {
+        Shape::with_fields(all, None)
+    }
+
+    fn with_fields(mut all: Vec<Field>, auto_named: Option<&str>) -> Shape {
         all.sort_by(|a, b| a.name.cmp(&b.name));
         let mut by_property: Vec<_> = (0..all.len()).collect();
         by_property.sort_by_key(|index| &all[*index].property);
-        Shape::Object(Arc::new(Fields { all, by_property }))
+        Shape::Object(Arc::new(Fields { all, by_property, auto_named: auto_named.map(String::from) }))
+    }
+
+    /// The field of a resource that gets a generated name when a program gives none.
+    pub(crate) fn auto_named(&self) -> Option<&Field> {
+        let Shape::Object(fields) = self else { return None };
+        self.by_name(fields.auto_named.as_ref()?).filter(|field| field.is_string_input())
     }
 
     /// An object's fields. Any other shape has none.
@@ -236,23 +288,32 @@ impl Shape {
     }
 }
 
-/// What is left of `paths` within the member `name`. The empty path stands for everything.
-fn below<'a>(paths: &[&'a str], name: &str) -> Vec<&'a str> {
-    let rest = |path: &&'a str| match path.split_once('.').unwrap_or((path, "")) {
-        (first, rest) if first == name || path.is_empty() => Some(rest),
+/// What rules call a function's parameter.
+pub(crate) fn argument_name(own: &str, position: usize) -> String {
+    if own.is_empty() { format!("arg{}", position + 1) } else { own.to_owned() }
+}
+
+fn rule_for<'a>(rules: &[Rule<'a>], name: &str) -> Option<&'a Attribute> {
+    rules.iter().find(|(path, _)| *path == name && !name.is_empty()).map(|(_, rule)| *rule)
+}
+
+/// What is left of `rules` within the member `name`.
+fn below<'a>(rules: &[Rule<'a>], name: &str) -> Vec<Rule<'a>> {
+    let rest = |(path, rule): &Rule<'a>| match path.split_once('.').unwrap_or((path, "")) {
+        (first, rest) if first == name || path.is_empty() => Some((rest, *rule)),
         _ => None,
     };
-    paths.iter().filter_map(rest).collect()
+    rules.iter().filter_map(rest).collect()
 }
 
 /// Gives each field its Pulumi name.
-fn named(mut fields: Vec<Field>, owner: Owner) -> Vec<Field> {
+fn named(mut fields: Vec<Field>, owner: Owner, rules: &[Rule]) -> Vec<Field> {
     let names: HashSet<_> = fields.iter().map(|field| field.name.clone()).collect();
     let mut taken = HashSet::from([META, RECORD, DELTA].map(String::from));
     for field in &mut fields {
         let is_own_id = matches!(field.shape, Shape::String) && !field.is_input();
         let candidates = match (field.name.as_str(), owner) {
-            ("id", Owner::Resource { package, short_name: short }) if !is_own_id => {
+            ("id", Owner::Resource { package, short_name: short, .. }) if !is_own_id => {
                 vec![
                     format!("{short}_id"),
                     format!("{package}_{short}_id"),
@@ -273,6 +334,9 @@ fn named(mut fields: Vec<Field>, owner: Owner) -> Vec<Field> {
         // Two names can come out alike, as `ip_4` and `ip4` do, and neither may be lost.
         while !taken.insert(field.property.clone()) {
             field.property.push('_');
+        }
+        if let Some(name) = rule_for(rules, &field.name).and_then(|rule| rule.name.clone()) {
+            field.property = name;
         }
     }
     fields

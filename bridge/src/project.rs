@@ -57,7 +57,7 @@ impl Project {
                 requests.push((address.clone(), constraint.map(str::parse).transpose()?.unwrap_or_default()));
                 Ok(Version::new(0, 0, 0))
             };
-            ProviderInfo::from_arguments(&words, note).map_err(plain).with_context(object)?;
+            ProviderInfo::from_arguments_in(self.folder(), &words, note).map_err(plain).with_context(object)?;
         }
         Ok(requests)
     }

@@ -1,11 +1,17 @@
-//! The `causeway` command.
+//! The `causeway` command, and the commands of a plugin.
 
+mod archive;
 mod cache;
+mod completions;
 mod export;
 mod import;
 mod install;
 mod jobs;
 mod mirror;
+mod names;
+mod new;
+mod pin;
+pub(crate) mod plugin;
 mod pulumi;
 mod stand_in;
 mod untaint;
@@ -20,7 +26,7 @@ use std::{
 
 use anyhow::{Context, Error, Result};
 use causeway_shim::{Installer, Notice};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::provider_cache;
 
@@ -40,6 +46,10 @@ enum Command {
     /// List or prune the provider cache
     #[command(subcommand)]
     Cache(cache::Command),
+    /// Write the repository of a provider binary with names and documentation of its own
+    New(new::Arguments),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Arguments),
 }
 
 #[derive(Subcommand)]
@@ -52,10 +62,41 @@ enum State {
     Untaint(untaint::Arguments),
 }
 
+/// The help of a command shows those that are about it, and the help of them all shows one for each.
+const EXAMPLES: &[&str] = &[
+    "install",
+    "install --stand-in 1.1.0",
+    "state import terraform.tfstate --dry-run",
+    "state export terraform.tfstate --stack prod",
+    "state untaint web",
+    "upgrade-check hashicorp/aws 6.46.0",
+    "mirror ./providers --platform linux_amd64,darwin_arm64",
+    "mirror ./providers --provider hashicorp/random@3.9.0",
+    "cache list",
+    "cache prune --all --keep 1",
+    "new random hashicorp/random 3.9.0",
+    "new acme registry.example.com/acme/acme --git https://git.example.com/causeway.git",
+    "completions bash > ~/.local/share/bash-completion/completions/causeway",
+    "completions zsh > ~/.zfunc/_causeway",
+];
+
+/// `path` is the words that lead to `command`, each with a space after it.
+fn with_examples(command: clap::Command, path: &str) -> clap::Command {
+    let mut examples: Vec<_> = EXAMPLES.iter().filter(|example| format!("{example} ").starts_with(path)).collect();
+    examples.dedup_by(|a, b| path.is_empty() && a.split(' ').next() == b.split(' ').next());
+    let examples: String = examples.into_iter().map(|example| format!("\n  causeway {example}")).collect();
+    let own = command.get_after_help().map(|text| format!("{text}\n\n")).unwrap_or_default();
+    command.after_help(format!("{own}Examples:{examples}")).mut_subcommands(|command| {
+        let path = format!("{path}{} ", command.get_name());
+        with_examples(command, &path)
+    })
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;
-    let result = match Command::parse() {
+    let command = with_examples(Command::command(), "");
+    let result = match Command::from_arg_matches(&command.clone().get_matches()).unwrap_or_else(|error| error.exit()) {
         Command::Install(arguments) => install::run(&arguments),
         Command::State(State::Untaint(arguments)) => untaint::run(&arguments),
         Command::State(State::Import(arguments)) => import::run(&arguments),
@@ -63,7 +104,14 @@ pub fn main() -> ExitCode {
         Command::UpgradeCheck(arguments) => upgrade_check::run(&arguments, &mut status),
         Command::Mirror(arguments) => mirror::run(&arguments),
         Command::Cache(command) => cache::run(&command),
+        Command::New(arguments) => new::run(&arguments),
+        Command::Completions(arguments) => Ok(completions::run(&arguments, command)),
     };
+    finish(result, status)
+}
+
+/// Shows a command's report and ends with `status`, or shows its error.
+fn finish(result: Result<String>, status: ExitCode) -> ExitCode {
     match result {
         Ok(report) => {
             // Whoever closed our output does not want the report.
@@ -102,4 +150,17 @@ fn uuid() -> String {
     let [high, low] = [0, 1].map(|half| RandomState::new().hash_one(half));
     let hex = format!("{high:016x}{low:016x}");
     [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
+}
+
+#[test]
+fn every_command_has_examples_that_parse() {
+    fn check(command: &clap::Command) {
+        assert!(command.get_after_help().unwrap().to_string().contains("\n  causeway "), "{}", command.get_name());
+        command.get_subcommands().for_each(check);
+    }
+    check(&with_examples(Command::command(), ""));
+    for example in EXAMPLES {
+        let words = example.split(' ').take_while(|word| *word != ">");
+        assert!(Command::try_parse_from(["causeway"].into_iter().chain(words)).is_ok(), "{example}");
+    }
 }

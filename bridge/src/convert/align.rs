@@ -63,7 +63,7 @@ fn pattern(item: &Property, shape: &Shape) -> Value {
     let items = || item.items().iter().enumerate().map(|(index, item)| pattern(item, shape.element(index))).collect();
     let primitive = |ty| literal(item).convert(&ty).unwrap_or_default();
     let value = match (item.revealed(), shape) {
-        (Property::Object(_), Shape::One(element)) => Value::List(vec![pattern(item, element)]),
+        (_, Shape::One(element)) if !item.is_null() => Value::List(vec![pattern(item, element)]),
         (Property::Object(_), Shape::Object(_)) => {
             shape.fields().iter().map(|field| (&field.name, pattern(item.get(&field.property), &field.shape))).collect()
         }

@@ -1,8 +1,9 @@
 //! Tokens: Pulumi's names for resource types and functions.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{capitalized, with_first};
+use crate::manifest::{Category, Flaw, Manifest};
 
 /// What every SDK has a file or folder for.
 const SDK_FILES: [&str; 5] = ["config", "index", "provider", "types", "utilities"];
@@ -15,12 +16,24 @@ pub(crate) enum Invoked {
     Function,
 }
 
+impl From<Invoked> for Category {
+    fn from(kind: Invoked) -> Category {
+        match kind {
+            Invoked::DataSource => Category::DataSource,
+            Invoked::Ephemeral => Category::Ephemeral,
+            Invoked::Function => Category::Function,
+        }
+    }
+}
+
 /// The Terraform name behind each token of a package.
 pub(crate) struct Tokens {
     /// What the provider's type names start with, such as `aws`.
     pub(crate) prefix: String,
     pub(crate) resources: BTreeMap<String, String>,
     pub(crate) functions: BTreeMap<String, (Invoked, String)>,
+    /// The token that each old one now stands for.
+    aliases: HashMap<String, String>,
 }
 
 impl Tokens {
@@ -34,11 +47,11 @@ impl Tokens {
         let mut first_words = resources.iter().filter_map(|name| Some(name.split_once('_')?.0));
         let prefix = first_words.next().filter(|first| first_words.all(|word| word == *first)).unwrap_or(package);
         // Names that differ only in case would be one file on some systems.
-        let token = |name: String, taken: &mut HashSet<String>, other: &HashSet<String>| {
+        let free = |name: String, taken: &mut HashSet<String>, other: &HashSet<String>| {
             let mut names = std::iter::once(name.clone()).chain((2..).map(|count| format!("{name}V{count}")));
             let is_free = |name: &String| !other.contains(&name.to_lowercase()) && taken.insert(name.to_lowercase());
             let name = names.find(is_free).unwrap_or_default();
-            format!("{package}:index/{}:{name}", with_first(&name, char::to_ascii_lowercase))
+            token(package, "index", &name)
         };
         let (mut of_resources, mut of_functions, none) = (HashSet::new(), HashSet::new(), HashSet::new());
         // The name `Provider` is taken by the package's own provider resource.
@@ -47,31 +60,103 @@ impl Tokens {
             let name = match short_name(type_name, prefix) {
                 "provider" if resources.contains(&qualified.as_str()) => "ProviderResource".to_owned(),
                 "provider" => pascal_case(short_name(&qualified, prefix)),
-                short => spell_first_digit(&pascal_case(short)),
+                short => spell(Category::Resource, short),
             };
-            (token(name, &mut of_resources, &none), (*type_name).to_owned())
+            (free(name, &mut of_resources, &none), (*type_name).to_owned())
         };
         let resources = resources.iter().filter(|name| wanted(name)).map(resource).collect();
         of_resources.extend(SDK_FILES.map(String::from));
         let function = |&(kind, own): &(Invoked, &str)| {
-            let short = || pascal_case(short_name(own, prefix));
-            let (name, other) = match kind {
-                // The Go bridge lets a data source have a resource's name.
-                Invoked::DataSource => (format!("get{}", short()), &none),
-                Invoked::Ephemeral => (format!("ephemeral{}", short()), &of_resources),
-                Invoked::Function => {
-                    (with_first(&spell_first_digit(&pascal_case(own)), char::to_ascii_lowercase), &of_resources)
-                }
-            };
-            (token(name, &mut of_functions, other), (kind, own.to_owned()))
+            let name = spell(kind.into(), if kind == Invoked::Function { own } else { short_name(own, prefix) });
+            // The Go bridge lets a data source have a resource's name.
+            let other = if kind == Invoked::DataSource { &none } else { &of_resources };
+            (free(name, &mut of_functions, other), (kind, own.to_owned()))
         };
         let functions = invoked.iter().filter(|(_, name)| wanted(name)).map(function).collect();
-        Tokens { prefix: prefix.into(), resources, functions }
+        Tokens { prefix: prefix.into(), resources, functions, aliases: HashMap::new() }
+    }
+
+    /// Gives types the modules and names that a manifest says. Two with one token are a flaw: neither is numbered.
+    pub(crate) fn follow(&mut self, package: &str, manifest: &Manifest) -> Vec<Flaw> {
+        if manifest.is_blank() {
+            return Vec::new();
+        }
+        let resources = std::mem::take(&mut self.resources).into_iter().map(|(token, name)| (token, None, name));
+        let functions =
+            std::mem::take(&mut self.functions).into_iter().map(|(token, (kind, name))| (token, Some(kind), name));
+        let mut all: Vec<_> = (resources.chain(functions))
+            .map(|(usual, kind, name)| {
+                let category = kind.map_or(Category::Resource, Category::from);
+                let chosen = chosen(package, manifest, category, &name, &usual);
+                (chosen.is_some(), chosen.unwrap_or(usual), kind, category, name)
+            })
+            .collect();
+        // The others come first, so that a clash is laid to what the manifest has touched.
+        all.sort_by_key(|(is_chosen, ..)| *is_chosen);
+        let own_files =
+            SDK_FILES.map(|file| (token(package, "index", file).to_lowercase(), "a part of every SDK".to_owned()));
+        let (mut holders, mut flaws) = (HashMap::from(own_files), Vec::new());
+        for (is_chosen, token, _, category, name) in &all {
+            if let Some(holder) = holders.insert(token.to_lowercase(), format!("`{name}`")).filter(|_| *is_chosen) {
+                let reason = format!("{token} would stand for `{name}` and for {holder}; give it another `name`");
+                flaws.push(match manifest.module_of(name) {
+                    Some((prefix, _)) if !manifest.types(*category).contains_key(name) => {
+                        Flaw::new(&["modules", prefix], reason)
+                    }
+                    _ => Flaw::new(&[category.key(), name], reason),
+                });
+            }
+        }
+        let current: HashSet<_> = all.iter().map(|(_, token, ..)| token.clone()).collect();
+        for (_, token, kind, category, name) in all {
+            for alias in manifest.types(category).get(&name).into_iter().flat_map(|entry| &entry.aliases) {
+                if self.aliases.insert(alias.clone(), token.clone()).is_some() || current.contains(alias) {
+                    flaws.push(Flaw::new(&[category.key(), &name, "aliases", alias], "this token is in use already"));
+                }
+            }
+            match kind {
+                None => _ = self.resources.insert(token, name),
+                Some(kind) => _ = self.functions.insert(token, (kind, name)),
+            }
+        }
+        flaws
+    }
+
+    /// `token` itself, unless it is an old one.
+    pub(crate) fn current<'a>(&'a self, token: &'a str) -> &'a str {
+        self.aliases.get(token).map_or(token, String::as_str)
     }
 
     /// A type's name without the prefix, such as `s3_bucket`.
     pub(crate) fn short_name<'a>(&self, type_name: &'a str) -> &'a str {
         short_name(type_name, &self.prefix)
+    }
+}
+
+fn token(package: &str, module: &str, name: &str) -> String {
+    format!("{package}:{module}/{}:{name}", with_first(name, char::to_ascii_lowercase))
+}
+
+/// The token of a type that the manifest renames or puts in a module.
+fn chosen(package: &str, manifest: &Manifest, category: Category, type_name: &str, usual: &str) -> Option<String> {
+    let (entry, by_prefix) = (manifest.types(category).get(type_name), manifest.module_of(type_name));
+    let (name, module) = entry.map_or((None, None), |entry| (entry.name.clone(), entry.module.as_deref()));
+    let module = module.or(by_prefix.map(|(_, module)| module)).or(name.as_ref().and(Some("index")))?;
+    let name = name.or(by_prefix.map(|(prefix, _)| match type_name == prefix {
+        true => spell(category, type_name.rsplit('_').next().unwrap_or(type_name)),
+        false => spell(category, short_name(type_name, prefix)),
+    }));
+    Some(token(package, module, name.as_deref().or(usual.rsplit(':').next())?))
+}
+
+/// The last part of a token, from a type's name without its prefix.
+fn spell(category: Category, short: &str) -> String {
+    let name = pascal_case(short);
+    match category {
+        Category::Resource => spell_first_digit(&name),
+        Category::DataSource => format!("get{name}"),
+        Category::Ephemeral => format!("ephemeral{name}"),
+        Category::Function => with_first(&spell_first_digit(&name), char::to_ascii_lowercase),
     }
 }
 

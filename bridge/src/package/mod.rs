@@ -1,18 +1,22 @@
 //! The Pulumi package schema, from which SDKs are made. Its names, types and flags are the Go bridge's.
 
+mod head;
 mod sharing;
 mod types;
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use causeway_shim::Block;
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json, value::RawValue};
 
-use self::types::{Scope, Types};
+use self::{
+    head::head,
+    types::{Scope, Types},
+};
 use crate::{
-    info::{ProviderInfo, Source},
+    info::ProviderInfo,
+    manifest::Type,
     mapping::{Field, Shape},
     naming::Invoked,
 };
@@ -76,34 +80,36 @@ impl PackageSchema {
         schema
     }
 
-    /// `assets` names the attributes whose inputs are typed as assets. `query` is that of a type that can be listed.
+    /// `query` is that of a type that can be listed.
     pub(crate) fn add_resource(
         &mut self,
         token: &str,
         block: &Block,
         shape: &Shape,
-        assets: &[&str],
+        rules: &Type,
         query: Option<&Shape>,
     ) {
-        let scope = Scope { module: "index", for_inputs: true, both_ways: true };
+        let scope = Scope { module: module(token), for_inputs: true, both_ways: true };
         let mut outputs = self.properties(shape, type_name(token), scope);
         // Every Pulumi resource has an `id` of its own.
         outputs.remove("id");
         let mut inputs = inputs(shape, &outputs);
-        for field in assets.iter().filter_map(|name| shape.by_name(name)) {
+        let assets = rules.attributes.iter().filter(|(_, rule)| rule.asset);
+        for field in assets.filter_map(|(name, _)| shape.by_name(name)) {
             if let Some(Json::Object(input)) = inputs.get_mut(&field.property) {
                 input.remove("type");
                 input.insert("$ref".into(), "pulumi.json#/Asset".into());
             }
         }
-        let is_named = |field: &Field| auto_named(shape).is_some_and(|named| named.name == field.name);
+        let is_named = |field: &Field| shape.auto_named().is_some_and(|named| named.name == field.name);
         let query = query.map(|query| {
             let properties =
                 self.properties(query, &format!("List{}", type_name(token)), Scope { both_ways: false, ..scope });
             compact(json!({"type": "object", "properties": properties, "required": names(query, is_required_input)}))
         });
         let resource = json!({
-            "description": text(&block.description),
+            "description": text(rules.docs.as_ref().unwrap_or(&block.description)),
+            "aliases": rules.aliases.iter().map(|alias| json!({"type": alias})).collect::<Json>(),
             "deprecationMessage": block.deprecated.then_some("Deprecated"),
             "properties": outputs,
             "required": names(shape, |field| (is_required_output(field) || is_named(field)) && field.property != "id"),
@@ -117,7 +123,7 @@ impl PackageSchema {
 
     pub(crate) fn add_function(&mut self, token: &str, function: &FunctionSpec) {
         let FunctionSpec { kind, arguments, result, .. } = function;
-        let scope = Scope { module: "index", for_inputs: false, both_ways: true };
+        let scope = Scope { module: module(token), for_inputs: false, both_ways: true };
         let mut outputs = self.properties(result, type_name(token), scope);
         let inputs = match kind {
             Invoked::Function => {
@@ -157,55 +163,6 @@ impl PackageSchema {
     }
 }
 
-/// The field that gets a generated name when a program gives none.
-pub(crate) fn auto_named(resource: &Shape) -> Option<&Field> {
-    resource.by_name("name").filter(|field| field.is_input() && matches!(field.shape, Shape::String))
-}
-
-fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json> {
-    let (name, (provider, version)) = (info.name(), info.source.release());
-    let major = version.split('.').next().filter(|major| !["0", "1"].contains(major));
-    let major = major.map(|major| format!("v{major}/")).unwrap_or_default();
-    let publisher = if let Source::Remote { url, .. } = &info.source { url.rsplit('/').nth(1) } else { None };
-    // The public registries take a provider from this repository alone. Of any other, nothing is known.
-    let is_public = matches!(&info.source, Source::Remote { url, .. }
-        if url.starts_with("registry.opentofu.org/") || url.starts_with("registry.terraform.io/"));
-    let repository =
-        publisher.filter(|_| is_public).map(|it| format!("https://github.com/{it}/terraform-provider-{provider}"));
-    let description = format!("The Terraform provider {provider}, as a Pulumi package.");
-    let head = json!({
-        "name": name,
-        "version": version,
-        "description": description,
-        "publisher": publisher,
-        "repository": repository,
-        "meta": {"moduleFormat": "(.*)(?:/[^/]*)"},
-        "parameterization": {
-            "baseProvider": {"name": base.0, "version": base.1},
-            "parameter": BASE64_STANDARD.encode(info.to_parameter()),
-        },
-        "language": {
-            "csharp": {"compatibility": "tfbridge20", "liftSingleValueMethodReturns": true, "respectSchemaVersion": true},
-            "go": {
-                "importBasePath": format!("github.com/pulumi/pulumi-terraform-provider/sdks/go/{name}/{major}{name}"),
-                "rootPackageName": name,
-                "liftSingleValueMethodReturns": true,
-                "generateExtraInputTypes": true,
-                "respectSchemaVersion": true,
-            },
-            "nodejs": {
-                "packageDescription": description,
-                "compatibility": "tfbridge20",
-                "disableUnionOutputTypes": true,
-                "liftSingleValueMethodReturns": true,
-                "respectSchemaVersion": true,
-            },
-            "python": {"compatibility": "tfbridge20", "respectSchemaVersion": true, "pyproject": {"enabled": true}},
-        },
-    });
-    if let Json::Object(head) = compact(head) { head } else { Map::new() }
-}
-
 fn is_required_input(field: &Field) -> bool {
     field.usage.required
 }
@@ -223,6 +180,10 @@ fn inputs(object: &Shape, all: &Map<String, Json>) -> Map<String, Json> {
         .into_iter()
         .filter_map(|name| Some((name.to_owned(), all.get(name)?.clone())))
         .collect()
+}
+
+fn module(token: &str) -> &str {
+    token.split([':', '/']).nth(1).unwrap_or("index")
 }
 
 fn type_name(token: &str) -> &str {

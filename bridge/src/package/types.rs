@@ -27,8 +27,8 @@ pub(super) struct Types {
 
 /// Whose object types are being declared.
 #[derive(Clone, Copy)]
-pub(super) struct Scope {
-    pub(super) module: &'static str,
+pub(super) struct Scope<'a> {
+    pub(super) module: &'a str,
     /// Whether `required` follows the rule for inputs. Node is told of the other rule apart.
     pub(super) for_inputs: bool,
     /// Whether the other rule applies too.

@@ -8,11 +8,22 @@ use std::{
 use causeway_proto::pulumi::{ParameterizeRequest, ParameterizeResponse, parameterize_request::Parameters};
 use causeway_shim::{Address, Listing, Provider, Resource, Value};
 
-use super::{engine::Engine, find, invoke::Invocable, launch, leases::Leases, lock, memory::Memory, report::Report};
+use super::{
+    engine::Engine,
+    find::{self, Wanted},
+    invoke::Invocable,
+    launch,
+    leases::Leases,
+    lock,
+    memory::Memory,
+    report::Report,
+};
 use crate::{
-    error::{Error, Fault, Result, suggestion},
+    error::{Error, Result, suggestion},
     info::{ProviderInfo, Source},
-    mapping::{Owner, Shape},
+    manifest::{Category, Type},
+    mapping::{Owner, Shape, rules},
+    names::Names,
     naming::{Invoked, Tokens},
     package::PackageSchema,
     record::{Current, Origin},
@@ -37,6 +48,7 @@ pub(super) struct Bridged {
 pub(super) struct ResourceType {
     pub(super) resource: Resource,
     pub(super) shape: Shape,
+    pub(super) rules: Type,
 }
 
 impl ResourceType {
@@ -51,18 +63,32 @@ impl Bridged {
         engine: &Arc<Engine>,
         report: &mut Report,
     ) -> Result<(Bridged, ParameterizeResponse)> {
-        let parameters = request.parameters.ok_or_else(|| Error::new("the engine named no provider"))?;
-        let named = match &parameters {
-            Parameters::Value(stored) => Some((stored.name.clone(), stored.version.clone())),
-            Parameters::Args(_) => None,
-        };
-        let (info, launch) = find::provider(parameters, engine).await?;
+        match request.parameters.ok_or_else(|| Error::new("the engine named no provider"))? {
+            Parameters::Args(typed) => {
+                let bridged = Bridged::open(Wanted::Typed(typed.args), engine, report).await?;
+                let (name, version) = (bridged.info.name().into(), bridged.info.version().into());
+                Ok((bridged, ParameterizeResponse { name, version }))
+            }
+            Parameters::Value(stored) => {
+                let wanted = Wanted::Known(Box::new(ProviderInfo::from_parameter(&stored.value)?));
+                // The engine insists on what it stored, which for a binary's version the Go bridge derives otherwise.
+                let response = ParameterizeResponse { name: stored.name, version: stored.version };
+                Ok((Bridged::open(wanted, engine, report).await?, response))
+            }
+        }
+    }
+
+    pub(super) async fn open(wanted: Wanted, engine: &Arc<Engine>, report: &mut Report) -> Result<Bridged> {
+        let is_added = matches!(wanted, Wanted::Typed(_));
+        let (info, launch) = find::provider(wanted, engine).await?;
         let provider = Provider::start(launch::with_log(launch, engine)?, &mut report.warnings).await?;
         let (resources, invoked): (Vec<_>, Vec<_>) =
             (provider.resource_types().collect(), invoked(&provider).collect());
+        let mut tokens = Tokens::new(info.name(), &resources, &invoked, |name| info.options.wants(name));
+        let (clashes, settings) = (tokens.follow(info.name(), &info.manifest), rules(&info.manifest.config));
         let bridged = Bridged {
-            tokens: Tokens::new(info.name(), &resources, &invoked, |name| info.options.wants(name)),
-            config_shape: Shape::of(&provider.schema().block, Owner::Provider { package: info.name() }, &[]),
+            tokens,
+            config_shape: Shape::of(&provider.schema().block, Owner::Provider { package: info.name() }, &settings),
             info,
             provider,
             config: OnceLock::new(),
@@ -73,67 +99,18 @@ impl Bridged {
             types: Mutex::default(),
             all_secrets: Arc::default(),
         };
-        if let Err(error) = named.as_ref().map_or_else(|| bridged.check_options(report), |_| Ok(())) {
+        let manifest = &bridged.info.manifest;
+        let checked = match is_added {
+            true => bridged.check_manifest().and_then(|()| bridged.check_flags(report)),
+            // A stored parameter was checked when it was added.
+            false if bridged.info.is_plugin => manifest.refuse(bridged.evident_flaws()).map_err(Error::from),
+            false => Ok(()),
+        };
+        if let Err(error) = checked.and_then(|()| Ok(manifest.refuse(clashes)?)) {
             bridged.provider.shut_down().await;
             return Err(error);
         }
-        // The engine insists on what it stored, which for a binary's version the Go bridge derives otherwise.
-        let (name, version) = named.unwrap_or((bridged.info.name().into(), bridged.info.source.release().1.into()));
-        Ok((bridged, ParameterizeResponse { name, version }))
-    }
-
-    /// A flag that matches nothing would do nothing, in silence.
-    fn check_options(&self, report: &mut Report) -> Result<()> {
-        let (options, provider) = (&self.info.options, &self.provider);
-        let types = || provider.resource_types().chain(invoked(provider).map(|(_, name)| name));
-        let unknown =
-            |flag: &str, name: &str| format!("{flag}: the provider has no type `{name}`{}", suggestion(name, types()));
-        // The Go bridge lets these pass, so existing projects may have them.
-        for (flag, names) in [("--include", &options.includes), ("--exclude", &options.excludes)] {
-            for name in names.iter().filter(|name| types().all(|known| known != *name)) {
-                if !types().any(|known| options.wants(known)) {
-                    return Err(Error::new(unknown(flag, name)));
-                }
-                report.warn(Fault::new(unknown(flag, name)));
-            }
-        }
-        if let Some(name) =
-            options.delete_first.iter().find(|name| provider.resource_types().all(|known| known != *name))
-        {
-            return Err(Error::new(unknown("--delete-first", name)));
-        }
-        if options.docs != Default::default() {
-            report.warn(crate::error::Fault::new(
-                "--fullDocs, --upstreamRepoPath and --indexDocOutDir do nothing: all documentation comes from the \
-                 provider's schema",
-            ));
-        }
-        for asset in &options.assets {
-            let flag = format!("--asset {asset}");
-            let (name, attribute) =
-                asset.split_once('.').ok_or_else(|| Error::new(format!("{flag}: write TYPE.ATTRIBUTE")))?;
-            let shape = self.map_resource(name).map_err(|_| Error::new(unknown(&flag, name)))?.shape;
-            let paths = shape.fields().iter().filter(|field| field.is_input() && matches!(field.shape, Shape::String));
-            let paths = paths.map(|field| field.name.as_str());
-            if paths.clone().all(|known| known != attribute) {
-                let near = suggestion(attribute, paths);
-                return Err(Error::new(format!("{flag}: name a top-level string input of the resource{near}")));
-            }
-        }
-        for exact in &options.exact {
-            let flag = format!("--exact {exact}");
-            let (name, path) =
-                exact.split_once('.').ok_or_else(|| Error::new(format!("{flag}: write TYPE.ATTRIBUTE")))?;
-            let resource =
-                provider.resource(name).map(|resource| Shape::of(&resource.schema().block, Owner::Other, &[]));
-            let functions = invoked(provider).filter(|(_, known)| *known == name);
-            let functions = functions.map(|(kind, _)| Ok(Invocable::new(provider, kind, name, &[])?.result));
-            let shapes = [resource.map_err(Error::from)].into_iter().chain(functions).flatten();
-            let checked = shapes.map(|shape| has_number(&shape, path));
-            let checked = checked.reduce(Result::or).ok_or_else(|| Error::new(unknown(&flag, name)))?;
-            checked.map_err(|reason| Error::new(format!("{flag}: {reason}")))?;
-        }
-        Ok(())
+        Ok(bridged)
     }
 
     pub(super) fn report(&self, urn: &str, shape: Shape) -> Report {
@@ -144,24 +121,37 @@ impl Bridged {
     }
 
     pub(super) fn resource_type(&self, token: &str) -> Result<Arc<ResourceType>> {
-        let mut types = lock(&self.types);
+        let (token, mut types) = (self.tokens.current(token), lock(&self.types));
         if let Some(known) = types.get(token) {
             return Ok(known.clone());
         }
         let name = self.tokens.resources.get(token).ok_or_else(|| self.no_such(token, self.tokens.resources.keys()))?;
-        Ok(types.entry(token.to_owned()).insert_entry(Arc::new(self.map_resource(name)?)).get().clone())
+        let mapped = self.map_resource(name)?;
+        self.check_on_use(Category::Resource, name, || mapped.shape.clone())?;
+        Ok(types.entry(token.to_owned()).insert_entry(Arc::new(mapped)).get().clone())
+    }
+
+    /// A plugin's own manifest may never have been checked, and to do it all at the start would decode every type.
+    fn check_on_use(&self, category: Category, name: &str, shape: impl FnOnce() -> Shape) -> Result<()> {
+        let flaws = self.info.is_plugin.then(|| self.flaws_of(category, name, &shape()));
+        Ok(self.info.manifest.refuse(flaws.unwrap_or_default())?)
     }
 
     pub(super) fn map_resource(&self, name: &str) -> Result<ResourceType> {
         let resource = self.provider.resource(name)?;
-        let owner = Owner::Resource { package: self.info.name(), short_name: self.tokens.short_name(name) };
-        Ok(ResourceType { shape: Shape::of(&resource.schema().block, owner, &self.exact(name)), resource })
+        let (of_type, short_name) = (self.info.rules(Category::Resource, name), self.tokens.short_name(name));
+        let owner = Owner::Resource { package: self.info.name(), short_name, auto_named: of_type.auto_name.target() };
+        let shape = Shape::of(&resource.schema().block, owner, &rules(&of_type.attributes));
+        Ok(ResourceType { resource, shape, rules: of_type })
     }
 
     pub(super) fn invocable(&self, token: &str) -> Result<Invocable<'_>> {
+        let token = self.tokens.current(token);
         let (kind, name) =
             self.tokens.functions.get(token).ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
-        Invocable::new(&self.provider, *kind, name, &self.exact(name))
+        let invocable = Invocable::new(&self.provider, *kind, name, self.info.rules((*kind).into(), name))?;
+        self.check_on_use((*kind).into(), name, || invocable.outline())?;
+        Ok(invocable)
     }
 
     /// The query that lists a resource type, with its shape.
@@ -186,12 +176,8 @@ impl Bridged {
         Ok(origin.provider.as_deref().or(own).map_or_else(|| implied_address(&origin.type_name), str::parse)?)
     }
 
-    fn exact(&self, type_name: &str) -> Vec<&str> {
-        attributes_of(type_name, &self.info.options.exact)
-    }
-
     fn no_such<'a>(&self, token: &str, tokens: impl Iterator<Item = &'a String>) -> Error {
-        let (name, version) = (self.info.name(), self.info.source.release().1);
+        let (name, version) = (self.info.name(), self.info.version());
         Error::new(format!(
             "the package {name} {version} has no `{token}`, or was added with a flag that leaves it out{}",
             suggestion(token, tokens.map(String::as_str))
@@ -200,14 +186,17 @@ impl Bridged {
 
     /// The package schema's JSON, for the plugin `base`: a name and a version.
     pub(super) fn package_schema(&self, base: (&str, &str)) -> Result<String> {
+        if self.info.is_plugin {
+            self.check_manifest()?;
+        }
         let mut schema = PackageSchema::new(&self.info, base, &self.config_shape);
         for (token, name) in &self.tokens.resources {
-            let ResourceType { resource, shape } = self.map_resource(name)?;
+            let ResourceType { resource, shape, rules } = self.map_resource(name)?;
             schema.add_resource(
                 token,
                 &resource.schema().block,
                 &shape,
-                &attributes_of(name, &self.info.options.assets),
+                &rules,
                 self.listing(name)?.as_ref().map(|(_, query)| query),
             );
         }
@@ -216,10 +205,23 @@ impl Bridged {
         }
         serde_json::to_string(&schema).map_err(|error| Error::new(error.to_string()))
     }
+
+    /// Every name and shape that the package has.
+    pub(super) fn names(&self) -> Result<Names> {
+        self.check_manifest()?;
+        let mut names = Names::new(&self.config_shape);
+        for (token, name) in &self.tokens.resources {
+            names.add(Category::Resource, name, token, &self.map_resource(name)?.shape);
+        }
+        for (token, (kind, name)) in &self.tokens.functions {
+            names.add((*kind).into(), name, token, &self.invocable(token)?.outline());
+        }
+        Ok(names)
+    }
 }
 
 /// All that becomes a Pulumi function. Data sources come first, and so keep their tokens.
-fn invoked(provider: &Provider) -> impl Iterator<Item = (Invoked, &str)> {
+pub(super) fn invoked(provider: &Provider) -> impl Iterator<Item = (Invoked, &str)> {
     (provider.data_source_types().map(|name| (Invoked::DataSource, name)))
         .chain(provider.ephemeral_types().map(|name| (Invoked::Ephemeral, name)))
         .chain(provider.function_names().map(|name| (Invoked::Function, name)))
@@ -227,22 +229,4 @@ fn invoked(provider: &Provider) -> impl Iterator<Item = (Invoked, &str)> {
 
 fn implied_address(type_name: &str) -> causeway_shim::Result<Address> {
     type_name.split('_').next().unwrap_or_default().parse()
-}
-
-/// The attributes of one type among a flag's `TYPE.ATTRIBUTE` values.
-fn attributes_of<'a>(type_name: &str, values: &'a [String]) -> Vec<&'a str> {
-    values.iter().filter_map(|value| value.strip_prefix(type_name)?.strip_prefix('.')).collect()
-}
-
-fn has_number(object: &Shape, path: &str) -> Result<(), String> {
-    let mut shape = object;
-    for name in path.split('.') {
-        let siblings = shape.innermost().fields().iter().map(|field| field.name.as_str());
-        let missing = || format!("there is no attribute `{name}`{}", suggestion(name, siblings));
-        shape = &shape.innermost().by_name(name).ok_or_else(missing)?.shape;
-    }
-    shape
-        .any(|shape| matches!(shape, Shape::Number))
-        .then_some(())
-        .ok_or(format!("`{path}` holds no number; drop the flag"))
 }

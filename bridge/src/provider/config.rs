@@ -12,6 +12,7 @@ use crate::{
     error::Result,
     mapping::{Field, Shape},
     property::Property,
+    variable,
 };
 
 /// What the engine keeps among a provider's inputs for itself.
@@ -21,7 +22,8 @@ pub(super) async fn check(bridged: &Bridged, request: wire::CheckRequest) -> Res
     let mut report = bridged.report(&request.urn, bridged.config_shape.clone());
     let checked = async {
         let mut inputs = Property::decode(request.news);
-        let settings = settings(&inputs, &bridged.config_shape);
+        let given = settings(&inputs, &bridged.config_shape);
+        let settings = with_environment(bridged, given.clone());
         let result = match config(bridged, &settings) {
             // Here the engine does not say which settings are secret, so the provider may quote none. Configure
             // validates again, and shows the warnings.
@@ -32,7 +34,7 @@ pub(super) async fn check(bridged: &Bridged, request: wire::CheckRequest) -> Res
             Err(error) => Err(error),
         };
         for field in
-            bridged.config_shape.fields().iter().filter(|field| holds_secret(field, settings.get(&field.property)))
+            bridged.config_shape.fields().iter().filter(|field| holds_secret(field, given.get(&field.property)))
         {
             inputs.set(&field.property, inputs.get(&field.property).clone().secret());
         }
@@ -59,7 +61,7 @@ pub(super) async fn configure(
 ) -> Result<wire::ConfigureResponse, Status> {
     let mut report = bridged.report("", bridged.config_shape.clone());
     let configured = async {
-        let settings = settings(&Property::decode(request.args), &bridged.config_shape);
+        let settings = with_environment(bridged, settings(&Property::decode(request.args), &bridged.config_shape));
         report.learn(&settings);
         let config = config(bridged, &settings)?;
         // A provider that the engine loads from state has had no CheckConfig.
@@ -105,6 +107,19 @@ pub(super) fn settings(inputs: &Property, shape: &Shape) -> Property {
     };
     let own = inputs.members().filter(|(key, _)| !ENGINE_KEYS.contains(key));
     own.map(|(key, input)| (key, decode(key, input).unwrap_or_else(|| input.clone()))).collect()
+}
+
+/// Fills in the settings that the manifest takes from the environment. They never join the inputs, which are stored.
+fn with_environment(bridged: &Bridged, mut given: Property) -> Property {
+    let shape = &bridged.config_shape;
+    let defaults = bridged.info.manifest.config.iter().filter_map(|(name, rule)| {
+        let field = shape.by_name(name).filter(|field| given.get(&field.property).is_null())?;
+        Some((&field.property, Property::from(rule.env.iter().find_map(|name| variable(name))?.as_str())))
+    });
+    for (key, default) in settings(&defaults.collect(), shape).members() {
+        given.set(key, default.clone());
+    }
+    given
 }
 
 /// Whether a setting has anything secret or sensitive in it. As JSON text, it can only be secret as a whole.

@@ -10,7 +10,6 @@ use crate::{
     convert::Digits,
     diff::{Change, Diff, Kind, Sides, diff},
     error::Result,
-    package::auto_named,
     path::{PropertyPath, Segment},
     record::{Status, keep_lists},
 };
@@ -26,8 +25,7 @@ impl Operation {
                 // The engine also replaces of its own accord, as for `replaceOnChanges`, and then too obeys this reply.
                 lock(&self.bridged.memory).existing.insert(Digest::of(&self.urn));
                 let mut response = self.compare(request, false).await?;
-                let listed = &self.bridged.info.options.delete_first;
-                response.delete_before_replace |= listed.iter().any(|name| name == self.ty.resource.name());
+                response.delete_before_replace |= self.ty.rules.delete_first;
                 Ok(response)
             }
             Some(false) => Ok(response(Diff::default(), false)),
@@ -105,7 +103,7 @@ impl Operation {
             return Ok(false);
         }
         let is_renamed = lock(&self.bridged.memory).renamed_if_replaced.contains(&Digest::of(&self.urn));
-        let name = auto_named(&self.ty.shape).filter(|_| is_renamed).map(|field| [Step::Attribute(field.name.clone())]);
+        let name = self.ty.shape.auto_named().filter(|_| is_renamed).map(|field| [Step::Attribute(field.name.clone())]);
         let Some(name) = name.and_then(|path| config.at_mut(&path)) else { return Ok(true) };
         *name = Value::Unknown;
         let renamed = self.plan(None, config, &[]).await?;

@@ -7,12 +7,12 @@ use std::{
 };
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
-use causeway_proto::pulumi::{self as wire, log_request::Severity, parameterize_request as parameters};
+use causeway_proto::pulumi::{self as wire, log_request::Severity};
 use prost::{Message, bytes::Bytes};
 use prost_types::Struct;
 
-use super::{bridged::Bridged, config, engine::Engine, lock, operation::Operation, report::Report};
-use crate::{info::ProviderInfo, mapping::Shape, property::Property};
+use super::{bridged::Bridged, config, engine::Engine, find::Wanted, lock, operation::Operation, report::Report};
+use crate::{VERSION, error, info::ProviderInfo, mapping::Shape, names::Names, property::Property};
 
 /// Clones share one provider.
 #[derive(Clone)]
@@ -33,14 +33,11 @@ impl Direct {
             ("", _) => _ = writeln!(std::io::stderr(), "warning: {text}"),
             _ => lock(&heard).entry(urn.to_owned()).or_default().push(text),
         }));
-        let (name, version) = (info.name(), info.source.release().1);
-        let stored =
-            parameters::Value { name: name.into(), version: version.into(), value: info.to_parameter().into() };
-        let request = wire::ParameterizeRequest { parameters: Some(parameters::Parameters::Value(stored)) };
+        let (name, version) = (info.name(), info.version());
         let mut report = Report::new(engine.clone(), "", Shape::Dynamic);
-        let started = Bridged::start(request, &engine, &mut report).await;
+        let started = Bridged::open(Wanted::Known(Box::new(info.clone())), &engine, &mut report).await;
         let started = report.finish(started).await.map_err(failure);
-        let (bridged, _) = started.with_context(|| format!("cannot run {name} {version}"))?;
+        let bridged = started.with_context(|| format!("cannot run {name} {version}"))?;
         let direct = Direct { bridged: Arc::new(bridged), notes };
         let result = work(&direct).await;
         direct.bridged.provider.shut_down().await;
@@ -77,6 +74,19 @@ impl Direct {
     /// By Terraform type, the token of each resource.
     pub(crate) fn tokens(&self) -> HashMap<&str, &str> {
         self.bridged.tokens.resources.iter().map(|(token, name)| (name.as_str(), token.as_str())).collect()
+    }
+
+    /// The package schema's JSON.
+    pub(crate) fn schema(&self) -> Result<String> {
+        self.bridged.package_schema(("causeway", VERSION)).map_err(|error| self.explain(error))
+    }
+
+    pub(crate) fn names(&self) -> Result<Names> {
+        self.bridged.names().map_err(|error| self.explain(error))
+    }
+
+    fn explain(&self, error: error::Error) -> Error {
+        anyhow!(self.bridged.report("", Shape::Dynamic).lines(error).join("\n"))
     }
 
     /// What there has been to say of a resource since the last call.

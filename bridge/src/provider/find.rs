@@ -1,8 +1,8 @@
-//! From the engine's parameters to a provider that can be started, downloaded if need be.
+//! From a package's arguments or parameter to a provider that can be started, downloaded if need be.
 
 use std::sync::Arc;
 
-use causeway_proto::pulumi::{log_request::Severity, parameterize_request::Parameters};
+use causeway_proto::pulumi::log_request::Severity;
 use causeway_shim::{Address, Constraint, Installer, Launch, Notice, Package, Platform};
 use semver::Version;
 use tokio::sync::mpsc;
@@ -15,11 +15,18 @@ use crate::{
     provider_cache, variable,
 };
 
-pub(super) async fn provider(parameters: Parameters, engine: &Arc<Engine>) -> Result<(ProviderInfo, Launch)> {
+/// Which package is meant.
+pub(super) enum Wanted {
+    /// What follows the plugin's name in `pulumi package add`.
+    Typed(Vec<String>),
+    Known(Box<ProviderInfo>),
+}
+
+pub(super) async fn provider(wanted: Wanted, engine: &Arc<Engine>) -> Result<(ProviderInfo, Launch)> {
     let ((notices, mut heard), (answer, answered)) = (mpsc::unbounded_channel(), tokio::sync::oneshot::channel());
     // Not the runtime's own blocking pool, which would keep the plugin alive until a download ended.
     std::thread::Builder::new()
-        .spawn(move || _ = answer.send(find(parameters, move |notice| _ = notices.send(notice))))
+        .spawn(move || _ = answer.send(find(wanted, move |notice| _ = notices.send(notice))))
         .map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
     while let Some(notice) = heard.recv().await {
         match notice {
@@ -32,13 +39,13 @@ pub(super) async fn provider(parameters: Parameters, engine: &Arc<Engine>) -> Re
         .map_err(|_| Error::new("Causeway failed to get the provider through a bug of its own; please report it"))?
 }
 
-fn find(parameters: Parameters, notify: impl Fn(Notice) + Clone + Send + 'static) -> Result<(ProviderInfo, Launch)> {
+fn find(wanted: Wanted, notify: impl Fn(Notice) + Clone + Send + 'static) -> Result<(ProviderInfo, Launch)> {
     // A local binary needs no home folder.
     let installer = provider_cache().map(|cache| Installer::new(cache, notify.clone()));
     let installer = || installer.as_ref().map_err(|reason| Error::new(*reason));
-    let (is_added, mut pins) = (matches!(parameters, Parameters::Args(_)), Vec::new());
-    let mut info = match &parameters {
-        Parameters::Args(typed) => ProviderInfo::from_arguments(&typed.args, |address, wanted| {
+    let (is_added, mut pins) = (matches!(wanted, Wanted::Typed(_)), Vec::new());
+    let mut info = match wanted {
+        Wanted::Typed(words) => ProviderInfo::from_arguments(&words, |address, wanted| {
             let constraint: Constraint = wanted.map(str::parse).transpose()?.unwrap_or_default();
             match pinned_release(address, &constraint, &notify) {
                 Some((version, hashes)) => {
@@ -48,9 +55,12 @@ fn find(parameters: Parameters, notify: impl Fn(Notice) + Clone + Send + 'static
                 None => choose(installer()?, address, &constraint),
             }
         })?,
-        Parameters::Value(stored) => ProviderInfo::from_parameter(&stored.value)?,
+        Wanted::Known(info) => *info,
     };
-    info.hashes.extend(pins);
+    // A manifest's own pins are not to be widened.
+    if info.hashes.is_empty() {
+        info.hashes = pins;
+    }
     let launch = match &info.source {
         Source::Local { path } => reattach_type(info.source.release().0)?.unwrap_or_else(|| Launch::binary(path)),
         Source::Remote { url, version } => {

@@ -10,7 +10,8 @@ use super::{assets, bridged::Bridged, report::Report};
 use crate::{
     convert::{Digits, show_in_order, to_config},
     error::{Error, Fault, Result},
-    mapping::{Owner, RESULT, Shape},
+    manifest::Type,
+    mapping::{Field, Owner, RESULT, Shape, argument_name, rules},
     naming::Invoked,
     package::FunctionSpec,
     property::Property,
@@ -24,6 +25,7 @@ pub(super) struct Invocable<'a> {
     pub(super) callee: Callee,
     pub(super) arguments: Shape,
     pub(super) result: Shape,
+    docs: Option<String>,
 }
 
 pub(super) enum Callee {
@@ -33,22 +35,34 @@ pub(super) enum Callee {
 }
 
 impl<'a> Invocable<'a> {
-    pub(super) fn new(provider: &Provider, kind: Invoked, name: &'a str, exact: &[&str]) -> Result<Self> {
+    pub(super) fn new(provider: &Provider, kind: Invoked, name: &'a str, of_type: Type) -> Result<Self> {
         let callee = match kind {
             Invoked::DataSource => Callee::DataSource(provider.data_source(name)?),
             Invoked::Ephemeral => Callee::Ephemeral(provider.ephemeral(name)?),
             Invoked::Function => Callee::Function(provider.function(name)?),
         };
+        let rules = rules(&of_type.attributes);
         let both = |block| {
-            let shape = Shape::of(block, Owner::Other, exact);
+            let shape = Shape::of(block, Owner::Other, &rules);
             (shape.clone(), shape)
         };
         let (arguments, result) = match &callee {
             Callee::DataSource(source) => both(&source.schema().block),
             Callee::Ephemeral(ephemeral) => both(&ephemeral.schema().block),
-            Callee::Function(function) => Shape::of_function(function.signature(), exact),
+            Callee::Function(function) => Shape::of_function(function.signature(), &rules),
         };
-        Ok(Invocable { name, callee, arguments, result })
+        Ok(Invocable { name, callee, arguments, result, docs: of_type.docs })
+    }
+
+    /// An object of all its arguments and results, under the Terraform names that a manifest knows them by.
+    pub(super) fn outline(&self) -> Shape {
+        let Callee::Function(function) = &self.callee else { return self.result.clone() };
+        let parameters = function.signature().parameters.iter().chain(&function.signature().variadic);
+        let arguments = parameters.enumerate().filter_map(|(position, parameter)| {
+            let field = self.arguments.by_name(&position.to_string())?.clone();
+            Some(Field { name: argument_name(&parameter.name, position), ..field })
+        });
+        Shape::object(arguments.chain(self.result.fields().iter().cloned()).collect())
     }
 
     pub(super) fn spec(&self) -> FunctionSpec<'_> {
@@ -59,6 +73,7 @@ impl<'a> Invocable<'a> {
             Callee::Ephemeral(it) => (Invoked::Ephemeral, &it.schema().block.description, it.schema().block.deprecated),
             Callee::Function(it) => (Invoked::Function, &it.signature().description, it.signature().deprecated),
         };
+        let description = self.docs.as_ref().unwrap_or(description);
         FunctionSpec { kind, arguments: &self.arguments, result: &self.result, description, deprecated }
     }
 

@@ -19,6 +19,7 @@ mod leases;
 mod list;
 mod memory;
 mod operation;
+mod options;
 mod read;
 mod rehearse;
 mod report;
@@ -30,13 +31,11 @@ mod write_only;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use serve::main;
-
 pub(crate) use self::{
     direct::Direct,
     rehearse::{Forecast, Outcome},
     report::abridged,
-    serve::runtime,
+    serve::{runtime, serve},
 };
 
 /// A request that panicked has failed alone, and others go on with what it left.

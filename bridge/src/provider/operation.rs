@@ -15,8 +15,9 @@ use super::{
     report::Report,
 };
 use crate::{
-    convert::{Digits, ignored_paths, is_long, show, show_in_order, to_config},
+    convert::{Digits, ignored_paths, is_long, members, show, show_in_order, to_config},
     error::{Error, Fault, Result},
+    manifest::{IdPart, id_parts},
     mapping::{RECORD, Shape},
     path::PropertyPath,
     property::Property,
@@ -173,11 +174,29 @@ impl Operation {
     /// The outputs that show `value`. What is secret in `inputs`, or in the `earlier` outputs, is so in them.
     pub(super) fn outputs(&mut self, value: &Value, inputs: &Property, earlier: &Property) -> Property {
         self.report.warn_of_rounding(self.ty.resource.name(), value);
+        self.warn_of_hidden_items(value);
         let mut outputs = show_in_order(value, &self.ty.shape, inputs);
         self.report.learn(&outputs);
         mark_paths(&mut outputs, &[inputs, earlier]);
         self.report.secrets.mark_copies(&mut outputs, &self.ty.shape, inputs);
         outputs
+    }
+
+    /// The provider has not promised to keep to one item where the manifest flattens a list.
+    fn warn_of_hidden_items(&mut self, value: &Value) {
+        fn hides(value: &Value, shape: &Shape) -> bool {
+            let member = |name| shape.by_name(name).map_or(shape.element(0), |field| &field.shape);
+            (matches!(shape, Shape::One(_)) && value.elements().len() > 1)
+                || value.elements().iter().any(|item| hides(item, shape.element(0)))
+                || members(value).any(|(name, value)| hides(value, member(name)))
+        }
+        if self.ty.rules.attributes.values().any(|rule| rule.flatten == Some(true)) {
+            let reason = "the manifest flattens a list here that has several items. Programs see only the first, and \
+                          setting this would remove the others; take `flatten` out of the manifest";
+            for field in self.ty.shape.fields().iter().filter(|field| hides(value.get(&field.name), &field.shape)) {
+                self.report.warn(Fault::at(&PropertyPath::root(&field.property), reason));
+            }
+        }
     }
 
     /// [`Operation::outputs`], with the record that makes them state. This must not fail: the object exists.
@@ -197,14 +216,26 @@ impl Operation {
         })
     }
 
-    /// The object's Pulumi ID, if it has an `id` that can be one.
+    /// The object's Pulumi ID: by the manifest's template or, if that lacks a value, its `id` if that can be one.
     pub(super) fn id(&mut self, object: &Object, outputs: &Property) -> Option<String> {
-        let id = match object.value.get("id").inner() {
-            Value::String(id) if !id.is_empty() => id.to_string(),
-            Value::Number(id) => id.to_string(),
-            _ => return None,
+        let spell = |part: &IdPart| match part {
+            IdPart::Text(text) => Some((*text).to_owned()),
+            IdPart::Attribute(name) => match object.value.get(name).inner() {
+                Value::String(id) if !id.is_empty() => Some(id.to_string()),
+                Value::Number(id) => Some(id.to_string()),
+                _ => None,
+            },
         };
-        if self.ty.shape.by_name("id").is_some_and(|field| outputs.get(&field.property).is_secret()) {
+        let is_secret = |part: &IdPart| {
+            let field = if let IdPart::Attribute(name) = part { self.ty.shape.by_name(name) } else { None };
+            field.is_some_and(|field| outputs.get(&field.property).is_secret())
+        };
+        let template = self.ty.rules.id.as_deref().and_then(id_parts).filter(|parts| !parts.iter().any(is_secret));
+        if let Some(id) = template.and_then(|parts| parts.iter().map(spell).collect()) {
+            return Some(id);
+        }
+        let id = spell(&IdPart::Attribute("id"))?;
+        if is_secret(&IdPart::Attribute("id")) {
             self.report.warn(Fault::new(
                 "the provider has put a secret in this object's ID, which Pulumi never encrypts; if that matters, \
                  name the object by a value that is not secret",

@@ -12,7 +12,7 @@ use crate::{
     mapping::{RECORD, Shape},
     path::PropertyPath,
     property::Property,
-    secrets::{Secrets, mark_paths},
+    secrets::{Secrets, mark_paths, mark_sensitive},
 };
 
 impl Operation {
@@ -22,6 +22,9 @@ impl Operation {
         let mut secrets = self.bridged.config.get().map_or_else(Secrets::default, |(_, secrets)| secrets.clone());
         secrets.learn(new_inputs, shape);
         mark_paths(&mut marked, &[new_inputs]);
+        if self.ty.rules.attributes.values().any(|rule| rule.secret == Some(true)) {
+            mark_sensitive(&mut marked, shape);
+        }
         secrets.mark_copies(&mut marked, shape, new_inputs);
         // Merely switching from the Go bridge, which leaves copies of secrets in the open, must show no change.
         let is_switch = outputs.get(RECORD).is_null() && old_inputs == new_inputs;

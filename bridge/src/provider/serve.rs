@@ -1,6 +1,6 @@
 //! The plugin's process: from the port that it prints to the end of its provider.
 
-use std::{io::Write, path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
+use std::{io::Write, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use causeway_proto::pulumi::resource_provider_server::ResourceProviderServer;
@@ -8,22 +8,16 @@ use tokio::{sync::oneshot, time::timeout};
 use tonic::transport::{Server, server::TcpIncoming};
 
 use super::service::Plugin;
-use crate::VERSION;
+use crate::info::ProviderInfo;
 
 /// The engine's own limit.
 const MAX_MESSAGE: usize = 400 << 20;
 /// Enough for the deepest value that we accept, even in a debug build. Only the pages that are used cost memory.
 const STACK_SIZE: usize = 32 << 20;
 
-/// Serves the engine that started this process.
-pub fn main() -> ExitCode {
-    match runtime().map_err(Into::into).and_then(|runtime| runtime.block_on(serve())) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+/// Serves the engine that started this process, as the plugin `name`. `own` is its package, if it is one.
+pub(crate) fn serve(name: String, version: String, own: Option<ProviderInfo>) -> Result<()> {
+    runtime()?.block_on(async { listen(Arc::new(Plugin::new(name, version, own))).await })
 }
 
 /// Sets this process up to run providers.
@@ -55,14 +49,8 @@ fn return_large_blocks() {
     }
 }
 
-async fn serve() -> Result<()> {
+async fn listen(plugin: Arc<Plugin>) -> Result<()> {
     let arguments: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
-    let (name, version) = identity(arguments.first().map(PathBuf::from).unwrap_or_default());
-    if arguments.iter().any(|argument| ["-h", "--help", "--version"].contains(&argument.as_str())) {
-        let usage = format!("Pulumi runs this plugin. Use it with: pulumi package add {name}@{version} SOURCE");
-        return Ok(writeln!(std::io::stdout(), "Causeway {VERSION}\n{usage}")?);
-    }
-    let plugin = Arc::new(Plugin::new(name, version));
     // The engine's address comes after its flags. Started by hand, we get none until it attaches.
     let engine = arguments.iter().skip(1).next_back().filter(|last| !last.starts_with('-'));
     if let Some(address) = engine {
@@ -90,16 +78,6 @@ async fn serve() -> Result<()> {
     drop(close);
     _ = tokio::join!(plugin.shut_down(), timeout(Duration::from_secs(2), server));
     Ok(())
-}
-
-/// The plugin's name and version. Under the Go bridge's file name we are that plugin, at its folder's version.
-fn identity(binary: PathBuf) -> (&'static str, String) {
-    if binary.file_stem().is_none_or(|stem| stem != "pulumi-resource-terraform-provider") {
-        return ("causeway", VERSION.to_owned());
-    }
-    let folder = binary.parent().and_then(|folder| folder.file_name()?.to_str());
-    let version = folder.and_then(|folder| folder.strip_prefix("resource-terraform-provider-v"));
-    ("terraform-provider", version.unwrap_or(VERSION).to_owned())
 }
 
 /// Ends when the engine that started us has died. It leaves us in a process group of our own, so no signal would come.

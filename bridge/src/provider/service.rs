@@ -7,15 +7,18 @@ use tokio::sync::watch;
 use tonic::{Request, Response, Status, codegen::tokio_stream};
 
 use super::{
-    bridged::Bridged, config, conversion, engine::Engine, invoke, list, lock, operation::Operation, report::Report,
+    bridged::Bridged, config, conversion, engine::Engine, find::Wanted, invoke, list, lock, operation::Operation,
+    report::Report,
 };
-use crate::mapping::Shape;
+use crate::{info::ProviderInfo, mapping::Shape};
 
 type Reply<T> = Result<Response<T>, Status>;
 
 pub(super) struct Plugin {
-    name: &'static str,
+    name: String,
     version: String,
+    /// In a plugin that is one package, that package. Its provider starts with the first request that needs it.
+    own: Option<tokio::sync::Mutex<ProviderInfo>>,
     pub(super) engine: Arc<Engine>,
     bridged: Mutex<Option<Arc<Bridged>>>,
     /// How many requests are under way.
@@ -23,8 +26,21 @@ pub(super) struct Plugin {
 }
 
 impl Plugin {
-    pub(super) fn new(name: &'static str, version: String) -> Plugin {
-        Plugin { name, version, engine: Arc::default(), bridged: Mutex::default(), busy: watch::Sender::new(0) }
+    pub(super) fn new(name: String, version: String, own: Option<ProviderInfo>) -> Plugin {
+        let (own, busy) = (own.map(tokio::sync::Mutex::new), watch::Sender::new(0));
+        Plugin { name, version, own, engine: Arc::default(), bridged: Mutex::default(), busy }
+    }
+
+    async fn start_own(&self) -> Result<(), Status> {
+        let Some(own) = &self.own else { return Ok(()) };
+        let info = own.lock().await;
+        if lock(&self.bridged).is_none() {
+            let mut report = Report::new(self.engine.clone(), "", Shape::Dynamic);
+            let started = Bridged::open(Wanted::Known(Box::new(info.clone())), &self.engine, &mut report).await;
+            let bridged = report.finish(started).await?;
+            *lock(&self.bridged) = Some(Arc::new(bridged));
+        }
+        Ok(())
     }
 
     fn bridged(&self) -> Result<Arc<Bridged>, Status> {
@@ -41,7 +57,8 @@ impl Plugin {
         self.busy.send_modify(|count| *count += 1);
         let (busy, work) = (Busy(self.clone()), Box::pin(work(self)));
         let result = tokio::spawn(async move {
-            let _busy = busy;
+            let busy = busy;
+            busy.0.start_own().await?;
             work.await
         });
         let bug = "Causeway failed on this request through a bug of its own; please report it";
@@ -114,6 +131,9 @@ impl ResourceProvider for Plugin {
         self: Arc<Self>,
         request: Request<wire::ParameterizeRequest>,
     ) -> Reply<wire::ParameterizeResponse> {
+        if self.own.is_some() {
+            return Err(Status::invalid_argument(format!("the package {} takes no parameters; give none", self.name)));
+        }
         self.run(async move |plugin| {
             let mut report = Report::new(plugin.engine.clone(), "", Shape::Dynamic);
             let result = Bridged::start(request.into_inner(), &plugin.engine, &mut report).await;
@@ -130,14 +150,17 @@ impl ResourceProvider for Plugin {
     async fn get_schema(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::GetSchemaResponse> {
         self.run(async move |plugin| {
             let bridged = plugin.bridged()?;
-            let schema = bridged.package_schema((plugin.name, &plugin.version));
+            let schema = bridged.package_schema((&plugin.name, &plugin.version));
             bridged.report("", Shape::Dynamic).finish(schema.map(|schema| wire::GetSchemaResponse { schema })).await
         })
         .await
     }
 
     async fn get_mappings(self: Arc<Self>, request: Request<wire::MappingsRequest>) -> Reply<wire::MappingsResponse> {
-        Ok(Response::new(conversion::providers(self.bridged().ok().as_deref(), &request.get_ref().key)))
+        self.run(async move |plugin| {
+            Ok(conversion::providers(plugin.bridged().ok().as_deref(), &request.get_ref().key))
+        })
+        .await
     }
 
     async fn get_mapping(self: Arc<Self>, request: Request<wire::MappingRequest>) -> Reply<wire::MappingResponse> {
@@ -208,7 +231,7 @@ impl ResourceProvider for Plugin {
 
 #[tokio::test]
 async fn a_bug_fails_its_own_request_alone() {
-    let plugin = Arc::new(Plugin::new("causeway", String::new()));
+    let plugin = Arc::new(Plugin::new("causeway".into(), String::new(), None));
     let (release, released) = tokio::sync::oneshot::channel();
     let other = tokio::spawn(plugin.clone().run(async |_| Ok(released.await.unwrap())));
     let bug = plugin.clone().run::<(), _>(async |plugin| {

@@ -1,0 +1,65 @@
+//! What a package schema says of the package as a whole.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Map, Value as Json, json};
+
+use super::{compact, text};
+use crate::info::{ProviderInfo, Source};
+
+/// `base` is the name and version of the plugin that serves the package.
+pub(super) fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json> {
+    let (name, version, provider) = (info.name(), info.version(), info.source.release().0);
+    let major = version.split('.').next().filter(|major| !["0", "1"].contains(major));
+    let major = major.map(|major| format!("v{major}/")).unwrap_or_default();
+    // A plugin of its own is not the provider's publisher's.
+    let url = if let (Source::Remote { url, .. }, false) = (&info.source, info.is_plugin) { url.as_str() } else { "" };
+    let publisher = url.rsplit('/').nth(1);
+    // The public registries take a provider from this repository alone. Of any other, nothing is known.
+    let is_public = url.starts_with("registry.opentofu.org/") || url.starts_with("registry.terraform.io/");
+    let repository =
+        publisher.filter(|_| is_public).map(|it| format!("https://github.com/{it}/terraform-provider-{provider}"));
+    let package = &info.manifest.package;
+    let description = package.description.as_deref().and_then(text);
+    let description = description.unwrap_or(format!("The Terraform provider {provider}, as a Pulumi package.").into());
+    let go_module = match (info.is_plugin, package.repository.as_deref().and_then(|url| url.strip_prefix("https://"))) {
+        (false, _) => format!("github.com/pulumi/pulumi-terraform-provider/sdks/go/{name}"),
+        (true, Some(repository)) => format!("{}/sdk/go", repository.trim_end_matches('/')),
+        (true, None) => format!("example.com/pulumi-{name}/sdk/go"),
+    };
+    let parameterization = (!info.is_plugin).then(|| {
+        let parameter = BASE64_STANDARD.encode(info.to_parameter());
+        json!({"baseProvider": {"name": base.0, "version": base.1}, "parameter": parameter})
+    });
+    let mut language = json!({
+        "csharp": {"compatibility": "tfbridge20", "liftSingleValueMethodReturns": true, "respectSchemaVersion": true},
+        "go": {
+            "importBasePath": format!("{go_module}/{major}{name}"),
+            "rootPackageName": name,
+            "liftSingleValueMethodReturns": true,
+            "generateExtraInputTypes": true,
+            "respectSchemaVersion": true,
+        },
+        "nodejs": {
+            "packageDescription": description,
+            "compatibility": "tfbridge20",
+            "disableUnionOutputTypes": true,
+            "liftSingleValueMethodReturns": true,
+            "respectSchemaVersion": true,
+        },
+        "python": {"compatibility": "tfbridge20", "respectSchemaVersion": true, "pyproject": {"enabled": true}},
+    });
+    for (name, settings) in &info.manifest.language {
+        settings.iter().for_each(|(key, setting)| language[name][key] = setting.clone());
+    }
+    let guessed = json!({"publisher": publisher, "repository": repository});
+    let ours = json!({
+        "name": name,
+        "version": version,
+        "description": description,
+        "meta": {"moduleFormat": "(.*)(?:/[^/]*)"},
+        "parameterization": parameterization,
+        "language": language,
+    });
+    let members = |json| if let Json::Object(members) = compact(json) { members } else { Map::new() };
+    [guessed, json!(package), ours].into_iter().flat_map(members).collect()
+}
