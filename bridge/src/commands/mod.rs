@@ -3,6 +3,7 @@
 mod archive;
 mod cache;
 mod completions;
+mod discover;
 mod export;
 mod import;
 mod install;
@@ -41,6 +42,8 @@ enum Command {
     State(State),
     /// Show what a release of a provider would do to a stack, and change nothing
     UpgradeCheck(upgrade_check::Arguments),
+    /// Find the existing objects of a resource type, for `pulumi import --file`
+    Discover(discover::Arguments),
     /// Write a project's providers to a folder, for machines with no network
     Mirror(mirror::Arguments),
     /// List or prune the provider cache
@@ -70,6 +73,7 @@ const EXAMPLES: &[&str] = &[
     "state export terraform.tfstate --stack prod",
     "state untaint web",
     "upgrade-check hashicorp/aws 6.46.0",
+    "discover aws_ssm_parameter --filter region=us-east-1 --out found.json",
     "mirror ./providers --platform linux_amd64,darwin_arm64",
     "mirror ./providers --provider hashicorp/random@3.9.0",
     "cache list",
@@ -102,6 +106,7 @@ pub fn main() -> ExitCode {
         Command::State(State::Import(arguments)) => import::run(&arguments),
         Command::State(State::Export(arguments)) => export::run(&arguments),
         Command::UpgradeCheck(arguments) => upgrade_check::run(&arguments, &mut status),
+        Command::Discover(arguments) => discover::run(&arguments),
         Command::Mirror(arguments) => mirror::run(&arguments),
         Command::Cache(command) => cache::run(&command),
         Command::New(arguments) => new::run(&arguments),

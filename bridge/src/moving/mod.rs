@@ -2,6 +2,7 @@
 
 pub(crate) mod changes;
 pub(crate) mod deployment;
+pub(crate) mod discovery;
 pub(crate) mod export;
 pub(crate) mod import;
 pub(crate) mod packages;

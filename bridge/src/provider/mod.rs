@@ -9,6 +9,7 @@ mod config;
 mod conversion;
 mod diff;
 mod direct;
+mod discover;
 mod engine;
 mod find;
 mod identity;
