@@ -81,6 +81,9 @@ pub(crate) fn attributes(table: &[&str], entries: &BTreeMap<String, Attribute>, 
         let (key, reason) = match namesake.filter(|_| entry.name.is_some()) {
             Some(other) => ("name", format!("`{}` has that name too; rename either", other.name)),
             _ if entry.flatten.is_some() && !is_list => ("flatten", "this is no list or set".to_owned()),
+            _ if entry.flatten == Some(true) && !matches!(field.shape, Shape::One(_)) => {
+                ("flatten", "its item may be a list too, which could not be told from it".to_owned())
+            }
             _ if entry.exact && !field.shape.any(|it| matches!(it, Shape::Exact)) => {
                 ("exact", "this holds no number".to_owned())
             }

@@ -17,6 +17,8 @@ use crate::Output;
 pub const CAUSEWAY_VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The plugin version that the Go bridge is built and installed as.
 pub const GO_BRIDGE_VERSION: &str = "1.1.0";
+/// The release of the published SDK `pulumi-random`, and of the example plugin that it runs on.
+pub const PULUMI_RANDOM_VERSION: &str = "4.21.4";
 const PULUMI_VERSION: &str = "3.277.0";
 const OPENTOFU_VERSION: &str = "1.11.5";
 const TERRAFORM_VERSION: &str = "1.15.5";
@@ -42,6 +44,11 @@ pub fn go_bridge() -> PathBuf {
     let package = "github.com/pulumi/pulumi-terraform-bridge/v3/dynamic";
     let version = format!("{package}/version.version=v{GO_BRIDGE_VERSION}");
     go_build("pulumi-resource-terraform-provider", "tools/hosts", package, Some(&version))
+}
+
+/// One provider that is both a static provider on the Go bridge and a Terraform plugin.
+pub fn static_provider() -> PathBuf {
+    go_build("static", "tools/hosts", "./static", None)
 }
 
 /// The recording provider, which takes its schemas from a `fixture.json` beside it.
@@ -91,6 +98,14 @@ pub fn pulumi_python() -> PathBuf {
     python_with(
         &format!("pulumi-python-{PULUMI_PYTHON_VERSION}"),
         &[&format!("pulumi=={PULUMI_PYTHON_VERSION}"), "parver==0.5", "setuptools==80.9.0"],
+    )
+}
+
+/// A Python interpreter that has the SDK `pulumi-random` as Pulumi publishes it.
+pub fn pulumi_random_python() -> PathBuf {
+    python_with(
+        &format!("pulumi-random-{PULUMI_RANDOM_VERSION}"),
+        &[&format!("pulumi-random=={PULUMI_RANDOM_VERSION}"), &format!("pulumi=={PULUMI_PYTHON_VERSION}")],
     )
 }
 
@@ -152,16 +167,29 @@ pub fn causeway_plugin() -> PathBuf {
     causeway().with_file_name("pulumi-resource-causeway")
 }
 
-pub(crate) fn build_causeway(flags: &[&str]) -> Result<PathBuf, Output> {
+/// The program in `examples/NAME`, up to date with the checkout.
+pub fn example_program(name: &str) -> PathBuf {
+    let flags = ["--examples", "--bin", name, "--release"];
+    let built = build_causeway(&flags[..if cfg!(debug_assertions) { 3 } else { 4 }]);
+    built.unwrap_or_else(|output| panic!("cannot build {name}: {output}")).join(name)
+}
+
+/// The Cargo that runs the tests.
+pub fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(["build", "--workspace", "--bin=causeway", "--bin=pulumi-resource-causeway"]);
-    cargo.arg("--message-format=json-render-diagnostics").args(flags);
     // Cargo set these for this process, and a build script that watches one would run again.
     for (name, _) in env::vars_os() {
         if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             cargo.env_remove(name);
         }
     }
+    cargo
+}
+
+pub(crate) fn build_causeway(flags: &[&str]) -> Result<PathBuf, Output> {
+    let mut cargo = cargo();
+    cargo.args(["build", "--workspace", "--bin=causeway", "--bin=pulumi-resource-causeway"]);
+    cargo.arg("--message-format=json-render-diagnostics").args(flags);
     let mut output = Output::of(&mut cargo);
     let messages = std::mem::take(&mut output.stdout);
     let binary = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()).find_map(|message| {
@@ -223,7 +251,8 @@ fn cached(name: &str, create: impl FnOnce(&Path)) -> PathBuf {
     entry
 }
 
-fn cache_folder() -> PathBuf {
+/// Where the programs that tests run are kept.
+pub fn cache_folder() -> PathBuf {
     let folder = env::var_os("CAUSEWAY_TEST_CACHE").map(PathBuf::from).unwrap_or_else(|| {
         let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
         let user_cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or(env::home_dir().map(|h| h.join(in_home)));
