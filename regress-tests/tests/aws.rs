@@ -245,6 +245,29 @@ fn imported_resources_give_code_that_previews_clean() {
 }
 
 #[test]
+#[ignore = "needs moto and a provider of over a gigabyte, and takes minutes"]
+fn a_state_file_moves_into_a_stack_and_back() {
+    let (moto, tofu, stack) = (Moto::start(), Tofu::new(), Stack::new());
+    tofu.config(tofu_config(&moto));
+    tofu.add_published("aws", NEW);
+    tofu.apply(&[]);
+    use_release(&stack, &moto, NEW);
+    let file = tofu.folder("project").join("terraform.tfstate");
+    let import = stack.causeway(&["state", "import", file.to_str().unwrap(), "--program=Main.yaml"]).success();
+    let preview = stack.deploy(&["preview", "--diff", "--expect-no-changes"]).success();
+    assert_eq!(preview.steps.len(), NAMES.len(), "{import}");
+    println!("{import}{}{}", *preview, fs_err::read_to_string(stack.folder("project").join("Main.yaml")).unwrap());
+
+    fs_err::remove_file(&file).unwrap();
+    stack.causeway(&["state", "export", file.to_str().unwrap()]).success();
+    tofu.tofu(&["plan", "-detailed-exitcode"]).success().assert_says("No changes.");
+    // With no program: the VPC cannot go before its security group, nor the role before its policy.
+    fs_err::remove_file(stack.folder("project").join("Main.yaml")).unwrap();
+    stack.destroy();
+    assert_account_is_empty(&moto);
+}
+
+#[test]
 #[ignore = "needs moto and two providers, one of over a gigabyte, and takes minutes"]
 fn a_move_to_a_later_release_changes_what_opentofu_changes() {
     let (tofu_moto, tofu) = (Moto::start(), Tofu::new());
@@ -263,16 +286,32 @@ fn a_move_to_a_later_release_changes_what_opentofu_changes() {
     stack.up();
     stack.preview().assert_no_changes();
 
+    stack.put_published("aws", NEW);
+    let check = stack.causeway(&["upgrade-check", "hashicorp/aws", NEW, "--json"]);
+    let forecasts =
+        serde_json::from_str::<Value>(&check.stdout).unwrap_or_else(|_| panic!("{check}"))["resources"].take();
+
     // The later release knows this setting by another name only.
     use_release(&stack, &moto, NEW);
     let mut config = moto.stack_config();
     config["aws:s3ForcePathStyle"] = config.as_object_mut().unwrap().remove("aws:s3UsePathStyle").unwrap();
     stack.configure(config);
     stack.deploy(&["preview"]).fails_with("s3ForcePathStyle").assert_says("s3UsePathStyle");
+    stack.causeway(&["upgrade-check", "hashicorp/aws", NEW]).fails_with("s3ForcePathStyle").assert_says("7 failing");
 
     configure(&stack, &moto, "platform");
     let up = stack.deploy(&["up", "--skip-preview", "--diff"]).success();
     up.assert_changes(&expected);
+    for name in NAMES {
+        let forecast = forecasts.as_array().unwrap().iter().find(|forecast| forecast["name"] == name).unwrap();
+        assert_eq!(
+            json!([forecast["outcome"], forecast["changes"]]),
+            json!([up.op(name), paths(&up, name)]),
+            "{check}"
+        );
+    }
+    assert!(!check.text().contains("hush"), "{check}");
+    println!("{check}");
     assert_every_change_has_a_reason(&up);
     assert_secret_tag_is_hidden(&stack, &up);
     stack.refresh();

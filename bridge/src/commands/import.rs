@@ -204,8 +204,9 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene, report: &mut String) -> R
                     Err(error) => errors.push(format!("{error:#}")),
                 }
             }
-            let (id, typed) = (existing.map_or_else(uuid, |it| it.text("id").into()), direct.typed(&inputs));
-            Ok(Provider { urn, id, sdk: sdk.clone(), is_default: config.is_default(), inputs, typed })
+            let id = existing.map_or_else(uuid, |it| it.text("id").into());
+            let inputs = if config.is_default() { inputs } else { direct.typed(&inputs) };
+            Ok(Provider { urn, id, sdk: sdk.clone(), is_default: config.is_default(), inputs })
         });
         let provider = provider.await?;
         providers.push(provider);

@@ -43,9 +43,8 @@ pub(crate) struct Provider {
     pub(crate) id: String,
     pub(crate) sdk: Sdk,
     pub(crate) is_default: bool,
-    /// Its settings as the engine stores them, and as a typed program gives them.
+    /// Its settings: for a default provider as text, and for another as a YAML program gives them.
     pub(crate) inputs: Property,
-    pub(crate) typed: Property,
 }
 
 /// An object as a Pulumi resource.
@@ -168,7 +167,8 @@ impl Moved<'_> {
 
 fn provider(provider: &Provider, parent: &str) -> Value {
     let (Sdk { plugin: (name, version), parameter, info, .. }, mut outputs) = (&provider.sdk, provider.inputs.clone());
-    outputs.set("version", provider.sdk.version.as_str().into());
+    // For an explicit provider the YAML host gives the plugin's version, and would show any other as a change.
+    outputs.set("version", if provider.is_default { &provider.sdk.version } else { version }.as_str().into());
     let internal = [("name", name), ("version", version), ("parameterization", parameter)];
     let mut inputs = outputs.clone();
     inputs.set("__internal", internal.into_iter().map(|(key, text)| (key, text.as_str().into())).collect());

@@ -46,7 +46,7 @@ pub(crate) fn write(moved: &Moved) -> Program {
     for provider in moved.providers.iter().filter(|provider| !provider.is_default) {
         let (name, token) = (deployment::name(&provider.urn), format!("{PROVIDERS}{}", provider.sdk.info.name()));
         let key = names.like(name);
-        resources.push((key.clone(), writer.resource(&key, &token, name, &provider.typed, Vec::new())));
+        resources.push((key.clone(), writer.resource(&key, &token, name, &provider.inputs, Vec::new())));
         keys.insert(provider.urn.as_str(), key);
     }
     let current = || moved.file.instances.iter().zip(&moved.resources).filter(|(instance, _)| !instance.is_deposed);

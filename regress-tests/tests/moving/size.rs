@@ -1,0 +1,47 @@
+//! The benchmark of `docs/migrating.md`. It prints times, and asserts only that everything arrived.
+
+use std::time::Instant;
+
+use regress_tests::Stack;
+use serde_json::json;
+
+/// `count` resources: instances of a module in which each of ten depends on the one before, and on one in the root.
+fn state(count: usize) -> String {
+    let resource = |at: usize| {
+        let (site, name) = (at / 10, at % 10);
+        let earlier = (name > 0).then(|| format!("module.site.random_password.p{}", name - 1));
+        let needs: Vec<_> = earlier.into_iter().chain((at > 0).then(|| "random_password.p0".into())).collect();
+        json!({
+            "module": (at > 0).then(|| format!("module.site[{site}]")), "mode": "managed", "type": "random_password",
+            "name": format!("p{name}"), "provider": r#"provider["registry.opentofu.org/hashicorp/random"]"#,
+            "instances": [{"schema_version": 3, "dependencies": needs, "attributes": {
+                "id": "none", "length": 16, "result": format!("secret-{at:09}"), "bcrypt_hash": format!("hash-{at:055}"),
+                "keepers": {"site": site.to_string()}, "lower": true, "upper": true, "number": true, "numeric": true,
+                "special": true, "min_lower": 0, "min_numeric": 0, "min_special": 0, "min_upper": 0,
+            }}],
+        })
+    };
+    format!("{:#}", crate::state((0..count).map(resource).collect::<Vec<_>>()))
+}
+
+#[test]
+#[ignore = "a benchmark"]
+fn long_run_of_ever_larger_imports() {
+    println!("| Resources | File | `--dry-run` | Import | Import, per resource | Export |");
+    for count in [1250, 2500, 5000, 10_000] {
+        let (stack, file) = (Stack::new(), state(count));
+        stack.add_published("random", "3.9.0");
+        stack.write("terraform.tfstate", &file);
+        let time = |words: &[&str], outcome: &str| {
+            let start = Instant::now();
+            stack.causeway(words).success().assert_says(&format!("{outcome} {count} resources"));
+            start.elapsed().as_secs_f64()
+        };
+        let dry = time(&["state", "import", "terraform.tfstate", "--dry-run"], "Would import");
+        let import = time(&["state", "import", "terraform.tfstate"], "Imported");
+        let export = time(&["state", "export", "exported.tfstate"], "Exported");
+        assert_eq!(stack.stored().names().len(), count);
+        let (size, each) = (file.len() as f64 / 1e6, import * 1000.0 / count as f64);
+        println!("| {count} | {size:.1} MB | {dry:.1} s | {import:.1} s | {each:.2} ms | {export:.1} s |");
+    }
+}
