@@ -65,6 +65,8 @@ pub(super) fn run(arguments: &Arguments, (name, version): (&str, &str), companio
 fn pack(members: &BTreeMap<PathBuf, PathBuf>) -> Result<Vec<u8>> {
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
     archive.mode(tar::HeaderMode::Deterministic);
+    // A linker may leave holes in a binary, and Pulumi unpacks no sparse file.
+    archive.sparse(false);
     for (name, file) in members {
         archive.append_file(name, fs::File::open(file)?.file_mut())?;
     }

@@ -194,6 +194,10 @@ impl Reader {
             {
                 Value::List(vec![self.guess(output, element)])
             }
+            // A manifest may flatten a list of anything.
+            (item, Shape::One(element)) if !holds_objects && !matches!(item, Property::Null | Property::Array(_)) => {
+                Value::List(vec![self.guess(output, element)])
+            }
             (Property::Object(_), Shape::Object(_)) => self.object(&Property::Null, output, shape),
             (Property::Object(_), Shape::Map(element)) => {
                 output.members().map(|(key, member)| (key, self.guess(member, element))).collect()
