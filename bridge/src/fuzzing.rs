@@ -4,7 +4,9 @@ use causeway_shim::{RawState, Stored, json};
 
 use crate::{
     convert::show,
+    info::ProviderInfo,
     mapping::{RECORD, Shape},
+    names::Names,
     path::{PropertyPath, Segment, can_spell},
     property::Property,
     record::{self, Current, Status},
@@ -45,4 +47,15 @@ pub fn record(outputs: &str, prior: &str, kept: &str) {
         (text(&again), again.version, &again.private),
         (Ok(first), loaded.stored.version, &loaded.stored.private)
     );
+}
+
+/// Reads a manifest, whose parameter must open as it was stored, and a record of names, which must be written alike.
+pub fn manifest(text: &str) {
+    if let Ok(info) = ProviderInfo::from_manifest(text) {
+        let opened = ProviderInfo::from_parameter(&info.to_parameter()).expect("we wrote it");
+        assert_eq!(opened.to_parameter(), info.to_parameter());
+    }
+    if let Ok(names) = Names::from_text(&format!("# Causeway names, format 1\n{text}")) {
+        assert_eq!(Names::from_text(&names.to_text()), Ok(names));
+    }
 }
