@@ -74,6 +74,11 @@ impl Field {
         self.usage.sensitive || self.usage.write_only
     }
 
+    /// Whether it, or any field within it, is secret.
+    pub(crate) fn has_secret(&self) -> bool {
+        self.is_secret() || self.shape.has_secret()
+    }
+
     /// Obeys the rule for this field, but for what concerns its name and its numbers.
     fn ruled(mut self, rule: Option<&Attribute>) -> Field {
         let Some(rule) = rule else { return self };
@@ -101,6 +106,9 @@ pub(crate) struct Fields {
     by_property: Vec<usize>,
     /// In a resource, the Terraform name of the input that is generated when a program gives none.
     auto_named: Option<String>,
+    /// Of any depth. Each request asks, and a type may have tens of thousands of fields.
+    has_secret: bool,
+    has_dynamic: bool,
 }
 
 /// Whose schema is mapped. Pulumi reserves other top-level names for each.
@@ -197,7 +205,10 @@ impl Shape {
         all.sort_by(|a, b| a.name.cmp(&b.name));
         let mut by_property: Vec<_> = (0..all.len()).collect();
         by_property.sort_by_key(|index| &all[*index].property);
-        Shape::Object(Arc::new(Fields { all, by_property, auto_named: auto_named.map(String::from) }))
+        let has_secret = all.iter().any(Field::has_secret);
+        let has_dynamic = all.iter().any(|field| field.shape.has_dynamic());
+        let auto_named = auto_named.map(String::from);
+        Shape::Object(Arc::new(Fields { all, by_property, auto_named, has_secret, has_dynamic }))
     }
 
     /// The field of a resource that gets a generated name when a program gives none.
@@ -248,6 +259,22 @@ impl Shape {
                 element.innermost()
             }
             shape => shape,
+        }
+    }
+
+    fn has_secret(&self) -> bool {
+        match self.innermost() {
+            Shape::Object(fields) => fields.has_secret,
+            Shape::Tuple(elements) => elements.iter().any(Shape::has_secret),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn has_dynamic(&self) -> bool {
+        match self.innermost() {
+            Shape::Object(fields) => fields.has_dynamic,
+            Shape::Tuple(elements) => elements.iter().any(Shape::has_dynamic),
+            shape => matches!(shape, Shape::Dynamic),
         }
     }
 
@@ -306,11 +333,11 @@ fn below<'a>(rules: &[Rule<'a>], name: &str) -> Vec<Rule<'a>> {
     rules.iter().filter_map(rest).collect()
 }
 
-/// Gives each field its Pulumi name.
+/// Gives each field its Pulumi name. They must be in the order of their Terraform names.
 fn named(mut fields: Vec<Field>, owner: Owner, rules: &[Rule]) -> Vec<Field> {
-    let names: HashSet<_> = fields.iter().map(|field| field.name.clone()).collect();
-    let mut taken = HashSet::from([META, RECORD, DELTA].map(String::from));
-    for field in &mut fields {
+    let mut taken = HashSet::with_capacity(fields.len());
+    for index in 0..fields.len() {
+        let field = &fields[index];
         let is_own_id = matches!(field.shape, Shape::String) && !field.is_input();
         let candidates = match (field.name.as_str(), owner) {
             ("id", Owner::Resource { package, short_name: short, .. }) if !is_own_id => {
@@ -329,15 +356,14 @@ fn named(mut fields: Vec<Field>, owner: Owner, rules: &[Rule]) -> Vec<Field> {
             (name, _) => vec![name.into()],
         };
         let mut candidates = candidates.into_iter().map(|candidate| candidate.replace('-', "_"));
-        let free = candidates.find(|candidate| *candidate == field.name || !names.contains(candidate));
-        field.property = camel_case(&free.unwrap_or_else(|| format!("{}_", field.name)));
+        let is_sibling = |name: &String| fields.binary_search_by_key(&name, |field| &field.name).is_ok();
+        let free = candidates.find(|candidate| *candidate == field.name || !is_sibling(candidate));
+        let mut property = camel_case(&free.unwrap_or_else(|| format!("{}_", field.name)));
         // Two names can come out alike, as `ip_4` and `ip4` do, and neither may be lost.
-        while !taken.insert(field.property.clone()) {
-            field.property.push('_');
+        while [META, RECORD, DELTA].contains(&property.as_str()) || !taken.insert(property.clone()) {
+            property.push('_');
         }
-        if let Some(name) = rule_for(rules, &field.name).and_then(|rule| rule.name.clone()) {
-            field.property = name;
-        }
+        fields[index].property = rule_for(rules, &field.name).and_then(|rule| rule.name.clone()).unwrap_or(property);
     }
     fields
 }

@@ -19,6 +19,7 @@ pub mod cross;
 mod deployment;
 pub mod exact;
 mod fixture;
+mod home;
 mod loopback;
 mod moto;
 pub mod plugin;
@@ -32,6 +33,7 @@ mod web;
 
 pub use deployment::{Deployment, Diagnostic, Step};
 pub use fixture::Fixture;
+pub use home::Home;
 pub use moto::Moto;
 pub use process::{Output, Process, Running, Signal, eventually};
 pub use sandbox::Sandbox;

@@ -7,6 +7,7 @@
 #![warn(missing_docs)]
 
 mod acquire;
+mod catalog;
 mod client;
 mod codec;
 mod error;

@@ -14,7 +14,6 @@ use super::{
 use crate::{
     convert::Digits,
     error::{Error, Fault, Result},
-    mapping::Shape,
     path::PropertyPath,
     property::Property,
     record::{Status, keep_lists},
@@ -64,8 +63,7 @@ impl Operation {
 
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
         // They may hold large strings, and are needed only for dynamic values.
-        let old_inputs = Some(self.report.receive(request.old_inputs))
-            .filter(|_| self.ty.shape.any(|shape| matches!(shape, Shape::Dynamic)));
+        let old_inputs = Some(self.report.receive(request.old_inputs)).filter(|_| self.ty.shape.has_dynamic());
         let (inputs, old_outputs) = (self.receive_checked(request.news), self.report.receive(request.olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
         drop(old_outputs);

@@ -81,6 +81,7 @@ impl Bridged {
     pub(super) async fn open(wanted: Wanted, engine: &Arc<Engine>, report: &mut Report) -> Result<Bridged> {
         let is_added = matches!(wanted, Wanted::Typed(_));
         let (info, launch) = find::provider(wanted, engine).await?;
+        let launch = launch::with_schema_cache(launch, is_added);
         let provider = Provider::start(launch::with_log(launch, engine)?, &mut report.warnings).await?;
         let (resources, invoked): (Vec<_>, Vec<_>) =
             (provider.resource_types().collect(), invoked(&provider).collect());

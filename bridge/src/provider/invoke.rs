@@ -127,7 +127,7 @@ impl<'a> Invocable<'a> {
 
     fn show(&self, value: &Value, arguments: &Property, report: &mut Report) -> Property {
         report.turn_to(self.result.clone());
-        report.warn_of_rounding(self.name, value);
+        report.warn_of_rounding(self.name, &Digits::of(value, &self.result));
         let like = if matches!(self.callee, Callee::Function(_)) { &Property::Null } else { arguments };
         let mut result = show_in_order(value, &self.result, like);
         let is_wholly_secret = match self.callee {

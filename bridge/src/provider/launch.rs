@@ -1,4 +1,4 @@
-//! Where a provider's log goes.
+//! Where a provider's log and its schemas go.
 
 use std::{io::Write, sync::Arc};
 
@@ -8,8 +8,15 @@ use causeway_shim::{Launch, LogLevel};
 use super::engine::Engine;
 use crate::{
     error::{Error, Result},
-    variable,
+    pulumi_home, variable,
 };
+
+/// A package that is being added is made of the provider's own answer, which also mends whatever the cache holds.
+pub(super) fn with_schema_cache(launch: Launch, is_added: bool) -> Launch {
+    let Some(home) = pulumi_home().filter(|_| variable("CAUSEWAY_NO_SCHEMA_CACHE").is_none()) else { return launch };
+    let launch = launch.schema_cache(home.join("causeway").join("schemas"));
+    if is_added { launch.refresh_schemas() } else { launch }
+}
 
 /// Passes a provider's log on, if the user has asked for it.
 pub(super) fn with_log(launch: Launch, engine: &Arc<Engine>) -> Result<Launch> {

@@ -147,9 +147,14 @@ impl Operation {
 
     /// Notes the sensitive parts of a value that the provider gave.
     pub(super) fn learn(&mut self, value: &Value) {
-        if self.ty.shape.any(|shape| shape.fields().iter().any(|field| field.is_secret())) {
-            self.report.learn(&show(value, &self.ty.shape));
-        }
+        let shown = self
+            .ty
+            .shape
+            .fields()
+            .iter()
+            .filter(|field| field.has_secret())
+            .map(|field| (&field.property, show(value.get(&field.name), &field.shape)));
+        self.report.learn(&shown.collect());
     }
 
     pub(super) async fn plan(&mut self, prior: Option<&Object>, config: Value, ignore: &[String]) -> Result<Plan> {
@@ -173,7 +178,11 @@ impl Operation {
 
     /// The outputs that show `value`. What is secret in `inputs`, or in the `earlier` outputs, is so in them.
     pub(super) fn outputs(&mut self, value: &Value, inputs: &Property, earlier: &Property) -> Property {
-        self.report.warn_of_rounding(self.ty.resource.name(), value);
+        self.report.warn_of_rounding(self.ty.resource.name(), &Digits::of(value, &self.ty.shape));
+        self.marked(value, inputs, earlier)
+    }
+
+    fn marked(&mut self, value: &Value, inputs: &Property, earlier: &Property) -> Property {
         self.warn_of_hidden_items(value);
         let mut outputs = show_in_order(value, &self.ty.shape, inputs);
         self.report.learn(&outputs);
@@ -205,15 +214,17 @@ impl Operation {
         let provider = bridged.unimplied_address(ty.resource.name());
         let notes = Notes { status, has_go_lists: self.has_go_lists, provider };
         let write = |mut outputs, current: Current| {
-            record::write(&mut outputs, &object.value, &stored, notes, current);
-            outputs
+            let digits = record::write(&mut outputs, &object.value, &stored, notes, current);
+            (outputs, digits)
         };
         let written =
-            catch_unwind(AssertUnwindSafe(|| write(self.outputs(&object.value, inputs, earlier), ty.current())));
-        written.unwrap_or_else(|_| {
+            catch_unwind(AssertUnwindSafe(|| write(self.marked(&object.value, inputs, earlier), ty.current())));
+        let (outputs, digits) = written.unwrap_or_else(|_| {
             self.report.warn(Fault::new("a bug in Causeway hides this object's outputs; its state is stored whole"));
             write(Property::Object(Default::default()), Current { shape: &Shape::object(Vec::new()), ..ty.current() })
-        })
+        });
+        self.report.warn_of_rounding(ty.resource.name(), &digits);
+        outputs
     }
 
     /// The object's Pulumi ID: by the manifest's template or, if that lacks a value, its `id` if that can be one.

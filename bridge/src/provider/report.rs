@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use causeway_proto::pulumi::{CheckFailure, log_request::Severity};
-use causeway_shim::{Diagnostic, Value};
+use causeway_shim::Diagnostic;
 use tonic::Status;
 
 use super::{engine::Engine, lock};
@@ -83,8 +83,8 @@ impl Report {
     }
 
     /// Warns, once for each attribute, of numbers that a program would see rounded.
-    pub(super) fn warn_of_rounding(&mut self, type_name: &str, value: &Value) {
-        for place in Digits::of(value, &self.shape).places().filter(|place| self.engine.is_new((type_name, place))) {
+    pub(super) fn warn_of_rounding(&mut self, type_name: &str, digits: &Digits) {
+        for place in digits.places().filter(|place| self.engine.is_new((type_name, place))) {
             let (mut shape, mut path) = (&self.shape, PropertyPath::default());
             for field in
                 place.split('.').map_while(|name| shape.innermost().by_name(name).inspect(|f| shape = &f.shape))

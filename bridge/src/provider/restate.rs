@@ -52,8 +52,10 @@ impl Operation {
     /// Warns, once for each type, where a new release has renamed or retyped outputs: a program that reads them by
     /// their new names gets nothing. An update would store them, but OpenTofu would show none.
     pub(super) fn warn_of_renames(&mut self, outputs: &Property, upgraded: &Value) {
-        let (shape, shown) = (&self.ty.shape, show(upgraded, &self.ty.shape));
-        let differs = |key: &str| discriminant(outputs.get(key).revealed()) != discriminant(shown.get(key).revealed());
+        let shape = &self.ty.shape;
+        let shown = |key: &str| shape.by_property(key).map(|field| hollow(upgraded.get(&field.name), &field.shape));
+        let differs =
+            |key: &str| discriminant(outputs.get(key).revealed()) != discriminant(&shown(key).unwrap_or_default());
         let is_lost =
             |(key, old): (&str, _)| !key.starts_with("__") && key != "id" && differs(key) && !is_blank(&literal(old));
         let new = shape
@@ -69,6 +71,16 @@ impl Operation {
                 abridged(new.into_iter(), 12).join(", ")
             )));
         }
+    }
+}
+
+/// A value as Pulumi sees it, with nothing in it if it is a collection.
+fn hollow(value: &Value, shape: &Shape) -> Property {
+    match (value.inner(), shape) {
+        (_, Shape::One(element)) => value.elements().first().map_or(Property::Null, |only| hollow(only, element)),
+        (Value::List(_) | Value::Set(_), _) => show(&Value::List(Vec::new()), shape),
+        (Value::Object(_), _) => show(&Value::Object(Default::default()), shape),
+        _ => show(value, shape),
     }
 }
 

@@ -31,12 +31,8 @@ pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
         );
     }));
     return_large_blocks();
-    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8));
-    tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(threads)
-        .thread_stack_size(STACK_SIZE)
-        .enable_all()
-        .build()
+    // A request is a fraction of a millisecond of our own work, and handing it between threads would cost as much again.
+    tokio::runtime::Builder::new_multi_thread().worker_threads(1).thread_stack_size(STACK_SIZE).enable_all().build()
 }
 
 /// Left to itself, glibc keeps freed blocks of up to 32 MiB for each thread, which doubles the cost of a large value.

@@ -84,13 +84,15 @@ pub(crate) struct Loaded {
 }
 
 /// Adds `__meta` and our record to the `outputs` that show `value`, which is kept as `stored`.
+///
+/// Returns the numbers that they show rounded.
 pub(crate) fn write<'a>(
     outputs: &mut Property,
     value: &Value,
     stored: &Stored,
     notes: impl Into<Notes<'a>>,
     current: Current,
-) {
+) -> Digits {
     let (Current { type_name, shape, .. }, Notes { status, has_go_lists, provider }) = (current, notes.into());
     let mut kept = Kept::of(value, shape);
     // Whatever the outputs would not give back, for any reason, is kept whole.
@@ -112,6 +114,7 @@ pub(crate) fn write<'a>(
     record.set(foreign::GO_LISTS, if has_go_lists { Property::Bool(true) } else { Property::Null });
     outputs.set(RECORD, record);
     outputs.set(META, meta::write(stored.version, &stored.private));
+    kept.digits
 }
 
 /// The stored object that `outputs` stand for, under the schema that it had when they were written.

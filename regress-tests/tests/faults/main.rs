@@ -8,6 +8,7 @@ mod crashes;
 mod edits;
 mod output;
 mod partial;
+mod schema_cache;
 mod secrets;
 mod seeded;
 mod signals;

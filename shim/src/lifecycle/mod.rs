@@ -11,7 +11,7 @@ mod listing;
 mod resource;
 mod upgrade;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use causeway_proto::tfplugin as wire;
@@ -26,6 +26,7 @@ pub use self::{
     resource::Resource,
 };
 use crate::{
+    catalog::{Catalog, Section},
     client::{self, CAPABILITIES, Codec, sort_diagnostics},
     error::{Diagnostic, Error, Result},
     plugin::{Launch, Plugin},
@@ -43,38 +44,40 @@ pub struct Provider(Arc<Shared>);
 struct Shared {
     plugin: Plugin,
     config: Codec,
-    /// Still encoded: a large provider has thousands, and a run needs a few.
-    schemas: wire::SchemaResponse,
-    identities: Encoded,
+    catalog: Catalog,
     /// A null, for a provider that takes metadata from the modules that use it.
     meta: Option<wire::DynamicValue>,
     capabilities: wire::ServerCapabilities,
 }
 
-type Encoded = BTreeMap<String, Bytes>;
-
 impl Provider {
-    /// Starts a provider and fetches its schemas. Needs a multi-threaded Tokio runtime.
+    /// Starts a provider and gets its schemas. Needs a multi-threaded Tokio runtime.
     pub async fn start(launch: Launch, warnings: &mut Vec<Diagnostic>) -> Result<Provider> {
-        let plugin = Plugin::start(launch).await?;
+        let slot = launch.slot();
+        let looked_up = slot.clone().filter(|_| !launch.refreshes);
+        let cached = tokio::task::spawn_blocking(move || Catalog::cached(&looked_up?));
+        let plugin = Plugin::start(launch.clone()).await?;
         let fetched = async {
-            let mut schemas = plugin.get_provider_schema(wire::Empty {}).await?;
-            sort_diagnostics(std::mem::take(&mut schemas.diagnostics), warnings)?;
-            let identities = plugin.get_resource_identity_schemas(wire::Empty {}).await?;
-            sort_diagnostics(identities.diagnostics, warnings)?;
-            let config = schema::decode(schemas.provider.clone(), plugin.protocol).map_err(invalid_schema)?;
-            Ok((Codec::new(config), schemas, identities.identity_schemas))
+            // If the binary has just been replaced, nothing tells which of the two is running.
+            let catalog = match (slot.filter(|slot| launch.slot().as_ref() == Some(slot)), cached.await) {
+                (Some(_), Ok(Some(cached))) => cached,
+                (Some(slot), _) => Catalog::fetch(&plugin).await?.stored(&slot),
+                (None, _) => Catalog::fetch(&plugin).await?,
+            };
+            sort_diagnostics(catalog.head.diagnostics.clone(), warnings)?;
+            let config = schema::decode(catalog.head.provider.clone(), plugin.protocol).map_err(invalid_schema)?;
+            Ok((Codec::new(config), catalog))
         };
-        let (config, schemas, identities) = match fetched.await {
+        let (config, catalog) = match fetched.await {
             Ok(fetched) => fetched,
             Err(error) => {
                 plugin.shut_down().await;
                 return Err(error);
             }
         };
-        let meta = schemas.provider_meta.as_ref().map(|_| client::encode(&Value::Null));
-        let capabilities = schemas.server_capabilities.unwrap_or_default();
-        Ok(Provider(Arc::new(Shared { plugin, config, schemas, identities, meta, capabilities })))
+        let meta = catalog.head.provider_meta.as_ref().map(|_| client::encode(&Value::Null));
+        let capabilities = catalog.head.server_capabilities.unwrap_or_default();
+        Ok(Provider(Arc::new(Shared { plugin, config, catalog, meta, capabilities })))
     }
 
     /// The schema of the provider's own config.
@@ -84,27 +87,27 @@ impl Provider {
 
     /// The names of its resource types, sorted.
     pub fn resource_types(&self) -> impl Iterator<Item = &str> {
-        self.0.schemas.resource_schemas.keys().map(String::as_str)
+        self.0.catalog.names(Section::Resources)
     }
 
     /// The names of its data sources, sorted.
     pub fn data_source_types(&self) -> impl Iterator<Item = &str> {
-        self.0.schemas.data_source_schemas.keys().map(String::as_str)
+        self.0.catalog.names(Section::DataSources)
     }
 
     /// The names of its ephemeral resources, sorted.
     pub fn ephemeral_types(&self) -> impl Iterator<Item = &str> {
-        self.0.schemas.ephemeral_resource_schemas.keys().map(String::as_str)
+        self.0.catalog.names(Section::Ephemerals)
     }
 
     /// The names of its functions, sorted.
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
-        self.0.schemas.functions.keys().map(String::as_str)
+        self.0.catalog.names(Section::Functions)
     }
 
     /// Decodes a resource type's schema. Keep the result for as long as the type is in use.
     pub fn resource(&self, name: &str) -> Result<Resource> {
-        let codec = self.codec(&self.0.schemas.resource_schemas, name)?;
+        let codec = self.codec(Section::Resources, name)?;
         let has_write_only = codec.schema.block.has_write_only();
         Ok(Resource {
             provider: self.clone(),
@@ -117,38 +120,43 @@ impl Provider {
 
     /// Decodes a data source's schema.
     pub fn data_source(&self, name: &str) -> Result<DataSource> {
-        let codec = self.codec(&self.0.schemas.data_source_schemas, name)?;
+        let codec = self.codec(Section::DataSources, name)?;
         Ok(DataSource { provider: self.clone(), name: name.to_owned(), codec })
     }
 
     /// Decodes an ephemeral resource's schema.
     pub fn ephemeral(&self, name: &str) -> Result<Ephemeral> {
-        let codec = self.codec(&self.0.schemas.ephemeral_resource_schemas, name)?;
+        let codec = self.codec(Section::Ephemerals, name)?;
         Ok(Ephemeral { provider: self.clone(), name: name.to_owned(), codec })
     }
 
     /// Decodes a function's signature.
     pub fn function(&self, name: &str) -> Result<Function> {
-        let signature = Signature::decode(find(&self.0.schemas.functions, name)?).map_err(invalid_schema)?;
+        let signature = Signature::decode(self.find(Section::Functions, name)?).map_err(invalid_schema)?;
         Ok(Function { provider: self.clone(), name: name.to_owned(), signature })
     }
 
     /// Decodes the schema of the query that finds a resource type's objects. `None` if the provider cannot list them.
     pub fn listing(&self, name: &str) -> Result<Option<Listing>> {
-        let schemas = &self.0.schemas.list_resource_schemas;
-        if !schemas.contains_key(name) {
-            return Ok(None);
-        }
-        let (provider, codec) = (self.clone(), self.codec(schemas, name)?);
+        let Some(schema) = self.0.catalog.get(Section::Listings, name)? else { return Ok(None) };
+        let (provider, codec) = (self.clone(), self.decode(schema)?);
         Ok(Some(Listing { provider, name: name.to_owned(), codec, identity: self.identity(name)? }))
     }
 
-    fn codec(&self, schemas: &Encoded, name: &str) -> Result<Codec> {
-        schema::decode(find(schemas, name)?, self.0.plugin.protocol).map(Codec::new).map_err(invalid_schema)
+    fn find(&self, section: Section, name: &str) -> Result<Bytes> {
+        self.0.catalog.get(section, name)?.ok_or_else(|| Error::UnknownType(name.to_owned()))
+    }
+
+    fn codec(&self, section: Section, name: &str) -> Result<Codec> {
+        self.decode(self.find(section, name)?)
+    }
+
+    fn decode(&self, schema: Bytes) -> Result<Codec> {
+        schema::decode(schema, self.0.plugin.protocol).map(Codec::new).map_err(invalid_schema)
     }
 
     fn identity(&self, name: &str) -> Result<IdentityCodec> {
-        let schema = self.0.identities.get(name).cloned().map(schema::decode_identity);
+        let schema = self.0.catalog.get(Section::Identities, name)?.map(schema::decode_identity);
         Ok(IdentityCodec(schema.transpose().map_err(invalid_schema)?.map(Codec::new)))
     }
 
@@ -177,10 +185,6 @@ impl Provider {
     pub async fn shut_down(&self) {
         self.0.plugin.shut_down().await;
     }
-}
-
-fn find(schemas: &Encoded, name: &str) -> Result<Bytes> {
-    schemas.get(name).cloned().ok_or_else(|| Error::UnknownType(name.to_owned()))
 }
 
 fn invalid_schema(error: ValueError) -> Error {

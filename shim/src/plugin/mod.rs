@@ -20,6 +20,7 @@ use self::{
 };
 use crate::{
     acquire::Address,
+    catalog::Slot,
     error::{Error, Result},
     schema::Protocol,
 };
@@ -35,6 +36,8 @@ pub struct Launch {
     log: Option<Log>,
     patience: Duration,
     tls: bool,
+    schema_cache: Option<PathBuf>,
+    pub(crate) refreshes: bool,
 }
 
 #[derive(Clone)]
@@ -59,7 +62,14 @@ impl Launch {
     }
 
     fn new(target: Target) -> Launch {
-        Launch { target, log: None, patience: Duration::from_secs(60), tls: cfg!(windows) }
+        Launch {
+            target,
+            log: None,
+            patience: Duration::from_secs(60),
+            tls: cfg!(windows),
+            schema_cache: None,
+            refreshes: false,
+        }
     }
 
     /// Passes each line that the provider logs or prints to `log`. Such lines may hold secrets.
@@ -72,6 +82,28 @@ impl Launch {
     #[must_use]
     pub fn patience(self, patience: Duration) -> Launch {
         Launch { patience, ..self }
+    }
+
+    /// Keeps the provider's schemas in `folder` and not in memory. Where the provider allows it, later starts of the
+    /// same binary take them from there and do not ask it.
+    ///
+    /// The folder must hold nothing else, since its oldest files are removed to bound its size. A folder that cannot
+    /// be written, or a damaged file, costs only time.
+    #[must_use]
+    pub fn schema_cache(self, folder: impl Into<PathBuf>) -> Launch {
+        Launch { schema_cache: Some(folder.into()), ..self }
+    }
+
+    /// Asks the provider for its schemas even if they are cached, and caches its answer.
+    #[must_use]
+    pub fn refresh_schemas(self) -> Launch {
+        Launch { refreshes: true, ..self }
+    }
+
+    /// The place in the schema cache of the binary as it is now.
+    pub(crate) fn slot(&self) -> Option<Slot> {
+        let Target::Binary(path) = &self.target else { return None };
+        Slot::of(self.schema_cache.as_ref()?, path)
     }
 
     /// Asks the provider for mutual TLS, as is always done on Windows, where providers listen on TCP.

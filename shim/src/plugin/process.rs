@@ -43,6 +43,10 @@ impl Process {
         // A bare file name would be looked up on PATH.
         let mut command = command(&std::path::absolute(path).map_err(explain)?, folder.path());
         command.envs(certificate.map(|pem| ("PLUGIN_CLIENT_CERT", pem)));
+        // HashiCorp's SDKs would trace each step of each call, which costs both sides more than the call itself.
+        if log.is_none() {
+            command.env("TF_LOG_SDK", "off");
+        }
         let (kill, killed) = mpsc::channel(1);
         let (exited, exit) = watch::channel(None);
         let (spawned, started) = oneshot::channel();

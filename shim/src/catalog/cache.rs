@@ -1,0 +1,164 @@
+//! The schema cache: a file for each provider binary and environment. Whatever is wrong with one makes it a miss.
+//!
+//! A file is `[schemas][index][the index's offset][checksum of all before]`, after a stamp of the binary that gave the
+//! schemas. It is written aside and renamed into place, so starts need no lock, and one that has the file open keeps
+//! its content whatever happens to the folder.
+
+use std::{
+    cmp::Reverse,
+    ffi::OsString,
+    fs::{self, File},
+    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+};
+
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+/// Files of another release of ours may lack what this one reads.
+const FORMAT: &str = concat!("causeway schemas 1 ", env!("CARGO_PKG_VERSION"));
+/// Past this the oldest files go. The largest providers take some tens of megabytes each.
+const MAX_FOLDER: u64 = 512 << 20;
+/// The index's offset, and the checksum.
+const TRAILER: u64 = 8 + 4;
+
+/// Where the schemas of one binary belong.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Slot {
+    folder: PathBuf,
+    name: String,
+    /// Changes whenever the binary does, and costs no read of what may be a gigabyte.
+    stamp: [u8; 32],
+}
+
+impl Slot {
+    /// Gives `None` for a script, which may run anything.
+    pub(crate) fn of(folder: &Path, binary: &Path) -> Option<Slot> {
+        let (real, mut start) = (binary.canonicalize().ok()?, [0; 4]);
+        let mut file = File::open(&real).ok()?;
+        file.read_exact(&mut start).ok()?;
+        if !matches!(
+            start,
+            [0x7f, b'E', b'L', b'F'] | [b'M', b'Z', ..] | [0xcf, 0xfa, 0xed, 0xfe] | [0xca, 0xfe, 0xba, 0xbe]
+        ) {
+            return None;
+        }
+        // One binary may be several programs, by the name that it is run under.
+        let name = Sha256::digest(format!("{:?}", (FORMAT, real, binary.file_name(), switches(std::env::vars_os()))));
+        let about = file.metadata().ok()?;
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            (about.dev(), about.ino(), about.ctime(), about.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let identity = about.created().ok()?;
+        let stamp = Sha256::digest(format!("{:?}", (name, identity, about.len(), about.modified().ok()?))).into();
+        Some(Slot { folder: folder.into(), name: name[..16].iter().map(|byte| format!("{byte:02x}")).collect(), stamp })
+    }
+
+    /// The file and its index, if it is whole and of this very binary.
+    pub(crate) fn open(&self) -> Option<(File, Vec<u8>)> {
+        let (mut file, mut stamp) = (File::open(self.folder.join(&self.name)).ok()?, [0; 32]);
+        file.read_exact(&mut stamp).ok().filter(|()| stamp == self.stamp)?;
+        let end = file.seek(SeekFrom::End(-(TRAILER as i64))).ok()?;
+        let (mut offset, mut expected) = ([0; 8], [0; 4]);
+        file.read_exact(&mut offset).and_then(|()| file.read_exact(&mut expected)).ok()?;
+
+        // Checked now, since a schema found damaged in mid-run could only fail its request.
+        let mut summed = Summed::new(io::sink());
+        file.rewind().ok()?;
+        io::copy(&mut io::BufReader::with_capacity(64 << 10, (&file).take(end + 8)), &mut summed).ok()?;
+        let offset = (summed.sum.finalize() == u32::from_le_bytes(expected)).then_some(u64::from_le_bytes(offset))?;
+
+        let mut index = vec![0; end.checked_sub(offset)?.try_into().ok()?];
+        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut index)).ok()?;
+        Some((file, index))
+    }
+
+    pub(crate) fn begin(&self) -> io::Result<Draft> {
+        fs::create_dir_all(&self.folder)?;
+        let mut out = Summed::new(BufWriter::new(NamedTempFile::new_in(&self.folder)?));
+        out.write_all(&self.stamp)?;
+        Ok(Draft(out))
+    }
+
+    /// Makes a finished file this slot's. A crash may leave it unwritten, which its checksum then shows.
+    pub(crate) fn keep(&self, finished: NamedTempFile) -> File {
+        self.make_room();
+        finished.persist(self.folder.join(&self.name)).unwrap_or_else(|refused| refused.file.into_file())
+    }
+
+    /// This also clears what killed runs have left half written, in time.
+    fn make_room(&self) {
+        let describe = |entry: fs::DirEntry| {
+            let about = entry.metadata().ok()?;
+            Some((Reverse(about.modified().ok()?), about.len(), entry.path()))
+        };
+        let mut files: Vec<_> = self.folder.read_dir().into_iter().flatten().flatten().filter_map(describe).collect();
+        files.sort();
+        let mut total = 0;
+        for (_, size, path) in files {
+            total += size;
+            if total > MAX_FOLDER {
+                _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+/// A file in the making. Dropping it removes it.
+pub(crate) struct Draft(Summed<BufWriter<NamedTempFile>>);
+
+impl Draft {
+    /// Returns the offset that `bytes` get.
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> io::Result<u64> {
+        let offset = self.0.length;
+        self.0.write_all(bytes).map(|()| offset)
+    }
+
+    pub(crate) fn finish(mut self, index: &[u8]) -> io::Result<NamedTempFile> {
+        let offset = self.append(index)?;
+        self.append(&offset.to_le_bytes())?;
+        let Summed { mut out, sum, .. } = self.0;
+        out.write_all(&sum.finalize().to_le_bytes())?;
+        Ok(out.into_inner()?)
+    }
+}
+
+struct Summed<W> {
+    out: W,
+    sum: crc32fast::Hasher,
+    length: u64,
+}
+
+impl<W> Summed<W> {
+    fn new(out: W) -> Self {
+        Summed { out, sum: crc32fast::Hasher::new(), length: 0 }
+    }
+}
+
+impl<W: Write> Write for Summed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write(bytes)?;
+        self.sum.update(&bytes[..written]);
+        self.length += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+/// What of the environment can change a schema: which variables are set, as SDKv2 makes a setting optional while its
+/// variable is, and whether a switch is on, as for a provider's previews. Other values would be tokens that rotate.
+fn switches(variables: impl Iterator<Item = (OsString, OsString)>) -> Vec<(OsString, Option<&'static str>)> {
+    const WORDS: [&str; 11] = ["", "0", "1", "f", "t", "false", "true", "no", "yes", "off", "on"];
+    // The engine sets others of its own for each kind of command.
+    let variables = variables.filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"PULUMI_"));
+    let word = |value: OsString| WORDS.into_iter().find(|word| value.eq_ignore_ascii_case(word));
+    let mut switches: Vec<_> = variables.map(|(name, value)| (name, word(value))).collect();
+    switches.sort();
+    switches
+}
