@@ -26,6 +26,24 @@ fn written_on_raw_protocol_6() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn written_on_framework_protocol_5() {
+    written("framework5");
+}
+
+#[test]
+#[ignore = "slow"]
+fn written_identities_on_sdkv2() {
+    run_written("sdkv2", true);
+}
+
+#[test]
+#[ignore = "slow"]
+fn written_identities_on_framework() {
+    run_written("framework", true);
+}
+
+#[test]
 fn generated_small_batch() {
     // Each of the later seeds meets a known difference in an unusual way.
     let (compared, disagreements) = generated((0..35).chain([210, 373, 517, 533, 759, 769, 875, 916, 1017, 1027]));
@@ -66,15 +84,21 @@ fn a_real_difference_is_found() {
 }
 
 fn written(sdk: &str) {
+    run_written(sdk, false);
+}
+
+fn run_written(sdk: &str, identities: bool) {
     let mut cases = cross::written();
     assert!(cases.len() >= 150, "only {} cases were read", cases.len());
     if let Ok(part) = env::var("CROSS_CASE") {
         cases.retain(|case| case.name.contains(&part));
         assert!(!cases.is_empty(), "no case's name contains {part}");
     }
+    cases.retain(|case| case.has_identity() == identities);
     let report = cross::run(&cases, sdk, Bridge::Causeway);
     assert_none("fail under OpenTofu", &report.invalid);
     assert_none("disagree", &report.disagreements);
+    assert!(report.compared > 0 || env::var_os("CROSS_CASE").is_some(), "no case is meant for {sdk}");
 }
 
 /// How many of these seeds' cases were compared, and the disagreements. A few trip an SDK up under OpenTofu itself.

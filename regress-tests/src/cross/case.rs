@@ -71,6 +71,12 @@ pub fn written() -> Vec<Case> {
 }
 
 impl Case {
+    /// Whether any release gives the resource an identity. OpenTofu has none, so Terraform runs such a case.
+    pub fn has_identity(&self) -> bool {
+        let releases = self.steps.iter().filter_map(|step| step.schema.as_ref());
+        releases.chain([&self.schema]).any(|schema| schema.get("identity").is_some())
+    }
+
     pub(super) fn type_name(&self) -> String {
         format!("fixture_{}", self.name)
     }
@@ -123,7 +129,7 @@ fn spell_out(node: &mut Value) {
                 }
             }),
             ("blocks", Value::Object(blocks)) => blocks.values_mut().for_each(spell_out),
-            ("nested", nested) => spell_out(nested),
+            ("nested" | "identity", nested) => spell_out(nested),
             ("value" | "update_value", _) => {}
             (_, flag @ Value::Null) => *flag = json!(true),
             _ => {}
@@ -156,6 +162,8 @@ pub(super) enum Phase {
 pub(super) struct Batch<'a> {
     pub sdk: &'a str,
     pub refresh: bool,
+    /// Terraform stands in for OpenTofu.
+    pub identities: bool,
     pub cases: Vec<&'a Case>,
 }
 

@@ -11,7 +11,7 @@ use crate::exact;
 
 /// The first difference in a case's life. Later ones would only follow from it.
 pub(super) fn case(batch: &Batch, case: &Case, tofu: &[Round], pulumi: &[Round]) -> Option<Finding> {
-    let mut load = None;
+    let (mut load, mut identity_load) = (None, None);
     for ((phase, step), (tofu, pulumi)) in batch.schedule().into_iter().zip(tofu.iter().zip(pulumi)) {
         let action = |actions: &BTreeMap<String, String>| actions.get(&case.name).cloned().unwrap_or_default();
         let mut sides = Sides {
@@ -19,6 +19,7 @@ pub(super) fn case(batch: &Batch, case: &Case, tofu: &[Round], pulumi: &[Round])
             phase,
             step,
             load: &mut load,
+            identity_load: &mut identity_load,
             action: action(&tofu.planned),
             preview_action: action(&pulumi.planned),
             up_action: action(&pulumi.applied),
@@ -41,26 +42,46 @@ pub(super) fn case(batch: &Batch, case: &Case, tofu: &[Round], pulumi: &[Round])
             break;
         }
         if phase == Phase::Refresh || sides.tofu.iter().any(|request| request["rpc"] == "ApplyResourceChange") {
-            load = None;
+            (load, identity_load) = (None, None);
         }
     }
     None
 }
 
-/// The requests about a case's resource, and those that configure the provider, without what the provider replied.
+/// The requests about a case's resource, and those that configure the provider.
 fn requests(case: &Case, round: &Round) -> Vec<Value> {
     let type_name = case.type_name();
     let concerns_case = |call: &&Value| call["type"] == type_name.as_str() || call["rpc"] == "ConfigureProvider";
-    let request = |call: &Value| {
-        let mut request = call.as_object().unwrap().clone();
-        let is_plan = call["rpc"] == "PlanResourceChange";
-        request.retain(|key, _| !(key == "pid" || is_plan && (key == "planned" || key == "requires_replace")));
-        if let Some(text) = call["raw_state"].as_str() {
-            request["raw_state"] = spelt_out(exact::parse(text));
-        }
-        Value::Object(request)
-    };
     round.calls.iter().filter(concerns_case).map(request).collect()
+}
+
+/// A call without what the provider replied.
+fn request(call: &Value) -> Value {
+    let mut request = call.as_object().unwrap().clone();
+    let is_plan = call["rpc"] == "PlanResourceChange";
+    request.retain(|key, _| !(key == "pid" || is_plan && (key == "planned" || key == "requires_replace")));
+    for key in ["raw_state", "raw_identity"] {
+        if let Some(text) = call[key].as_str() {
+            request[key] = spelt_out(exact::parse(text));
+        }
+    }
+    Value::Object(request)
+}
+
+/// Asserts that two logs of the fixture have calls to each of `rpcs` about the type or function `name`, and the same
+/// ones, order and repeats aside. This compares what no [`Case`] can express.
+#[track_caller]
+pub fn assert_same_requests(name: &str, rpcs: &[&str], tofu: &[Value], pulumi: &[Value]) {
+    for rpc in rpcs {
+        let is_compared = |call: &&Value| call["type"] == name && call["rpc"] == *rpc;
+        let [mut tofu, pulumi] =
+            [tofu, pulumi].map(|log| log.iter().filter(is_compared).map(request).collect::<Vec<_>>());
+        known::withdraw_deferral(&mut tofu);
+        assert!(!tofu.is_empty(), "OpenTofu sent no {rpc} for {name}");
+        if let Some(difference) = difference(&tofu, &pulumi) {
+            panic!("for {name}, {difference}");
+        }
+    }
 }
 
 /// State JSON with no exponents. OpenTofu writes `1e-7` in the state from which it has dropped an attribute.

@@ -12,6 +12,8 @@ pub(super) struct Sides<'a> {
     pub step: usize,
     /// The request with which OpenTofu loaded what the last apply or refresh wrote.
     pub load: &'a mut Option<Value>,
+    /// The request with which it upgraded the identity in that.
+    pub identity_load: &'a mut Option<Value>,
     /// What OpenTofu planned.
     pub action: String,
     /// What `pulumi preview` planned.
@@ -29,6 +31,8 @@ type Allowance = fn(&mut Sides);
 /// In the order applied.
 pub(super) const DIFFERENCES: &[(&str, Allowance)] = &[
     ("core-version", core_version),
+    ("no-deferral", no_deferral),
+    ("successor-identity", successor_identity),
     ("creates-first", creates_first),
     ("upgrade-not-stored", upgrade_not_stored),
     ("no-program", no_program),
@@ -54,9 +58,32 @@ fn core_version(sides: &mut Sides) {
     }
 }
 
+/// Terraform, which runs the cases with identities, offers to defer when it applies a saved plan.
+fn no_deferral(sides: &mut Sides) {
+    if sides.case.has_identity() {
+        withdraw_deferral(&mut sides.tofu);
+    }
+}
+
+pub(super) fn withdraw_deferral(requests: &mut [Value]) {
+    let lists = requests.iter_mut().filter_map(|request| request.get_mut("capabilities")?.as_array_mut());
+    lists.for_each(|capabilities| capabilities.retain(|capability| capability != "deferral_allowed"));
+}
+
+/// Terraform first plans a replacement's new object with the old one's identity, and before the apply with none.
+fn successor_identity(sides: &mut Sides) {
+    for request in sides.tofu.iter_mut().filter(|request| request["rpc"] == PLAN && request["prior"].is_null()) {
+        request.as_object_mut().unwrap().remove("identity");
+    }
+}
+
 /// OpenTofu stores an upgraded state at once. Pulumi goes on loading what the last apply or refresh wrote, so all
 /// its loads must equal OpenTofu's present load, or the last one that they did equal.
 fn upgrade_not_stored(sides: &mut Sides) {
+    match sides.tofu.iter().find(|request| request["rpc"] == "UpgradeResourceIdentity") {
+        Some(present) => *sides.identity_load = Some(present.clone()),
+        None => sides.tofu.extend(sides.identity_load.clone()),
+    }
     let is_load = |request: &&mut Value| request["rpc"] == UPGRADE;
     let Some(present) = sides.tofu.iter_mut().find(is_load).map(|request| request.clone()) else { return };
     let is_held = sides.load.is_some();
@@ -129,7 +156,7 @@ fn up_decides_again(sides: &mut Sides) {
 }
 
 /// The engine asks for a replacement's halves as an ordinary create and an ordinary delete. So no private bytes pass
-/// from the replacing plan to either, and the delete is planned like any other.
+/// from the replacing plan to either, and the delete is planned like any other, which gives it an identity.
 fn separate_halves(sides: &mut Sides) {
     if sides.action != "replace" {
         return;
@@ -138,6 +165,9 @@ fn separate_halves(sides: &mut Sides) {
     for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
         if request["rpc"] == PLAN && request["prior"].is_null() || request["action"] == "delete" {
             request["private"] = Value::Null;
+        }
+        if request["action"] == "delete" {
+            request.as_object_mut().unwrap().remove("identity");
         }
     }
 }

@@ -18,6 +18,7 @@ use serde_json::Value;
 use crate::{Bridge, Output};
 use case::{Batch, Phase};
 pub use case::{Case, Step, parse, written};
+pub use compare::assert_same_requests;
 pub use generate::generate;
 
 /// The outcome of [`run`].
@@ -61,9 +62,10 @@ impl Finding {
 /// Runs those of `cases` that are meant for `sdk` under OpenTofu, and under Pulumi with `bridge`.
 pub fn run(cases: &[Case], sdk: &str, bridge: Bridge) -> Report {
     let mut report = Report::default();
-    for refresh in [false, true] {
+    for (refresh, identities) in [(false, false), (true, false), (false, true), (true, true)] {
         let belongs = |case: &&Case| case.refresh == refresh && case.sdks.iter().any(|name| name == sdk);
-        let batch = Batch { sdk, refresh, cases: cases.iter().filter(belongs).collect() };
+        let cases = cases.iter().filter(belongs).filter(|case| case.has_identity() == identities).collect();
+        let batch = Batch { sdk, refresh, identities, cases };
         let mut cases = batch.cases.clone();
         let tofu = without_failures(&mut cases, &mut report.invalid, |cases| under_tofu::run(&batch, cases));
         report.compared += cases.len();

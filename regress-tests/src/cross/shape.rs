@@ -47,7 +47,8 @@ impl Shape {
         });
         let blocks = entries("blocks").map(|(name, block)| {
             // The Framework publishes no item limits.
-            let kind = if block["max_items"] == 1 && sdk != "framework" { Kind::OneItemBlock } else { Kind::Block };
+            let has_one_item = block["max_items"] == 1 && !sdk.starts_with("framework");
+            let kind = if has_one_item { Kind::OneItemBlock } else { Kind::Block };
             (name.clone(), Member { shape: Self::of_block(block, sdk), kind })
         });
         Self::nest(&block["nesting"], Self::Object(attributes.chain(blocks).collect()))

@@ -1,4 +1,4 @@
-//! Running a batch under OpenTofu.
+//! Running a batch under OpenTofu, or under Terraform if it has identities.
 
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ pub(super) fn run(batch: &Batch, cases: &[&Case]) -> Result<Vec<Round>, Failures
 }
 
 fn run_together(batch: &Batch, cases: &[&Case]) -> Result<Vec<Round>, Failures> {
-    let tofu = Tofu::new();
+    let tofu = if batch.identities { Tofu::terraform() } else { Tofu::new() };
     let mut rounds = Vec::new();
     for (phase, step) in batch.schedule() {
         let command = |args: &[&str]| blame(tofu.tofu(args), cases, phase, step);

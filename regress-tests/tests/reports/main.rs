@@ -9,6 +9,7 @@ mod support;
 mod config;
 mod diffs;
 mod failures;
+mod features;
 mod imports;
 mod names;
 mod upgrades;
@@ -20,6 +21,6 @@ use support::{Life, Project};
 
 /// The run of all the cases that need no commands of their own.
 static LIFE: LazyLock<Life> = LazyLock::new(|| {
-    let cases = [diffs::cases(), values::cases(), imports::id_cases()];
+    let cases = [diffs::cases(), values::cases(), imports::id_cases(), features::cases()];
     Life::of(&Project::new(cases.concat()))
 });

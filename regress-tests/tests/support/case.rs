@@ -51,7 +51,7 @@ impl Case {
         self.step(Value::Null)
     }
 
-    /// The resource's whole declaration at the next step, but for its type.
+    /// The resource's whole declaration at the next step. Its type may be left out.
     pub fn step(mut self, declaration: Value) -> Self {
         self.steps.push(declaration);
         self
@@ -120,7 +120,8 @@ impl Case {
             return Value::Null;
         }
         let words = self.name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);
-        resource["type"] = json!(format!("SDK:{}", words.collect::<String>()));
+        let own_type = format!("SDK:{}", words.collect::<String>());
+        resource.as_object_mut().unwrap().entry("type").or_insert(own_type.into());
         let mut program = json!({"resources": {"SELF": resource}});
         merge(&mut program, self.program.clone());
         self.fill_in(sdk, &program)

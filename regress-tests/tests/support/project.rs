@@ -1,6 +1,6 @@
 //! A stack that runs a list of cases.
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
 use fs_err as fs;
 use regress_tests::{Stack, exact};
@@ -36,7 +36,7 @@ impl Project {
     /// Moves every package to a release, counted from 0, with `flags` beside those of the cases.
     pub fn release(&self, release: usize, flags: &[&str]) {
         // The cache has one address for the fixture, so the minor version tells the SDKs apart.
-        for (minor, sdk) in ["sdkv2", "framework", "raw6"].into_iter().enumerate() {
+        for (minor, sdk) in ["sdkv2", "framework", "raw6", "framework5"].into_iter().enumerate() {
             let (mut spec, mut all_flags) = (Value::Null, vec![format!("--provider-name={sdk}")]);
             for case in self.cases.iter().filter(|case| case.sdks.contains(&sdk)) {
                 merge(&mut spec, case.spec_for(sdk, release));
@@ -130,6 +130,12 @@ impl Deref for Project {
 
     fn deref(&self) -> &Stack {
         &self.stack
+    }
+}
+
+impl DerefMut for Project {
+    fn deref_mut(&mut self) -> &mut Stack {
+        &mut self.stack
     }
 }
 

@@ -39,8 +39,9 @@ impl Pair {
 
     /// Where the package schemas differ, but for what `docs/differences.md` lists. Ours must pass Pulumi's checker.
     fn schemas(&self, package: &[&str]) -> Vec<String> {
-        let [ours, theirs] = self.0.each_ref().map(|stack| stack.package_schema(package));
+        let [mut ours, theirs] = self.0.each_ref().map(|stack| stack.package_schema(package));
         assert_binds(&self.0[0], &ours);
+        remove_newer_features(&mut ours, &theirs);
         differences(package, [ours, theirs].map(schema_facts))
     }
 
@@ -89,6 +90,15 @@ fn long_run_google_has_the_go_bridges_schema() {
 #[ignore = "takes minutes, and gigabytes of disk and memory"]
 fn long_run_azurerm_has_the_go_bridges_schema() {
     assert_same_schema("azurerm", "4.74.0");
+}
+
+#[test]
+#[ignore = "slow"]
+fn types_of_aws_with_lists_and_write_only_inputs_come_out_as_on_the_go_bridge() {
+    let pair = Pair::new();
+    pair.put_published("aws", "6.46.0");
+    let found = pair.schemas(&["hashicorp/aws", "6.46.0", "--include=aws_ssm_parameter,aws_vpc,aws_iam_role"]);
+    assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
 fn assert_same_schema(name: &str, version: &str) {
@@ -154,6 +164,26 @@ fn differences(package: &[&str], [ours, theirs]: [Facts; 2]) -> Vec<String> {
     let line =
         |place| format!("{}{place}: {} here, {} there", package[0], show(ours.get(place)), show(theirs.get(place)));
     differing.map(line).collect()
+}
+
+/// Removes what the Go bridge lacks: lists' queries, functions that are no data sources, and the types of both.
+fn remove_newer_features(ours: &mut Value, theirs: &Value) {
+    let functions = ours["functions"].as_object().into_iter().flatten();
+    let newer: Vec<_> = functions.map(|(token, _)| token.clone()).filter(|token| !token.contains("/get")).collect();
+    let resources = ours["resources"].as_object_mut().unwrap().values_mut();
+    let mut removed: Vec<_> = resources.filter_map(|resource| resource.as_object_mut()?.remove("listInputs")).collect();
+    let mut take = |section: &str, token: &str| match theirs[section].get(token) {
+        None => ours.get_mut(section)?.as_object_mut()?.remove(token),
+        Some(_) => None,
+    };
+    removed.extend(newer.iter().filter_map(|token| take("functions", token)));
+    while let Some(part) = removed.pop() {
+        match part {
+            Value::Object(members) => removed.extend(members.into_iter().map(|(_, member)| member)),
+            Value::String(text) => removed.extend(text.strip_prefix("#/types/").and_then(|token| take("types", token))),
+            _ => {}
+        }
+    }
 }
 
 /// All of a package schema but its prose.

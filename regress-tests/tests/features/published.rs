@@ -1,0 +1,100 @@
+//! The features on published providers, with aws against moto on loopback.
+
+use regress_tests::{Moto, Stack};
+use serde_json::{Value, json};
+
+use crate::support::is_secret;
+use crate::{invoke, read};
+
+fn random_password() -> Value {
+    invoke("random:index/ephemeralPassword:ephemeralPassword", json!({"length": 31, "special": false}))
+}
+
+#[test]
+#[ignore = "slow"]
+fn randoms_ephemeral_password_and_times_functions() {
+    let stack = Stack::new();
+    stack.add_published("random", "3.9.0");
+    stack.add_published("time", "0.14.0");
+    let parse = |text| invoke("time:index/rfc3339Parse:rfc3339Parse", json!({"timestamp": text}));
+    stack.program(json!({
+        "variables": {
+            "password": random_password(),
+            "date": parse("2024-02-29T12:00:00Z"),
+            "span": invoke("time:index/durationParse:durationParse", json!({"duration": "1h30m"})),
+            "epoch": invoke("time:index/unixTimestampParse:unixTimestampParse", json!({"unixTimestamp": 86400})),
+        },
+        "outputs": {
+            "password": "${password.result}",
+            "facts": [
+                "${date.result.weekdayName}", "${date.result.unix}",
+                "${span.result.minutes}", "${epoch.result.rfc3339}",
+            ],
+        },
+    }));
+    let up = stack.up();
+    let outputs = stack.outputs();
+    assert_eq!(outputs["facts"], json!(["Thursday", 1709208000, 90, "1970-01-02T00:00:00Z"]));
+    let password = outputs["password"].as_str().unwrap();
+    assert!(password.len() == 31 && password.chars().all(|c| c.is_ascii_alphanumeric()), "{password}");
+    assert!(is_secret(&stack.stored().resource("test-dev")["outputs"]["password"]) && !up.text().contains(password));
+
+    stack.program(json!({"outputs": {"date": parse("yesterday")}}));
+    stack.deploy(&["preview"]).fails_with("not a valid RFC3339 timestamp").assert_says("timestamp: ");
+}
+
+#[test]
+#[ignore = "needs moto and a provider of over a gigabyte"]
+fn aws_writes_only_imports_by_identity_and_discovers() {
+    let (moto, stack) = (Moto::start(), Stack::new());
+    stack.put_published("aws", "6.46.0");
+    stack.package_add(&["hashicorp/aws", "6.46.0", "--include=aws_ssm_parameter,aws_iam_role,aws_s3_bucket"]).success();
+    stack.add_published("random", "3.9.0");
+    stack.configure(moto.stack_config());
+
+    // Discovery comes first, on a stack that has never been deployed.
+    let trust = json!({"Version": "2012-10-17", "Statement": [
+        {"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": "ec2.amazonaws.com"}},
+    ]});
+    let roles = ["auditor", "builder", "courier"];
+    for role in roles {
+        moto.call("iam", "create_role", json!({"RoleName": role, "AssumeRolePolicyDocument": trust.to_string()}));
+    }
+    stack.causeway(&["discover", "aws_iam_role", "--out", "roles.json"]).success();
+    let import = stack.deploy(&["import", "--skip-preview", "--file=roles.json", "--out=roles.txt"]).success();
+    import.assert_changes(&roles.map(|role| (role, "import")));
+
+    moto.call("s3", "create_bucket", json!({"Bucket": "assets"}));
+    let identity = r#"{"bucket": "assets"}"#;
+    stack
+        .deploy(&["import", "--skip-preview", "aws:index/s3Bucket:S3Bucket", "assets", identity, "--out=bucket.txt"])
+        .success();
+    assert_eq!(stack.stored().resource("assets")["id"], "assets");
+
+    let code = |file| serde_saphyr::from_str::<Value>(&read(&stack, file)).unwrap();
+    let mut program = code("roles.txt");
+    program["resources"]["assets"] = code("bucket.txt")["resources"]["assets"].take();
+    stack.program(program.clone());
+    let preview = stack.preview();
+    preview.assert_no_changes();
+    assert_eq!(preview.steps.len(), 4);
+
+    // Each run makes a new password, which is written only when the version rises.
+    program["variables"] = json!({"password": random_password()});
+    let mut written = Vec::new();
+    for (version, op) in [(1, "create"), (1, "same"), (2, "update")] {
+        program["resources"]["parameter"] = json!({"type": "aws:SsmParameter", "properties": {
+            "name": "/db/password", "type": "SecureString", "valueWo": "${password.result}", "valueWoVersion": version,
+        }});
+        stack.program(program.clone());
+        assert_eq!(stack.up().op("parameter"), op);
+        let reply = moto.call("ssm", "get_parameter", json!({"Name": "/db/password", "WithDecryption": true}));
+        let value = reply["Parameter"]["Value"].as_str().unwrap().to_owned();
+        assert_eq!(value.len(), 31);
+        assert!(!stack.export_with_secrets().0.to_string().contains(&value));
+        written.push(value);
+    }
+    assert!(written[0] == written[1] && written[1] != written[2]);
+    stack.refresh().assert_no_changes();
+    assert!(!stack.export_with_secrets().0.to_string().contains(&written[2]));
+}
