@@ -7,7 +7,9 @@ use causeway_shim::{Action, Object, Plan, Value};
 use prost::Message;
 
 use super::{
-    assets, lock,
+    assets,
+    identity::Likeness,
+    lock,
     memory::Digest,
     operation::{MISSING_ID, Operation},
 };
@@ -25,6 +27,8 @@ const MAX_REMAINS: usize = 8 << 20;
 impl Operation {
     pub(super) async fn create(&mut self, request: wire::CreateRequest) -> Result<wire::CreateResponse> {
         let inputs = self.receive_checked(request.properties);
+        self.account_for_missing(None)?;
+        lock(&self.bridged.memory).imported.remove(&Digest::of(&self.urn));
         let config = self.config(&inputs, Digits::default)?;
         let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let (config, timeouts) = self.config_with_timeout(config, "create", request.timeout)?;
@@ -85,7 +89,7 @@ impl Operation {
         let (config, timeouts) =
             self.config_with_timeout(config, "update", if is_timed { request.timeout } else { 0.0 })?;
         let mut plan = self.plan(Some(&prior), config, &request.ignore_changes).await?;
-        self.warn_of_missing();
+        self.account_for_missing(Some((&prior.value, &plan.planned)))?;
         if request.preview {
             timeouts.restore(&mut plan.planned);
             return Ok(wire::UpdateResponse {
@@ -116,6 +120,14 @@ impl Operation {
         let outputs = self.report.receive(request.properties);
         let (stored, _) = self.load(&request.id, &outputs).await?;
         let Some(mut prior) = self.current(stored, Status::Healthy).await? else { return Ok(wire::Empty {}) };
+        let imported = lock(&self.bridged.memory).imported.remove(&Digest::of(&self.urn));
+        if imported.is_some_and(|imported| imported.is(&Likeness::of(&prior.value, &prior.identity))) {
+            self.report.warn(Fault::new(
+                "the `import` option names the object that this resource had already, so that is not deleted; remove \
+                 the option once an object is imported",
+            ));
+            return Ok(wire::Empty {});
+        }
         self.set_timeout(&mut prior, "delete", request.timeout);
         let plan = self.ty.resource.plan_destroy(&prior, &mut self.report.warnings).await?;
         if let (_, Some(error)) = self.apply(plan).await? {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use causeway_proto::pulumi::{self as wire, diff_response::Changes, property_diff::Kind as WireKind};
 use causeway_shim::{Action, Object, Plan, Step, Value};
 
-use super::{assets, lock, memory::Digest, operation::Operation, report::abridged};
+use super::{assets, identity::Likeness, lock, memory::Digest, operation::Operation, report::abridged};
 use crate::{
     convert::Digits,
     diff::{Change, Diff, Kind, Sides, diff},
@@ -25,6 +25,9 @@ impl Operation {
                 // The engine also replaces of its own accord, as for `replaceOnChanges`, and then too obeys this reply.
                 lock(&self.bridged.memory).existing.insert(Digest::of(&self.urn));
                 let mut response = self.compare(request, false).await?;
+                if !response.replaces.is_empty() {
+                    lock(&self.bridged.memory).imported.remove(&Digest::of(&self.urn));
+                }
                 response.delete_before_replace |= self.ty.rules.delete_first;
                 Ok(response)
             }
@@ -87,19 +90,19 @@ impl Operation {
             let lines = abridged(diff.unasked.iter().map(|line| self.report.secrets.redact(line)), MAX_UNASKED);
             self.report.inform(format!("planned by the provider, not by your inputs: {}", lines.join("; ")));
         }
+        if plan.action == Action::Replace {
+            self.warn_of_unseen_move(old_outputs);
+        }
         let delete_first = plan.action == Action::Replace && self.collides(&plan, &prior, config).await?;
         Ok(response(diff, delete_first))
     }
 
     /// Plans the new half of a replacement. With the old object's `id` or identity, the late delete would destroy it.
     async fn collides(&mut self, replace: &Plan, prior: &Object, mut config: Value) -> Result<bool> {
-        let is_same = |id: &Value, identity: &Value| {
-            [(id, prior.value.get("id")), (identity, &prior.identity)]
-                .iter()
-                .any(|(new, old)| !old.is_null() && new == old)
-        };
+        let old = Likeness::of(&prior.value, &prior.identity);
+        let is_same = |new: Likeness| old.is(&new) || old.has_id_of(&new);
         let successor = self.ty.resource.plan_successor_object(replace, &mut self.report.warnings).await?;
-        if !is_same(successor.value.get("id"), &successor.identity) {
+        if !is_same(Likeness::of(&successor.value, &successor.identity)) {
             return Ok(false);
         }
         let is_renamed = lock(&self.bridged.memory).renamed_if_replaced.contains(&Digest::of(&self.urn));
@@ -107,7 +110,7 @@ impl Operation {
         let Some(name) = name.and_then(|path| config.at_mut(&path)) else { return Ok(true) };
         *name = Value::Unknown;
         let renamed = self.plan(None, config, &[]).await?;
-        Ok(is_same(renamed.planned.get("id"), &renamed.identity))
+        Ok(is_same(Likeness::of(&renamed.planned, &renamed.identity)))
     }
 
     /// Replaces an object that cannot be planned from. The new one may need its name, so it goes first.

@@ -1,15 +1,17 @@
 //! List, for the `causeway` command: with a query from its flags, and without what a stack has already.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use causeway_proto::pulumi::list_response::Result as Listed;
+use causeway_shim::Value;
 
 use super::{
     direct::{Direct, failure},
-    identity, list,
+    list,
     report::Report,
 };
 use crate::{
+    convert::members,
     error::{Error, Result},
     mapping::Shape,
     moving::deployment::Resource,
@@ -49,16 +51,31 @@ impl Direct {
     ) -> Result<Discovered> {
         let ty = self.bridged.resource_type(token)?;
         let query = self.bridged.listing(ty.resource.name())?.map(|(_, shape)| query(filters, &shape)).transpose()?;
-        let mut new = list::find(&self.bridged, token, &query.unwrap_or_default(), limit, report).await?;
-        let (shape, version) = (identity::shape(&ty.resource), ty.resource.identity_schema().map(|it| it.version));
-        let id = |resource: &Resource| {
+        // Those that the stack has must not use up the limit.
+        let most = limit.map(|limit| limit.saturating_add(managed.len()));
+        let found = list::find(&self.bridged, token, &query.unwrap_or_default(), most, report).await?;
+        let schema = ty.resource.identity_schema().cloned().unwrap_or_default();
+        let identity = |resource: &Resource| {
             let stored = record::load(&resource.properties("outputs"), None, ty.current()).ok()?.stored.identity;
-            Some(identity::to_id(&stored.filter(|it| Some(it.version) == version)?.value, shape.as_ref()?))
+            Some(stored.filter(|stored| stored.version == schema.version)?.value)
         };
-        let ids: Vec<_> = managed.iter().filter_map(id).collect();
-        let (unidentified, ids, count) = (managed.len() - ids.len(), HashSet::<_>::from_iter(ids), new.len());
-        new.retain(|listed| !ids.contains(&listed.id));
-        Ok(Discovered { managed: count - new.len(), new, unidentified })
+        let required = |identity: &Value| -> Vec<Value> {
+            let members = schema.block.members.iter().filter(|(_, member)| member.usage.required);
+            members.map(|(name, _)| identity.get(name).clone()).collect()
+        };
+        let mut known = HashMap::<_, Vec<_>>::new();
+        managed.iter().filter_map(identity).for_each(|it| known.entry(required(&it)).or_default().push(it));
+        // A query and a read may each leave out an optional attribute that the other gives.
+        let agree =
+            |a: &Value, b: &Value| members(a).all(|(name, a)| a.is_null() || [a, &Value::Null].contains(&b.get(name)));
+        let is_known =
+            |it: &Value| known.get(&required(it)).is_some_and(|all| all.iter().any(|known| agree(known, it)));
+        let (old, new): (Vec<_>, Vec<_>) = found.into_iter().partition(|(_, identity)| is_known(identity));
+        Ok(Discovered {
+            new: new.into_iter().map(|(listed, _)| listed).take(limit.unwrap_or(usize::MAX)).collect(),
+            managed: old.len(),
+            unidentified: managed.len() - known.values().map(Vec::len).sum::<usize>(),
+        })
     }
 }
 

@@ -1,25 +1,35 @@
 //! The ephemeral resources that a run has opened. Pulumi does not say when one is no longer needed, so each is
 //! renewed until the run ends.
 
-use std::time::{Duration, SystemTime};
+use std::{
+    sync::Mutex,
+    time::{Duration, SystemTime},
+};
 
 use causeway_shim::Lease;
-use tokio::sync::watch;
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
 
-use super::report::Report;
+use super::{lock, report::Report};
 use crate::error::Fault;
 
 /// A provider that always names a time in the past must not keep us both busy.
 const MIN_WAIT: Duration = Duration::from_millis(100);
 
-/// Says whether the run has ended, to one task for each open resource.
+/// How long one close may hold up the next. The engine gives us only seconds for all.
+const MAX_TURN: Duration = Duration::from_millis(250);
+
+/// In the order of opening, what tells the task of each resource that the run has ended.
 #[derive(Default)]
-pub(super) struct Leases(watch::Sender<bool>);
+pub(super) struct Leases(Mutex<Vec<watch::Sender<bool>>>);
 
 impl Leases {
     /// Keeps one open. `report` knows the secrets that the provider could quote about it.
     pub(super) fn keep(&self, mut lease: Lease, name: &str, mut report: Report) {
-        let (mut ended, name) = (self.0.subscribe(), name.to_owned());
+        let ((end, mut ended), name) = (watch::channel(false), name.to_owned());
+        lock(&self.0).push(end);
         let tell = async move |report: &mut Report, result: causeway_shim::Result<()>, failed: &str| {
             if let Err(error) = result {
                 let reasons = report.lines(error.into()).join("; ");
@@ -28,23 +38,32 @@ impl Leases {
             _ = report.finish(Ok(())).await;
         };
         tokio::spawn(async move {
-            while let Some(due) = lease.renew_at() {
-                let wait = due.duration_since(SystemTime::now()).unwrap_or_default().max(MIN_WAIT);
-                if tokio::time::timeout(wait, ended.wait_for(|ended| *ended)).await.is_ok() {
-                    break;
+            let renewing = async {
+                while let Some(due) = lease.renew_at() {
+                    sleep(due.duration_since(SystemTime::now()).unwrap_or_default().max(MIN_WAIT)).await;
+                    let renewed = lease.renew(&mut report.warnings).await;
+                    tell(&mut report, renewed, "could not be renewed, and may expire before the run ends").await;
                 }
-                let renewed = lease.renew(&mut report.warnings).await;
-                tell(&mut report, renewed, "could not be renewed, and may expire before the run ends").await;
+                std::future::pending().await
+            };
+            tokio::select! {
+                () = renewing => {}
+                _ = ended.changed() => {}
             }
-            _ = ended.wait_for(|ended| *ended).await;
             let closed = lease.close(&mut report.warnings).await;
             tell(&mut report, closed, "could not be closed, so what it gave may still be valid").await;
         });
     }
 
-    /// Closes all, and from now on any other as soon as it is opened.
+    /// Closes all, the newest first, since it may rest on an older one.
     pub(super) async fn close(&self) {
-        self.0.send_replace(true);
-        self.0.closed().await;
+        let all = lock(&self.0).clone();
+        for end in all.iter().rev() {
+            end.send_replace(true);
+            _ = timeout(MAX_TURN, end.closed()).await;
+        }
+        for end in all {
+            end.closed().await;
+        }
     }
 }

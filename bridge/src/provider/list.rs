@@ -4,6 +4,7 @@ use causeway_proto::pulumi::{
     self as wire,
     list_response::{Continuation, Response, Result as Listed},
 };
+use causeway_shim::Value;
 use tonic::Status;
 
 use super::{bridged::Bridged, identity, lock, report::Report};
@@ -28,7 +29,8 @@ async fn page(bridged: &Bridged, request: wire::ListRequest, report: &mut Report
         if query.any(&|property| *property == Property::Unknown) {
             return Ok(vec![Response::Computed(wire::Empty {})]);
         }
-        find(bridged, &request.token, &query, positive(request.limit), report).await?.into_iter()
+        let found = find(bridged, &request.token, &query, positive(request.limit), report).await?;
+        found.into_iter().map(|(listed, _)| listed).collect::<Vec<_>>().into_iter()
     } else {
         let rest = lock(&bridged.memory).pages.remove(&request.continuation_token);
         rest.ok_or_else(|| Error::new("the continuation token is used up, or is another run's; list from the start"))?
@@ -45,13 +47,14 @@ async fn page(bridged: &Bridged, request: wire::ListRequest, report: &mut Report
     Ok(page)
 }
 
+/// Each object that a query finds, with its identity.
 pub(super) async fn find(
     bridged: &Bridged,
     token: &str,
     query: &Property,
     limit: Option<usize>,
     report: &mut Report,
-) -> Result<Vec<Listed>> {
+) -> Result<Vec<(Listed, Value)>> {
     let ty = bridged.resource_type(token)?;
     let name = ty.resource.name();
     let (Some((listing, shape)), Some(identity)) = (bridged.listing(name)?, identity::shape(&ty.resource)) else {
@@ -64,6 +67,8 @@ pub(super) async fn find(
     let config = to_config(query, &shape, None, &Digits::default())?;
     let found = listing.list(config, limit, &mut report.warnings).await?.into_iter();
     Ok(found
-        .map(|found| Listed { id: identity::to_id(&found.identity, &identity), name: found.display_name })
+        .map(|found| {
+            (Listed { id: identity::to_id(&found.identity, &identity), name: found.display_name }, found.identity)
+        })
         .collect())
 }

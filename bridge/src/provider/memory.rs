@@ -8,6 +8,7 @@ use std::{
 use causeway_proto::pulumi::list_response::Result as Listed;
 use causeway_shim::Object;
 
+use super::identity::Likeness;
 use crate::{convert::Digits, path::PropertyPath, property::Property};
 
 #[derive(Default)]
@@ -22,6 +23,8 @@ pub(super) struct Memory {
     pub(super) renamed_if_replaced: HashSet<Digest>,
     /// Replacements whose old objects are yet to be deleted.
     pub(super) successors: HashMap<String, Object>,
+    /// What an import found. The engine deletes what the URN stood for before, if that was imported by another text.
+    pub(super) imported: HashMap<Digest, Likeness>,
     /// The write-only inputs that Check took out.
     pub(super) write_only: HashMap<String, BTreeMap<PropertyPath, Property>>,
     /// By continuation token, what a List has yet to give.

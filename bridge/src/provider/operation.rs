@@ -132,7 +132,8 @@ impl Operation {
 
     /// The object to plan from: the stored one or, where that is not to be trusted, what a read finds.
     pub(super) async fn current(&mut self, prior: Object, status: Status) -> Result<Option<Object>> {
-        if status != Status::Stale && !self.bridged.info.options.refresh_first {
+        // A mover may fill in only what a read needs.
+        if status != Status::Stale && self.moved_from.is_none() && !self.bridged.info.options.refresh_first {
             return Ok(Some(prior));
         }
         match self.ty.resource.read(&prior, &mut self.report.warnings).await {

@@ -3,7 +3,7 @@
 use causeway_proto::pulumi as wire;
 use causeway_shim::Object;
 
-use super::{lock, operation::Operation};
+use super::{identity::Likeness, lock, memory::Digest, operation::Operation};
 use crate::{
     convert::Digits,
     error::{Error, Result},
@@ -19,9 +19,13 @@ impl Operation {
         if record::is_stored(&properties) || (properties != inputs && properties.members().next().is_some()) {
             return self.refresh(request.id, request.timeout, &properties, &inputs).await;
         }
+        self.refuse_write_only(&properties)?;
         let Some(object) = self.find(&request.id, &properties).await? else { return Ok(wire::ReadResponse::default()) };
         self.learn(&object.value);
         let outputs = self.state(&object, Status::Healthy, &inputs, &Property::Null);
+        lock(&self.bridged.memory)
+            .imported
+            .insert(Digest::of(&self.urn), Likeness::of(&object.value, &object.identity));
         let mut derived = self.derive_inputs(&object).await;
         mark_sensitive(&mut derived, &self.ty.shape);
         self.report.secrets.mark_copies(&mut derived, &self.ty.shape, &inputs);

@@ -49,6 +49,19 @@ impl Operation {
         restated
     }
 
+    /// The Go bridge's state does not name its type, so all that shows an alias from another is outputs that we lack.
+    pub(super) fn warn_of_unseen_move(&mut self, outputs: &Property) {
+        let is_strange = |(key, output): (&str, &Property)| {
+            !key.starts_with("__") && key != "id" && !output.is_null() && self.ty.shape.by_property(key).is_none()
+        };
+        if outputs.get(RECORD).is_null() && outputs.members().any(is_strange) {
+            self.report.warn(Fault::new(
+                "this object would be replaced, and its state has outputs that its type lacks. If you have changed its \
+                 type, stop: go back to the old type, run `pulumi refresh`, and only then add the alias",
+            ));
+        }
+    }
+
     /// Warns, once for each type, where a new release has renamed or retyped outputs: a program that reads them by
     /// their new names gets nothing. An update would store them, but OpenTofu would show none.
     pub(super) fn warn_of_renames(&mut self, outputs: &Property, upgraded: &Value) {

@@ -65,7 +65,7 @@ impl Plugin {
         result.await.unwrap_or_else(|_| Err(Status::internal(bug))).map(Response::new)
     }
 
-    /// Starts no more applies, has the provider cut short what it is doing, and closes the ephemeral resources.
+    /// Starts no more applies, and has the provider cut short what it is doing.
     async fn stop(&self) {
         let Ok(bridged) = self.bridged() else { return };
         bridged.cancelled.store(true, Ordering::SeqCst);
@@ -73,15 +73,20 @@ impl Plugin {
         if *self.busy.borrow() > 0 {
             _ = bridged.provider.stop().await;
         }
-        bridged.leases.close().await;
+    }
+
+    /// Waits for the requests under way, and then closes the ephemeral resources, which those may need.
+    async fn settle(&self) {
+        _ = self.busy.subscribe().wait_for(|count| *count == 0).await;
+        if let Ok(bridged) = self.bridged() {
+            bridged.leases.close().await;
+        }
     }
 
     /// Stops the provider, and waits for the replies that carry what it has made.
     pub(super) async fn wind_down(&self) {
         self.stop().await;
-        _ = self.busy.subscribe().wait_for(|count| *count == 0).await;
-        // One of those requests may have opened another.
-        self.stop().await;
+        self.settle().await;
     }
 
     pub(super) async fn shut_down(&self) {
@@ -89,6 +94,13 @@ impl Plugin {
             bridged.provider.shut_down().await;
         }
     }
+}
+
+/// Whether a Cancel is that of Ctrl-C, for which the engine waits 30 seconds. At the end of a run it waits 5.
+fn is_interrupt(cancel: &Request<wire::Empty>) -> bool {
+    let limit = cancel.metadata().get("grpc-timeout").and_then(|limit| limit.to_str().ok()).unwrap_or_default();
+    let units = [('S', 1), ('m', 1_000), ('u', 1_000_000)];
+    units.iter().any(|(unit, each)| limit.strip_suffix(*unit).and_then(|it| it.parse::<u64>().ok()) > Some(10 * each))
 }
 
 struct Busy(Arc<Plugin>);
@@ -222,9 +234,16 @@ impl ResourceProvider for Plugin {
         self.run(async move |plugin| config::terraform_config(&*plugin.bridged()?, &request.get_ref().tok)).await
     }
 
-    async fn cancel(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::Empty> {
+    async fn cancel(self: Arc<Self>, request: Request<wire::Empty>) -> Reply<wire::Empty> {
+        let cancelled = async {
+            self.stop().await;
+            // After Ctrl-C another plugin may still be applying with an ephemeral value. A second Cancel ends the run.
+            if !is_interrupt(&request) {
+                self.settle().await;
+            }
+        };
         // Left without an answer, the engine would report a crash.
-        _ = tokio::time::timeout(std::time::Duration::from_secs(3), self.stop()).await;
+        _ = tokio::time::timeout(std::time::Duration::from_secs(3), cancelled).await;
         Ok(Response::new(wire::Empty {}))
     }
 }

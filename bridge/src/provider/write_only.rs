@@ -8,7 +8,8 @@ use prost::bytes::Bytes;
 
 use super::{bridged::ResourceType, lock, operation::Operation};
 use crate::{
-    error::Fault,
+    convert::show,
+    error::{Error, Fault, Result},
     mapping::Shape,
     path::{PropertyPath, Segment},
     property::Property,
@@ -54,7 +55,10 @@ impl Operation {
         each_write_only(&self.ty, inputs, |path, input| {
             if self.missing.contains(path) {
                 *input = WITHHELD.into();
-            } else if *input.revealed() != Property::Unknown {
+            } else if *input.revealed() == Property::Unknown {
+                // To a saved plan, only a bare unknown can become the constant.
+                *input = Property::Unknown;
+            } else {
                 withheld.insert(path.clone(), replace(input, WITHHELD.into()));
             }
         });
@@ -76,11 +80,40 @@ impl Operation {
         }
     }
 
-    pub(super) fn warn_of_missing(&mut self) {
-        let reason = "`ignoreChanges` hides this write-only value, so the provider gets none; a change to the value \
-                      alone is ignored without that option";
-        self.missing.iter().for_each(|path| self.report.warn(Fault::at(path, reason)));
+    /// Lets an update from a prior to a planned value go on without the values that we lack, unless it would use one.
+    pub(super) fn account_for_missing(&mut self, update: Option<(&Value, &Value)>) -> Result<()> {
+        for path in &self.missing {
+            let sides = update.map(|(prior, planned)| [prior, planned].map(|side| show(side, &self.ty.shape)));
+            if sides.is_none_or(|[prior, planned]| companions(&prior, path) != companions(&planned, path)) {
+                let reason = "the provider needs this write-only value now, and `ignoreChanges` hides it; take it, and \
+                              whatever holds it, out of that option";
+                return Err(Fault::at(path, reason).into());
+            }
+            let reason = "`ignoreChanges` hides this write-only value, so the provider gets none; a change to the \
+                          value alone is ignored without that option";
+            self.report.warn(Fault::at(path, reason));
+        }
+        Ok(())
     }
+
+    /// The engine stores the arguments of a `get` as they are.
+    pub(super) fn refuse_write_only(&self, arguments: &Property) -> Result<()> {
+        let mut faults = Vec::new();
+        each_write_only(&self.ty, &mut arguments.clone(), |path, _| {
+            faults.push(Fault::at(path, "this is write-only, and a `get` would store it; leave it out"));
+        });
+        if faults.is_empty() { Ok(()) } else { Err(Error::Ours(faults)) }
+    }
+}
+
+/// The properties beside a write-only one that are named after it, such as its version. A change there makes it count.
+fn companions<'a>(object: &'a Property, path: &PropertyPath) -> Vec<(&'a str, &'a Property)> {
+    let Some((Segment::Key(key), within)) = path.0.split_last() else { return Vec::new() };
+    let owner = within.iter().fold(object, |owner, segment| match segment {
+        Segment::Key(key) => owner.get(key),
+        Segment::Index(index) => owner.item(*index),
+    });
+    owner.members().filter(|(name, _)| name.starts_with(key)).collect()
 }
 
 /// Visits each write-only input that is set.
