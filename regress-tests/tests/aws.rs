@@ -256,7 +256,6 @@ fn a_state_file_moves_into_a_stack_and_back() {
     let import = stack.causeway(&["state", "import", file.to_str().unwrap(), "--program=Main.yaml"]).success();
     let preview = stack.deploy(&["preview", "--diff", "--expect-no-changes"]).success();
     assert_eq!(preview.steps.len(), NAMES.len(), "{import}");
-    println!("{import}{}{}", *preview, fs_err::read_to_string(stack.folder("project").join("Main.yaml")).unwrap());
 
     fs_err::remove_file(&file).unwrap();
     stack.causeway(&["state", "export", file.to_str().unwrap()]).success();
@@ -311,7 +310,6 @@ fn a_move_to_a_later_release_changes_what_opentofu_changes() {
         );
     }
     assert!(!check.text().contains("hush"), "{check}");
-    println!("{check}");
     assert_every_change_has_a_reason(&up);
     assert_secret_tag_is_hidden(&stack, &up);
     stack.refresh();

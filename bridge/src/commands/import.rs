@@ -81,7 +81,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
         settings: stack.settings()?,
     };
     let mut report = String::new();
-    let moved = runtime()?.block_on(adopt(&file, &scene, &mut report)).context("nothing was imported")?;
+    let mut moved = runtime()?.block_on(adopt(&file, &scene, &mut report)).context("nothing was imported")?;
+    if file.is_early {
+        moved.spread_secrets();
+    }
     let fates = moved.fates(&scene.revealed).context("nothing was imported")?;
     let program = path.transpose()?.map(|path| (path, program::write(&moved)));
     if let Some((path, program)) = &program {
@@ -272,7 +275,7 @@ fn commit(stack: &Stack, home: &Home, before: &Value, after: &Value) -> Result<P
         "the stack changed while this ran, so nothing was imported; run it again"
     );
     let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
-    let backup = PathBuf::from(format!("Pulumi.{}.backup-{time}.json", home.stack));
+    let backup = PathBuf::from(format!("{}.backup-{time}.json", home.stack));
     write_private(&backup, &json::encode(before)?)?;
     stack.import(after).map(|()| backup)
 }

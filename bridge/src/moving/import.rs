@@ -14,6 +14,7 @@ use crate::{
     mapping::Shape,
     project::Sdk,
     property::Property,
+    secrets::{Secrets, mark_paths},
 };
 
 /// The stack that resources go into.
@@ -77,6 +78,23 @@ pub(crate) enum Fate {
 }
 
 impl Moved<'_> {
+    /// Makes secret what each resource has copied from the secrets of those that it depends on. An early file does not
+    /// say, and the copies would be in the open, in the program too.
+    pub(crate) fn spread_secrets(&mut self) {
+        let mut held = Vec::<Secrets>::new();
+        for (instance, (Adopted { inputs, outputs, .. }, _)) in self.file.instances.iter().zip(&mut self.resources) {
+            let (mut taken, mut own) = (Secrets::default(), Secrets::default());
+            instance.dependencies.iter().for_each(|at| taken.extend(&held[*at]));
+            let mut shown: Property = visible(outputs).map(|(key, output)| (key, output.clone())).collect();
+            taken.mark_copies(inputs, &Shape::Dynamic, &Property::Null);
+            taken.mark_copies(&mut shown, &Shape::Dynamic, &Property::Null);
+            mark_paths(&mut shown, &[inputs]);
+            own.learn(&shown, &Shape::Dynamic);
+            held.push(own);
+            shown.members().for_each(|(key, output)| outputs.set(key, output.clone()));
+        }
+    }
+
     /// The root module's outputs, as a stack's.
     pub(crate) fn outputs(&self) -> Property {
         let output = |(name, (value, is_sensitive)): (&String, &(Value, bool))| {
@@ -96,7 +114,7 @@ impl Moved<'_> {
             let same_id = || namesakes.iter().filter(|old| old.text("id") == new.id);
             fates.push(match namesakes {
                 [] => Fate::Added,
-                _ if same_id().any(|old| visible(&old.properties("outputs")) == visible(&new.outputs)) => Fate::Present,
+                _ if same_id().any(|old| is_alike(&old.properties("outputs"), &new.outputs)) => Fate::Present,
                 _ if instance.is_deposed => Fate::Superseded,
                 _ if same_id().next().is_some() => Fate::Changed,
                 _ => {
@@ -183,9 +201,15 @@ fn provider(provider: &Provider, parent: &str) -> Value {
     ])
 }
 
-/// The outputs that tell one object from another.
-fn visible(outputs: &Property) -> Value {
-    outputs.members().filter(|(key, _)| !key.starts_with("__")).map(|(key, output)| (key, literal(output))).collect()
+/// The outputs without what bridges keep beside them.
+fn visible(outputs: &Property) -> impl Iterator<Item = (&str, &Property)> {
+    outputs.members().filter(|(key, _)| !key.starts_with("__"))
+}
+
+/// Whether two resources have the same outputs, whichever of them are secret.
+fn is_alike(a: &Property, b: &Property) -> bool {
+    let [a, b] = [a, b].map(|outputs| visible(outputs).map(|(key, output)| (key, literal(output))));
+    a.eq(b)
 }
 
 fn object<const N: usize>(members: [(&str, Value); N]) -> Value {

@@ -130,3 +130,28 @@ fn released(address: &Address, version: &Version, hashes: &[String], like: Optio
         info,
     })
 }
+
+#[test]
+fn a_flag_goes_before_the_project_and_that_before_the_lock_file() {
+    let address = |text: &str| text.parse::<Address>().unwrap();
+    let sdk = |arguments: &str| {
+        let arguments: Vec<_> = arguments.split(' ').map(String::from).collect();
+        let info = ProviderInfo::from_arguments(&arguments, |_, _| Ok(Version::new(2, 0, 0))).unwrap();
+        Sdk { plugin: Default::default(), version: "2.0.0".into(), parameter: String::new(), info }
+    };
+    let lock = ["a/x", "a/y", "a/z"].map(|source| format!("provider \"{source}\" {{ version = \"1.0.0\" }}\n"));
+    let locked = Locked::read(lock.concat().as_bytes()).unwrap();
+    let choose = |flags: &[_], source: &str, type_name: &str| {
+        let project = vec![sdk("a/x --include x_one"), sdk("a/x --include x_two --provider-name two")];
+        let packages = Packages::new(flags, project, vec![address("a/x"), address("a/z")], &locked).unwrap();
+        let chosen = packages.choose(&ProviderConfig::default_of(&address(source)), type_name);
+        let spell = |(sdk, origin): &(Sdk, Origin)| format!("{} {} {origin:?}", sdk.info.name(), sdk.version);
+        chosen.map_or_else(|error| error.to_string(), |position| spell(&packages.all[position]))
+    };
+    assert_eq!(choose(&[], "registry.terraform.io/a/x", "x_two"), "two 2.0.0 Project");
+    assert_eq!(choose(&[(address("a/x"), Version::new(3, 0, 0))], "a/x", "x_two"), "two 3.0.0 Flag");
+    assert_eq!(choose(&[], "a/y", "y_one"), "y 1.0.0 LockFile");
+    assert!(choose(&[], "a/x", "x_three").contains("leaves out `x_three`"));
+    assert!(choose(&[], "a/z", "z_one").contains("run `pulumi install`"));
+    assert!(choose(&[], "example.test/a/x", "x_one").contains("no release of the provider x"));
+}

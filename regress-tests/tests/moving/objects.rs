@@ -133,6 +133,31 @@ fn secrets_are_encrypted_and_write_only_values_dropped() {
 
 #[test]
 #[ignore = "slow"]
+fn an_early_state_has_no_marks_and_no_provider_settings() {
+    let attributes = json!({"note": {"type": "string", "optional": true}, "key": {"type": "string", "computed": true, "sensitive": true}});
+    let provider = json!({"attributes": {"region": {"type": "string", "optional": true}}});
+    let stack = Stack::new();
+    let spec = json!({"sdk": "sdkv2", "provider": provider, "resources": {"fixture_user": {"attributes": attributes}}});
+    stack.add_fixture("1.0.0", &spec, &[]);
+    let user = |id: &str, note: &str, needs: &[&str]| {
+        let primary = json!({"id": id, "attributes": {"note": note, "key": format!("hush-{id}")}});
+        json!({"provider": "provider.fixture.west", "depends_on": needs, "primary": primary})
+    };
+    let resources = json!({
+        "fixture_user.a": user("a", "open", &[]), "fixture_user.b": user("b", "key=hush-a", &["fixture_user.a"]),
+    });
+    let state = json!({"version": 3, "modules": [{"path": ["root"], "resources": resources}]});
+    let imported = import(&stack, &state, &["--program=Main.yaml"]).success();
+    imported.assert_says("warning: the provider fixture.west has no settings");
+    imported.assert_says("`pulumi config set fixture.west:NAME VALUE`");
+    let file = stack.folder("project").join("terraform.tfstate");
+    assert_eq!([stack.folder("project"), stack.folder("state")].map(|it| files_with(it, "hush")), [vec![file], vec![]]);
+    assert_eq!(stack.stored().resource("fixture_user.a")["inputs"]["note"], "open");
+    assert_previews_clean(&stack, 2);
+}
+
+#[test]
+#[ignore = "slow"]
 fn a_stack_keeps_all_that_it_has() {
     let stack = stack_with("sdkv2", nodes());
     let resource = |name: Value| json!({"type": "fixture:Node", "properties": {"name": name}});

@@ -20,6 +20,8 @@ use crate::{Path, Stored, Value};
 pub struct StateFile {
     /// What all the snapshots of one state have in common.
     pub lineage: String,
+    /// Whether Terraform 0.x wrote it. Until 0.15, a sensitive attribute lost its mark when another resource used it.
+    pub is_early: bool,
     /// The objects, each after those that it depends on.
     pub instances: Vec<Instance>,
     /// The instances that stand for no object: data sources, and those of core's own provider. What depends on one

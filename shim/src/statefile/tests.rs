@@ -102,7 +102,8 @@ fn format_3_has_its_own_spellings() {
 
 #[test]
 fn what_is_written_is_read_back() {
-    let text = r#"{"version": 4, "lineage": "l", "outputs": {"o": {"value": [false, null]}, "f": {"value": false}},
+    let text = r#"{"version": 4, "lineage": "l", "terraform_version": "1.12.0",
+      "outputs": {"o": {"value": [false, null]}, "f": {"value": false}},
       "resources": [{"module": "module.m[\"k\"]", "mode": "managed", "type": "x", "name": "a", "instances": [
         {"index_key": "p", "provider": "module.m.provider[\"a.b/c/x\"].by[\"eu\"]", "schema_version": 2,
          "attributes": {"n": 18446744073709551615.5}, "private": "/wA=", "status": "tainted", "skip_destroy": true,

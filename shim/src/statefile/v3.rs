@@ -12,6 +12,7 @@ pub(super) fn read(root: &Value, file: &mut StateFile) -> Result<Vec<Entry>, Str
     if root.get("modules").is_null() {
         return Err("it has format 3, and no `modules`".into());
     }
+    file.is_early = true;
     let mut entries = Vec::new();
     for module in list(root, "modules")? {
         let path = path(module)?;

@@ -19,8 +19,9 @@ pub(super) fn read(root: &Value, file: &mut StateFile) -> Result<Vec<Entry>, Str
     file.outputs = outputs(root)?;
     let release = text(root, "terraform_version")?;
     let (resources, mut entries) = (list(root, "resources")?, Vec::new());
-    let is_early = release.is_empty() || release.starts_with("0.");
-    let later = resources.iter().filter(|_| !is_early).filter_map(|resource| Some(address(resource).ok()?.resource()));
+    file.is_early = release.is_empty() || release.starts_with("0.");
+    let later =
+        resources.iter().filter(|_| !file.is_early).filter_map(|resource| Some(address(resource).ok()?.resource()));
     let absolute = later.collect();
     for (position, resource) in resources.iter().enumerate() {
         let address = address(resource).map_err(|reason| format!("resource {}: {reason}", position + 1))?;
