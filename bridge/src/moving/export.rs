@@ -114,3 +114,33 @@ fn addresses<'a>(
     }
     Ok(addresses)
 }
+
+#[test]
+fn dependencies_lead_through_what_is_left_out_and_names_stay_apart() {
+    use serde_json::json;
+
+    let urn = |path: &str| format!("urn:pulumi:s::p::t::{path}");
+    let resource = |name: &str, is_custom: bool, parent: &str, needs: &[&str]| {
+        let needs: Vec<_> = needs.iter().map(|need| urn(need)).collect();
+        json!({"urn": urn(name), "type": "t", "custom": is_custom, "parent": urn(parent), "dependencies": needs})
+    };
+    let all = [
+        resource("outer", false, "", &[]),
+        resource("inner", false, "outer", &[]),
+        resource("a", true, "inner", &[]),
+        resource("sibling", true, "inner", &[]),
+        resource("native", true, "", &["outer"]),
+        resource("x.a", true, "", &["native"]),
+        resource("y.child", true, "x.a", &[]),
+    ];
+    let state = causeway_shim::json::parse(&json!({"deployment": {"resources": all}}).to_string()).unwrap();
+    let released = [2, 3, 5, 6].map(|position| {
+        let stored = Stored::new(causeway_shim::RawState::Json(Value::Null), 0, "");
+        let object = Released { type_name: "x".into(), stored, is_tainted: false, sensitive: Vec::new() };
+        (position, (object, ProviderConfig::default_of(&"x".parse().unwrap())))
+    });
+    let (file, left_out) = state_file(&state, released.into()).unwrap();
+    let found: Vec<_> = file.instances.iter().map(|it| format!("{} {:?}", it.address, it.dependencies)).collect();
+    assert_eq!(found, ["x.a_2 []", "x.sibling []", "x.a [0, 1]", "x.y_child [2]"]);
+    assert_eq!(left_out.len(), 3);
+}

@@ -89,6 +89,16 @@ fn one_object_that_cannot_move_keeps_all_out() {
     stack.fixture().set_faults(json!([{"on": "upgrade", "panic": "out of luck"}]));
     assert_refused(&stack, &whole, "out of luck");
 
+    // Pulumi would have nothing to encrypt with.
+    stack.fixture().set_faults(json!([]));
+    let mut bare = stack.stored();
+    bare.0["deployment"].as_object_mut().unwrap().remove("secrets_providers");
+    stack.import(&bare);
+    assert_refused(&stack, &whole, "names no secrets provider yet");
+    stack.program(json!({"resources": {}}));
+    stack.up();
+    assert!(stack.stored().0["deployment"]["secrets_providers"].is_object());
+
     // A deployment that ends while the import runs is not erased.
     stack.fixture().take_fired();
     stack.fixture().set_faults(json!([{"on": "upgrade", "wait_for": "deployed"}]));
