@@ -1,4 +1,4 @@
-//! The paths of `ignoreChanges` and of diffs.
+//! A manifest, and a record of names.
 
 #![no_main]
 
