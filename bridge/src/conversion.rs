@@ -10,7 +10,7 @@ use serde_json::{Map, Value as Json, json, value::RawValue};
 
 use crate::{
     info::ProviderInfo,
-    mapping::{Field, Shape},
+    mapping::{Field, Rule, Shape, below, rule_for, rules},
     naming::{camel_case, plural},
     package::compact,
 };
@@ -60,13 +60,13 @@ impl Conversion {
             name: info.name().to_owned(),
             version: info.version().to_owned(),
             provider: Schemas { schema: members(config), types: Types::default() },
-            config: odd_names(shape),
+            config: odd_names(shape, &rules(&info.manifest.config)),
             names: Types::default(),
         }
     }
 
-    pub(crate) fn add_resource(&mut self, name: &str, token: &str, block: &Block, shape: &Shape) {
-        let mut fields = odd_names(shape);
+    pub(crate) fn add_resource(&mut self, name: &str, token: &str, block: &Block, shape: &Shape, rules: &[Rule]) {
+        let mut fields = odd_names(shape, rules);
         if let Some(field) = shape.auto_named() {
             let generated = json!({"name": field.property, "default": {"autonamed": true, "isFunc": true}});
             fields.insert(field.name.clone(), generated);
@@ -75,9 +75,9 @@ impl Conversion {
         insert(&mut self.names.resources, name, &json!({"tok": token, "fields": fields}));
     }
 
-    pub(crate) fn add_data_source(&mut self, name: &str, token: &str, block: &Block, shape: &Shape) {
+    pub(crate) fn add_data_source(&mut self, name: &str, token: &str, block: &Block, shape: &Shape, rules: &[Rule]) {
         insert(&mut self.provider.types.data_sources, name, &members(block));
-        insert(&mut self.names.data_sources, name, &json!({"tok": token, "fields": odd_names(shape)}));
+        insert(&mut self.names.data_sources, name, &json!({"tok": token, "fields": odd_names(shape, rules)}));
     }
 }
 
@@ -135,12 +135,15 @@ fn plain(ty: &Type) -> Json {
     }
 }
 
-/// The fields of an object, at any depth, whose Pulumi names the converter would not arrive at by itself.
-fn odd_names(object: &Shape) -> Map<String, Json> {
+/// The fields of an object, at any depth, whose Pulumi names or forms the converter would not arrive at by itself.
+fn odd_names(object: &Shape, rules: &[Rule]) -> Map<String, Json> {
     let describe = |field: &Field| {
         let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_) | Shape::Tuple(_));
         let many = is_array.then(|| plural(&field.name)).filter(|many| object.by_name(many).is_none());
-        let mut odd = within(&field.shape);
+        let mut odd = within(&field.shape, &below(rules, &field.name));
+        if let Some(flatten) = rule_for(rules, &field.name).and_then(|rule| rule.flatten) {
+            odd["maxItemsOne"] = flatten.into();
+        }
         if field.property != camel_case(many.as_ref().unwrap_or(&field.name)) {
             odd["name"] = field.property.as_str().into();
         }
@@ -149,12 +152,12 @@ fn odd_names(object: &Shape) -> Map<String, Json> {
     object.fields().iter().filter_map(describe).collect()
 }
 
-fn within(shape: &Shape) -> Json {
+fn within(shape: &Shape, rules: &[Rule]) -> Json {
     compact(match shape {
         Shape::List(element) | Shape::Set(element) | Shape::One(element) | Shape::Map(element) => {
-            json!({"element": within(element)})
+            json!({"element": within(element, rules)})
         }
-        _ => json!({"fields": odd_names(shape)}),
+        _ => json!({"fields": odd_names(shape, rules)}),
     })
 }
 

@@ -333,6 +333,27 @@ mod tests {
     }
 
     #[test]
+    fn flags_a_manifest_and_rust_give_the_same_rules() {
+        let text = "provider = { source = 'random', version = '3.9.0' }
+            resources.a = { delete_first = true, attributes = { n.exact = true, file.asset = true } }";
+        let mut manifest = Manifest::default();
+        (manifest.provider.source, manifest.provider.version) = (Some("random".into()), Some("3.9.0".into()));
+        let entry = manifest.resources.entry("a".into()).or_default();
+        entry.delete_first = true;
+        entry.attributes.entry("n".into()).or_default().exact = true;
+        entry.attributes.entry("file".into()).or_default().asset = true;
+        let (built, flagged) =
+            (ProviderInfo::new(manifest.clone()).unwrap(), info("random --delete-first a --exact a.n --asset a.file"));
+        assert_eq!(ProviderInfo::from_manifest(text).unwrap(), built);
+        assert_eq!(flagged.unwrap().rules(Category::Resource, "a"), built.rules(Category::Resource, "a"));
+
+        manifest.provider.version = None;
+        assert!(
+            ProviderInfo::new(manifest).unwrap_err().to_string().starts_with("the manifest: provider: give `source`")
+        );
+    }
+
+    #[test]
     fn a_binary_is_known_by_its_file_name() {
         let release = |path: &str| format!("{:?}", Source::Local { path: path.into() }.release());
         assert_eq!(release("./terraform-provider-aws_v6.46.0_x5.exe"), r#"("aws", "6.46.0")"#);

@@ -320,12 +320,12 @@ pub(crate) fn argument_name(own: &str, position: usize) -> String {
     if own.is_empty() { format!("arg{}", position + 1) } else { own.to_owned() }
 }
 
-fn rule_for<'a>(rules: &[Rule<'a>], name: &str) -> Option<&'a Attribute> {
+pub(crate) fn rule_for<'a>(rules: &[Rule<'a>], name: &str) -> Option<&'a Attribute> {
     rules.iter().find(|(path, _)| *path == name && !name.is_empty()).map(|(_, rule)| *rule)
 }
 
 /// What is left of `rules` within the member `name`.
-fn below<'a>(rules: &[Rule<'a>], name: &str) -> Vec<Rule<'a>> {
+pub(crate) fn below<'a>(rules: &[Rule<'a>], name: &str) -> Vec<Rule<'a>> {
     let rest = |(path, rule): &Rule<'a>| match path.split_once('.').unwrap_or((path, "")) {
         (first, rest) if first == name || path.is_empty() => Some((rest, *rule)),
         _ => None,

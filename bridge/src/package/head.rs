@@ -21,10 +21,11 @@ pub(super) fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json>
     let package = &info.manifest.package;
     let description = package.description.as_deref().and_then(text);
     let description = description.unwrap_or(format!("The Terraform provider {provider}, as a Pulumi package.").into());
-    let go_module = match (info.is_plugin, package.repository.as_deref().and_then(|url| url.strip_prefix("https://"))) {
-        (false, _) => format!("github.com/pulumi/pulumi-terraform-provider/sdks/go/{name}"),
-        (true, Some(repository)) => format!("{}/sdk/go", repository.trim_end_matches('/')),
-        (true, None) => format!("example.com/pulumi-{name}/sdk/go"),
+    let go_package = match (info.is_plugin, package.repository.as_deref().and_then(|url| url.strip_prefix("https://")))
+    {
+        (false, _) => format!("github.com/pulumi/pulumi-terraform-provider/sdks/go/{name}/{major}{name}"),
+        (true, Some(repository)) => format!("{}/sdk/{major}go/{name}", repository.trim_end_matches('/')),
+        (true, None) => format!("example.com/pulumi-{name}/sdk/{major}go/{name}"),
     };
     let parameterization = (!info.is_plugin).then(|| {
         let parameter = BASE64_STANDARD.encode(info.to_parameter());
@@ -33,7 +34,7 @@ pub(super) fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json>
     let mut language = json!({
         "csharp": {"compatibility": "tfbridge20", "liftSingleValueMethodReturns": true, "respectSchemaVersion": true},
         "go": {
-            "importBasePath": format!("{go_module}/{major}{name}"),
+            "importBasePath": go_package,
             "rootPackageName": name,
             "liftSingleValueMethodReturns": true,
             "generateExtraInputTypes": true,

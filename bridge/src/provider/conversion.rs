@@ -10,7 +10,8 @@ use super::{
 use crate::{
     conversion::{Conversion, KEYS},
     error::{Error, Result},
-    mapping::Shape,
+    manifest::Category,
+    mapping::{Shape, rules},
 };
 
 pub(super) fn providers(bridged: Option<&Bridged>, key: &str) -> wire::MappingsResponse {
@@ -33,12 +34,13 @@ pub(super) async fn mapping(
 fn describe(bridged: &Bridged) -> Result<Vec<u8>> {
     let mut conversion = Conversion::new(&bridged.info, &bridged.provider.schema().block, &bridged.config_shape);
     for (token, name) in &bridged.tokens.resources {
-        let ResourceType { resource, shape, .. } = bridged.map_resource(name)?;
-        conversion.add_resource(name, token, &resource.schema().block, &shape);
+        let ResourceType { resource, shape, rules: of_type } = bridged.map_resource(name)?;
+        conversion.add_resource(name, token, &resource.schema().block, &shape, &rules(&of_type.attributes));
     }
     for token in bridged.tokens.functions.keys() {
         if let Invocable { name, callee: Callee::DataSource(source), result, .. } = bridged.invocable(token)? {
-            conversion.add_data_source(name, token, &source.schema().block, &result);
+            let attributes = bridged.info.rules(Category::DataSource, name).attributes;
+            conversion.add_data_source(name, token, &source.schema().block, &result, &rules(&attributes));
         }
     }
     serde_json::to_vec(&conversion).map_err(|error| Error::new(error.to_string()))

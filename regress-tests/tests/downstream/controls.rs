@@ -3,11 +3,11 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use fs_err as fs;
 use regress_tests::plugin::Plugin;
-use regress_tests::{Fixture, Stack};
+use regress_tests::{Fixture, Stack, tools};
 use serde_json::{Value, json};
 
 use crate::support::{assert_one_says, is_secret, number};
-use crate::{fixture_manifest, spec};
+use crate::{fixture_manifest, run, spec};
 
 const MANIFEST: &str = r#"
 name = "acme"
@@ -105,6 +105,32 @@ fn the_schema_follows_the_manifest() {
     let parameter = BASE64_STANDARD.decode(schema["parameterization"]["parameter"].as_str().unwrap()).unwrap();
     let stored: Value = serde_json::from_str(include_str!("parameter.json")).unwrap();
     assert_eq!(serde_json::from_slice::<Value>(&parameter).unwrap(), stored);
+}
+
+#[test]
+#[ignore = "builds Pulumi's generators"]
+fn generators_and_converters_follow_it_too() {
+    let stack = Stack::new();
+    stack.put_fixture("1.0.0", &spec());
+    stack.write("causeway.toml", MANIFEST);
+    let arguments = [Fixture::SOURCE, "--manifest=causeway.toml"];
+    stack.write("schema.json", stack.package_schema(&arguments).to_string());
+    for (language, file) in
+        [("python", "acme_sdk/net/firewall.py"), ("nodejs", "net/firewall.ts"), ("go", "acme/net/firewall.go")]
+    {
+        run(&stack, &tools::sdkgen(), &[language, "schema.json", language]).success();
+        assert!(
+            fs::read_to_string(stack.folder("project").join(language).join(file)).unwrap().contains("Keeps fires out.")
+        );
+    }
+    let command = ["package", "get-mapping", "terraform", &stack.plugin(), "fixture", "--"];
+    let mapping = stack.pulumi(&[&command[..], &arguments].concat()).json();
+    let wall = &mapping["resources"]["fixture_net_wall"];
+    assert_eq!(wall["tok"], "acme:net/firewall:Firewall");
+    assert_eq!(
+        wall["fields"]["rule"],
+        json!({"maxItemsOne": true, "element": {"fields": {"port": {"name": "portNumber"}}}})
+    );
 }
 
 #[test]

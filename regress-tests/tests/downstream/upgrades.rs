@@ -98,7 +98,8 @@ fn a_plugin_refuses_a_type_whose_entry_is_wrong_and_serves_an_old_token() {
         .deploy(&["destroy", "--skip-preview"])
         .fails_with("causeway.toml, line 7: resources.fixture_old.attributes.di");
     assert_eq!(stack.fixture().cloud().len(), 1);
-    install_named(&stack, "acme", &renamed);
+    // No other type's schema is decoded, and so the flaw in its entry goes unseen.
+    install_named(&stack, "acme", &format!("{renamed}[resources.fixture_net.attributes.nmae]"));
     assert_eq!(stack.destroy().op("old"), "delete");
     assert!(stack.fixture().cloud().is_empty());
 }
