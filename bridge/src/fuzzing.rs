@@ -25,7 +25,7 @@ pub fn property_path(text: &str) {
 pub fn record(outputs: &str, prior: &str, kept: &str) {
     let Ok(outputs @ serde_json::Value::Object(_)) = serde_json::from_str(outputs) else { return };
     let mut outputs = Property::from(outputs);
-    let current = Current { type_name: "t", version: 0, shape: &Shape::object(Vec::new()) };
+    let current = Current { type_name: "t", version: 0, shape: &Shape::object(Vec::new()), priors: None };
     if !prior.is_empty() {
         let mut record = Property::from_iter([("version", Property::Number(1.0)), ("type", "t".into())]);
         record.set("prior", prior.into());

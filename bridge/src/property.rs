@@ -48,11 +48,12 @@ impl Property {
     }
 
     fn decode_object(bytes: Bytes, depth: usize) -> Option<Property> {
-        let mut members = LazyStruct::decode(bytes.clone()).ok()?.fields;
-        Some(match members.remove(SIGNATURE).map(|kind| Property::decode_value(kind, depth)) {
-            None => members.into_iter().map(|(key, member)| (key, Property::decode_value(member, depth))).collect(),
+        let members = LazyStruct::decode(bytes.clone()).ok()?.fields;
+        let member = |key: &str| members.iter().rfind(|member| member.key == key).map(|member| member.value.clone());
+        Some(match member(SIGNATURE).map(|kind| Property::decode_value(kind, depth)) {
+            None => members.into_iter().map(|each| (each.key, Property::decode_value(each.value, depth))).collect(),
             Some(kind) if kind.as_str() == Some(SECRET) => {
-                Property::decode_value(members.remove("value").unwrap_or_default(), depth).secret()
+                Property::decode_value(member("value").unwrap_or_default(), depth).secret()
             }
             Some(_) => Property::Special(Struct::decode(bytes).ok()?),
         })
@@ -64,8 +65,10 @@ impl Property {
             None => Some(Property::Null),
             Some(Lazy::BoolValue(flag)) => Some(Property::Bool(flag)),
             Some(Lazy::NumberValue(number)) => Some(Property::Number(number)),
-            Some(Lazy::StringValue(text)) if UNKNOWNS.contains(&text.as_str()) => Some(Property::Unknown),
-            Some(Lazy::StringValue(text)) => Some(Property::String(text.into())),
+            Some(Lazy::StringValue(text)) => match str::from_utf8(&text).ok()? {
+                text if UNKNOWNS.contains(&text) => Some(Property::Unknown),
+                text => Some(text.into()),
+            },
             Some(Lazy::StructValue(object)) => Property::decode_object(object, depth + 1),
             Some(Lazy::ListValue(list)) => {
                 let items = LazyList::decode(list).ok()?.values.into_iter();

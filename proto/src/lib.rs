@@ -2,6 +2,10 @@
 //!
 //! This crate serves `causeway-shim` and `causeway`, and changes with them: it is not an API of its own.
 
+mod batched;
+
+pub use batched::batching;
+
 /// The messages common to Terraform plugin protocols 5 and 6.
 pub mod tfplugin {
     tonic::include_proto!("tfplugin");

@@ -4,6 +4,7 @@
 //! masked the secrets that it knows. Values are JSON in the engine's encoding, with `{"$number": "NaN"}` for a double
 //! that JSON lacks.
 
+use std::net::SocketAddr;
 use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -94,8 +95,13 @@ impl Plugin {
 
         let running = Running::start(sandbox.command(program).arg(&engine_address));
         eventually("the plugin prints its port", || running.printed()[0].contains('\n'));
-        let endpoint = Endpoint::from_shared(format!("http://127.0.0.1:{}", running.printed()[0].trim())).unwrap();
-        let channel = endpoint.http2_max_header_list_size(16 << 20).connect_lazy();
+        let address: SocketAddr = format!("127.0.0.1:{}", running.printed()[0].trim()).parse().unwrap();
+        let endpoint = Endpoint::from_shared(format!("http://{address}")).unwrap().http2_max_header_list_size(16 << 20);
+        let dial = move || async move {
+            let stream = tokio::net::TcpStream::connect(address).await?;
+            stream.set_nodelay(true).map(|()| stream)
+        };
+        let channel = endpoint.connect_with_connector_lazy(causeway_proto::batching(dial));
         (Self { running, channel, runtime, engine, sandbox }, engine_address)
     }
 

@@ -26,7 +26,7 @@ use crate::{
     names::Names,
     naming::{Invoked, Tokens},
     package::PackageSchema,
-    record::{Current, Origin},
+    record::{Current, Origin, PriorTypes},
     secrets::Secrets,
 };
 
@@ -49,11 +49,17 @@ pub(super) struct ResourceType {
     pub(super) resource: Resource,
     pub(super) shape: Shape,
     pub(super) rules: Type,
+    priors: PriorTypes,
 }
 
 impl ResourceType {
     pub(super) fn current(&self) -> Current<'_> {
-        Current { type_name: self.resource.name(), version: self.resource.schema().version, shape: &self.shape }
+        Current {
+            type_name: self.resource.name(),
+            version: self.resource.schema().version,
+            shape: &self.shape,
+            priors: Some(&self.priors),
+        }
     }
 }
 
@@ -143,7 +149,7 @@ impl Bridged {
         let (of_type, short_name) = (self.info.rules(Category::Resource, name), self.tokens.short_name(name));
         let owner = Owner::Resource { package: self.info.name(), short_name, auto_named: of_type.auto_name.target() };
         let shape = Shape::of(&resource.schema().block, owner, &rules(&of_type.attributes));
-        Ok(ResourceType { resource, shape, rules: of_type })
+        Ok(ResourceType { resource, shape, rules: of_type, priors: PriorTypes::default() })
     }
 
     pub(super) fn invocable(&self, token: &str) -> Result<Invocable<'_>> {
@@ -192,7 +198,7 @@ impl Bridged {
         }
         let mut schema = PackageSchema::new(&self.info, base, &self.config_shape);
         for (token, name) in &self.tokens.resources {
-            let ResourceType { resource, shape, rules } = self.map_resource(name)?;
+            let ResourceType { resource, shape, rules, .. } = self.map_resource(name)?;
             schema.add_resource(
                 token,
                 &resource.schema().block,

@@ -9,7 +9,7 @@ use crate::{
     convert::{is_blank, literal, show},
     diff::{Change, Diff},
     error::Fault,
-    mapping::{RECORD, Shape},
+    mapping::{Field, RECORD, Shape},
     path::PropertyPath,
     property::Property,
     secrets::{Secrets, mark_paths, mark_sensitive},
@@ -30,20 +30,20 @@ impl Operation {
         let is_switch = outputs.get(RECORD).is_null() && old_inputs == new_inputs;
         let mut restated = Diff::default();
         for field in shape.fields() {
-            let (key, output, path) =
-                (&field.property, outputs.get(&field.property), PropertyPath::root(&field.property));
+            let (key, output) = (&field.property, outputs.get(&field.property));
+            let path = || PropertyPath::root(key);
             let why = match marked.get(key) != output {
                 true if is_switch => {
                     let reason =
                         "this output holds a secret, and is stored in clear text; `pulumi refresh` encrypts it";
-                    self.report.warn(Fault::at(&path, reason));
+                    self.report.warn(Fault::at(&path(), reason));
                     continue;
                 }
                 true => "is now secret",
                 false if shows_rounded(output, &field.shape) => "is now exact",
                 false => continue,
             };
-            restated.changes.insert(path, Change::update(false));
+            restated.changes.insert(path(), Change::update(false));
             self.report.inform(format!("{key} {why}, so it is stored anew; the object itself does not change"));
         }
         restated
@@ -71,12 +71,13 @@ impl Operation {
             |key: &str| discriminant(outputs.get(key).revealed()) != discriminant(&shown(key).unwrap_or_default());
         let is_lost =
             |(key, old): (&str, _)| !key.starts_with("__") && key != "id" && differs(key) && !is_blank(&literal(old));
-        let new = shape
-            .fields()
-            .iter()
-            .filter(|field| field.name != "id" && differs(&field.property) && !is_blank(upgraded.get(&field.name)));
-        let new: Vec<_> = new.map(|field| format!("`{}`", field.property)).collect();
-        if !new.is_empty() && outputs.members().any(is_lost) && self.report.is_new((self.ty.resource.name(), &new)) {
+        if !outputs.members().any(is_lost) {
+            return;
+        }
+        let is_new =
+            |field: &&Field| field.name != "id" && differs(&field.property) && !is_blank(upgraded.get(&field.name));
+        let new: Vec<_> = shape.fields().iter().filter(is_new).map(|field| format!("`{}`", field.property)).collect();
+        if !new.is_empty() && self.report.is_new((self.ty.resource.name(), &new)) {
             self.report.warn(Fault::new(format!(
                 "this release of the provider has changed the outputs of {}, and the state has them as they were. If \
                  your program reads {}, run `pulumi refresh --run-program` before `pulumi up`",

@@ -13,6 +13,7 @@ use causeway_shim::{RawState, Stored, StoredIdentity, Value, json};
 
 pub(crate) use self::foreign::{fill_blocks, has_go_lists, keep_lists};
 use self::kept::Kept;
+pub(crate) use self::prior_type::PriorTypes;
 use crate::{
     convert::{Digits, members},
     error::{Error, Fault, Result},
@@ -51,6 +52,8 @@ pub(crate) struct Current<'a> {
     pub(crate) type_name: &'a str,
     pub(crate) version: i64,
     pub(crate) shape: &'a Shape,
+    /// Those that were read for this `shape`.
+    pub(crate) priors: Option<&'a PriorTypes>,
 }
 
 /// What a record says of an object, besides its state.
@@ -149,8 +152,12 @@ pub(crate) fn load(outputs: &Property, id: Option<&str>, current: Current) -> Re
         named => statuses.find(|status| status.name() == named.as_str()),
     };
     let status = status.ok_or_else(|| damaged(RECORD, "its `status` is neither `tainted` nor `stale`"))?;
-    let known = if version == current.version && moved_from.is_none() { current.shape } else { &Shape::Cut };
-    let prior = prior_type::read(text("prior")?, known).ok_or_else(|| damaged(RECORD, "its `prior` is no type"))?;
+    let prior = match (version == current.version && moved_from.is_none(), current.priors) {
+        (true, Some(priors)) => priors.read(text("prior")?, current.shape),
+        (true, None) => prior_type::read(text("prior")?, current.shape),
+        (false, _) => prior_type::read(text("prior")?, &Shape::Cut),
+    };
+    let prior = prior.ok_or_else(|| damaged(RECORD, "its `prior` is no type"))?;
     let kept = Kept::from_property(record.get("kept")).ok_or_else(|| damaged(RECORD, "its `kept` cannot be read"))?;
     let visible = (status != Status::Healthy && kept.raw_names().next().is_some()).then(|| {
         let attribute = |field| read::attribute(outputs, field, &kept).unwrap_or_default();

@@ -1,5 +1,10 @@
 //! The prior type: the shape that the outputs had when they were written, as compact JSON.
 
+use std::{
+    collections::HashMap,
+    sync::{Mutex, PoisonError},
+};
+
 use causeway_shim::{Usage, Value, json};
 
 use crate::{
@@ -44,6 +49,26 @@ fn describe(shape: &Shape, values: &[&Value]) -> Value {
             shape.fields().iter().map(member).collect()
         }
         Shape::Object(_) | Shape::Cut => "?".into(),
+    }
+}
+
+/// The prior types lately read for one resource type. Its objects mostly have the same few.
+#[derive(Default)]
+pub(crate) struct PriorTypes(Mutex<HashMap<String, Shape>>);
+
+impl PriorTypes {
+    const MOST: usize = 32;
+
+    /// [`read`], for a `known` that is always the same.
+    pub(super) fn read(&self, text: &str, known: &Shape) -> Option<Shape> {
+        let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !recent.contains_key(text) {
+            if recent.len() == Self::MOST {
+                recent.clear();
+            }
+            recent.insert(text.to_owned(), read(text, known)?);
+        }
+        recent.get(text).cloned()
     }
 }
 

@@ -32,7 +32,7 @@ const NUMBERS: [&str; 8] = [
 const TWINS: [&str; 3] = ["9007199254740992", "0.10000000000000000001", "2e400"];
 
 /// A later release, which shares nothing with the one that wrote the state.
-const LATER: Current = Current { type_name: "x_thing", version: 9, shape: &Shape::Cut };
+const LATER: Current = Current { type_name: "x_thing", version: 9, shape: &Shape::Cut, priors: None };
 
 fn field(name: &str, shape: Shape) -> Field {
     let is_array = matches!(shape, Shape::List(_) | Shape::Set(_));
@@ -187,7 +187,13 @@ fn the_optional_keys_of_version_1_open_and_are_written_alike() {
     let (shape, value) = (Shape::object(vec![field("id", Shape::String)]), json::parse(r#"{"id":"i-1"}"#).unwrap());
     let notes = Notes { status: Status::Healthy, has_go_lists: true, provider: origin.provider.as_deref() };
     let mut written = show(&value, &shape);
-    write(&mut written, &value, &loaded.stored, notes, Current { type_name: "x_old", version: 0, shape: &shape });
+    write(
+        &mut written,
+        &value,
+        &loaded.stored,
+        notes,
+        Current { type_name: "x_old", version: 0, shape: &shape, priors: None },
+    );
     assert_eq!(written, outputs);
 }
 

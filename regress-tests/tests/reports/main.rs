@@ -11,6 +11,7 @@ mod diffs;
 mod failures;
 mod features;
 mod imports;
+mod memory;
 mod names;
 mod upgrades;
 mod values;

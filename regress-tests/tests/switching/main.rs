@@ -8,5 +8,6 @@ mod assets;
 mod install;
 mod schema;
 mod sdks;
+mod sharing;
 mod specs;
 mod state;

@@ -134,7 +134,8 @@ fn double(double: f64) -> Result<Value, ValueError> {
 /// Go strings may hold any bytes. Core replaces those that are not UTF-8 when it writes state.
 fn text<'a>(bytes: &mut &'a [u8]) -> Result<std::borrow::Cow<'a, str>, ValueError> {
     let length = read::read_str_len(bytes).map_err(invalid)?;
-    split(bytes, length).map(String::from_utf8_lossy)
+    // The strict check is several times quicker, and nearly always passes.
+    split(bytes, length).map(|text| str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into))
 }
 
 fn split<'a>(bytes: &mut &'a [u8], length: u32) -> Result<&'a [u8], ValueError> {

@@ -219,9 +219,14 @@ async fn connect(listener: &Listener, tls: Option<(&Identity, &str)>) -> Result<
     let connecting = async {
         // A gRPC error's text travels in a header, and may be long.
         let endpoint = Endpoint::from_shared(uri.clone())?.http2_max_header_list_size(1 << 20);
-        match tls {
-            Some((identity, certificate)) => identity.connect(endpoint, listener, certificate).await,
-            None => Ok(endpoint.connect().await?),
+        match (tls, listener.clone()) {
+            (Some((identity, certificate)), _) => identity.connect(endpoint, listener, certificate).await,
+            #[cfg(unix)]
+            (None, Listener::Unix(path)) => {
+                let dial = move || tokio::net::UnixStream::connect(path.clone());
+                Ok(endpoint.connect_with_connector(causeway_proto::batching(dial)).await?)
+            }
+            (None, _) => Ok(endpoint.connect().await?),
         }
     };
     connecting.await.map_err(|error| {
