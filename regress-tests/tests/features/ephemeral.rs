@@ -122,9 +122,12 @@ fn it_is_renewed_while_the_run_lasts_and_closed_at_its_end() {
 #[test]
 #[ignore = "slow"]
 fn it_is_closed_after_a_failure_and_after_ctrl_c() {
-    for name in &[names(FRAMEWORKS, "access_token"), names(FRAMEWORKS, "notice")].concat() {
-        assert_closed(&RUN.failed.log, name);
-        assert_closed(&RUN.interrupted, name);
+    for log in [&RUN.failed.log, &RUN.interrupted] {
+        names(FRAMEWORKS, "access_token").iter().for_each(|name| assert_closed(log, name));
+        // The update does not wait for a notice, so the run may end before one is opened.
+        for name in &names(FRAMEWORKS, "notice") {
+            assert_eq!(of(log, name, CLOSE).len(), of(log, name, OPEN).len(), "{name}");
+        }
     }
     RUN.failed.assert_says("the server is busy");
     RUN.failed.assert_hides("fleeting-token");
