@@ -21,6 +21,9 @@ const MIN_WAIT: Duration = Duration::from_millis(100);
 /// How long one close may hold up the next. The engine gives us only seconds for all.
 const MAX_TURN: Duration = Duration::from_millis(250);
 
+/// How long a close waits for a renewal that is under way, whose private bytes it should have.
+const MAX_LAST_RENEWAL: Duration = Duration::from_secs(1);
+
 /// In the order of opening, what tells the task of each resource that the run has ended.
 #[derive(Default)]
 pub(super) struct Leases(Mutex<Vec<watch::Sender<bool>>>);
@@ -38,18 +41,22 @@ impl Leases {
             _ = report.finish(Ok(())).await;
         };
         tokio::spawn(async move {
-            let renewing = async {
-                while let Some(due) = lease.renew_at() {
-                    sleep(due.duration_since(SystemTime::now()).unwrap_or_default().max(MIN_WAIT)).await;
-                    let renewed = lease.renew(&mut report.warnings).await;
-                    tell(&mut report, renewed, "could not be renewed, and may expire before the run ends").await;
+            while let Some(due) = lease.renew_at() {
+                let wait = due.duration_since(SystemTime::now()).unwrap_or_default().max(MIN_WAIT);
+                if timeout(wait, ended.wait_for(|ended| *ended)).await.is_ok() {
+                    break;
                 }
-                std::future::pending().await
-            };
-            tokio::select! {
-                () = renewing => {}
-                _ = ended.changed() => {}
+                let overdue = async {
+                    _ = ended.wait_for(|ended| *ended).await;
+                    sleep(MAX_LAST_RENEWAL).await;
+                };
+                let renewed = tokio::select! {
+                    renewed = lease.renew(&mut report.warnings) => renewed,
+                    () = overdue => break,
+                };
+                tell(&mut report, renewed, "could not be renewed, and may expire before the run ends").await;
             }
+            _ = ended.wait_for(|ended| *ended).await;
             let closed = lease.close(&mut report.warnings).await;
             tell(&mut report, closed, "could not be closed, so what it gave may still be valid").await;
         });

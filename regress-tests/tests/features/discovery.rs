@@ -79,10 +79,12 @@ fn two_commands_bring_in_every_object_of_a_type() {
         previewed.assert_no_changes();
         assert_eq!(previewed.steps.len(), NAMES.len());
 
-        // A second search leaves out what the stack has, and takes no name that is in use.
-        project.put_object(&format!("{sdk}_server"), "late", json!({"id": "late", "name": "web"}));
-        let later = discover(&project, kind).json()["resources"].take();
-        assert_eq!(servers(&later), ["late"]);
+        // A second search leaves out what the stack has, which counts toward no limit, and takes
+        // no name that is in use.
+        project.put_object(&format!("{sdk}_server"), "t1", json!({"id": "t1", "name": "web"}));
+        project.put_object(&format!("{sdk}_server"), "t2", json!({"id": "t2"}));
+        let later = discover(&project, &format!("{kind} --limit 1")).json()["resources"].take();
+        assert_eq!(servers(&later), ["t1"]);
         assert!(!imported.state.names().iter().any(|name| later[0]["name"] == *name), "{later}");
     }
 }

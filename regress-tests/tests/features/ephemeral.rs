@@ -56,6 +56,7 @@ struct Run {
     stored: State,
     revealed: State,
     failed: Scene,
+    closed_under_the_apply: Vec<Value>,
     /// The log of an update that Ctrl-C ended.
     interrupted: Vec<Value>,
 }
@@ -76,23 +77,34 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     fixture.set_faults(json!([{"on": "update", "error": "the server is busy", "quote": "password"}]));
     let failed = project.failing_up();
 
-    fixture.set_faults(json!([{"on": "update", "block": true}]));
+    // One plugin is still applying after Ctrl-C, and the other is idle. Both must go on renewing.
+    fixture.set_faults(json!([{"on": "update", "type": "framework5_login", "wait_for": "interrupted"}]));
     fixture.take_fired();
-    let up = project.spawn(&["up", "--skip-preview"]).wait_until(|| fixture.fired().len() == FRAMEWORKS.len());
+    let renewed = || names(FRAMEWORKS, "access_token").into_iter().map(|name| of(&fixture.calls(), &name, RENEW).len());
+    let up = project.spawn(&["up", "--skip-preview"]);
+    let up = up.wait_until(|| !fixture.fired().is_empty() && renewed().all(|count| count > 0));
     up.signal(Signal::INT);
+    let up = up.wait_until(|| !fixture.calls_to("StopProvider").is_empty());
+    let before = renewed().max().unwrap();
+    let up = up.wait_until(|| renewed().all(|count| count >= before + 3) || !fixture.calls_to(CLOSE).is_empty());
+    let closed_under_the_apply = fixture.calls_to(CLOSE);
+    fixture.release("interrupted");
     assert!(!up.wait().status.success());
-    Run { previewed, created, stored, revealed, failed, interrupted: fixture.take_calls() }
+    Run { previewed, created, stored, revealed, failed, closed_under_the_apply, interrupted: fixture.take_calls() }
 });
 
 fn of<'a>(log: &'a [Value], name: &str, rpc: &str) -> Vec<&'a Value> {
     log.iter().filter(|call| call["type"] == name && call["rpc"] == rpc).collect()
 }
 
-/// How many renewals had been granted to the holder of a call's private bytes.
-fn renewals(call: &Value) -> usize {
+/// What the fixture keeps in a call's private bytes.
+fn lease(call: &Value) -> Value {
     let private: Value = serde_json::from_str(call["private"].as_str().unwrap()).unwrap();
-    let lease = BASE64_STANDARD.decode(private["fixture"].as_str().unwrap()).unwrap();
-    serde_json::from_slice::<Value>(&lease).unwrap()["renewals"].as_u64().unwrap() as usize
+    serde_json::from_slice(&BASE64_STANDARD.decode(private["fixture"].as_str().unwrap()).unwrap()).unwrap()
+}
+
+fn renewals(call: &Value) -> usize {
+    lease(call)["renewals"].as_u64().unwrap() as usize
 }
 
 /// Asserts that a type was opened once, renewed with the latest private bytes each time, and closed with the last.
@@ -129,6 +141,7 @@ fn it_is_closed_after_a_failure_and_after_ctrl_c() {
             assert_eq!(of(log, name, CLOSE).len(), of(log, name, OPEN).len(), "{name}");
         }
     }
+    assert_eq!(RUN.closed_under_the_apply, [Value::Null; 0]);
     RUN.failed.assert_says("the server is busy");
     RUN.failed.assert_hides("fleeting-token");
 }
@@ -213,6 +226,30 @@ fn a_failed_renewal_or_close_is_told_and_the_rest_are_closed() {
     plugin.cancel().unwrap();
     assert_eq!(plugin.fixture().calls_to(CLOSE).len(), 2);
     eventually("the user is told of the close", || plugin.logs().contains("cannot revoke"));
+}
+
+#[test]
+fn the_newest_is_closed_first() {
+    let plugin = plugin(json!([]));
+    for _ in 0..3 {
+        plugin.invoke("fixture:index/ephemeralNotice:ephemeralNotice", &json!({})).unwrap();
+    }
+    plugin.cancel().unwrap();
+    let closed: Vec<_> = plugin.fixture().calls_to(CLOSE).iter().map(|call| lease(call)["lease"].take()).collect();
+    assert_eq!(closed, [3, 2, 1]);
+}
+
+#[test]
+fn a_close_waits_for_a_slow_renewal_but_not_for_one_that_hangs() {
+    let (slow, hung) = (json!({"on": "renew", "sleep_ms": 200}), json!({"on": "renew", "wait_for": "nothing"}));
+    for (fault, is_awaited) in [(slow, true), (hung, false)] {
+        let plugin = plugin(json!([fault]));
+        plugin.invoke(TOKEN, &json!({"roleName": "deploy"})).unwrap();
+        eventually("a renewal has begun", || !plugin.fixture().fired().is_empty());
+        plugin.cancel().unwrap();
+        let granted = if is_awaited { plugin.fixture().calls_to(RENEW).len() } else { 0 };
+        assert_eq!(plugin.fixture().calls_to(CLOSE).iter().map(renewals).collect::<Vec<_>>(), [granted]);
+    }
 }
 
 #[test]

@@ -220,6 +220,31 @@ fn an_import_names_what_is_wrong_with_it() {
     }
 }
 
+#[test]
+#[ignore = "slow"]
+fn another_text_in_the_import_option_deletes_the_object_only_if_it_names_another() {
+    let texts = ["a", r#"{"serverId":"a"}"#, r#"{"server_id": "a"}"#, r#"{"serverId":"b"}"#];
+    let import = |case: Case, text| case.step(json!({"properties": {"zone": "a"}, "options": {"import": text}}));
+    let case = texts.into_iter().fold(Case::new("server", BOTH, resource(identity("server_id"))), import);
+    let project = Project::new(vec![case.inputs(json!({"zone": "b"}))]);
+    for (name, id) in both("server").iter().flat_map(|name| [(name, "a"), (name, "b")]) {
+        project.put_object(name, id, json!({"id": id, "zone": "a"}));
+    }
+    let [_, by_identity, respelt, other, replaced] = [0, 1, 2, 3, 4].map(|step| {
+        project.step(step);
+        project.up()
+    });
+    for name in &both("server") {
+        for scene in [&by_identity, &respelt] {
+            assert_eq!((scene.actions(name).len(), scene.id(name), scene.objects(name).len()), (0, "a", 2), "{scene}");
+        }
+        assert_one_says(&respelt.said(name, "warning"), &["`import` option", "not deleted"]);
+        assert_eq!((other.id(name), &other.object(name)["id"]), ("b", &json!("b")));
+        assert_eq!(replaced.actions(name), ["create", "delete"]);
+        assert_eq!(replaced.object(name)["zone"], "b");
+    }
+}
+
 /// A plugin whose provider has a fault in the call for identity schemas.
 fn with_schema_fault(sdk: &str, mut fault: Value) -> Plugin {
     fault["on"] = json!("identity_schemas");

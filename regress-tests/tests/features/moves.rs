@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regress_tests::Tofu;
 use regress_tests::cross::assert_same_requests;
+use regress_tests::{Bridge, Stack, Tofu};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -72,7 +72,11 @@ fn emigrant() -> [Case; 2] {
 static LIFE: LazyLock<Life> = LazyLock::new(|| {
     let unchanged = moving("unchanged", FRAMEWORKS, json!({"tier": "small"}), |_, _| {});
     let resized = moving("resized", FRAMEWORKS, json!({"tier": "large"}), |_, _| {});
-    Life::of(&Project::new([vec![unchanged, edited(), identified(), resized], emigrant().into()].concat()))
+    let sparse = moving("sparse", FRAMEWORKS, json!({"tier": "small"}), |_, _| {});
+    let project = Project::new([vec![unchanged, edited(), identified(), resized, sparse], emigrant().into()].concat());
+    let forget = |(_, new)| json!({"on": "move", "type": new, "override": {"tier": null}});
+    project.fixture().set_faults(types("sparse").map(forget).collect());
+    Life::of(&project)
 });
 
 /// The old type and the new one of a case, on each protocol.
@@ -128,6 +132,17 @@ fn a_move_that_comes_with_a_replacement_deletes_the_old_object() {
 
 #[test]
 #[ignore = "slow"]
+fn what_a_mover_leaves_out_is_read_and_replaces_nothing() {
+    for (old, new) in types("sparse") {
+        assert!(LIFE.changed.call(&new, "ReadResource")["current"]["tier"].is_null());
+        LIFE.proposed.assert_op(&old, "update");
+        assert_eq!(LIFE.changed.actions(&new), [""; 0]);
+        assert_eq!(LIFE.changed.outputs(&old)["tier"], "small");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
 fn a_move_may_cross_to_another_package() {
     let (old, new) = ("sdkv2_emigrant", "framework_immigrant");
     LIFE.changed.assert_op(old, "update");
@@ -150,13 +165,18 @@ fn the_requests_are_opentofus_and_with_an_identity_terraforms() {
                 "resource": {&new: {"it": {"provider": "fixture", "tier": "small", "note": "moved"}}},
                 "moved": [{"from": format!("{old}.it"), "to": format!("{new}.it")}],
             }));
-            tofu.apply(&["-refresh=false"]);
+            tofu.apply(&[]);
             let mut log = tofu.fixture().calls();
             // OpenTofu 1.11 sends the type's first word where the protocol, and Terraform, have an address.
             for call in log.iter_mut().filter(|call| word == "edited" && call["source_provider"] == *sdk) {
                 call["source_provider"] = json!("registry.opentofu.org/causeway/fixture");
             }
-            assert_same_requests(&new, &[MOVE, "PlanResourceChange", "ApplyResourceChange"], &log, &LIFE.changed.log);
+            assert_same_requests(
+                &new,
+                &[MOVE, "ReadResource", "PlanResourceChange", "ApplyResourceChange"],
+                &log,
+                &LIFE.changed.log,
+            );
         }
     }
 }
@@ -186,4 +206,27 @@ fn a_provider_that_cannot_move_it_says_so_and_nothing_changes() {
     let restored = project.up();
     restored.assert_no_changes();
     cases.iter().for_each(|(old, ..)| assert_eq!(restored.id(old), created.id(old)));
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_go_bridges_state_gets_a_warning_whose_remedy_works() {
+    let case = moving("cluster", FRAMEWORK, json!({}), |old, _| old["version"] = json!(0));
+    let spec = case.spec_for("framework", 0).to_string().replace("framework_", "fixture_");
+    let mut stack = Stack::on(Bridge::Go);
+    stack.add_fixture("1.0.0", &serde_json::from_str(&spec).unwrap(), &[]);
+    let old = json!({"resources": {"it": {"type": "fixture:Cluster", "properties": {"size": "small"}}}});
+    let options = json!({"aliases": [{"type": "fixture:index/cluster:Cluster"}]});
+    let new = json!({"type": "fixture:NewCluster", "properties": {"tier": "small"}, "options": options});
+    let new = json!({"resources": {"it": new}});
+    stack.program(old.clone());
+    stack.up();
+    stack.use_bridge(Bridge::StandIn);
+    stack.program(new.clone());
+    assert_one_says(&stack.preview().messages("warning"), &["would be replaced", "pulumi refresh", "alias"]);
+
+    stack.program(old);
+    stack.refresh();
+    stack.program(new);
+    stack.preview().assert_changes(&[("it", "update")]);
 }

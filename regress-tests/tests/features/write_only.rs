@@ -63,7 +63,8 @@ fn vault() -> Case {
 /// The value is unknown in a preview of a create or a replacement.
 fn follower() -> Case {
     let schema = resource(json!({"attributes": {"password": "optional write_only string"}}));
-    stepped(Case::new("follower", ALL, schema), |_| json!({"password": format!("{MARK}-${{SDK_login.id}}")}))
+    let inputs = |_| json!({"password": {"fn::secret": format!("{MARK}-${{SDK_login.id}}")}});
+    stepped(Case::new("follower", ALL, schema), inputs)
 }
 
 fn seeded() -> Case {
@@ -81,7 +82,8 @@ fn ignored() -> Case {
 /// Each command, and what could be read afterwards: the state with its secrets shown, and all the backend's files.
 struct Run {
     scenes: BTreeMap<&'static str, (Scene, String)>,
-    saved_plan: String,
+    /// Of a create, in which some values are unknown, and of an update.
+    saved_plans: [String; 2],
     imported_code: String,
 }
 
@@ -99,8 +101,8 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         let files = Output::of(project.command("grep").args(["-rh", ""]).arg(project.folder("state"))).success();
         scenes.insert(name, (scene, format!("{}{}", project.export_with_secrets().0, files.stdout)));
     };
-    keep("preview", project.run("preview --diff --show-secrets"));
-    keep("create", project.run("up --skip-preview --diff --show-secrets"));
+    keep("preview", project.run("preview --diff --show-secrets --save-plan=create.json"));
+    keep("create", project.run("up --skip-preview --diff --show-secrets --plan=create.json"));
     project.step(1);
     keep("values alone", project.up());
     project.step(2);
@@ -136,7 +138,11 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     };
     project.program(json!({"resources": ALL.iter().map(adopt).collect::<Value>()}));
     keep("import by option", project.up());
-    Run { scenes, saved_plan: read(&project, "plan.json"), imported_code: read(&project, "code.txt") }
+    Run {
+        scenes,
+        saved_plans: ["create.json", "plan.json"].map(|name| read(&project, name)),
+        imported_code: read(&project, "code.txt"),
+    }
 });
 
 #[test]
@@ -150,7 +156,9 @@ fn no_command_stores_or_shows_a_value() {
     }
     // What was searched does reveal secrets.
     assert!(RUN.scenes["create"].1.contains("plaintext"));
-    assert!(RUN.saved_plan.contains("framework_login") && !RUN.saved_plan.contains(MARK), "{}", RUN.saved_plan);
+    for plan in &RUN.saved_plans {
+        assert!(plan.contains("framework_login") && !plan.contains(MARK), "{plan}");
+    }
 }
 
 #[test]
@@ -259,4 +267,26 @@ fn a_value_that_the_go_bridge_stored_is_dropped_by_the_next_up() {
     stack.use_bridge(Bridge::StandIn);
     stack.up().assert_no_changes();
     assert!(!stack.export_with_secrets().0.to_string().contains(MARK));
+}
+
+#[test]
+#[ignore = "slow"]
+fn what_would_lose_or_store_a_value_is_refused() {
+    let attributes = json!({"password_wo": "optional write_only string", "password_wo_version": "optional int"});
+    let inputs = |version| json!({"passwordWo": MARK, "passwordWoVersion": version});
+    let login = Case::new("login", BOTH, json!({"attributes": attributes})).inputs(inputs(1)).inputs(inputs(2));
+    let project = Project::new(vec![login.options(json!({"ignoreChanges": ["passwordWo"]}))]);
+    let created = project.up();
+    project.step(1);
+    let failed = project.failing_up();
+    for name in &both("login") {
+        assert_one_says(&failed.said(name, "error"), &["passwordWo", "needs this write-only value", "ignoreChanges"]);
+        assert_eq!(failed.actions(name), [""; 0]);
+        assert_eq!(failed.outputs(name)["passwordWoVersion"], 1);
+    }
+
+    let get = json!({"id": created.id("framework_login"), "state": {"passwordWo": MARK}});
+    project.program(json!({"resources": {"found": {"type": "framework:Login", "get": get}}}));
+    assert_one_says(&project.try_run("up --skip-preview").messages("error"), &["passwordWo", "`get` would store it"]);
+    assert!(!project.export_with_secrets().0.to_string().contains(MARK));
 }

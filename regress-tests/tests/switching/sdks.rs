@@ -15,11 +15,38 @@ fn generate(language: &str) -> (Stack, PathBuf, Value) {
     spec["resources"]["raw6_beyond"] = beyond_spec()["resources"]["raw6_beyond"].take();
     stack.put_fixture("2.0.0", &spec);
     stack.configure(json!({"fixture:region": "south"}));
-    let schema = stack.package_schema(&[Fixture::SOURCE, "--asset=raw6_rich.description"]);
+    let mut schema = stack.package_schema(&[Fixture::SOURCE, "--asset=raw6_rich.description"]);
+    add_newer_features(&stack, &mut schema);
     let (file, sdk) = (stack.write("schema.json", schema.to_string()), stack.folder("project/sdk"));
     Output::of(stack.command(tools::sdkgen()).arg(language).arg(file).arg(&sdk)).success();
     stack.write("Pulumi.yaml", format!("name: test\nruntime: {language}\n"));
     (stack, sdk, schema)
+}
+
+/// Adds an ephemeral resource, a function and a list to be compiled. Only the Framework can declare them.
+fn add_newer_features(stack: &Stack, schema: &mut Value) {
+    let attributes = json!({"path": {"type": "string", "optional": true}, "key": {"type": "string", "computed": true}});
+    let block = json!({"attributes": attributes, "blocks": {"scope": {"nesting": "list", "attributes": attributes}}});
+    let (mut listed, pair) = (block.clone(), json!(["object", {"host_name": "string", "port": "int"}]));
+    listed["identity"] = json!({"attributes": {"key": {"type": "string", "required": true}}});
+    listed["list"] = block.clone();
+    let function = json!({
+        "parameters": [{"name": "place", "type": pair}, {"name": "class", "type": "string", "allow_null": true}],
+        "variadic": {"name": "rest", "type": "dynamic"},
+        "return": {"type": pair, "copy_of": "place"},
+    });
+    let spec = json!({
+        "sdk": "framework",
+        "resources": {"fixture_listed": listed},
+        "ephemeral_resources": {"fixture_token": block},
+        "functions": {"locate": function},
+    });
+    stack.put_fixture("1.0.0", &spec);
+    let mut newer = stack.package_schema(&[Fixture::SOURCE, "1.0.0"]);
+    assert!(newer["resources"]["fixture:index/listed:Listed"]["listInputs"].is_object(), "{newer}");
+    for section in ["resources", "functions", "types"] {
+        schema[section].as_object_mut().unwrap().append(newer[section].as_object_mut().unwrap());
+    }
 }
 
 /// Runs one of `programs/`, which all declare the same, twice.
@@ -55,6 +82,9 @@ fn a_python_program_deploys() {
 fn a_node_program_deploys() {
     let ((stack, sdk, _), (node, modules)) = (generate("nodejs"), tools::pulumi_node());
     fs::os::unix::fs::symlink(&modules, stack.folder("project").join("node_modules")).unwrap();
+    // The plain form of an ephemeral resource's function would unwrap its secrets.
+    let token = fs::read_to_string(sdk.join("ephemeralToken.ts")).unwrap();
+    assert!(token.contains("function ephemeralTokenOutput(") && !token.contains("function ephemeralToken("), "{token}");
     stack.write("deploy.ts", include_str!("../../programs/deploy.ts"));
     let options = json!({"outDir": "out", "rootDir": ".", "skipLibCheck": true});
     let config = json!({"extends": "./sdk/tsconfig.json", "compilerOptions": options, "include": ["deploy.ts"]});
