@@ -34,7 +34,7 @@ pub(super) async fn mapping(
 fn describe(bridged: &Bridged) -> Result<Vec<u8>> {
     let mut conversion = Conversion::new(&bridged.info, &bridged.provider.schema().block, &bridged.config_shape);
     for (token, name) in &bridged.tokens.resources {
-        let ResourceType { resource, shape, rules: of_type } = bridged.map_resource(name)?;
+        let ResourceType { resource, shape, rules: of_type, .. } = bridged.map_resource(name)?;
         conversion.add_resource(name, token, &resource.schema().block, &shape, &rules(&of_type.attributes));
     }
     for token in bridged.tokens.functions.keys() {

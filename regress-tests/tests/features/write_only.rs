@@ -286,7 +286,11 @@ fn what_would_lose_or_store_a_value_is_refused() {
     }
 
     let get = json!({"id": created.id("framework_login"), "state": {"passwordWo": MARK}});
-    project.program(json!({"resources": {"found": {"type": "framework:Login", "get": get}}}));
+    // In a `get`, the YAML host does not find a parameterized package's default provider.
+    project.program(json!({"resources": {
+        "explicit": {"type": "pulumi:providers:framework"},
+        "found": {"type": "framework:Login", "get": get, "options": {"provider": "${explicit}"}},
+    }}));
     assert_one_says(&project.try_run("up --skip-preview").messages("error"), &["passwordWo", "`get` would store it"]);
     assert!(!project.export_with_secrets().0.to_string().contains(MARK));
 }
