@@ -96,8 +96,9 @@ pub(super) fn get_schema(bench: &mut Bench, subject: Subject) {
 
 /// What a preview does for each resource that has not changed.
 pub(super) fn check_and_diff(bench: &mut Bench) {
-    const REPEATS: u32 = 200;
+    const REPEATS: u32 = 192;
     let row = Row::time("aws: the bridge's CPU for one Check and Diff of an SQS queue").target(10.0);
+    let crowded = Row::time(format!("{}, 16 at a time", row.label));
     let (moto, home, urn) = (Moto::start(), tempdir().unwrap(), urn(AWS.token, "jobs"));
     let tags = json!({"team": "platform", "tier": "gold"});
     let queue = json!({"QueueName": "jobs", "Attributes": {"MaximumMessageSize": "2048"}, "tags": tags});
@@ -117,13 +118,18 @@ pub(super) fn check_and_diff(bench: &mut Bench) {
     let sessions: BTreeMap<_, _> = bench.chosen(&BRIDGES).into_iter().map(prepare).collect();
     bench.by_turns(&BRIDGES, |bench, side| {
         let (session, stored) = &sessions[&side];
-        let seconds = session.cpu_during(|| {
-            for _ in 0..REPEATS {
+        let repeat = |times| {
+            for _ in 0..times {
                 let checked = session.check(&urn, inputs.clone(), Some(stored));
                 assert!(!session.diff(&urn, stored, checked), "{side:?} finds a change");
             }
-        });
-        bench.record(&row, side, seconds / f64::from(REPEATS));
+        };
+        for (row, at_once) in [(&row, 1), (&crowded, 16)] {
+            let seconds = session.cpu_during(|| {
+                std::thread::scope(|scope| (0..at_once).for_each(|_| drop(scope.spawn(|| repeat(REPEATS / at_once)))));
+            });
+            bench.record(row, side, seconds / f64::from(REPEATS));
+        }
     });
 }
 
