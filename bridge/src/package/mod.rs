@@ -124,7 +124,13 @@ impl PackageSchema {
     pub(crate) fn add_function(&mut self, token: &str, function: &FunctionSpec) {
         let FunctionSpec { kind, arguments, result, .. } = function;
         let scope = Scope { module: module(token), for_inputs: false, both_ways: true };
-        let mut outputs = self.properties(result, type_name(token), scope);
+        // Go's SDK has a `NAMEResult` of its own, which the type of a `result` must not be called.
+        let suffix = match kind {
+            Invoked::DataSource => "",
+            Invoked::Ephemeral => "Data",
+            Invoked::Function => "Return",
+        };
+        let mut outputs = self.properties(result, &format!("{}{suffix}", type_name(token)), scope);
         let inputs = match kind {
             Invoked::Function => {
                 // An argument may be called `result` too, and its types need other names.

@@ -26,7 +26,8 @@ fn generate(language: &str) -> (Stack, PathBuf, Value) {
 /// Adds an ephemeral resource, a function and a list to be compiled. Only the Framework can declare them.
 fn add_newer_features(stack: &Stack, schema: &mut Value) {
     let attributes = json!({"path": {"type": "string", "optional": true}, "key": {"type": "string", "computed": true}});
-    let block = json!({"attributes": attributes, "blocks": {"scope": {"nesting": "list", "attributes": attributes}}});
+    // Go's SDK names a function's own type after this word.
+    let block = json!({"attributes": attributes, "blocks": {"result": {"nesting": "list", "attributes": attributes}}});
     let (mut listed, pair) = (block.clone(), json!(["object", {"host_name": "string", "port": "int"}]));
     listed["identity"] = json!({"attributes": {"key": {"type": "string", "required": true}}});
     listed["list"] = block.clone();
