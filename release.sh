@@ -7,4 +7,5 @@ cargo build --locked --release --package causeway
 built=${CARGO_TARGET_DIR:-target}/release
 command=$built/causeway
 [[ -f $command.exe ]] && command=$command.exe
-"$built/pulumi-resource-causeway" archive "${1:-dist}" "$command" LICENSE README.md
+bridge/templates/notices.sh --package causeway >"$built/NOTICES"
+"$built/pulumi-resource-causeway" archive "${1:-dist}" "$command" "$built/NOTICES" LICENSE README.md

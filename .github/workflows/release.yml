@@ -22,7 +22,9 @@ jobs:
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: ./release.sh
       - name: Check that the tag is the version
-        run: ls dist/*-"$GITHUB_REF_NAME"-*.tar.gz
+        run: |
+          shopt -s extglob
+          ls dist/*-"$GITHUB_REF_NAME"-@(darwin|linux|windows)-*.tar.gz
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
@@ -38,7 +40,8 @@ jobs:
         with:
           merge-multiple: true
       - run: cat -- *.sha256 >checksums.txt && sha256sum --check checksums.txt
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes ./*.tar.gz checksums.txt
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$IS_PRERELEASE" ./*.tar.gz checksums.txt
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}
+          IS_PRERELEASE: ${{ contains(github.ref_name, '-') }}

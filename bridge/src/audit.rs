@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::{
     error::suggestion,
-    manifest::{Attribute, Category, Flaw, IdPart, MAX_FLAWS, Manifest, Type, id_parts},
+    manifest::{Attribute, Category, Flaw, IdPart, MAX_FLAWS, Manifest, id_parts},
     mapping::{Field, Shape},
 };
 
@@ -39,8 +39,9 @@ fn no_such_type(key: &str, name: &str, known: &[&str]) -> Flaw {
     Flaw::new(&[key, name], format!("the provider has no such type{}", suggestion(name, known.iter().copied())))
 }
 
-/// What is wrong with one type's `entry`, given the `shape` that was mapped by it.
-pub(crate) fn of_type(category: Category, type_name: &str, entry: &Type, shape: &Shape) -> Vec<Flaw> {
+/// What is wrong with one type's entry, given the `shape` that was mapped by it.
+pub(crate) fn of_type(manifest: &Manifest, category: Category, type_name: &str, shape: &Shape) -> Vec<Flaw> {
+    let Some(entry) = manifest.types(category).get(type_name) else { return Vec::new() };
     let at = |key| [category.key(), type_name, key];
     let mut flaws = attributes(&at("attributes"), &entry.attributes, shape);
     for part in entry.id.as_deref().and_then(id_parts).into_iter().flatten() {
@@ -54,15 +55,17 @@ pub(crate) fn of_type(category: Category, type_name: &str, entry: &Type, shape: 
         flaws.push(Flaw::new(&at("id"), reason));
     }
     if entry.auto_name != Default::default() {
-        let name = entry.auto_name.attribute.as_deref().unwrap_or("name");
+        let name =
+            entry.auto_name.attribute.as_ref().or(manifest.auto_name.attribute.as_ref()).map_or("name", String::as_str);
         let reason = match field(shape, name) {
             Ok(field) if field.is_string_input() && !name.contains('.') => None,
-            _ if entry.auto_name.attribute.is_none() && shape.auto_named().is_some() => None,
             Ok(_) => Some(format!("`{name}` is no top-level string input")),
             Err(reason) => Some(reason),
         };
         let keys = [category.key(), type_name, "auto_name", "attribute"];
-        flaws.extend(reason.map(|reason| Flaw::new(&keys[..3 + usize::from(name != "name")], reason)));
+        flaws.extend(
+            reason.map(|reason| Flaw::new(&keys[..3 + usize::from(entry.auto_name.attribute.is_some())], reason)),
+        );
     }
     flaws
 }

@@ -65,6 +65,10 @@ impl From<Vec<causeway_shim::ValueError>> for Error {
 
 /// `; did you mean ...?` with the name nearest to `wrong`, or nothing if none is near.
 pub(crate) fn suggestion<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(wrong, names).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
+pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |name: &str| name.chars().filter(|c| *c != '_').take(100).collect::<String>().to_lowercase();
     let wrong = plain(wrong);
     let likeness = |name: &str| {
@@ -78,5 +82,5 @@ pub(crate) fn suggestion<'a>(wrong: &str, names: impl IntoIterator<Item = &'a st
         }
     };
     let near = names.into_iter().map(|name| (likeness(name), name)).filter(|(likeness, _)| *likeness >= 0.5);
-    near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+    near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }

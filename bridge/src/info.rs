@@ -97,21 +97,28 @@ impl Options {
 }
 
 /// A Pulumi package: which Terraform provider it is made of, and how.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// Its JSON is the *parameter* that SDKs and stacks store: the Go bridge's, with more keys.
+#[derive(Clone, Debug, PartialEq)]
 pub struct ProviderInfo {
-    #[serde(flatten)]
     pub(crate) source: Source,
-    #[serde(flatten)]
     pub(crate) options: Options,
     /// The release's hashes when the package was added. A later download must have one of them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) hashes: Vec<String>,
-    #[serde(default, skip_serializing_if = "Manifest::is_blank")]
     pub(crate) manifest: Manifest,
     /// Whether it is a plugin of its own, and not a parameter of ours.
-    #[serde(skip)]
     pub(crate) is_plugin: bool,
+}
+
+/// What SDKs and stacks store of a package, as JSON: the Go bridge's parameter, with more keys.
+#[derive(Serialize, Deserialize)]
+struct Parameter {
+    #[serde(flatten)]
+    source: Source,
+    #[serde(flatten)]
+    options: Options,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    hashes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    manifest: Option<Manifest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,9 +146,13 @@ impl ProviderInfo {
             _ => return Err(missing()),
         };
         let info = ProviderInfo { is_plugin: true, ..ProviderInfo::of(source, Options::default(), manifest) };
-        match is_package_name(info.name()) {
+        // Pulumi takes no other folder for a plugin's.
+        match is_package_name(info.name()) && info.name().len() > 1 && !info.name().ends_with(['-', '_']) {
             true => Ok(info),
-            false => Err(info.manifest.error(&["name"], "the provider's own name will not do; give the package one")),
+            false => Err(info.manifest.error(
+                &["name"],
+                "give a name of two characters or more, that starts with a letter and ends with one or a digit",
+            )),
         }
     }
 
@@ -210,7 +221,7 @@ impl ProviderInfo {
         if let Some(name) = info.options.includes.iter().find(|name| info.options.excludes.contains(name)) {
             return Err(Error::new(format!("`{name}` is given to both --include and --exclude; take it out of one")));
         }
-        if serde_json::to_vec(&info.manifest).is_ok_and(|stored| stored.len() > MAX_PARAMETER) {
+        if serde_json::to_vec(&info.manifest.stored()).is_ok_and(|stored| stored.len() > MAX_PARAMETER) {
             return Err(Error::new(format!(
                 "without its documentation the manifest is over {} KiB, too much to store in every stack; make the \
                  package a plugin of its own with `causeway new`",
@@ -223,11 +234,14 @@ impl ProviderInfo {
     pub(crate) fn from_parameter(parameter: &[u8]) -> Result<ProviderInfo> {
         let damaged =
             |error| Error::new(format!("the package's parameter is damaged ({error}); add the package again"));
-        serde_json::from_slice::<ProviderInfo>(parameter).map_err(damaged)?.checked()
+        let Parameter { source, options, hashes, manifest } = serde_json::from_slice(parameter).map_err(damaged)?;
+        ProviderInfo { source, options, hashes, manifest: manifest.unwrap_or_default(), is_plugin: false }.checked()
     }
 
     pub(crate) fn to_parameter(&self) -> Vec<u8> {
-        serde_json::to_vec(self).unwrap_or_default()
+        let (source, options, hashes) = (self.source.clone(), self.options.clone(), self.hashes.clone());
+        let manifest = Some(self.manifest.stored()).filter(|stored| *stored != Manifest::default());
+        serde_json::to_vec(&Parameter { source, options, hashes, manifest }).unwrap_or_default()
     }
 
     fn checked(self) -> Result<ProviderInfo> {
@@ -252,6 +266,11 @@ impl ProviderInfo {
     /// The package's version.
     pub(crate) fn version(&self) -> &str {
         self.manifest.version.as_deref().unwrap_or(self.source.release().1)
+    }
+
+    /// Whether its names and IDs may be other than the Go bridge's plugin gives.
+    pub(crate) fn is_tailored(&self) -> bool {
+        self.is_plugin || !self.manifest.is_blank()
     }
 
     /// All that the manifest and the flags say of one type.
@@ -347,6 +366,8 @@ mod tests {
         assert_eq!(ProviderInfo::from_manifest(text).unwrap(), built);
         assert_eq!(flagged.unwrap().rules(Category::Resource, "a"), built.rules(Category::Resource, "a"));
 
+        manifest.package.logo_url = Some("logo.png".into());
+        assert_eq!(toml::to_string(&manifest).unwrap().parse(), Ok(manifest.clone()));
         manifest.provider.version = None;
         assert!(
             ProviderInfo::new(manifest).unwrap_err().to_string().starts_with("the manifest: provider: give `source`")

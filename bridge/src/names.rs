@@ -2,11 +2,12 @@
 //!
 //! The file has a line for each type, and indented below it one for each attribute. Lines that start with `#` are not read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{error::suggestion, manifest::Category, mapping::Shape};
+use crate::{error::nearest, manifest::Category, mapping::Shape};
 
 const HEADING: &str = "# Causeway names, format 1";
+const ALIAS: &str = "alias=";
 const MAX_DEPTH: usize = 256;
 
 /// By Terraform name; at the top, by a type's table in the manifest.
@@ -19,6 +20,8 @@ struct Entry {
     name: String,
     /// A property's type, as programs see it.
     shape: String,
+    /// What else programs and stacks rely on: `required`, `output`, `secret`, `alias=TOKEN` and `share_types`.
+    marks: BTreeSet<String>,
     members: Names,
 }
 
@@ -27,18 +30,22 @@ struct Entry {
 pub(crate) struct Changes {
     /// What would break a program, each with the manifest's lines that undo it, if any can.
     pub(crate) breaking: Vec<String>,
-    /// How many types and attributes are new.
+    /// How many types, attributes and aliases are new.
     pub(crate) added: usize,
+    /// The resources' tokens that are neither in use nor aliases any more, though their types are there.
+    pub(crate) stranded: Vec<String>,
 }
 
 impl Names {
     /// Begins with the provider's settings.
-    pub(crate) fn new(config: &Shape) -> Names {
-        Names([("config".to_owned(), Entry { members: Names::of(config), ..Entry::default() })].into())
+    pub(crate) fn new(config: &Shape, shares_types: bool) -> Names {
+        let marks = shares_types.then(|| "share_types".to_owned()).into_iter().collect();
+        Names([("config".to_owned(), Entry { marks, members: Names::of(config), ..Entry::default() })].into())
     }
 
-    pub(crate) fn add(&mut self, category: Category, type_name: &str, token: &str, shape: &Shape) {
-        let entry = Entry { name: token.to_owned(), shape: String::new(), members: Names::of(shape) };
+    pub(crate) fn add(&mut self, category: Category, type_name: &str, token: &str, aliases: &[String], shape: &Shape) {
+        let marks = aliases.iter().map(|alias| format!("{ALIAS}{alias}")).collect();
+        let entry = Entry { name: token.to_owned(), shape: String::new(), marks, members: Names::of(shape) };
         self.0.insert(format!("{}.{type_name}", category.key()), entry);
     }
 
@@ -46,16 +53,19 @@ impl Names {
         let word = |name: &str| name.replace(|c: char| c.is_whitespace() || c == '#', "_");
         let entries = shape.innermost().fields().iter().map(|field| {
             let (name, shape) = (word(&field.property), spell(&field.shape));
-            (word(&field.name), Entry { name, shape, members: Names::of(&field.shape) })
+            let marks =
+                [("required", field.usage.required), ("output", !field.is_input()), ("secret", field.is_secret())];
+            let marks = marks.into_iter().filter(|(_, holds)| *holds).map(|(mark, _)| mark.to_owned()).collect();
+            (word(&field.name), Entry { name, shape, marks, members: Names::of(&field.shape) })
         });
         Names(entries.collect())
     }
 
     pub(crate) fn to_text(&self) -> String {
         fn write(names: &Names, depth: usize, text: &mut String) {
-            for (key, Entry { name, shape, members }) in &names.0 {
-                *text += format!("{:1$}{key} {name} {shape}", "", depth * 2).trim_end();
-                text.push('\n');
+            for (key, Entry { name, shape, marks, members }) in &names.0 {
+                let words = [key, name, shape].into_iter().chain(marks).filter(|word| !word.is_empty());
+                *text += &format!("{}{}\n", "  ".repeat(depth), Vec::from_iter(words.cloned()).join(" "));
                 write(members, depth + 1, text);
             }
         }
@@ -75,17 +85,19 @@ impl Names {
             let indent = line.len() - line.trim_start_matches(' ').len();
             let words: Vec<_> = line.split_whitespace().collect();
             let is_placed = indent % 2 == 0 && indent / 2 <= owners.len().min(MAX_DEPTH);
-            let (key, name, shape) = match words[..] {
-                ["config"] if indent == 0 => ("config", "", ""),
-                [key, token] if indent == 0 => (key, token, ""),
-                [key, name, shape] if indent > 0 && is_placed => (key, name, shape),
+            let (key, name, shape, marks) = match words[..] {
+                ["config", ref marks @ ..] if indent == 0 => ("config", "", "", marks),
+                [key, token, ref marks @ ..] if indent == 0 && token.contains(':') => (key, token, "", marks),
+                [key, name, shape, ref marks @ ..] if indent > 0 && is_placed => (key, name, shape, marks),
                 _ => return Err(format!("line {number} is damaged")),
             };
             owners.truncate(indent / 2);
             let siblings = owners
                 .iter()
                 .fold(&mut all, |names, owner: &&str| &mut names.0.entry((*owner).to_owned()).or_default().members);
-            siblings.0.insert(key.into(), Entry { name: name.into(), shape: shape.into(), members: Names::default() });
+            let marks = marks.iter().map(|mark| (*mark).to_owned()).collect();
+            let entry = Entry { name: name.into(), shape: shape.into(), marks, members: Names::default() };
+            siblings.0.insert(key.into(), entry);
             owners.push(key);
         }
         Ok(all)
@@ -108,8 +120,8 @@ impl Changes {
             let place = path.join(".");
             match new.0.get(key) {
                 None => {
-                    let heir = suggestion(key, added.iter().copied());
-                    let heir = heir.split('`').nth(1).map(|heir| format!(", and `{heir}` is new")).unwrap_or_default();
+                    let heir = nearest(key, added.iter().copied());
+                    let heir = heir.map(|heir| format!(", and `{heir}` is new")).unwrap_or_default();
                     self.breaking.push(format!("{place} was `{}`. It is gone{heir}.", was.summary()));
                 }
                 Some(is) => {
@@ -121,10 +133,30 @@ impl Changes {
                         let (was, is) = (was.summary(), is.summary());
                         self.breaking.push(format!("{place} was `{was}`, and is now `{is}`. {remedy}"));
                     }
+                    self.compare_marks(was, is, path);
                     self.compare(&was.members, &is.members, path);
                 }
             }
             path.pop();
+        }
+    }
+
+    fn compare_marks(&mut self, was: &Entry, is: &Entry, path: &[&str]) {
+        let place = path.join(".");
+        for mark in was.marks.symmetric_difference(&is.marks) {
+            match (mark.starts_with(ALIAS), is.marks.contains(mark)) {
+                (true, is_new) => self.added += usize::from(is_new),
+                (false, true) => self.breaking.push(format!("{place} is now `{mark}`.")),
+                (false, false) => self.breaking.push(format!("{place} is no longer `{mark}`.")),
+            }
+        }
+        if path.len() == 1 && place.starts_with(Category::Resource.key()) {
+            let old = was.marks.iter().filter_map(|mark| mark.strip_prefix(ALIAS)).chain([was.name.as_str()]);
+            for token in old.filter(|token| *token != is.name && !is.marks.contains(&format!("{ALIAS}{token}"))) {
+                self.stranded.push(format!(
+                    "Objects stored as {token} would be replaced. Keep that token, or add it to the `aliases` of {place}."
+                ));
+            }
         }
     }
 }
@@ -189,8 +221,8 @@ mod tests {
 # The plugin's command `names record` writes this file.
 config
   region region string
-resources.x_wall x:net/wall:Wall
-  port port string
+resources.x_wall x:net/wall:Wall alias=x:index/old:Old
+  port port string required secret
   rule rules object[]
     tag tags map<string>
 ";
@@ -220,6 +252,7 @@ resources.x_wall x:net/wall:Wall
                 "any",
                 "x_wall.rule.tag was `tags: map<string>`, and is now `tags: any`. No manifest can undo that.",
             ),
+            (" secret", "", "resources.x_wall.port is no longer `secret`."),
             ("port port", "port_id portId", "was `port: string`. It is gone, and `port_id` is new."),
         ] {
             let [old, new] = [FORMAT_1, &FORMAT_1.replace(from, to)].map(|text| Names::from_text(text).unwrap());

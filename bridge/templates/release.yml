@@ -21,9 +21,12 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: cargo test --locked --release
-      - run: cargo run --locked --release -- archive dist README.md
+      - run: bash notices.sh >NOTICES
+      - run: cargo run --locked --release -- archive dist NOTICES README.md
       - name: Check that the tag is the version
-        run: ls dist/*-"$GITHUB_REF_NAME"-*.tar.gz
+        run: |
+          shopt -s extglob
+          ls dist/*-"$GITHUB_REF_NAME"-@(darwin|linux|windows)-*.tar.gz
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
@@ -39,7 +42,8 @@ jobs:
         with:
           merge-multiple: true
       - run: cat -- *.sha256 >checksums.txt && sha256sum --check checksums.txt
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes ./*.tar.gz checksums.txt
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$IS_PRERELEASE" ./*.tar.gz checksums.txt
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}
+          IS_PRERELEASE: ${{ contains(github.ref_name, '-') }}

@@ -35,8 +35,13 @@ pub(super) fn run(command: &Command, info: &ProviderInfo) -> Result<String> {
         }
     };
     let changes = names.since(&recorded);
-    let breaking: String = changes.breaking.iter().map(|change| format!("{change}\n")).collect();
+    let breaking: String =
+        changes.breaking.iter().chain(&changes.stranded).map(|change| format!("{change}\n")).collect();
     match command {
+        Command::Record(_) if !changes.stranded.is_empty() => {
+            let stranded = changes.stranded.join("\n");
+            bail!("nothing was recorded:\n{stranded}\nIf no stack has such objects, take the type out of {shown}.")
+        }
         Command::Record(_) => {
             let folder = std::path::absolute(file)?.with_file_name("");
             let mut aside = super::archive::readable_file_in(&folder)?;

@@ -9,12 +9,13 @@ use fs_err as fs;
 use super::{pin, plugin::inspect};
 use crate::{info::ProviderInfo, manifest::is_package_name, provider::Direct};
 
-const FILES: [(&str, &str); 7] = [
+const FILES: [(&str, &str); 8] = [
     (".github/workflows/release.yml", include_str!("../../templates/release.yml")),
     (".gitignore", include_str!("../../templates/gitignore.in")),
     ("Cargo.toml", include_str!("../../templates/Cargo.toml.in")),
     ("README.md", include_str!("../../templates/README.md.in")),
     ("generate-sdks.sh", include_str!("../../templates/generate-sdks.sh")),
+    ("notices.sh", include_str!("../../templates/notices.sh")),
     ("src/main.rs", include_str!("../../templates/main.rs.in")),
     ("tests/names.rs", include_str!("../../templates/names.rs.in")),
 ];

@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Command, FromArgMatches, Subcommand};
 
 use super::{archive, completions, finish, names, pin};
@@ -88,6 +88,11 @@ impl Plugin {
             }
             Some(name) if name != "causeway" && beside(Path::new(MANIFEST))?.exists() => {
                 let mut plugin = Plugin::of(ProviderInfo::new(Manifest::read(&beside(Path::new(MANIFEST))?)?)?)?;
+                ensure!(
+                    plugin.name == name,
+                    "{MANIFEST} is that of the package {}; set its `name` to {name}",
+                    plugin.name
+                );
                 plugin.companions.push(MANIFEST.into());
                 return Ok(plugin);
             }

@@ -10,6 +10,9 @@ use crate::error::suggestion;
 
 const LANGUAGES: [&str; 5] = ["csharp", "go", "java", "nodejs", "python"];
 
+/// What every SDK has a file or folder for.
+pub(crate) const SDK_FILES: [&str; 5] = ["config", "index", "provider", "types", "utilities"];
+
 /// A piece of a template for IDs.
 pub(crate) enum IdPart<'a> {
     Text(&'a str),
@@ -97,7 +100,8 @@ impl Flaws {
 
     fn module(&mut self, keys: &[&str], module: &str) {
         self.unless(is_word(module, ""), keys, "a module's name is a letter, then letters and digits");
-        self.unless(module != "config", keys, "Pulumi keeps the module `config` for settings; choose another");
+        let is_free = module == "index" || !SDK_FILES.contains(&module.to_lowercase().as_str());
+        self.unless(is_free, keys, "every SDK has a part of that name; choose another");
     }
 
     fn of_type(&mut self, category: Category, type_name: &str, ty: &Type) {

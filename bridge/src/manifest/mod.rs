@@ -11,42 +11,41 @@ use serde::{Deserialize, Serialize};
 
 pub use self::text::Error;
 pub(crate) use self::{
-    form::{IdPart, id_parts, is_package_name},
+    form::{IdPart, SDK_FILES, id_parts, is_package_name},
     text::{Flaw, MAX_FLAWS},
 };
 
 /// All that a package's maker decides. Read one with [`str::parse`], or fill in [`Manifest::default`].
-// What is serialized goes into the package's parameter. That leaves out documentation, and what it has keys for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Manifest {
     /// The package's name; by default the provider's type.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub name: Option<String>,
     /// The package's version; by default the provider's.
     #[serde(skip_serializing_if = "is_default")]
     pub version: Option<String>,
     /// The Terraform provider.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub provider: Provider,
     /// What registries and SDKs say of the package.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub package: Package,
     /// Settings for each language's SDK, as Pulumi's package schema spells them. Each replaces our own of that name.
     #[serde(skip_serializing_if = "is_default")]
     pub language: BTreeMap<String, serde_json::Map<String, serde_json::Value>>,
     /// If there are any, only these types are bridged.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub include: Vec<String>,
     /// Types to leave out.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub exclude: Vec<String>,
     /// Whether to read each object before planning it, as Terraform does.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub refresh_first: bool,
     /// Whether nested types of one shape become one type within a resource.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub share_types: bool,
     /// The module of the types that start with each prefix, such as `aws_s3`. The longest prefix wins.
     #[serde(skip_serializing_if = "is_default")]
@@ -74,8 +73,8 @@ pub struct Manifest {
 }
 
 /// Where the Terraform provider comes from: `source` and `version`, or else `binary`.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Provider {
     /// Its address in a registry, `[HOST/]NAMESPACE/TYPE`.
@@ -90,7 +89,7 @@ pub struct Provider {
 
 /// What registries and SDKs say of a package.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all(serialize = "camelCase"))]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Package {
     /// Its name as people write it.
@@ -110,13 +109,12 @@ pub struct Package {
     /// Where its logo is.
     pub logo_url: Option<String>,
     /// Where Pulumi downloads the plugin, such as `github://api.github.com/OWNER/REPOSITORY`.
-    #[serde(rename(serialize = "pluginDownloadURL"))]
     pub download_url: Option<String>,
 }
 
 /// How one resource type, data source, ephemeral resource type or function is bridged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Type {
     /// The last part of its token, such as `Bucket` or `getBucket`.
@@ -129,7 +127,7 @@ pub struct Type {
     #[serde(skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
     /// Documentation, in place of the provider's.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub docs: Option<String>,
     /// Its attributes and blocks, by dotted path.
     #[serde(skip_serializing_if = "is_default")]
@@ -147,7 +145,7 @@ pub struct Type {
 
 /// How one attribute or block is bridged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Attribute {
     /// The property's name.
@@ -169,13 +167,13 @@ pub struct Attribute {
     #[serde(skip_serializing_if = "is_default")]
     pub env: Vec<String>,
     /// Documentation, in place of the provider's.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "is_default")]
     pub docs: Option<String>,
 }
 
 /// How a resource is named when its program gives no name: its name in Pulumi, a separator, and random digits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct AutoName {
     /// Whether a name is generated at all. By default it is.
@@ -239,9 +237,32 @@ impl Manifest {
         Some((prefix, module))
     }
 
-    /// Whether a parameter would hold nothing of it.
+    /// What a package's parameter holds of it: neither documentation, nor what the parameter has keys of its own for.
+    pub(crate) fn stored(&self) -> Manifest {
+        let attributes = |all: &BTreeMap<String, Attribute>| {
+            all.iter().map(|(path, it)| (path.clone(), Attribute { docs: None, ..it.clone() })).collect()
+        };
+        let [resources, data_sources, ephemeral_resources, functions] = Category::ALL.map(|category| {
+            let entry = |it: &Type| Type { docs: None, attributes: attributes(&it.attributes), ..it.clone() };
+            self.types(category).iter().map(|(name, it)| (name.clone(), entry(it))).collect()
+        });
+        Manifest {
+            version: self.version.clone(),
+            language: self.language.clone(),
+            modules: self.modules.clone(),
+            auto_name: self.auto_name.clone(),
+            config: attributes(&self.config),
+            resources,
+            data_sources,
+            ephemeral_resources,
+            functions,
+            ..Manifest::default()
+        }
+    }
+
+    /// Whether it says nothing of any type.
     pub(crate) fn is_blank(&self) -> bool {
-        serde_json::to_string(self).is_ok_and(|json| json == "{}")
+        self.modules.is_empty() && Category::ALL.into_iter().all(|category| self.types(category).is_empty())
     }
 }
 

@@ -138,8 +138,15 @@ fn parse(file: Option<String>, text: &str) -> Result<Manifest, Error> {
     }
 }
 
-/// Puts serde's "unknown field `a`, expected one of `b`, `c`" in a manifest's terms.
+/// Puts serde's messages, such as "unknown field `a`, expected one of `b`, `c`", in a manifest's terms.
 fn explain(message: &str) -> String {
+    // It would quote the value, which may be a secret that was taken for a default.
+    if let Some((_, expected)) = message.strip_prefix("invalid type: ").and_then(|it| it.rsplit_once(", expected ")) {
+        return format!(
+            "write {} here",
+            expected.replace("a sequence", "a list in brackets").replace("usize", "a number")
+        );
+    }
     let Some((key, known)) = message.strip_prefix("unknown field `").and_then(|it| it.rsplit_once("`, expected "))
     else {
         return message.to_owned();

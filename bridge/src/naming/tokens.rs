@@ -3,10 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{capitalized, with_first};
-use crate::manifest::{Category, Flaw, Manifest};
-
-/// What every SDK has a file or folder for.
-const SDK_FILES: [&str; 5] = ["config", "index", "provider", "types", "utilities"];
+use crate::manifest::{Category, Flaw, Manifest, SDK_FILES};
 
 /// What a Pulumi function stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +31,8 @@ pub(crate) struct Tokens {
     pub(crate) functions: BTreeMap<String, (Invoked, String)>,
     /// The token that each old one now stands for.
     aliases: HashMap<String, String>,
+    /// The other way round.
+    old_tokens: HashMap<String, Vec<String>>,
 }
 
 impl Tokens {
@@ -73,7 +72,7 @@ impl Tokens {
             (free(name, &mut of_functions, other), (kind, own.to_owned()))
         };
         let functions = invoked.iter().filter(|(_, name)| wanted(name)).map(function).collect();
-        Tokens { prefix: prefix.into(), resources, functions, aliases: HashMap::new() }
+        Tokens { prefix: prefix.into(), resources, functions, aliases: HashMap::new(), old_tokens: HashMap::new() }
     }
 
     /// Gives types the modules and names that a manifest says. Two with one token are a flaw: neither is numbered.
@@ -88,7 +87,7 @@ impl Tokens {
             .map(|(usual, kind, name)| {
                 let category = kind.map_or(Category::Resource, Category::from);
                 let chosen = chosen(package, manifest, category, &name, &usual);
-                (chosen.is_some(), chosen.unwrap_or(usual), kind, category, name)
+                (chosen.is_some(), chosen.unwrap_or(usual.clone()), usual, kind, category, name)
             })
             .collect();
         // The others come first, so that a clash is laid to what the manifest has touched.
@@ -96,7 +95,7 @@ impl Tokens {
         let own_files =
             SDK_FILES.map(|file| (token(package, "index", file).to_lowercase(), "a part of every SDK".to_owned()));
         let (mut holders, mut flaws) = (HashMap::from(own_files), Vec::new());
-        for (is_chosen, token, _, category, name) in &all {
+        for (is_chosen, token, _, _, category, name) in &all {
             if let Some(holder) = holders.insert(token.to_lowercase(), format!("`{name}`")).filter(|_| *is_chosen) {
                 let reason = format!("{token} would stand for `{name}` and for {holder}; give it another `name`");
                 flaws.push(match manifest.module_of(name) {
@@ -108,7 +107,24 @@ impl Tokens {
             }
         }
         let current: HashSet<_> = all.iter().map(|(_, token, ..)| token.clone()).collect();
-        for (_, token, kind, category, name) in all {
+        let modules: HashSet<_> = current.iter().filter_map(|it| it.split([':', '/']).nth(1)).collect();
+        for module in modules.into_iter().filter(|module| *module != "index") {
+            if let Some(holder) = holders.get(&token(package, "index", module).to_lowercase()) {
+                let reason =
+                    format!("the module `{module}` and {holder} would be one file in an SDK; rename or move either");
+                let by_prefix =
+                    manifest.modules.iter().find(|(_, of)| *of == module).map(|(prefix, _)| ["modules", prefix]);
+                let by_type = Category::ALL.into_iter().find_map(|category| {
+                    let (name, _) =
+                        manifest.types(category).iter().find(|(_, it)| it.module.as_deref() == Some(module))?;
+                    Some([category.key(), name])
+                });
+                flaws.push(Flaw::new(&by_prefix.or(by_type).unwrap_or_default(), reason));
+            }
+        }
+        let mut usual_tokens = Vec::new();
+        for (_, token, usual, kind, category, name) in all {
+            usual_tokens.extend((!current.contains(&usual)).then(|| (usual, token.clone())));
             for alias in manifest.types(category).get(&name).into_iter().flat_map(|entry| &entry.aliases) {
                 if self.aliases.insert(alias.clone(), token.clone()).is_some() || current.contains(alias) {
                     flaws.push(Flaw::new(&[category.key(), &name, "aliases", alias], "this token is in use already"));
@@ -119,7 +135,19 @@ impl Tokens {
                 Some(kind) => _ = self.functions.insert(token, (kind, name)),
             }
         }
+        // Without this, a rename would replace every object that was deployed before it.
+        for (usual, token) in usual_tokens {
+            self.aliases.entry(usual).or_insert(token);
+        }
+        for (old, token) in BTreeMap::from_iter(&self.aliases) {
+            self.old_tokens.entry(token.clone()).or_default().push(old.clone());
+        }
         flaws
+    }
+
+    /// The tokens that stand for `token` too.
+    pub(crate) fn aliases_of(&self, token: &str) -> &[String] {
+        self.old_tokens.get(token).map_or(&[], Vec::as_slice)
     }
 
     /// `token` itself, unless it is an old one.

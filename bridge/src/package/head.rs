@@ -61,6 +61,16 @@ pub(super) fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json>
         "parameterization": parameterization,
         "language": language,
     });
+    let given = json!({
+        "displayName": package.display_name,
+        "keywords": package.keywords,
+        "publisher": package.publisher,
+        "homepage": package.homepage,
+        "repository": package.repository,
+        "license": package.license,
+        "logoUrl": package.logo_url,
+        "pluginDownloadURL": package.download_url,
+    });
     let members = |json| if let Json::Object(members) = compact(json) { members } else { Map::new() };
-    [guessed, json!(package), ours].into_iter().flat_map(members).collect()
+    [guessed, given, ours].into_iter().flat_map(members).collect()
 }

@@ -19,6 +19,7 @@ use super::{
     report::Report,
 };
 use crate::{
+    audit,
     error::{Error, Result, suggestion},
     info::{ProviderInfo, Source},
     manifest::{Category, Type},
@@ -140,7 +141,7 @@ impl Bridged {
 
     /// A plugin's own manifest may never have been checked, and to do it all at the start would decode every type.
     fn check_on_use(&self, category: Category, name: &str, shape: impl FnOnce() -> Shape) -> Result<()> {
-        let flaws = self.info.is_plugin.then(|| self.flaws_of(category, name, &shape()));
+        let flaws = self.info.is_plugin.then(|| audit::of_type(&self.info.manifest, category, name, &shape()));
         Ok(self.info.manifest.refuse(flaws.unwrap_or_default())?)
     }
 
@@ -198,7 +199,8 @@ impl Bridged {
         }
         let mut schema = PackageSchema::new(&self.info, base, &self.config_shape);
         for (token, name) in &self.tokens.resources {
-            let ResourceType { resource, shape, rules, .. } = self.map_resource(name)?;
+            let ResourceType { resource, shape, mut rules, .. } = self.map_resource(name)?;
+            rules.aliases = self.tokens.aliases_of(token).to_vec();
             schema.add_resource(
                 token,
                 &resource.schema().block,
@@ -216,12 +218,12 @@ impl Bridged {
     /// Every name and shape that the package has.
     pub(super) fn names(&self) -> Result<Names> {
         self.check_manifest()?;
-        let mut names = Names::new(&self.config_shape);
+        let mut names = Names::new(&self.config_shape, self.info.options.share_types);
         for (token, name) in &self.tokens.resources {
-            names.add(Category::Resource, name, token, &self.map_resource(name)?.shape);
+            names.add(Category::Resource, name, token, self.tokens.aliases_of(token), &self.map_resource(name)?.shape);
         }
         for (token, (kind, name)) in &self.tokens.functions {
-            names.add((*kind).into(), name, token, &self.invocable(token)?.outline());
+            names.add((*kind).into(), name, token, &[], &self.invocable(token)?.outline());
         }
         Ok(names)
     }

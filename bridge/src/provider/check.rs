@@ -1,4 +1,4 @@
-//! Check. It returns the user's own inputs, never a default: what it returns is config from then on.
+//! Check. It returns the user's own inputs, and adds no default: what it returns is config from then on.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -9,11 +9,12 @@ use causeway_proto::pulumi::{
 use causeway_shim::{RawState, Value};
 use sha2::{Digest as _, Sha256};
 
-use super::{assets, lock, memory::Digest, operation::Operation};
+use super::{assets, defaults, lock, memory::Digest, operation::Operation};
 use crate::{
     error::{Error, Fault, Result},
     manifest::AutoName,
     mapping::Field,
+    naming::camel_case,
     path::PropertyPath,
     property::{Property, hex},
     record,
@@ -28,24 +29,43 @@ impl Operation {
     pub(super) async fn check(&mut self, mut request: wire::CheckRequest) -> Result<wire::CheckResponse> {
         lock(&self.bridged.memory).refreshed.remove(&self.urn);
         let mut inputs = self.receive_unchecked(std::mem::take(&mut request.news));
-        let result = self.name_and_validate(&mut inputs, request).await;
+        let old_inputs = self.report.receive(std::mem::take(&mut request.olds));
+        let old = (&old_inputs, &Property::decode(std::mem::take(&mut request.old_outputs)));
+        let given = defaults::are_in(&old_inputs).then(|| inputs.clone());
+        if given.is_some() {
+            defaults::carry_over(&mut inputs, &old_inputs, &self.ty.shape);
+        }
+        let mut result = self.name_and_validate(&mut inputs, old, &request).await;
+        // An old default may conflict with a new input, or be one that this release refuses.
+        if let (Err(_), Some(given)) = (&result, given) {
+            inputs = given;
+            result = self.name_and_validate(&mut inputs, old, &request).await;
+        }
         mark_sensitive(&mut inputs, &self.ty.shape);
         self.withhold(&mut inputs);
         Ok(wire::CheckResponse { failures: self.report.failures(result)?, inputs: inputs.to_struct() })
     }
 
-    async fn name_and_validate(&mut self, inputs: &mut Property, request: wire::CheckRequest) -> Result<()> {
-        let (old_inputs, old_outputs) = (self.report.receive(request.olds), Property::decode(request.old_outputs));
+    async fn name_and_validate(
+        &mut self,
+        inputs: &mut Property,
+        (old_inputs, old_outputs): (&Property, &Property),
+        request: &wire::CheckRequest,
+    ) -> Result<()> {
         let Some(field) = self.ty.shape.auto_named().filter(|field| inputs.get(&field.property).is_null()).cloned()
         else {
-            return self.validate(inputs, &old_outputs).await;
+            return self.validate(inputs, old_outputs).await;
         };
-        let name = match self.old_name(&field, &old_inputs, &old_outputs) {
+        let name = match self.old_name(&field, old_inputs, old_outputs) {
             // An object that has done without a name would be replaced for the sake of one.
-            Property::Null if record::is_stored(&old_outputs) && !field.usage.required => Property::Null,
+            Property::Null if old_outputs.members().next().is_some() && !field.usage.required => Property::Null,
             Property::Null => {
-                let named =
-                    generate(self.report.name(), &request.random_seed, request.autonaming, &self.ty.rules.auto_name);
+                let named = generate(
+                    self.report.name(),
+                    &request.random_seed,
+                    request.autonaming.clone(),
+                    &self.ty.rules.auto_name,
+                );
                 named.map_err(|reason| Fault::at(&PropertyPath::root(&field.property), reason))?
             }
             old => {
@@ -56,13 +76,13 @@ impl Operation {
             }
         };
         inputs.set(&field.property, name);
-        match self.validate(inputs, &old_outputs).await {
+        match self.validate(inputs, old_outputs).await {
             // The user has chosen another way to name the object, such as a prefix.
             Err(Error::Provider(causeway_shim::Error::Diagnostics(errors)))
                 if errors.iter().any(|error| CONFLICTS.contains(&error.summary.as_str())) =>
             {
                 inputs.set(&field.property, Property::Null);
-                self.validate(inputs, &old_outputs).await
+                self.validate(inputs, old_outputs).await
             }
             result => result,
         }
@@ -78,10 +98,15 @@ impl Operation {
             let mut gone = inputs.members().filter(|(key, _)| self.ty.shape.by_property(key).is_none());
             gone.find(|(_, input)| input.as_str() == Some(name)).map(|(_, input)| input)
         };
-        match inputs.get(&field.property) {
-            Property::Null if inputs.members().next().is_some() => renamed().unwrap_or(&Property::Null),
-            input => input,
+        if inputs.members().next().is_none() {
+            return &Property::Null;
         }
+        // With no record, as from an engine that sends no outputs here, the likeliest earlier name is the usual one.
+        let usual = || Some(camel_case(&field.name)).filter(|key| self.ty.shape.by_property(key).is_none());
+        let earlier = record::property_of(outputs, &field.name).or_else(usual);
+        // A refresh may have put the outputs ahead of the inputs, and then only the value tells.
+        let mut candidates = earlier.iter().chain([&field.property]).map(|key| inputs.get(key));
+        candidates.find(|input| !input.is_null()).or_else(renamed).unwrap_or(&Property::Null)
     }
 
     async fn validate(&mut self, inputs: &Property, old_outputs: &Property) -> Result<()> {

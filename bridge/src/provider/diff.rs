@@ -70,8 +70,11 @@ impl Operation {
             return Ok(wire::DiffResponse { changes: Changes::DiffSome.into(), ..response(Diff::default(), false) });
         }
         if plan.action == Action::NoOp {
-            let restated =
-                if is_refresh { Diff::default() } else { self.restated(old_outputs, old_inputs, new_inputs) };
+            let restated = if is_refresh {
+                Diff::default()
+            } else {
+                self.restated(&prior.value, old_outputs, old_inputs, new_inputs)
+            };
             if !is_refresh && restated.changes.is_empty() {
                 self.warn_of_renames(old_outputs, &prior.value);
             }

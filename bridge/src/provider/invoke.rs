@@ -6,7 +6,7 @@ use causeway_proto::pulumi as wire;
 use causeway_shim::{DataSource, Ephemeral, Function, Provider, Step, Value};
 use tonic::Status;
 
-use super::{assets, bridged::Bridged, report::Report};
+use super::{assets, bridged::Bridged, operation::warn_of_hidden_items, report::Report};
 use crate::{
     convert::{Digits, show_in_order, to_config},
     error::{Error, Fault, Result},
@@ -25,7 +25,7 @@ pub(super) struct Invocable<'a> {
     pub(super) callee: Callee,
     pub(super) arguments: Shape,
     pub(super) result: Shape,
-    docs: Option<String>,
+    rules: Type,
 }
 
 pub(super) enum Callee {
@@ -51,7 +51,7 @@ impl<'a> Invocable<'a> {
             Callee::Ephemeral(ephemeral) => both(&ephemeral.schema().block),
             Callee::Function(function) => Shape::of_function(function.signature(), &rules),
         };
-        Ok(Invocable { name, callee, arguments, result, docs: of_type.docs })
+        Ok(Invocable { name, callee, arguments, result, rules: of_type })
     }
 
     /// An object of all its arguments and results, under the Terraform names that a manifest knows them by.
@@ -73,7 +73,7 @@ impl<'a> Invocable<'a> {
             Callee::Ephemeral(it) => (Invoked::Ephemeral, &it.schema().block.description, it.schema().block.deprecated),
             Callee::Function(it) => (Invoked::Function, &it.signature().description, it.signature().deprecated),
         };
-        let description = self.docs.as_ref().unwrap_or(description);
+        let description = self.rules.docs.as_ref().unwrap_or(description);
         FunctionSpec { kind, arguments: &self.arguments, result: &self.result, description, deprecated }
     }
 
@@ -128,6 +128,7 @@ impl<'a> Invocable<'a> {
     fn show(&self, value: &Value, arguments: &Property, report: &mut Report) -> Property {
         report.turn_to(self.result.clone());
         report.warn_of_rounding(self.name, &Digits::of(value, &self.result));
+        warn_of_hidden_items(value, &self.result, &self.rules, report);
         let like = if matches!(self.callee, Callee::Function(_)) { &Property::Null } else { arguments };
         let mut result = show_in_order(value, &self.result, like);
         let is_wholly_secret = match self.callee {

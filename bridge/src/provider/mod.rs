@@ -7,6 +7,7 @@ mod bridged;
 mod check;
 mod config;
 mod conversion;
+mod defaults;
 mod diff;
 mod direct;
 mod discover;

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     convert::{Digits, ignored_paths, is_long, members, show, show_in_order, to_config},
     error::{Error, Fault, Result},
-    manifest::{IdPart, id_parts},
+    manifest::{IdPart, Type, id_parts},
     mapping::{RECORD, Shape},
     path::PropertyPath,
     property::Property,
@@ -159,6 +159,7 @@ impl Operation {
     }
 
     pub(super) async fn plan(&mut self, prior: Option<&Object>, config: Value, ignore: &[String]) -> Result<Plan> {
+        self.warn_of_stray(ignore);
         let ignore =
             prior.map(|prior| ignored_paths(ignore, &self.ty.shape, &prior.value, &config)).unwrap_or_default();
         let mut plan = self.ty.resource.plan(prior, config, &ignore, &mut self.report.warnings).await?;
@@ -184,29 +185,12 @@ impl Operation {
     }
 
     fn marked(&mut self, value: &Value, inputs: &Property, earlier: &Property) -> Property {
-        self.warn_of_hidden_items(value);
+        warn_of_hidden_items(value, &self.ty.shape, &self.ty.rules, &mut self.report);
         let mut outputs = show_in_order(value, &self.ty.shape, inputs);
         self.report.learn(&outputs);
         mark_paths(&mut outputs, &[inputs, earlier]);
         self.report.secrets.mark_copies(&mut outputs, &self.ty.shape, inputs);
         outputs
-    }
-
-    /// The provider has not promised to keep to one item where the manifest flattens a list.
-    fn warn_of_hidden_items(&mut self, value: &Value) {
-        fn hides(value: &Value, shape: &Shape) -> bool {
-            let member = |name| shape.by_name(name).map_or(shape.element(0), |field| &field.shape);
-            (matches!(shape, Shape::One(_)) && value.elements().len() > 1)
-                || value.elements().iter().any(|item| hides(item, shape.element(0)))
-                || members(value).any(|(name, value)| hides(value, member(name)))
-        }
-        if self.ty.rules.attributes.values().any(|rule| rule.flatten == Some(true)) {
-            let reason = "the manifest flattens a list here that has several items. Programs see only the first, and \
-                          setting this would remove the others; take `flatten` out of the manifest";
-            for field in self.ty.shape.fields().iter().filter(|field| hides(value.get(&field.name), &field.shape)) {
-                self.report.warn(Fault::at(&PropertyPath::root(&field.property), reason));
-            }
-        }
     }
 
     /// [`Operation::outputs`], with the record that makes them state. This must not fail: the object exists.
@@ -228,31 +212,55 @@ impl Operation {
         outputs
     }
 
-    /// The object's Pulumi ID: by the manifest's template or, if that lacks a value, its `id` if that can be one.
+    /// A new object's Pulumi ID: by the manifest's template, unless that lacks a value or would show a secret.
     pub(super) fn id(&mut self, object: &Object, outputs: &Property) -> Option<String> {
-        let spell = |part: &IdPart| match part {
-            IdPart::Text(text) => Some((*text).to_owned()),
-            IdPart::Attribute(name) => match object.value.get(name).inner() {
-                Value::String(id) if !id.is_empty() => Some(id.to_string()),
-                Value::Number(id) => Some(id.to_string()),
-                _ => None,
-            },
+        let spell = |part: IdPart| match part {
+            IdPart::Text(text) => Some(text.to_owned()),
+            IdPart::Attribute(name) => as_id(object.value.get(name)).filter(|_| !self.is_secret(outputs, name)),
         };
-        let is_secret = |part: &IdPart| {
-            let field = if let IdPart::Attribute(name) = part { self.ty.shape.by_name(name) } else { None };
-            field.is_some_and(|field| outputs.get(&field.property).is_secret())
-        };
-        let template = self.ty.rules.id.as_deref().and_then(id_parts).filter(|parts| !parts.iter().any(is_secret));
-        if let Some(id) = template.and_then(|parts| parts.iter().map(spell).collect()) {
-            return Some(id);
-        }
-        let id = spell(&IdPart::Attribute("id"))?;
-        if is_secret(&IdPart::Attribute("id")) {
+        let chosen =
+            self.ty.rules.id.as_deref().and_then(id_parts).and_then(|parts| parts.into_iter().map(spell).collect());
+        chosen.or_else(|| self.own_id(object, outputs))
+    }
+
+    fn is_secret(&self, outputs: &Property, name: &str) -> bool {
+        self.ty.shape.by_name(name).is_some_and(|field| outputs.get(&field.property).is_secret())
+    }
+
+    /// The object's `id`, if that can be a Pulumi ID.
+    pub(super) fn own_id(&mut self, object: &Object, outputs: &Property) -> Option<String> {
+        let id = as_id(object.value.get("id"))?;
+        if self.is_secret(outputs, "id") {
             self.report.warn(Fault::new(
                 "the provider has put a secret in this object's ID, which Pulumi never encrypts; if that matters, \
                  name the object by a value that is not secret",
             ));
         }
         Some(id)
+    }
+}
+
+pub(super) fn as_id(value: &Value) -> Option<String> {
+    match value.inner() {
+        Value::String(id) if !id.is_empty() => Some(id.to_string()),
+        Value::Number(id) => Some(id.to_string()),
+        _ => None,
+    }
+}
+
+/// The provider has not promised to keep to one item where the manifest flattens a list.
+pub(super) fn warn_of_hidden_items(value: &Value, shape: &Shape, rules: &Type, report: &mut Report) {
+    fn hides(value: &Value, shape: &Shape) -> bool {
+        let member = |name| shape.by_name(name).map_or(shape.element(0), |field| &field.shape);
+        (matches!(shape, Shape::One(_)) && value.elements().len() > 1)
+            || value.elements().iter().any(|item| hides(item, shape.element(0)))
+            || members(value).any(|(name, value)| hides(value, member(name)))
+    }
+    if rules.attributes.values().any(|rule| rule.flatten == Some(true)) {
+        let reason = "the manifest flattens a list here that has several items, and programs see or keep only the \
+                      first; take `flatten` out of the manifest";
+        for field in shape.fields().iter().filter(|field| hides(value.get(&field.name), &field.shape)) {
+            report.warn(Fault::at(&PropertyPath::root(&field.property), reason));
+        }
     }
 }

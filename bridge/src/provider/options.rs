@@ -1,5 +1,7 @@
 //! Holding flags and a manifest to the provider's schema. One that matches nothing would do nothing, in silence.
 
+use std::collections::BTreeSet;
+
 use super::{
     bridged::{Bridged, invoked},
     invoke::Invocable,
@@ -29,25 +31,35 @@ impl Bridged {
         flaws
     }
 
-    /// The flaws in the manifest's entry for a type, which has been mapped to `shape`.
-    pub(super) fn flaws_of(&self, category: Category, name: &str, shape: &Shape) -> Vec<Flaw> {
-        let entry = self.info.manifest.types(category).get(name);
-        entry.map(|entry| audit::of_type(category, name, entry, shape)).unwrap_or_default()
-    }
-
     /// Checks the whole manifest, and so decodes each type that it names.
     pub(super) fn check_manifest(&self) -> Result<()> {
         let (manifest, mut flaws) = (&self.info.manifest, self.evident_flaws());
         for name in self.provider.resource_types().filter(|name| manifest.resources.contains_key(*name)) {
-            flaws.extend(self.flaws_of(Category::Resource, name, &self.map_resource(name)?.shape));
+            flaws.extend(audit::of_type(manifest, Category::Resource, name, &self.map_resource(name)?.shape));
         }
         for (kind, name) in invoked(&self.provider) {
             if manifest.types(kind.into()).contains_key(name) && flaws.len() < MAX_FLAWS {
                 let invocable = Invocable::new(&self.provider, kind, name, self.info.rules(kind.into(), name))?;
-                flaws.extend(self.flaws_of(kind.into(), name, &invocable.outline()));
+                flaws.extend(audit::of_type(manifest, kind.into(), name, &invocable.outline()));
             }
         }
+        flaws.extend(self.unused_auto_name()?);
         Ok(manifest.refuse(flaws)?)
+    }
+
+    fn unused_auto_name(&self) -> Result<Option<Flaw>> {
+        let Some(wanted) = &self.info.manifest.auto_name.attribute else { return Ok(None) };
+        let mut inputs = BTreeSet::new();
+        for name in self.provider.resource_types() {
+            let shape = self.map_resource(name)?.shape;
+            inputs
+                .extend(shape.fields().iter().filter(|field| field.is_string_input()).map(|field| field.name.clone()));
+            if inputs.contains(wanted) {
+                return Ok(None);
+            }
+        }
+        let near = suggestion(wanted, inputs.iter().map(String::as_str));
+        Ok(Some(Flaw::new(&["auto_name", "attribute"], format!("no resource has such a string input{near}"))))
     }
 
     pub(super) fn check_flags(&self, report: &mut Report) -> Result<()> {

@@ -1,9 +1,14 @@
 //! Read, which has three callers: refresh, import and `get`.
 
 use causeway_proto::pulumi as wire;
-use causeway_shim::Object;
+use causeway_shim::{Object, RawState};
 
-use super::{identity::Likeness, lock, memory::Digest, operation::Operation};
+use super::{
+    identity::Likeness,
+    lock,
+    memory::Digest,
+    operation::{MISSING_ID, Operation, as_id},
+};
 use crate::{
     convert::Digits,
     error::{Error, Result},
@@ -55,12 +60,18 @@ impl Operation {
         }
         lock(&self.bridged.memory).refreshed.insert(self.urn.clone(), object.value != prior.value);
         let status = if status == Status::Tainted { status } else { Status::Healthy };
-        let outputs = self.state(&object, status, inputs, outputs);
-        Ok(wire::ReadResponse {
-            id: self.id(&object, &outputs).unwrap_or(id),
-            properties: outputs.to_struct(),
-            inputs: None,
-        })
+        let (is_chosen, outputs) = (self.is_chosen(&id, outputs), self.state(&object, status, inputs, outputs));
+        let id = if is_chosen { id } else { self.own_id(&object, &outputs).unwrap_or(id) };
+        Ok(wire::ReadResponse { id, properties: outputs.to_struct(), inputs: None })
+    }
+
+    /// Whether a package's maker, and not the provider, chose the stored `id`. Dependents have it, so it must stay.
+    fn is_chosen(&self, id: &str, outputs: &Property) -> bool {
+        let is_providers = || match record::load(outputs, Some(id), self.ty.current()).map(|it| it.stored.state) {
+            Ok(RawState::Json(state)) => as_id(state.get("id")).is_none_or(|own| own == id),
+            _ => true,
+        };
+        self.bridged.info.is_tailored() && id != MISSING_ID && !is_providers()
     }
 
     /// Finds an object by its ID. A type that cannot be imported may still be read, with the `arguments` of a `get`.

@@ -6,18 +6,24 @@ use causeway_shim::Value;
 
 use super::{operation::Operation, report::abridged};
 use crate::{
-    convert::{is_blank, literal, show},
+    convert::{is_blank, literal, show, show_in_order},
     diff::{Change, Diff},
-    error::Fault,
+    error::{Fault, suggestion},
     mapping::{Field, RECORD, Shape},
-    path::PropertyPath,
+    path::{PropertyPath, Segment},
     property::Property,
     secrets::{Secrets, mark_paths, mark_sensitive},
 };
 
 impl Operation {
-    /// An update, which applies nothing, for each output that has since become secret or exact.
-    pub(super) fn restated(&mut self, outputs: &Property, old_inputs: &Property, new_inputs: &Property) -> Diff {
+    /// An update, which applies nothing, for each output that has since become secret or exact, or been reshaped by the manifest.
+    pub(super) fn restated(
+        &mut self,
+        value: &Value,
+        outputs: &Property,
+        old_inputs: &Property,
+        new_inputs: &Property,
+    ) -> Diff {
         let (shape, mut marked) = (&self.ty.shape, outputs.clone());
         let mut secrets = self.bridged.config.get().map_or_else(Secrets::default, |(_, secrets)| secrets.clone());
         secrets.learn(new_inputs, shape);
@@ -28,6 +34,13 @@ impl Operation {
         secrets.mark_copies(&mut marked, shape, new_inputs);
         // Merely switching from the Go bridge, which leaves copies of secrets in the open, must show no change.
         let is_switch = outputs.get(RECORD).is_null() && old_inputs == new_inputs;
+        let is_reshaped = |field: &Field| {
+            let mut ruled =
+                self.ty.rules.attributes.iter().filter(|(path, _)| path.split('.').next() == Some(&field.name));
+            let output = outputs.get(&field.property);
+            ruled.any(|(_, rule)| rule.name.is_some() || rule.flatten.is_some() || rule.secret.is_some())
+                && !holds(output, &show_in_order(value.get(&field.name), &field.shape, output))
+        };
         let mut restated = Diff::default();
         for field in shape.fields() {
             let (key, output) = (&field.property, outputs.get(&field.property));
@@ -41,12 +54,27 @@ impl Operation {
                 }
                 true => "is now secret",
                 false if shows_rounded(output, &field.shape) => "is now exact",
+                false if field.name != "id" && is_reshaped(field) => "has a new name or form",
                 false => continue,
             };
             restated.changes.insert(path(), Change::update(false));
             self.report.inform(format!("{key} {why}, so it is stored anew; the object itself does not change"));
         }
         restated
+    }
+
+    /// A path in `ignoreChanges` that a manifest has renamed matches nothing, and so protects nothing.
+    pub(super) fn warn_of_stray(&mut self, ignore: &[String]) {
+        let (shape, is_tailored) = (&self.ty.shape, self.bridged.info.is_tailored());
+        for path in ignore.iter().filter(|_| is_tailored).filter_map(|text| text.parse::<PropertyPath>().ok()) {
+            if let Some(Segment::Key(root)) = path.0.first()
+                && !["*", "id"].contains(&root.as_str())
+                && shape.by_property(root).is_none()
+            {
+                let near = suggestion(root, shape.fields().iter().map(|field| field.property.as_str()));
+                self.report.warn(Fault::new(format!("`ignoreChanges` lists `{root}`, which is no property{near}")));
+            }
+        }
     }
 
     /// The Go bridge's state does not name its type, so all that shows an alias from another is outputs that we lack.
@@ -95,6 +123,15 @@ fn hollow(value: &Value, shape: &Shape) -> Property {
         (Value::List(_) | Value::Set(_), _) => show(&Value::List(Vec::new()), shape),
         (Value::Object(_), _) => show(&Value::Object(Default::default()), shape),
         _ => show(value, shape),
+    }
+}
+
+/// Whether a stored output has all that is `shown` now, in the same places. Bridges differ in the blanks that they store.
+fn holds(stored: &Property, shown: &Property) -> bool {
+    match shown.revealed() {
+        Property::Object(_) => shown.members().all(|(key, member)| holds(stored.get(key), member)),
+        Property::Array(items) => items.iter().enumerate().all(|(index, item)| holds(stored.item(index), item)),
+        leaf => stored.revealed() == leaf || is_blank(&literal(leaf)),
     }
 }
 

@@ -174,7 +174,8 @@ impl Reader {
             members.insert(name.to_owned(), self.value(nodes.get(key), object.get(key), field));
         }
         if node.is_null() && self.is_current {
-            for field in shape.fields().iter().filter(|field| matches!(field.shape, Shape::One(_))) {
+            let is_block = |shape: &Shape| matches!(shape, Shape::One(item) if matches!(**item, Shape::Object(_)));
+            for field in shape.fields().iter().filter(|field| is_block(&field.shape)) {
                 members.entry(field.name.clone()).or_insert(Value::List(Vec::new()));
             }
         }

@@ -207,6 +207,12 @@ fn damaged(key: &str, reason: &str) -> Error {
         .into()
 }
 
+/// The property that a top-level attribute was when `outputs` were written, if they have our record.
+pub(crate) fn property_of(outputs: &Property, name: &str) -> Option<String> {
+    let prior = prior_type::read(outputs.get(RECORD).get("prior").as_str()?, &Shape::Cut)?;
+    Some(prior.by_name(name)?.property.clone())
+}
+
 /// Whether some bridge wrote these properties, and so they are outputs.
 pub(crate) fn is_stored(properties: &Property) -> bool {
     [RECORD, META, DELTA].iter().any(|key| !properties.get(key).is_null())

@@ -53,6 +53,16 @@ fn each_wrong_entry_is_named_with_its_line_and_the_nearest_name() {
         ),
         ("version = '1.0'".into(), "2: version: write one exact version"),
         ("\nrefresh-first = true".into(), "3: there is no key `refresh-first` here; did you mean `refresh_first`?"),
+        ("config.api_key = 'hunter2'".into(), "2: write a table here"),
+        (
+            "auto_name.attribute = 'nmae'".into(),
+            "2: auto_name.attribute: no resource has such a string input; did you mean `name`?",
+        ),
+        ("modules.fixture_net = 'types'".into(), "2: modules.fixture_net: every SDK has a part of that name"),
+        (
+            "modules.fixture_net = 'old'".into(),
+            "2: modules.fixture_net: the module `old` and `fixture_old` would be one file",
+        ),
         ("name = acme".into(), "2: string values must be quoted"),
         (
             wall("attributes.\"rule.prot\".exact = true"),

@@ -39,7 +39,7 @@ fn a_new_repository_pins_the_release_and_records_its_names() {
         manifest.contains("version = \"3.9.0\"") && manifest.contains(&format!("\"zh:{}\"", sha256(&zip))),
         "{manifest}"
     );
-    assert!(read("names.txt").contains("\nresources.random_pet pets:index/pet:Pet\n  id id string\n"));
+    assert!(read("names.txt").contains("\nresources.random_pet pets:index/pet:Pet\n  id id string output\n"));
     assert!(read("Cargo.toml").contains("causeway = { git = 'https://example.test/\"@NAME@' }"));
     stack.causeway(&["new", "pets", "hashicorp/random"]).fails_with("pulumi-pets exists");
     assert_eq!(read("causeway.toml"), manifest);

@@ -207,26 +207,35 @@ fn new_names_leave_an_object_alone_and_a_new_secret_is_encrypted() {
     let manifest = fixture_manifest("1.0.0") + "[resources.fixture_net_wall]\nauto_name.attribute = \"label\"\n";
     add(&stack, &manifest);
     let program = |token, properties| json!({"resources": {"wall": {"type": token, "properties": properties}}});
-    stack.program(program("fixture:NetWall", json!({"zone": "a", "rules": [{"port": 1}]})));
+    stack.program(program("fixture:NetWall", json!({"zone": "a", "name": "other", "rules": [{"port": 1}]})));
     stack.up();
     let before = stack.fixture().cloud();
     assert!(stack.stored().0.to_string().contains("pin-8642"));
 
-    let renames = r#"module = "net"
+    let renames = r#"module = "guard"
         name = "Wall"
-        aliases = ["fixture:index/netWall:NetWall"]
+        id = "{zone}"
         attributes.label.name = "title"
         attributes.zone.name = "place"
         attributes.rule.flatten = true
-        attributes.pin.secret = true"#;
+        attributes.name.name = "label"
+        attributes.pin = { name = "code", secret = true }"#;
     add(&stack, &(manifest + renames));
-    stack.program(program("fixture:net:Wall", json!({"place": "a", "rule": {"port": 1}})));
+    stack.program(program("fixture:guard:Wall", json!({"place": "a", "label": "other", "rule": {"port": 1}})));
     stack.fixture().take_calls();
     assert_eq!(stack.up().ops("wall"), ["update"]);
     assert_eq!((stack.fixture().cloud(), stack.fixture().calls_to("ApplyResourceChange")), (before, Vec::new()));
     let state = stack.stored();
-    assert_eq!(state.resource("wall")["type"], "fixture:net/wall:Wall");
+    assert_eq!(state.resource("wall")["type"], "fixture:guard/wall:Wall");
     assert_eq!(state.outputs("wall")["rule"], json!({"port": 1}));
     assert!(!state.0.to_string().contains("pin-8642"));
-    stack.preview().assert_no_changes();
+    stack.refresh();
+    assert_eq!(stack.stored().resource("wall")["id"], state.resource("wall")["id"]);
+
+    let mut ignoring = program("fixture:guard:Wall", json!({"place": "a", "label": "other", "rule": {"port": 1}}));
+    ignoring["resources"]["wall"]["options"] = json!({"ignoreChanges": ["rules"]});
+    stack.program(ignoring);
+    let preview = stack.preview();
+    preview.assert_no_changes();
+    assert_one_says(&preview.messages("warning"), &["`ignoreChanges` lists `rules`", "did you mean `rule`?"]);
 }

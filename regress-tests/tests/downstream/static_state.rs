@@ -50,13 +50,13 @@ fn take_over(with_deltas: bool) {
             "rules": [{"fromPort": 80}, {"fromPort": 53, "protocol": "udp"}],
         });
         let timed = json!({"customTimeouts": {"delete": "3m"}});
-        json!({"resources": {"full": wall(full, json!({})), "bare": wall(json!({}), json!({})), "timed": wall(json!({}), timed)}})
+        json!({"resources": {"full": wall(full, json!({})), "bare": wall(json!({}), json!({})), "timed": wall(json!({}), timed), "plain": {"type": "static:Plain"}}})
     };
     stack.program(program(5));
     stack.up();
     let mut state = stack.export();
     let (inputs, outputs) = (&state.resource("full")["inputs"], &state.resource("full")["outputs"]);
-    assert_eq!(inputs["__defaults"], json!(["minSize", "name"]));
+    assert_eq!(inputs["__defaults"], json!(["minSize", "name", "owner"]));
     assert!(outputs["__meta"].as_str().unwrap().starts_with(r#"{"e2bfb730-"#), "{outputs}");
     assert_eq!((outputs.get("backup"), &outputs["serial"]), (Some(&Value::Null), &json!("4711")));
     // The Go bridge's older releases wrote no delta.
@@ -89,6 +89,10 @@ fn take_over(with_deltas: bool) {
     assert_eq!(after.resource("full")["id"], state.resource("full")["id"]);
     assert!(is_secret(&after.resource("full")["outputs"]["password"]));
 
+    stack.refresh();
+    stack.preview().assert_no_changes();
+    assert_eq!(stack.stored().resource("bare")["id"], state.resource("bare")["id"]);
+    take_calls(&stack);
     stack.destroy();
     let deletes: Vec<_> =
         take_calls(&stack).into_iter().map(|(what, call)| json!([what, call["delete_minutes"]])).collect();

@@ -40,6 +40,8 @@ fn an_upgrade_that_renames_or_reshapes_is_told_and_can_be_undone() {
         names("check").fails_with("resources.fixture_foobar.rule was `rule: object`, and is now `rules: object[]`");
     told.assert_says("was `acme:index/foobar:Foobar`, and is now `acme:index/foobarV2:FoobarV2`");
 
+    names("record").fails_with("Objects stored as acme:index/foobar:Foobar would be replaced");
+
     text.extend(
         told.stderr
             .lines()
@@ -53,7 +55,7 @@ fn an_upgrade_that_renames_or_reshapes_is_told_and_can_be_undone() {
     fs::write(&manifest, &text).unwrap();
     names("check").fails_with("`zones` has that name too");
     fs::write(&manifest, text + "[resources.fixture_foobar.attributes.zones]\nname = \"moreZones\"").unwrap();
-    names("check").fails_with("nothing has changed form, but names.txt lacks 2 of the package's names");
+    names("check").fails_with("nothing has changed form, but names.txt lacks 3 of the package's names");
     names("record").success();
     names("check").success();
 

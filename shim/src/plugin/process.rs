@@ -75,7 +75,10 @@ impl Process {
 
     pub(super) fn remove_at_exit(&self, socket: &Path) {
         #[cfg(unix)]
-        if socket.metadata().is_ok_and(|file| std::os::unix::fs::FileTypeExt::is_socket(&file.file_type())) {
+        let is_socket = |file: std::fs::Metadata| std::os::unix::fs::FileTypeExt::is_socket(&file.file_type());
+        #[cfg(not(unix))]
+        let is_socket = |_| false;
+        if socket.metadata().is_ok_and(is_socket) {
             _ = self.socket.set(socket.to_owned());
         }
     }

@@ -21,6 +21,7 @@ import (
 	shimv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
 	pulumidiag "github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
 const version = "1.0.0"
@@ -36,14 +37,18 @@ func main() {
 		Version: version,
 		Resources: map[string]*tfbridge.ResourceInfo{"static_net_wall": {
 			Tok: "static:net/firewall:Firewall",
+			ComputeID: func(_ context.Context, state resource.PropertyMap) (resource.ID, error) {
+				return resource.ID("wall/" + state["name"].StringValue()), nil
+			},
 			Fields: map[string]*tfbridge.SchemaInfo{
 				"name":     tfbridge.AutoName("name", 255, "-"),
 				"max_size": {Name: "limit"},
+				"owner":    {Default: &tfbridge.DefaultInfo{Value: "Pulumi"}},
 				"serial":   {Type: "string"},
 				"zone":     {MaxItemsOne: tfbridge.True()},
 			},
 			Docs: &tfbridge.DocInfo{Markdown: []byte(" ")},
-		}},
+		}, "static_plain": {Tok: "static:index/plain:Plain", Docs: &tfbridge.DocInfo{Markdown: []byte(" ")}}},
 	}
 	quiet := pulumidiag.DefaultSink(io.Discard, io.Discard, pulumidiag.FormatOptions{Color: colors.Never})
 	spec, err := tfgen.GenerateSchemaWithOptions(
@@ -69,6 +74,7 @@ func provider() *schema.Provider {
 		Schema: map[string]*schema.Schema{
 			"name":     {Type: schema.TypeString, Required: true, ForceNew: true},
 			"min_size": {Type: schema.TypeInt, Optional: true, Default: 2, ForceNew: true},
+			"owner":    {Type: schema.TypeString, Optional: true, ForceNew: true},
 			"max_size": optional(schema.TypeInt),
 			"note":     optional(schema.TypeString),
 			"serial":   {Type: schema.TypeInt, Computed: true},
@@ -110,7 +116,17 @@ func provider() *schema.Provider {
 	}
 	wall.CreateContext, wall.ReadContext = call("create"), call("read")
 	wall.UpdateContext, wall.DeleteContext = call("update"), call("delete")
-	return &schema.Provider{ResourcesMap: map[string]*schema.Resource{"static_net_wall": wall}}
+	// With no version and no timeouts, its state has no __meta. It names itself.
+	plain := &schema.Resource{
+		Schema: map[string]*schema.Schema{"name": {Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true}},
+		Create: func(data *schema.ResourceData, _ any) error {
+			data.SetId("plain")
+			return data.Set("name", "chosen-by-the-provider")
+		},
+		Read:   schema.Noop,
+		Delete: schema.RemoveFromState,
+	}
+	return &schema.Provider{ResourcesMap: map[string]*schema.Resource{"static_net_wall": wall, "static_plain": plain}}
 }
 
 func record(line map[string]any) error {
