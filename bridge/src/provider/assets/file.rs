@@ -57,10 +57,12 @@ fn lock(path: &Path) -> io::Result<File> {
         file.lock()?;
         // Whoever we waited for has removed this file, so it locks nobody out.
         #[cfg(unix)]
-        if std::os::unix::fs::MetadataExt::nlink(&file.metadata()?) == 0 {
-            continue;
+        let is_removed = std::os::unix::fs::MetadataExt::nlink(&file.metadata()?) == 0;
+        #[cfg(not(unix))]
+        let is_removed = false;
+        if !is_removed {
+            return Ok(file);
         }
-        return Ok(file);
     }
 }
 
