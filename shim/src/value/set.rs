@@ -99,6 +99,9 @@ fn sketch(value: &Value, ty: &Type, out: &mut String) {
 
 /// Go's `%.10g`.
 fn ten_digits(number: &Number) -> String {
+    if let Some(short) = number.to_i64().filter(|integer| integer.unsigned_abs() < 10_000_000_000) {
+        return short.to_string();
+    }
     let scientific = format!("{:.9e}", number.to_f64());
     let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
     match exponent.parse().unwrap_or(0) {
@@ -132,6 +135,13 @@ mod tests {
         assert!(ty.orders_sets());
         set.order_sets(&ty);
         assert_eq!(set.elements(), [unknown, known]);
+    }
+
+    #[test]
+    fn numbers_are_sketched_as_go_prints_them() {
+        for (number, go) in [("0", "0"), ("-9999999999", "-9999999999"), ("10000000000", "1e+10"), ("0.5", "0.5")] {
+            assert_eq!(super::ten_digits(&number.parse().unwrap()), go);
+        }
     }
 
     #[test]
