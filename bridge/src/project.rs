@@ -39,6 +39,20 @@ impl Project {
         name.with_context(|| format!("{} has no `name`; give it one, as text", self.file.display()))
     }
 
+    /// Where the YAML host looks for a `Main.yaml`, if it runs this project.
+    pub(crate) fn yaml_folder(&self) -> Result<Option<PathBuf>> {
+        let project = read(&self.file)?;
+        let is_yaml = project["runtime"] == "yaml" || project["runtime"]["name"] == "yaml";
+        let folder = self.folder().join(project["main"].as_str().unwrap_or_default());
+        Ok(folder.canonicalize().ok().filter(|_| is_yaml))
+    }
+
+    /// Whether the project's own file holds a program, which a `Main.yaml` would displace.
+    pub(crate) fn has_program(&self) -> Result<bool> {
+        let project = read(&self.file)?;
+        Ok(["resources", "outputs"].iter().any(|key| project[key].as_object().is_some_and(|all| !all.is_empty())))
+    }
+
     pub(crate) fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
     }

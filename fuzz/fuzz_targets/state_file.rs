@@ -18,7 +18,10 @@ fn objects(file: StateFile) -> Vec<String> {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     _ = Locked::read(input);
     let Ok(file) = StateFile::read(input) else { return };
-    let written = file.write().expect("what came from JSON has a form in JSON");
+    let written = match file.write() {
+        Ok(written) => written,
+        Err(error) => return assert!(error.to_string().contains("different providers"), "{error}"),
+    };
     match StateFile::read(written.as_bytes()) {
         Ok(again) => assert_eq!(objects(again), objects(file)),
         Err(error) => assert!(error.to_string().contains("cycle"), "{error}"),

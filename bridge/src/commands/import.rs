@@ -1,7 +1,7 @@
 //! `causeway state import`.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     io::{Read, Write},
     path::{Path, PathBuf},
     time::{SystemTime, UNIX_EPOCH},
@@ -19,6 +19,7 @@ use super::{
     installer,
     jobs::run_all,
     mirror::request,
+    program_file::ProgramFile,
     pulumi::{Stack, ensure_settled},
     uuid, write_private,
 };
@@ -27,9 +28,10 @@ use crate::{
     info::Source,
     moving::{
         deployment::{self, STACK, resources},
-        import::{Fate, Home, Moved, Provider},
+        fates::Fate,
+        import::{Home, Moved, Provider},
         packages::Packages,
-        program::{self, Program},
+        program,
     },
     project::{Project, Sdk},
     property::Property,
@@ -51,6 +53,9 @@ pub(super) struct Arguments {
     /// Also write a matching Pulumi YAML program, such as Main.yaml. Its secrets go into the stack's config
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
+    /// Let a provider with an alias, or in a module, take all its settings from the environment
+    #[arg(long)]
+    allow_no_settings: bool,
     /// Show what would be imported, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -63,6 +68,7 @@ struct Scene {
     /// The stack's state with its secrets shown, and its config.
     revealed: Value,
     settings: Property,
+    allows_no_settings: bool,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
@@ -74,47 +80,51 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     std::env::set_current_dir(project.folder())?;
     let before = stack.export()?;
     ensure_settled(&before)?;
+    ensure!(
+        !before.get("deployment").get("secrets_providers").is_null(),
+        "the stack's state names no secrets provider yet; first run `pulumi up` with a program that has no resources"
+    );
     let scene = Scene {
         home: home(stack, &project, &before)?,
         packages,
         revealed: if resources(&before).next().is_some() { stack.reveal()? } else { Value::Null },
         settings: stack.settings()?,
+        allows_no_settings: arguments.allow_no_settings,
     };
-    let mut report = String::new();
-    let mut moved = runtime()?.block_on(adopt(&file, &scene, &mut report)).context("nothing was imported")?;
+    let prepare = || {
+        let mut moved = runtime()?.block_on(adopt(&file, &scene))?;
+        let fates = moved.fates(&scene.revealed)?;
+        let joined = moved.resources.iter().zip(&fates).filter(|(_, fate)| **fate == Fate::Added);
+        if let Some(provider) = joined.map(|((_, at), _)| &moved.providers[*at]).find(|it| it.is_outdated) {
+            bail!("the config has other settings than {} was deployed with; run `pulumi up` first", provider.urn);
+        }
+        let place =
+            |path| ProgramFile::new(path, program::write(&moved), &project, &scene.settings, moved.has_others(&before));
+        let program = path.transpose()?.map(place).transpose()?;
+        anyhow::Ok((moved, fates, program))
+    };
+    let (moved, fates, program) = prepare().context("nothing was imported")?;
     if file.is_early {
-        moved.spread_secrets();
+        say("warning: Terraform 0.x marked few secrets, and recorded no dependency that passed through a variable; \
+             read the program before you commit it, and a preview before you destroy");
     }
-    let fates = moved.fates(&scene.revealed).context("nothing was imported")?;
-    let program = path.transpose()?.map(|path| (path, program::write(&moved)));
-    if let Some((path, program)) = &program {
-        ensure!(path.parent().is_some_and(Path::is_dir), "the folder of {} does not exist; make it", path.display());
-        let is_free = !path.exists() || fs::read(path)? == program.text.as_bytes();
-        ensure!(is_free, "{} exists, so nothing was imported; give --program another name", path.display());
-    }
-    report += &describe(&moved, &fates, *dry_run);
-    let added = fates.iter().filter(|fate| **fate == Fate::Added).count();
+    let mut report = describe(&moved, &fates, *dry_run);
+    let (added, name) = (fates.iter().filter(|fate| **fate == Fate::Added).count(), &scene.home.stack);
     if *dry_run {
-        return Ok(format!(
-            "{report}Would import {} into {}. Nothing was changed.\n",
-            counted(added),
-            scene.home.stack
-        ));
+        return Ok(format!("{report}Would import {} into {name}. Nothing was changed.\n", counted(added)));
     }
     if added > 0 {
         let mut after = before.clone();
         moved.add_to(&mut after, &scene.home, &fates);
-        let backup = commit(stack, &scene.home, &before, &after)?;
-        report += &format!("Saved the stack's earlier state as {}\n", project.folder().join(backup).display());
+        commit(stack, &scene.home, &before, &after)?;
     }
-    report += &format!("Imported {} into {}.\n", counted(added), scene.home.stack);
+    report += &format!("Imported {} into {name}.\n", counted(added));
     let is_used = |sdk: &Sdk| moved.providers.iter().any(|provider| provider.sdk == *sdk);
     let additions: Vec<_> = scene.packages.lacking().filter(|sdk| is_used(sdk)).filter_map(package_add).collect();
     match program {
-        Some((path, program)) => {
+        Some(program) => {
             let unfinished = "the objects are in the stack, but the program is not complete; run this command again";
-            install(&path, &program, stack, &additions).context(unfinished)?;
-            report += &format!("Wrote {}. Next, run `pulumi preview`.\n", path.display());
+            report += &program.write(stack, &additions).context(unfinished)?;
         }
         None => {
             report += "`pulumi up` deletes what the program does not declare; --program writes one that matches.\n";
@@ -122,6 +132,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
         }
     }
     Ok(report)
+}
+
+/// Tells the user at once what they must know even if a later step fails.
+fn say(line: &str) {
+    _ = writeln!(std::io::stderr(), "{line}");
 }
 
 fn read(path: &Path) -> Result<StateFile> {
@@ -160,7 +175,7 @@ fn first_two(urn: &str) -> [String; 2] {
 }
 
 /// Runs each provider configuration in turn on its objects.
-async fn adopt<'a>(file: &'a StateFile, scene: &Scene, report: &mut String) -> Result<Moved<'a>> {
+async fn adopt<'a>(file: &'a StateFile, scene: &Scene) -> Result<Moved<'a>> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (position, instance) in file.instances.iter().enumerate() {
         let package = scene.packages.choose(&instance.provider, instance.address.type_name())?;
@@ -181,13 +196,19 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene, report: &mut String) -> R
             (settings, _) => settings.clone(),
         };
         let remedy = format!("a state holds no settings, so give each with `pulumi config set {namespace}:NAME VALUE`");
-        *report += &format!("Provider {name}: {}, from {}\n", spell(&sdk.info.source), origin.name());
+        say(&format!("Provider {name}: {}, from {}", spell(&sdk.info.source), origin.name()));
+        if let Some(rival) = scene.packages.rival(sdk) {
+            say(&format!("warning: a program runs the project's release, {rival}; see `causeway upgrade-check`"));
+        }
         let provider = Direct::with(&sdk.info, async |direct| {
+            if direct.has_settings() && settings.is_null() {
+                let lack = format!("the provider {name} has no settings but the environment's; {remedy}");
+                // In another region or account it would take its objects for gone, or delete their namesakes.
+                ensure!(config.is_default() || scene.allows_no_settings, "{lack}, or give --allow-no-settings");
+                say(&format!("warning: {lack}"));
+            }
             let inputs = direct.configure(&settings).await;
             let inputs = inputs.with_context(|| format!("cannot configure the provider {name} ({remedy})"))?;
-            if direct.has_settings() && inputs.members().next().is_none() {
-                notes.push(format!("the provider {name} has no settings but the environment's; {remedy}"));
-            }
             let tokens = direct.tokens();
             let jobs = positions.iter().map(|position| {
                 let (direct, instance) = (direct.clone(), file.instances[*position].clone());
@@ -208,17 +229,24 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene, report: &mut String) -> R
                 }
             }
             let id = existing.map_or_else(uuid, |it| it.text("id").into());
+            // Secrets are left aside, since short-lived credentials differ in every run.
+            let is_outdated = existing.is_some_and(|existing| {
+                let [old, new] = [&existing.settings(), &inputs].map(|settings| direct.typed(settings));
+                let differs =
+                    |key| !old.get(key).is_secret() && !new.get(key).is_secret() && old.get(key) != new.get(key);
+                old.members().chain(new.members()).any(|(key, _)| differs(key))
+            });
             let inputs = if config.is_default() { inputs } else { direct.typed(&inputs) };
-            Ok(Provider { urn, id, sdk: sdk.clone(), is_default: config.is_default(), inputs })
+            Ok(Provider { urn, id, sdk: sdk.clone(), is_default: config.is_default(), is_outdated, inputs })
         });
         let provider = provider.await?;
         providers.push(provider);
     }
-    abridged(notes.into_iter(), MAX_LINES).iter().for_each(|note| _ = writeln!(std::io::stderr(), "warning: {note}"));
+    abridged(notes.into_iter(), MAX_LINES).iter().for_each(|note| say(&format!("warning: {note}")));
     if !errors.is_empty() {
         return Err(Error::msg(abridged(errors.into_iter(), MAX_LINES).join("\n")));
     }
-    Ok(Moved { file, providers, resources: adopted.into_values().collect() })
+    Ok(Moved::new(file, providers, adopted.into_values().collect()))
 }
 
 fn no_such_type(address: &InstanceAddress) -> String {
@@ -236,12 +264,17 @@ fn spell(source: &Source) -> String {
 /// A line for each object that needs a word, or in a dry run for all.
 fn describe(moved: &Moved, fates: &[Fate], lists_all: bool) -> String {
     let mut lines = Vec::new();
-    for ((instance, (resource, _)), fate) in moved.file.instances.iter().zip(&moved.resources).zip(fates) {
+    let needed: HashSet<_> = moved.file.instances.iter().flat_map(|instance| &instance.dependencies).collect();
+    for (position, (instance, fate)) in moved.file.instances.iter().zip(fates).enumerate() {
+        let (resource, _) = &moved.resources[position];
         let (sign, remark) = match fate {
             Fate::Added if instance.is_deposed => ('+', "; deposed, so the next `pulumi up` deletes it"),
+            Fate::Added if instance.is_tainted && needed.contains(&position) => {
+                ('+', "; tainted, so the next `pulumi up` replaces it. Make its dependents refer to it first")
+            }
             Fate::Added if instance.is_tainted => ('+', "; tainted, so the next `pulumi up` replaces it"),
-            Fate::Changed => ('!', "; the stack has this name and ID with other outputs, and keeps those"),
-            Fate::Superseded => ('!', "; deposed, and left out because the stack has this name already"),
+            Fate::Changed => ('!', "; the stack has it with other outputs, and keeps those"),
+            Fate::Superseded => ('!', "; deposed, and left out because this file has been imported before"),
             _ if !lists_all => continue,
             Fate::Added => ('+', ""),
             Fate::Present => ('=', "; in the stack already"),
@@ -260,13 +293,8 @@ pub(super) fn counted(resources: usize) -> String {
     format!("{resources} resource{}", if resources == 1 { "" } else { "s" })
 }
 
-/// Replaces the stack's state in one step, and returns the name of its backup.
-fn commit(stack: &Stack, home: &Home, before: &Value, after: &Value) -> Result<PathBuf> {
-    ensure!(
-        !before.get("deployment").get("secrets_providers").is_null(),
-        "the stack's state names no secrets provider yet, so nothing was imported; first run `pulumi up` with a \
-         program that has no resources"
-    );
+/// Saves a backup, and replaces the stack's state in one step.
+fn commit(stack: &Stack, home: &Home, before: &Value, after: &Value) -> Result<()> {
     // An import takes no lock, and would erase whatever an `up` has made meanwhile.
     let now = stack.export()?;
     ensure_settled(&now)?;
@@ -275,23 +303,14 @@ fn commit(stack: &Stack, home: &Home, before: &Value, after: &Value) -> Result<P
         "the stack changed while this ran, so nothing was imported; run it again"
     );
     let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
-    let backup = PathBuf::from(format!("{}.backup-{time}.json", home.stack));
+    let backup = std::path::absolute(format!("{}.backup-{time}.json", home.stack))?;
     write_private(&backup, &json::encode(before)?)?;
-    stack.import(after).map(|()| backup)
+    say(&format!("Saved the stack's earlier state as {}", backup.display()));
+    stack.import(after)
 }
 
 /// The words that add a package to the project.
 fn package_add(sdk: &Sdk) -> Option<Vec<String>> {
     let Source::Remote { url, version } = &sdk.info.source else { return None };
     Some(["package", "add", &format!("causeway@{VERSION}"), url, version].map(String::from).into())
-}
-
-fn install(path: &Path, program: &Program, stack: &Stack, additions: &[Vec<String>]) -> Result<()> {
-    for words in additions {
-        super::pulumi::run(&words.iter().map(String::as_str).collect::<Vec<_>>(), None, "")?;
-    }
-    if let Some((key, secrets)) = &program.secrets {
-        stack.run(&["config", "set", "--secret", key], secrets)?;
-    }
-    Ok(fs::write(path, &program.text)?)
 }

@@ -13,6 +13,7 @@ mod names;
 mod new;
 mod pin;
 pub(crate) mod plugin;
+mod program_file;
 mod pulumi;
 mod stand_in;
 mod untaint;

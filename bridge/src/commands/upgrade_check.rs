@@ -111,7 +111,7 @@ async fn rehearse<'a>(state: &'a Value, config: &Property, source: &Source) -> R
             }
         });
         for ((position, resource), forecast) in users.iter().zip(forecasts.await?) {
-            checked.insert(*position, (*resource, old.source.release().1.to_owned(), forecast));
+            checked.insert(*position, (*resource, old.source.release().1.to_owned(), forecast.under_engine(*resource)));
         }
     }
     let replaced = checked.values().filter(|(.., forecast)| forecast.outcome == Outcome::Replace);

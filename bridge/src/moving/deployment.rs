@@ -67,9 +67,13 @@ impl<'a> Resource<'a> {
         format!("{}::{}", self.urn(), self.text("id"))
     }
 
-    /// Whether the engine made this provider from the stack's config.
+    /// The URN of its provider.
+    pub(crate) fn provider_urn(self) -> &'a str {
+        self.text("provider").rsplit_once("::").map_or("", |(urn, _)| urn)
+    }
+
     pub(crate) fn is_default_provider(self) -> bool {
-        self.name() == "default" || self.name().starts_with("default_")
+        is_default_provider(self.name())
     }
 
     /// The package of this provider, if it is a bridged one.
@@ -93,6 +97,11 @@ impl<'a> Resource<'a> {
 /// The last part of `urn:pulumi:STACK::PROJECT::TYPES::NAME`.
 pub(crate) fn name(urn: &str) -> &str {
     urn.splitn(4, "::").last().unwrap_or_default()
+}
+
+/// Whether the provider of this name is one that the engine made from the stack's config.
+pub(crate) fn is_default_provider(name: &str) -> bool {
+    name == "default" || name.starts_with("default_")
 }
 
 fn text(value: &Value) -> &str {

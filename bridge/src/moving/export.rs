@@ -48,25 +48,28 @@ pub(crate) fn state_file(
 ) -> Result<(StateFile, Vec<String>)> {
     let addresses = addresses(state, &released)?;
     let (mut file, mut left_out) = (StateFile::default(), Vec::new());
-    // By URN, the instances that a dependency on it comes to; and the parent of each component.
-    let (mut reach, mut components) = (HashMap::<&str, BTreeSet<usize>>::new(), HashMap::<&str, &str>::new());
+    // By URN, the instances that a dependency on it comes to; and each component's parent, with what it depends on.
+    let mut reach = HashMap::<&str, BTreeSet<usize>>::new();
+    let mut components = HashMap::<&str, (&str, BTreeSet<usize>)>::new();
     for (position, resource) in resources(state).enumerate() {
         let (urn, token, mut parent) = (resource.urn(), resource.text("type"), resource.text("parent"));
-        // Pulumi deletes a resource before its parent and its provider, too.
-        let provider = resource.text("provider").rsplit_once("::").map(|(urn, _)| urn);
-        let owner = Some(parent).filter(|parent| !components.contains_key(parent));
-        let needs = resource.texts("dependencies").chain(resource.sources()).chain(provider).chain(owner);
-        let needs: BTreeSet<_> = needs.filter_map(|urn| reach.get(urn)).flatten().copied().collect();
+        // Pulumi deletes a resource before these, too.
+        let others = [resource.provider_urn(), resource.text("deletedWith")];
+        let needs = resource.texts("dependencies").chain(resource.texts("replaceWith")).chain(resource.sources());
+        let inherited = components.get(parent).map(|(_, needs)| needs).or(reach.get(parent));
+        let needs = needs.chain(others).filter_map(|urn| reach.get(urn)).chain(inherited);
+        let needs: BTreeSet<_> = needs.flatten().copied().collect();
         let (Some((object, provider)), Some(address)) = (released.remove(&position), addresses.get(urn)) else {
-            reach.entry(urn).or_default().extend(needs);
+            reach.entry(urn).or_default().extend(&needs);
             if token == STACK {
                 let output = |(name, it): (&str, &Property)| (name.into(), (literal(it), it.any(&Property::is_secret)));
                 file.outputs.extend(resource.properties("outputs").members().map(output));
             } else if !resource.is("custom") {
-                components.insert(urn, parent);
+                components.insert(urn, (parent, needs));
                 left_out.push(format!("{} ({token}): it is a component, and no object", resource.name()));
             } else if !token.starts_with(PROVIDERS) {
-                let why = objection(resource).unwrap_or("its package is not a bridged Terraform provider");
+                let why = objection(resource)
+                    .unwrap_or("its package was not added with a Terraform provider as its parameter");
                 left_out.push(format!("{} ({token}): {why}", resource.name()));
             }
             continue;
@@ -74,9 +77,12 @@ pub(crate) fn state_file(
         reach.entry(urn).or_default().insert(file.instances.len());
         // A component stands for all that is in it.
         for _ in 0..components.len() {
-            let Some(above) = components.get(parent) else { break };
+            let Some((above, _)) = components.get(parent) else { break };
             reach.entry(parent).or_default().insert(file.instances.len());
             parent = above;
+        }
+        if resource.is("protect") {
+            left_out.push(format!("the `protect` of {}: give {address} a `prevent_destroy`", resource.name()));
         }
         let mut instance = Instance::new(address.clone(), provider, object.stored);
         instance.is_deposed = resource.is("delete");
@@ -132,15 +138,17 @@ fn dependencies_lead_through_what_is_left_out_and_names_stay_apart() {
         resource("native", true, "", &["outer"]),
         resource("x.a", true, "", &["native"]),
         resource("y.child", true, "x.a", &[]),
+        resource("later", false, "", &["a"]),
+        resource("heir", true, "later", &[]),
     ];
     let state = causeway_shim::json::parse(&json!({"deployment": {"resources": all}}).to_string()).unwrap();
-    let released = [2, 3, 5, 6].map(|position| {
+    let released = [2, 3, 5, 6, 8].map(|position| {
         let stored = Stored::new(causeway_shim::RawState::Json(Value::Null), 0, "");
         let object = Released { type_name: "x".into(), stored, is_tainted: false, sensitive: Vec::new() };
         (position, (object, ProviderConfig::default_of(&"x".parse().unwrap())))
     });
     let (file, left_out) = state_file(&state, released.into()).unwrap();
     let found: Vec<_> = file.instances.iter().map(|it| format!("{} {:?}", it.address, it.dependencies)).collect();
-    assert_eq!(found, ["x.a_2 []", "x.sibling []", "x.a [0, 1]", "x.y_child [2]"]);
-    assert_eq!(left_out.len(), 3);
+    assert_eq!(found, ["x.a_2 []", "x.sibling []", "x.a [0, 1]", "x.y_child [2]", "x.heir [0]"]);
+    assert_eq!(left_out.len(), 4);
 }

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Result, bail};
 use causeway_shim::{
     Step, Value,
     statefile::{Instance, ProviderConfig, StateFile},
 };
 
-use super::deployment::{self, PROVIDERS, Resource, STACK, resources, to_json};
+use super::{
+    deployment::{PROVIDERS, STACK, resources, to_json},
+    fates::Fate,
+};
 use crate::{
-    convert::{literal, show},
+    convert::show,
     mapping::Shape,
     project::Sdk,
     property::Property,
@@ -44,6 +46,8 @@ pub(crate) struct Provider {
     pub(crate) id: String,
     pub(crate) sdk: Sdk,
     pub(crate) is_default: bool,
+    /// Whether the stack has it already, with other settings than its config now gives.
+    pub(crate) is_outdated: bool,
     /// Its settings: for a default provider as text, and for another as a YAML program gives them.
     pub(crate) inputs: Property,
 }
@@ -63,24 +67,33 @@ pub(crate) struct Moved<'a> {
     pub(crate) providers: Vec<Provider>,
     /// For each of the file's instances, its resource and the position of its provider.
     pub(crate) resources: Vec<(Adopted, usize)>,
+    /// The root module's outputs.
+    pub(crate) outputs: Property,
 }
 
-/// What an import does with one object.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fate {
-    Added,
-    /// The stack has it already.
-    Present,
-    /// The stack has it under that name and ID, with other outputs.
-    Changed,
-    /// It is deposed, and the stack has its successor but not itself: Pulumi has probably deleted it since.
-    Superseded,
-}
+impl<'a> Moved<'a> {
+    pub(crate) fn new(file: &'a StateFile, providers: Vec<Provider>, resources: Vec<(Adopted, usize)>) -> Moved<'a> {
+        let output = |(name, (value, is_sensitive)): (&String, &(Value, bool))| {
+            let shown = show(value, &Shape::Dynamic);
+            (name.clone(), if *is_sensitive { shown.secret() } else { shown })
+        };
+        let mut moved = Moved { file, providers, resources, outputs: file.outputs.iter().map(output).collect() };
+        if file.is_early {
+            moved.spread_secrets();
+        }
+        moved
+    }
 
-impl Moved<'_> {
+    /// Whether a stack has resources besides these, which another program must declare.
+    pub(crate) fn has_others(&self, state: &Value) -> bool {
+        let own: BTreeSet<_> = self.resources.iter().map(|(resource, _)| resource.urn.as_str()).collect();
+        let is_plumbing = |token: &str| token == STACK || token.starts_with(PROVIDERS);
+        resources(state).any(|it| !is_plumbing(it.text("type")) && !own.contains(it.urn()))
+    }
+
     /// Makes secret what each resource has copied from the secrets of those that it depends on. An early file does not
     /// say, and the copies would be in the open, in the program too.
-    pub(crate) fn spread_secrets(&mut self) {
+    fn spread_secrets(&mut self) {
         let mut held = Vec::<Secrets>::new();
         for (instance, (Adopted { inputs, outputs, .. }, _)) in self.file.instances.iter().zip(&mut self.resources) {
             let (mut taken, mut own) = (Secrets::default(), Secrets::default());
@@ -93,45 +106,9 @@ impl Moved<'_> {
             held.push(own);
             shown.members().for_each(|(key, output)| outputs.set(key, output.clone()));
         }
-    }
-
-    /// The root module's outputs, as a stack's.
-    pub(crate) fn outputs(&self) -> Property {
-        let output = |(name, (value, is_sensitive)): (&String, &(Value, bool))| {
-            let shown = show(value, &Shape::Dynamic);
-            (name.clone(), if *is_sensitive { shown.secret() } else { shown })
-        };
-        self.file.outputs.iter().map(output).collect()
-    }
-
-    /// What becomes of each object in a stack whose state, with its secrets shown, is `revealed`.
-    pub(crate) fn fates(&self, revealed: &Value) -> Result<Vec<Fate>> {
-        let mut by_urn = HashMap::<_, Vec<Resource>>::new();
-        resources(revealed).for_each(|resource| by_urn.entry(resource.urn()).or_default().push(resource));
-        let (mut fates, mut taken) = (Vec::new(), Vec::new());
-        for (instance, (new, _)) in self.file.instances.iter().zip(&self.resources) {
-            let namesakes = by_urn.get(new.urn.as_str()).map_or(&[][..], Vec::as_slice);
-            let same_id = || namesakes.iter().filter(|old| old.text("id") == new.id);
-            fates.push(match namesakes {
-                [] => Fate::Added,
-                _ if same_id().any(|old| is_alike(&old.properties("outputs"), &new.outputs)) => Fate::Present,
-                _ if instance.is_deposed => Fate::Superseded,
-                _ if same_id().next().is_some() => Fate::Changed,
-                _ => {
-                    taken.push(deployment::name(&new.urn));
-                    continue;
-                }
-            });
-        }
-        if !taken.is_empty() {
-            bail!(
-                "the stack has other objects under {} of the names: {}; rename them with `pulumi state rename`, or \
-                 import into another stack",
-                taken.len(),
-                taken[..taken.len().min(20)].join(", ")
-            );
-        }
-        Ok(fates)
+        let mut all = Secrets::default();
+        held.iter().for_each(|own| all.extend(own));
+        all.mark_copies(&mut self.outputs, &Shape::Dynamic, &Property::Null);
     }
 
     /// Adds the objects that are to be added to `state`, with their providers and the outputs that it lacks.
@@ -156,7 +133,7 @@ impl Moved<'_> {
         if let Some(Value::Object(root)) = all.get_mut(root)
             && let Value::Object(outputs) = root.entry("outputs".into()).or_insert(object([]))
         {
-            self.outputs().members().for_each(|(name, it)| _ = outputs.entry(name.into()).or_insert(to_json(it)));
+            self.outputs.members().for_each(|(name, it)| _ = outputs.entry(name.into()).or_insert(to_json(it)));
         }
     }
 
@@ -202,14 +179,8 @@ fn provider(provider: &Provider, parent: &str) -> Value {
 }
 
 /// The outputs without what bridges keep beside them.
-fn visible(outputs: &Property) -> impl Iterator<Item = (&str, &Property)> {
+pub(super) fn visible(outputs: &Property) -> impl Iterator<Item = (&str, &Property)> {
     outputs.members().filter(|(key, _)| !key.starts_with("__"))
-}
-
-/// Whether two resources have the same outputs, whichever of them are secret.
-fn is_alike(a: &Property, b: &Property) -> bool {
-    let [a, b] = [a, b].map(|outputs| visible(outputs).map(|(key, output)| (key, literal(output))));
-    a.eq(b)
 }
 
 fn object<const N: usize>(members: [(&str, Value); N]) -> Value {

@@ -4,6 +4,7 @@ pub(crate) mod changes;
 pub(crate) mod deployment;
 pub(crate) mod discovery;
 pub(crate) mod export;
+pub(crate) mod fates;
 pub(crate) mod import;
 pub(crate) mod packages;
 pub(crate) mod program;

@@ -49,7 +49,7 @@ impl Packages {
             let own: Vec<_> = project.iter().filter(|sdk| is_from(&sdk.info.source, address)).collect();
             for like in own.iter().map(|sdk| Some(*sdk)).chain(own.is_empty().then_some(None)) {
                 all.push(match like {
-                    Some(sdk) if sdk.version == version.to_string() => (sdk.clone(), Origin::Project),
+                    Some(sdk) if sdk.version == version.to_string() => (sdk.clone(), Origin::Flag),
                     _ => (released(address, version, &[], like)?, Origin::Flag),
                 });
             }
@@ -65,6 +65,12 @@ impl Packages {
     pub(crate) fn lacking(&self) -> impl Iterator<Item = &Sdk> {
         let has = |name| self.all.iter().any(|(sdk, origin)| *origin == Origin::Project && sdk.info.name() == name);
         self.all.iter().map(|(sdk, _)| sdk).filter(move |sdk| !has(sdk.info.name()))
+    }
+
+    /// The project's own release of a package, if that is another.
+    pub(crate) fn rival(&self, sdk: &Sdk) -> Option<&str> {
+        let own = self.all.iter().find(|(it, origin)| *origin == Origin::Project && it.info.name() == sdk.info.name());
+        own.map(|(own, _)| own.version.as_str()).filter(|version| *version != sdk.version)
     }
 
     /// The position of the package for a resource of the type `type_name`.
@@ -150,6 +156,7 @@ fn a_flag_goes_before_the_project_and_that_before_the_lock_file() {
     };
     assert_eq!(choose(&[], "registry.terraform.io/a/x", "x_two"), "two 2.0.0 Project");
     assert_eq!(choose(&[(address("a/x"), Version::new(3, 0, 0))], "a/x", "x_two"), "two 3.0.0 Flag");
+    assert_eq!(choose(&[(address("a/x"), Version::new(2, 0, 0))], "former/x", "x_one"), "x 2.0.0 Flag");
     assert_eq!(choose(&[], "a/y", "y_one"), "y 1.0.0 LockFile");
     assert!(choose(&[], "a/x", "x_three").contains("leaves out `x_three`"));
     assert!(choose(&[], "a/z", "z_one").contains("run `pulumi install`"));

@@ -39,8 +39,9 @@ struct Writer {
 
 pub(crate) fn write(moved: &Moved) -> Program {
     // States of several configurations can go into one stack.
-    let lineage: String = moved.file.lineage.chars().filter(char::is_ascii_alphanumeric).take(8).collect();
-    let mut writer = Writer { config_key: format!("secrets_{lineage}"), ..Writer::default() };
+    let addresses = moved.file.instances.iter().map(|instance| instance.address.to_string().as_str().into());
+    let origin = Property::Array(addresses.chain([moved.file.lineage.as_str().into()]).collect()).fingerprint();
+    let mut writer = Writer { config_key: format!("secrets_{}", &origin[..8]), ..Writer::default() };
     let (mut names, mut keys, mut resources) = (Identifiers::default(), HashMap::new(), Vec::new());
     names.0.extend([&writer.config_key, NOTHING, "pulumi"].map(String::from));
     for provider in moved.providers.iter().filter(|provider| !provider.is_default) {
@@ -66,7 +67,7 @@ pub(crate) fn write(moved: &Moved) -> Program {
         let (key, name) = (&keys[adopted.urn.as_str()], deployment::name(&adopted.urn));
         resources.push((key.clone(), writer.resource(key, &adopted.token, name, &adopted.inputs, options)));
     }
-    let outputs = writer.node(&moved.outputs(), "output");
+    let outputs = writer.node(&moved.outputs, "output");
     let Writer { config_key, secrets, needs_nothing, .. } = writer;
     let declared = map([("type", Node::Scalar("object".into())), ("secret", Node::Scalar("true".into()))]);
     let sections = map([

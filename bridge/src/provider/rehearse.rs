@@ -13,6 +13,7 @@ use crate::{
         changes::{PropertyChange, Values, changes},
         deployment::Resource,
     },
+    path::{PropertyPath, Segment},
     property::Property,
 };
 
@@ -50,6 +51,28 @@ impl Forecast {
         let replaces = diff.map(|diff| diff.replaces.clone()).unwrap_or_default();
         let (changes, properties) = (changes.into_iter().collect(), BTreeSet::new());
         Forecast { outcome, changes, replaces, error, properties, notes: Vec::new() }
+    }
+
+    /// Adds what the engine makes of a resource's options and marks, whatever the provider has planned.
+    pub(crate) fn under_engine(mut self, resource: Resource) -> Forecast {
+        let patterns: Vec<PropertyPath> = resource.texts("replaceOnChanges").flat_map(str::parse).collect();
+        let is_listed = |path: &&String| {
+            let path: PropertyPath = path.parse().unwrap_or_default();
+            let fits = |(wanted, step): (&Segment, &Segment)| wanted == step || *wanted == "*".into();
+            patterns.iter().any(|it| it.0.len() <= path.0.len() && it.0.iter().zip(&path.0).all(fits))
+        };
+        self.replaces.extend(self.changes.iter().filter(is_listed).cloned());
+        self.replaces.sort();
+        self.replaces.dedup();
+        if resource.is("taint") || !self.replaces.is_empty() {
+            self.outcome = self.outcome.max(Outcome::Replace);
+        } else if resource.texts("initErrors").next().is_some() {
+            self.outcome = self.outcome.max(Outcome::Update);
+        }
+        if self.outcome == Outcome::Replace && resource.is("protect") {
+            (self.outcome, self.error) = (Outcome::Fail, Some("it would be replaced, and is protected".into()));
+        }
+        self
     }
 
     pub(crate) fn failed(error: anyhow::Error) -> Forecast {

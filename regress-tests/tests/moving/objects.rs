@@ -78,9 +78,7 @@ fn a_tainted_object_is_replaced_and_a_deposed_one_deleted() {
     stack.up();
     assert_eq!(applied(), ["create null", "delete broken", "delete old", "delete orphan"]);
     // Added again, the deposed object would be deleted again, and its ID may be another's by then.
-    let mut again = state.clone();
-    again["resources"].as_array_mut().unwrap().remove(2);
-    import(&stack, &again, &[]).success().assert_says("deposed, and left out");
+    import(&stack, &state, &[]).success().assert_says("orphan (fixture:index/node:Node); deposed, and left out");
     stack.destroy();
     assert_eq!(applied(), ["delete broken", "delete new"]);
 }
@@ -129,6 +127,12 @@ fn secrets_are_encrypted_and_write_only_values_dropped() {
     let config = stack.pulumi(&["config", "--show-secrets"]).success().stdout;
     assert!(config.contains("hush-token") && !(revealed.0.to_string() + &config).contains("never-stored"));
     assert_previews_clean(&stack, 1);
+
+    // A second run does not undo a rotation.
+    let key = config.split_whitespace().find(|word| word.starts_with("secrets_")).unwrap();
+    stack.pulumi(&["config", "set", "--secret", key, "rotated"]).success();
+    import(&stack, &state, &["--program=Main.yaml"]).success().assert_says("already, and keeps it");
+    stack.pulumi(&["config", "get", key]).success().assert_says("rotated");
 }
 
 #[test]
@@ -146,14 +150,18 @@ fn an_early_state_has_no_marks_and_no_provider_settings() {
     let resources = json!({
         "fixture_user.a": user("a", "open", &[]), "fixture_user.b": user("b", "key=hush-a", &["fixture_user.a"]),
     });
-    let state = json!({"version": 3, "modules": [{"path": ["root"], "resources": resources}]});
-    let imported = import(&stack, &state, &["--program=Main.yaml"]).success();
-    imported.assert_says("warning: the provider fixture.west has no settings");
-    imported.assert_says("`pulumi config set fixture.west:NAME VALUE`");
+    let state = json!({"version": 3, "modules": [{"path": ["root"], "resources": resources, "outputs": {"o": {"value": "hush-b"}}}]});
+    import(&stack, &state, &[]).fails_with("`pulumi config set fixture.west:NAME VALUE`, or give --allow-no-settings");
+    import(&stack, &state, &["--program=Main.yaml", "--allow-no-settings"]).success();
     let file = stack.folder("project").join("terraform.tfstate");
     assert_eq!([stack.folder("project"), stack.folder("state")].map(|it| files_with(it, "hush")), [vec![file], vec![]]);
     assert_eq!(stack.stored().resource("fixture_user.a")["inputs"]["note"], "open");
     assert_previews_clean(&stack, 2);
+
+    stack.configure(json!({"fixture.west:region": "west"}));
+    let more =
+        json!({"version": 3, "modules": [{"path": ["root"], "resources": {"fixture_user.c": user("c", "", &[])}}]});
+    import(&stack, &more, &[]).fails_with("fixture.west was deployed with; run `pulumi up` first");
 }
 
 #[test]
@@ -169,11 +177,14 @@ fn a_stack_keeps_all_that_it_has() {
 
     let dry = import(&stack, &first, &["--dry-run", "--program=New.yaml"]).success();
     dry.assert_says("+ fixture_node.a (fixture:index/node:Node)\nWould import 1 resource into dev");
-    import(&stack, &first, &["--program=Main.yaml"]).fails_with("Main.yaml exists, so nothing was imported");
+    import(&stack, &first, &["--program=Main.yaml"]).fails_with("Main.yaml exists; give --program another name");
+    fs::remove_file(stack.folder("project").join("Main.yaml")).unwrap();
+    import(&stack, &first, &["--program=Main.yaml"]).fails_with("in the place of the project's program");
     assert!(!stack.folder("project").join("New.yaml").exists());
     assert_eq!(stack.stored().names(), ["own"]);
 
-    let imported = import(&stack, &first, &[]).success();
+    let imported = import(&stack, &first, &["--program=New.yaml"]).success();
+    imported.assert_says("Pulumi does not run this file");
     let after = stack.export_with_secrets();
     assert_eq!(after.resource("own"), before.resource("own"));
     assert_eq!(after.resource("fixture_node.a")["provider"], before.resource("own")["provider"]);
@@ -181,10 +192,27 @@ fn a_stack_keeps_all_that_it_has() {
 
     // One taken name keeps out the whole file.
     let second = state([node("", "b", &[("b", json!({}))]), node("", "a", &[("another", json!({}))])]);
-    import(&stack, &second, &[]).fails_with("other objects under 1 of the names: fixture_node.a; rename");
+    import(&stack, &second, &[]).fails_with("other objects under 1 of the names: fixture_node.a. If");
     assert_eq!(stack.stored().names(), ["own", "fixture_node.a"]);
 
-    let backup = imported.stdout.lines().find_map(|line| line.strip_prefix("Saved the stack's earlier state as "));
+    // An object is known again under another name, and what is new depends on that.
+    stack.pulumi(&["state", "rename", after.resource("fixture_node.a")["urn"].as_str().unwrap(), "renamed"]).success();
+    let user = node("", "c", &[("c", json!({"dependencies": ["fixture_node.a"]}))]);
+    import(&stack, &state([first["resources"][0].clone(), user]), &[]).success().assert_says("already: 1");
+    let stored = stack.stored();
+    assert_eq!(stored.names(), ["own", "renamed", "fixture_node.c"]);
+    assert_eq!(stored.resource("fixture_node.c")["dependencies"], json!([stored.resource("renamed")["urn"]]));
+
+    // An ID that every object has does not make two of them one.
+    let with = |name: &str| {
+        let mut constant = node("", "d", &[("none", json!({}))]);
+        constant["instances"][0]["attributes"]["name"] = json!(name);
+        state([constant])
+    };
+    import(&stack, &with("one"), &[]).success();
+    import(&stack, &with("another"), &[]).fails_with("other objects under 1 of the names");
+
+    let backup = imported.stderr.lines().find_map(|line| line.strip_prefix("Saved the stack's earlier state as "));
     assert!(fs::read_to_string(backup.unwrap()).unwrap().contains("ciphertext"));
     stack.pulumi(&["stack", "import", "--file", backup.unwrap()]).success();
     assert_eq!(stack.export_with_secrets().0["deployment"]["resources"], before.0["deployment"]["resources"]);

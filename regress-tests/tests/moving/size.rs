@@ -24,24 +24,30 @@ fn state(count: usize) -> String {
     format!("{:#}", crate::state((0..count).map(resource).collect::<Vec<_>>()))
 }
 
+/// The processor seconds of all the commands that have ended, with their providers and the Pulumi CLI. Needs Linux.
+fn processor_time() -> f64 {
+    let stat = fs_err::read_to_string("/proc/self/stat").unwrap();
+    let children = stat.rsplit(") ").next().unwrap().split(' ').skip(13).take(2);
+    children.map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
+}
+
 #[test]
 #[ignore = "a benchmark"]
 fn long_run_of_ever_larger_imports() {
-    println!("| Resources | File | `--dry-run` | Import | Import, per resource | Export |");
+    println!("| Resources | File | Import | Per resource | Export | Import, by the clock |");
     for count in [1250, 2500, 5000, 10_000] {
         let (stack, file) = (Stack::new(), state(count));
         stack.add_published("random", "3.9.0");
         stack.write("terraform.tfstate", &file);
         let time = |words: &[&str], outcome: &str| {
-            let start = Instant::now();
+            let (used, start) = (processor_time(), Instant::now());
             stack.causeway(words).success().assert_says(&format!("{outcome} {count} resources"));
-            start.elapsed().as_secs_f64()
+            (processor_time() - used, start.elapsed().as_secs_f64())
         };
-        let dry = time(&["state", "import", "terraform.tfstate", "--dry-run"], "Would import");
-        let import = time(&["state", "import", "terraform.tfstate"], "Imported");
-        let export = time(&["state", "export", "exported.tfstate"], "Exported");
+        let (import, clock) = time(&["state", "import", "terraform.tfstate"], "Imported");
+        let (export, _) = time(&["state", "export", "exported.tfstate"], "Exported");
         assert_eq!(stack.stored().names().len(), count);
         let (size, each) = (file.len() as f64 / 1e6, import * 1000.0 / count as f64);
-        println!("| {count} | {size:.1} MB | {dry:.1} s | {import:.1} s | {each:.2} ms | {export:.1} s |");
+        println!("| {count} | {size:.1} MB | {import:.1} s | {each:.2} ms | {export:.1} s | {clock:.1} s |");
     }
 }

@@ -63,6 +63,7 @@ fn a_check_foretells_each_outcome_and_changes_nothing() {
         "same": resource("Same", json!("a")),
         "default": resource("Default", json!("b")),
         "ignored": resource("Default", json!("c")),
+        "listed": resource("Default", json!("g")),
         "forced": resource("Forced", json!("d")),
         "follower": resource("Same", json!("${forced.note}-e")),
         "refused": resource("Refused", json!({"fn::secret": "hush"})),
@@ -73,6 +74,7 @@ fn a_check_foretells_each_outcome_and_changes_nothing() {
         },
     }});
     program["resources"]["ignored"]["options"] = json!({"ignoreChanges": ["tier"]});
+    program["resources"]["listed"]["options"] = json!({"replaceOnChanges": ["tier"]});
     stack.program(program.clone());
     stack.up();
     let (before, cloud) = (stack.stored(), stack.fixture().cloud());
@@ -103,7 +105,7 @@ fn a_check_foretells_each_outcome_and_changes_nothing() {
         "refused fixture:index/refused:Refused fail upgrading zone from version 0",
         "removed fixture:index/removed:Removed fail the package fixture 2.0.0 has no",
         "fixture:index/changed:Changed ttl input of 1 resource renamed to ttlSeconds",
-        "With fixture 2.0.0: 3 the same, 1 to update, 1 to replace, 3 failing.",
+        "With fixture 2.0.0: 3 the same, 1 to update, 2 to replace, 3 failing.",
     ] {
         assert!(words.contains(row) && !words.contains("hush"), "no {row:?} in {table}");
     }

@@ -145,6 +145,12 @@ impl ProviderConfig {
         self.alias.as_ref().is_some_and(|alias| alias.key.is_some())
     }
 
+    /// Whether the two differ at most in their keys.
+    pub(super) fn is_sibling(&self, other: &ProviderConfig) -> bool {
+        let [a, b] = [self, other].map(|it| (&it.module, &it.source, it.alias.as_ref().map(|alias| &alias.name)));
+        a == b
+    }
+
     fn suffix(&self) -> String {
         self.alias.as_ref().map(|alias| format!(".{alias}")).unwrap_or_default()
     }

@@ -12,6 +12,7 @@ use super::{
 
 /// The most dependencies between instances. Two resources of 2,000 instances each have four million.
 const MAX_EDGES: usize = 5_000_000;
+const MAX_RETRIES: usize = 20;
 
 /// What a dependency names.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -55,12 +56,19 @@ pub(super) fn order(entries: Vec<Entry>, file: &mut StateFile) -> Result<(), Sta
         return Err(StateError(format!("{} is in the state twice; remove one of the two", twice.address)));
     }
     let mut edges = edges(&entries)?;
-    let sequence = sort(&edges).or_else(|_| {
-        // A deposed object remembers an earlier configuration, whose dependencies may have run the other way.
-        let is_superseded: Vec<_> = instances().map(|it| it.is_deposed && current.contains(&it.address)).collect();
-        edges.iter_mut().for_each(|needs| needs.retain(|need| !is_superseded[*need]));
-        sort(&edges)
-    });
+    let is_superseded =
+        |at: &usize| entries[*at].instance.is_deposed && current.contains(&entries[*at].instance.address);
+    let mut sequence = sort(&edges);
+    // A deposed object remembers an earlier configuration, whose dependencies may have run the other way. So nothing
+    // waits for one that is on a cycle: first one by one, and if there are many, all at once.
+    for attempt in 0..=MAX_RETRIES {
+        let Some(culprit) = sequence.as_ref().err().and_then(|cycle| cycle.iter().copied().find(is_superseded)) else {
+            break;
+        };
+        let stays = |need: &usize| *need != culprit && (attempt < MAX_RETRIES || !is_superseded(need));
+        edges.iter_mut().for_each(|needs| needs.retain(stays));
+        sequence = sort(&edges);
+    }
     let sequence = sequence.map_err(|cycle| {
         let names: Vec<_> = cycle.iter().take(20).map(|at| entries[*at].instance.address.to_string()).collect();
         StateError(format!(

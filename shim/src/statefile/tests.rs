@@ -110,7 +110,8 @@ fn what_is_written_is_read_back() {
          "identity": {"id": 1}, "identity_schema_version": 0, "create_before_destroy": true,
          "sensitive_attributes": [[{"type": "get_attr", "value": "n"}, {"type": "index", "value": {"value": 1}},
             {"type": "index", "value": {"value": "k"}}, {"type": "index", "value": {"value": {"in": "a set"}}}]]},
-        {"index_key": "p", "provider": "provider[\"a.b/c/x\"]", "deposed": "0a0b0c0d", "attributes_flat": {"id": "1"}}
+        {"index_key": "p", "provider": "module.m.provider[\"a.b/c/x\"].by[\"us\"]",
+         "deposed": "0a0b0c0d", "attributes_flat": {"id": "1"}}
       ]}]}"#;
     let state = StateFile::read(text.as_bytes()).unwrap();
     let first = &state.instances[0];
@@ -119,6 +120,8 @@ fn what_is_written_is_read_back() {
     let written = state.write().unwrap();
     assert!(written.contains(r#"{"n":18446744073709551615.5}"#), "{written}");
     assert_eq!(StateFile::read(written.as_bytes()).unwrap(), state);
+    let split = StateFile::read(text.replace(r#"by[\"us\"]"#, "other").as_bytes()).unwrap();
+    assert!(split.write().unwrap_err().0.contains("different providers"));
 }
 
 #[test]

@@ -17,6 +17,13 @@ impl StateFile {
         for instance in &self.instances {
             resources.entry(InstanceAddress { key: None, ..instance.address.clone() }).or_default().push(instance);
         }
+        let is_split = |all: &[&Instance]| all.windows(2).any(|two| !two[0].provider.is_sibling(&two[1].provider));
+        if let Some((address, _)) = resources.iter().find(|(_, instances)| is_split(instances)) {
+            return Err(StateError(format!(
+                "the objects of {address} have different providers, which core refuses; rename one, or finish its \
+                 replacement"
+            )));
+        }
         let names: Vec<_> = self.instances.iter().map(|instance| instance.address.resource().to_string()).collect();
         let resources = resources.into_iter().map(|(address, instances)| resource(&address, instances, &names));
         let outputs = self.outputs.iter().map(|(name, (value, is_sensitive))| {
