@@ -16,21 +16,31 @@ fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-fn target() -> PathBuf {
-    tools::cache_folder().join("outside/target")
-}
+/// The target folder, with no build of our own crates from an earlier run. Cargo takes what comes from git or from a
+/// package never to change while its version stays.
+static TARGET: LazyLock<PathBuf> = LazyLock::new(|| {
+    let target = tools::cache_folder().join("outside/target");
+    let fingerprints = target.join("debug/.fingerprint");
+    fs::create_dir_all(&fingerprints).unwrap();
+    for entry in fs::read_dir(fingerprints).unwrap().flatten() {
+        if entry.file_name().to_string_lossy().starts_with("causeway-") {
+            fs::remove_dir_all(entry.path()).unwrap();
+        }
+    }
+    target
+});
 
 fn cargo(folder: &Path) -> Command {
     let mut cargo = tools::cargo();
-    cargo.current_dir(folder).env("CARGO_TARGET_DIR", target()).env("CARGO_NET_OFFLINE", "true");
+    cargo.current_dir(folder).env("CARGO_TARGET_DIR", &*TARGET).env("CARGO_NET_OFFLINE", "true");
     cargo.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
     cargo
 }
 
 /// A git repository of the checkout's files as they are now, which Cargo has fetched. The same files give the same
-/// commit, and so need no new build.
+/// commit, of which Cargo then keeps one copy.
 static URL: LazyLock<String> = LazyLock::new(|| {
-    let repository = target().with_file_name("causeway.git");
+    let repository = TARGET.with_file_name("causeway.git");
     let _ = fs::remove_dir_all(&repository);
     Output::of(Command::new("git").args(["init", "--bare"]).arg(&repository)).success();
     for words in [&["add", "--all"][..], &["commit", "--message=Snapshot"]] {
@@ -87,7 +97,7 @@ fn a_new_repository_builds_passes_its_test_and_deploys() {
     test().success().assert_says("the_package_is_as_recorded ... ok");
     Output::of(cargo(&repository).args(["fmt", "--check"])).success();
 
-    let plugin = target().join("debug/pulumi-resource-pets");
+    let plugin = TARGET.join("debug/pulumi-resource-pets");
     install_archive(&stack, &plugin, ("pets", "0.1.0"), &["pulumi-pets/README.md"]);
     deploy_a_pet(&stack, "pets");
     let schema = stack.write("schema.json", run(&stack, &plugin, &["schema"]).success().stdout);
@@ -103,12 +113,17 @@ fn a_new_repository_builds_passes_its_test_and_deploys() {
 #[test]
 #[ignore = "builds Causeway again"]
 fn the_crates_package_and_build_from_their_packages() {
+    // Cargo keeps the packages that it has unpacked, by the target folder's path. Another path makes it take the new.
+    let folder = tempfile::tempdir().unwrap();
+    let link = folder.path().join("target");
+    fs::os::unix::fs::symlink(&*TARGET, &link).unwrap();
     let mut package = cargo(checkout());
+    package.env("CARGO_TARGET_DIR", link);
     package.args(["package", "--locked", "--allow-dirty", "-p=causeway-proto", "-p=causeway-shim", "-p=causeway"]);
     let output = Output::of(&mut package).success();
     assert_eq!(output.stderr.matches("Verifying").count(), 3, "{output}");
     for name in ["causeway-proto", "causeway-shim", "causeway"] {
-        let unpacked = target().join(format!("package/{name}-{CAUSEWAY_VERSION}"));
+        let unpacked = TARGET.join(format!("package/{name}-{CAUSEWAY_VERSION}"));
         assert!(["LICENSE", "README.md"].iter().all(|file| unpacked.join(file).is_file()), "{name}");
     }
 }
