@@ -1,8 +1,8 @@
 //! `--share-types`: within one resource or function, nested objects of one shape have one type.
 //!
 //! That type has the name that the shallowest of them would have anyway, or of equally shallow ones the first by
-//! Terraform name. So the name depends on one path alone: not on the object's members, its documentation, the places
-//! further down that repeat it, or how many those are, all of which change from release to release.
+//! Terraform name. It outlasts new members and deeper repeats, which most releases bring, and changes when the shape
+//! turns up at an earlier place or its places stop being alike. No rule that sees one release alone can outlast those.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -20,6 +20,8 @@ pub(super) struct SharedTypes {
     numbers: HashMap<Place, usize>,
     /// By number: the type's name, and the object that it is named after.
     homes: HashMap<usize, (String, Place)>,
+    /// By number and position, the fields whose documentation differs from place to place.
+    disputed: HashSet<(usize, usize)>,
 }
 
 /// A shape as a program sees it, with each object as its number.
@@ -71,11 +73,16 @@ impl SharedTypes {
         Some((name, std::ptr::eq(*home, object)))
     }
 
+    /// Whether the places of an object's type disagree on what its field at `position` means.
+    pub(super) fn is_disputed(&self, object: &Shape, position: usize) -> bool {
+        self.number(object).is_some_and(|number| self.disputed.contains(&(number, position)))
+    }
+
     fn number(&self, object: &Shape) -> Option<usize> {
         self.numbers.get(&std::ptr::from_ref(object)).copied()
     }
 
-    fn form<'a>(&mut self, shape: &'a Shape, known: &mut HashMap<Outline<'a>, usize>) -> Form {
+    fn form<'a>(&mut self, shape: &'a Shape, known: &mut HashMap<Outline<'a>, (usize, &'a Shape)>) -> Form {
         match shape {
             Shape::String | Shape::Exact => Form::Text,
             Shape::Number => Form::Number,
@@ -92,7 +99,10 @@ impl SharedTypes {
                     (field.property.as_str(), flags, self.form(&field.shape, known))
                 });
                 let (outline, next) = (outline.collect(), known.len());
-                let number = *known.entry(outline).or_insert(next);
+                let (number, first) = *known.entry(outline).or_insert((next, shape));
+                let pairs = first.fields().iter().zip(shape.fields()).enumerate();
+                let differing = pairs.filter(|(_, (a, b))| a.description != b.description);
+                self.disputed.extend(differing.map(|(position, _)| (number, position)));
                 self.numbers.insert(shape, number);
                 Form::Object(number)
             }

@@ -100,7 +100,8 @@ impl Types {
         scope: Scope,
         shared: Option<&SharedTypes>,
     ) -> Properties<'a> {
-        let property = |field: &'a Field| {
+        let property = |(position, field): (usize, &'a Field)| {
+            let is_disputed = shared.is_some_and(|shared| shared.is_disputed(object, position));
             // A shared type may be an input elsewhere.
             let both_ways = scope.both_ways && (scope.for_inputs || field.is_input() || shared.is_some());
             let object = field.shape.innermost();
@@ -116,14 +117,14 @@ impl Types {
                 token
             });
             let property = Property {
-                description: text(&field.description),
+                description: text(&field.description).filter(|_| !is_disputed),
                 secret: field.is_secret(),
                 deprecation_message: field.usage.deprecated.then_some("Deprecated"),
                 ..type_of(&field.shape, token.as_deref().unwrap_or_default())
             };
             (field.property.as_str(), property)
         };
-        object.fields().iter().map(property).collect()
+        object.fields().iter().enumerate().map(property).collect()
     }
 
     fn declare(&mut self, token: &str, object: &Shape, name: &str, scope: Scope, shared: Option<&SharedTypes>) {

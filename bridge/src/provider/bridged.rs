@@ -129,14 +129,15 @@ impl Bridged {
     }
 
     pub(super) fn resource_type(&self, token: &str) -> Result<Arc<ResourceType>> {
-        let (token, mut types) = (self.tokens.current(token), lock(&self.types));
-        if let Some(known) = types.get(token) {
+        let token = self.tokens.current(token);
+        if let Some(known) = lock(&self.types).get(token) {
             return Ok(known.clone());
         }
         let name = self.tokens.resources.get(token).ok_or_else(|| self.no_such(token, self.tokens.resources.keys()))?;
+        // With no lock held: this may wait for the provider, whose answer needs the thread that runs other requests.
         let mapped = self.map_resource(name)?;
         self.check_on_use(Category::Resource, name, || mapped.shape.clone())?;
-        Ok(types.entry(token.to_owned()).insert_entry(Arc::new(mapped)).get().clone())
+        Ok(lock(&self.types).entry(token.to_owned()).or_insert(Arc::new(mapped)).clone())
     }
 
     /// A plugin's own manifest may never have been checked, and to do it all at the start would decode every type.

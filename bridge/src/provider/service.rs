@@ -162,7 +162,7 @@ impl ResourceProvider for Plugin {
     async fn get_schema(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::GetSchemaResponse> {
         self.run(async move |plugin| {
             let bridged = plugin.bridged()?;
-            let schema = bridged.package_schema((&plugin.name, &plugin.version));
+            let schema = tokio::task::block_in_place(|| bridged.package_schema((&plugin.name, &plugin.version)));
             bridged.report("", Shape::Dynamic).finish(schema.map(|schema| wire::GetSchemaResponse { schema })).await
         })
         .await

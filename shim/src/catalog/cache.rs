@@ -1,15 +1,17 @@
 //! The schema cache: a file for each provider binary and environment. Whatever is wrong with one makes it a miss.
 //!
 //! A file is `[schemas][index][the index's offset][checksum of all before]`, after a stamp of the binary that gave the
-//! schemas. It is written aside and renamed into place, so starts need no lock, and one that has the file open keeps
-//! its content whatever happens to the folder.
+//! schemas. It is written aside and renamed into place, so starts need no lock, and on a local disk one that has the
+//! file open keeps its content though the folder be deleted.
 
 use std::{
     cmp::Reverse,
     ffi::OsString,
+    fmt::Debug,
     fs::{self, File},
     io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use sha2::{Digest, Sha256};
@@ -17,7 +19,7 @@ use tempfile::NamedTempFile;
 
 /// Files of another release of ours may lack what this one reads.
 const FORMAT: &str = concat!("causeway schemas 1 ", env!("CARGO_PKG_VERSION"));
-/// Past this the oldest files go. The largest providers take some tens of megabytes each.
+/// Past this the files go that have been unused for longest. The largest providers take some tens of megabytes each.
 const MAX_FOLDER: u64 = 512 << 20;
 /// The index's offset, and the checksum.
 const TRAILER: u64 = 8 + 4;
@@ -26,6 +28,7 @@ const TRAILER: u64 = 8 + 4;
 #[derive(Clone, PartialEq)]
 pub(crate) struct Slot {
     folder: PathBuf,
+    /// `BINARY-ENVIRONMENT`, a hash of each.
     name: String,
     /// Changes whenever the binary does, and costs no read of what may be a gigabyte.
     stamp: [u8; 32],
@@ -44,7 +47,8 @@ impl Slot {
             return None;
         }
         // One binary may be several programs, by the name that it is run under.
-        let name = Sha256::digest(format!("{:?}", (FORMAT, real, binary.file_name(), switches(std::env::vars_os()))));
+        let program = short_hash((FORMAT, real, binary.file_name()));
+        let name = format!("{program}-{}", short_hash(switches(std::env::vars_os())));
         let about = file.metadata().ok()?;
         #[cfg(unix)]
         let identity = {
@@ -53,8 +57,17 @@ impl Slot {
         };
         #[cfg(not(unix))]
         let identity = about.created().ok()?;
-        let stamp = Sha256::digest(format!("{:?}", (name, identity, about.len(), about.modified().ok()?))).into();
-        Some(Slot { folder: folder.into(), name: name[..16].iter().map(|byte| format!("{byte:02x}")).collect(), stamp })
+        let stamp = Sha256::digest(format!("{:?}", (&name, identity, about.len(), about.modified().ok()?))).into();
+        Some(Slot { folder: folder.into(), name, stamp })
+    }
+
+    /// Forgets what the binary has said in any environment.
+    pub(crate) fn clear(&self) {
+        let program = self.name.split_inclusive('-').next().unwrap_or(&self.name);
+        let files = self.folder.read_dir().into_iter().flatten().flatten();
+        for file in files.filter(|file| file.file_name().as_encoded_bytes().starts_with(program.as_bytes())) {
+            _ = fs::remove_file(file.path());
+        }
     }
 
     /// The file and its index, if it is whole and of this very binary.
@@ -73,6 +86,7 @@ impl Slot {
 
         let mut index = vec![0; end.checked_sub(offset)?.try_into().ok()?];
         file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut index)).ok()?;
+        _ = file.set_modified(SystemTime::now());
         Some((file, index))
     }
 
@@ -83,7 +97,7 @@ impl Slot {
         Ok(Draft(out))
     }
 
-    /// Makes a finished file this slot's. A crash may leave it unwritten, which its checksum then shows.
+    /// Makes a finished file this slot's.
     pub(crate) fn keep(&self, finished: NamedTempFile) -> File {
         self.make_room();
         finished.persist(self.folder.join(&self.name)).unwrap_or_else(|refused| refused.file.into_file())
@@ -122,7 +136,9 @@ impl Draft {
         self.append(&offset.to_le_bytes())?;
         let Summed { mut out, sum, .. } = self.0;
         out.write_all(&sum.finalize().to_le_bytes())?;
-        Ok(out.into_inner()?)
+        let file = out.into_inner()?;
+        // A network disk may say only now that it is full.
+        file.as_file().sync_data().map(|()| file)
     }
 }
 
@@ -149,6 +165,10 @@ impl<W: Write> Write for Summed<W> {
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
+}
+
+fn short_hash(key: impl Debug) -> String {
+    Sha256::digest(format!("{key:?}"))[..12].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// What of the environment can change a schema: which variables are set, as SDKv2 makes a setting optional while its

@@ -21,6 +21,9 @@ use crate::{
     plugin::Plugin,
 };
 
+/// Schemas that no later start could use stay in memory if they are smaller than this.
+const WORTH_A_FILE: usize = 1 << 20;
+
 /// What a schema describes. The cache's files go by these numbers.
 #[derive(Clone, Copy)]
 pub(crate) enum Section {
@@ -104,6 +107,10 @@ impl Catalog {
 
     fn write(&self, slot: &Slot) -> io::Result<Option<Catalog>> {
         let Content::Held(held) = &self.content else { return Ok(None) };
+        let may_skip = self.head.server_capabilities.is_some_and(|can| can.get_provider_schema_optional);
+        if !may_skip && held.iter().flat_map(BTreeMap::values).map(Bytes::len).sum::<usize>() < WORTH_A_FILE {
+            return Ok(None);
+        }
         let mut draft = slot.begin()?;
         let mut file = |(name, schema): (&String, &Bytes)| {
             let (offset, length) = (draft.append(schema)?, schema.len() as u64);
@@ -115,7 +122,6 @@ impl Catalog {
         let index = Index { head: self.head.clone(), sections }.encode_to_vec();
         let finished = draft.finish(&index)?;
         // Any other provider must be asked at each start, so its file gets no name and goes with this process.
-        let may_skip = self.head.server_capabilities.is_some_and(|can| can.get_provider_schema_optional);
         Ok(Catalog::filed(if may_skip { slot.keep(finished) } else { finished.into_file() }, &index))
     }
 

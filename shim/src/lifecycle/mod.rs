@@ -11,10 +11,14 @@ mod listing;
 mod resource;
 mod upgrade;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use causeway_proto::tfplugin as wire;
+use tokio::{
+    runtime::{Handle, RuntimeFlavor},
+    task::block_in_place,
+};
 
 use self::identity::IdentityCodec;
 pub use self::{
@@ -45,6 +49,8 @@ struct Shared {
     plugin: Plugin,
     config: Codec,
     catalog: Catalog,
+    /// The provider's own answer, if the catalog's file has failed us since the start.
+    refetched: OnceLock<Result<Catalog>>,
     /// A null, for a provider that takes metadata from the modules that use it.
     meta: Option<wire::DynamicValue>,
     capabilities: wire::ServerCapabilities,
@@ -61,7 +67,15 @@ impl Provider {
             // If the binary has just been replaced, nothing tells which of the two is running.
             let catalog = match (slot.filter(|slot| launch.slot().as_ref() == Some(slot)), cached.await) {
                 (Some(_), Ok(Some(cached))) => cached,
-                (Some(slot), _) => Catalog::fetch(&plugin).await?.stored(&slot),
+                (Some(slot), _) => {
+                    let fresh = Catalog::fetch(&plugin).await?;
+                    unhurried(|| {
+                        if launch.refreshes {
+                            slot.clear();
+                        }
+                        fresh.stored(&slot)
+                    })
+                }
                 (None, _) => Catalog::fetch(&plugin).await?,
             };
             sort_diagnostics(catalog.head.diagnostics.clone(), warnings)?;
@@ -77,7 +91,7 @@ impl Provider {
         };
         let meta = catalog.head.provider_meta.as_ref().map(|_| client::encode(&Value::Null));
         let capabilities = catalog.head.server_capabilities.unwrap_or_default();
-        Ok(Provider(Arc::new(Shared { plugin, config, catalog, meta, capabilities })))
+        Ok(Provider(Arc::new(Shared { plugin, config, catalog, refetched: OnceLock::new(), meta, capabilities })))
     }
 
     /// The schema of the provider's own config.
@@ -138,13 +152,22 @@ impl Provider {
 
     /// Decodes the schema of the query that finds a resource type's objects. `None` if the provider cannot list them.
     pub fn listing(&self, name: &str) -> Result<Option<Listing>> {
-        let Some(schema) = self.0.catalog.get(Section::Listings, name)? else { return Ok(None) };
+        let Some(schema) = self.encoded(Section::Listings, name)? else { return Ok(None) };
         let (provider, codec) = (self.clone(), self.decode(schema)?);
         Ok(Some(Listing { provider, name: name.to_owned(), codec, identity: self.identity(name)? }))
     }
 
+    fn encoded(&self, section: Section, name: &str) -> Result<Option<Bytes>> {
+        let Shared { catalog, refetched, plugin, .. } = &*self.0;
+        catalog.get(section, name).or_else(|unreadable| {
+            let runtime = multi_threaded().ok_or(unreadable)?;
+            let fresh = block_in_place(|| refetched.get_or_init(|| runtime.block_on(Catalog::fetch(plugin))));
+            fresh.as_ref().map_err(Error::clone)?.get(section, name)
+        })
+    }
+
     fn find(&self, section: Section, name: &str) -> Result<Bytes> {
-        self.0.catalog.get(section, name)?.ok_or_else(|| Error::UnknownType(name.to_owned()))
+        self.encoded(section, name)?.ok_or_else(|| Error::UnknownType(name.to_owned()))
     }
 
     fn codec(&self, section: Section, name: &str) -> Result<Codec> {
@@ -156,7 +179,7 @@ impl Provider {
     }
 
     fn identity(&self, name: &str) -> Result<IdentityCodec> {
-        let schema = self.0.catalog.get(Section::Identities, name)?.map(schema::decode_identity);
+        let schema = self.encoded(Section::Identities, name)?.map(schema::decode_identity);
         Ok(IdentityCodec(schema.transpose().map_err(invalid_schema)?.map(Codec::new)))
     }
 
@@ -185,6 +208,16 @@ impl Provider {
     pub async fn shut_down(&self) {
         self.0.plugin.shut_down().await;
     }
+}
+
+/// The runtime that we are on, if it can go on while this thread blocks.
+fn multi_threaded() -> Option<Handle> {
+    Handle::try_current().ok().filter(|runtime| runtime.runtime_flavor() == RuntimeFlavor::MultiThread)
+}
+
+/// Runs `work`, which waits for a disk, without holding up other tasks.
+fn unhurried<T>(work: impl FnOnce() -> T) -> T {
+    if multi_threaded().is_some() { block_in_place(work) } else { work() }
 }
 
 fn invalid_schema(error: ValueError) -> Error {

@@ -44,7 +44,7 @@ impl Process {
         let mut command = command(&std::path::absolute(path).map_err(explain)?, folder.path());
         command.envs(certificate.map(|pem| ("PLUGIN_CLIENT_CERT", pem)));
         // HashiCorp's SDKs would trace each step of each call, which costs both sides more than the call itself.
-        if log.is_none() {
+        if log.is_none() && std::env::var_os("TF_LOG_SDK").is_none() {
             command.env("TF_LOG_SDK", "off");
         }
         let (kill, killed) = mpsc::channel(1);
