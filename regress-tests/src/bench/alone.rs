@@ -29,6 +29,8 @@ impl Alone {
         with_go_defaults(&mut sandbox);
         sandbox.set_env("TF_PLUGIN_MAGIC_COOKIE", MAGIC_COOKIE);
         sandbox.set_env("PLUGIN_PROTOCOL_VERSIONS", "5");
+        // As under Causeway.
+        sandbox.set_env("TF_LOG_SDK", "off");
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let mut alone = Self { subject, runtime, sandbox, needs_schema_call: true, settings: None, config: None };
         let (_running, mut client) = alone.start();

@@ -43,8 +43,8 @@ fn add(stack: &Stack, plugin: &str, subject: Subject, flags: &[&str]) {
 
 pub(super) fn package_add(bench: &mut Bench, subject: Subject) {
     let target = |ratio| (subject.name == AWS.name).then_some(ratio);
-    let plain = Row::time(format!("{}: `pulumi package add`", subject.name)).target(target(2.0));
-    let shared = Row::time(format!("{}, Causeway with `--share-types`", plain.label)).target(target(8.0));
+    let plain = Row::time(format!("{}: `pulumi package add` in a YAML project", subject.name)).target(target(2.0));
+    let shared = Row::time(format!("{}: the same, Causeway with `--share-types`", subject.name)).target(target(8.0));
     let time = |bench: &Bench, side, flags: &[&str]| {
         let (stack, plugin) = stack(bench, side, subject);
         timed(|| add(&stack, &plugin, subject, flags)).1
@@ -101,7 +101,8 @@ fn grouped(count: usize) -> String {
 }
 
 pub(super) fn preview_queues(bench: &mut Bench, count: usize) {
-    let row = Row::time(format!("aws: `pulumi preview` of {} new SQS queues", grouped(count)));
+    let row =
+        Row::time(format!("aws: `pulumi preview` of {} new SQS queues, in a package of that one type", grouped(count)));
     let prepare = |side| (side, Project::new(bench, side, AWS, count));
     let projects: BTreeMap<_, _> = bench.chosen(&ALL).into_iter().map(prepare).collect();
     bench.by_turns(&ALL, |bench, side| {
@@ -112,7 +113,7 @@ pub(super) fn preview_queues(bench: &mut Bench, count: usize) {
 }
 
 pub(super) fn deploy(bench: &mut Bench, count: usize) {
-    let up = Row::time(format!("random: `pulumi up` of {} new resources", grouped(count)));
+    let up = Row::time(format!("random: `pulumi up --skip-preview` of {} new resources", grouped(count)));
     let preview = Row::time(format!("random: `pulumi preview` of {} unchanged resources", grouped(count)));
     bench.by_turns(&ALL, |bench, side| {
         let project = Project::new(bench, side, RANDOM, count);

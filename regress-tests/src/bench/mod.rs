@@ -61,11 +61,12 @@ const AZURERM: Subject = Subject {
 /// A name, how many rounds it gets by default, and what it does.
 type Measure = (&'static str, usize, fn(&mut Bench));
 
-const MEASURES: [Measure; 17] = [
+const MEASURES: [Measure; 18] = [
     ("launch", 9, |bench| requests::launch(bench, AWS)),
     ("four", 3, |bench| requests::four_instances(bench, AWS)),
     ("schema", 3, |bench| requests::get_schema(bench, AWS)),
-    ("queue", 5, requests::check_and_diff),
+    ("queue", 5, |bench| requests::check_and_diff(bench, false)),
+    ("queue-quiet", 3, |bench| requests::check_and_diff(bench, true)),
     ("set", 3, requests::large_set),
     ("flat", 1, requests::many_operations),
     ("add", 2, |bench| commands::package_add(bench, AWS)),
@@ -155,7 +156,9 @@ pub fn main() {
             let ((), seconds) = timed(|| measure(&mut bench));
             print!("{}", bench.figures);
             tools::progress(&format!("`{name}` took {seconds:.0} s"));
-            fs::write(file(name), serde_json::to_vec(&bench.figures).unwrap()).unwrap();
+            if arguments.only.is_empty() {
+                fs::write(file(name), serde_json::to_vec(&bench.figures).unwrap()).unwrap();
+            }
         }
     }
 }

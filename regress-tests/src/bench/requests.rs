@@ -39,6 +39,8 @@ pub(super) fn launch(bench: &mut Bench, subject: Subject) {
     let cold = Row::time(format!("{name}: launch to first {goal}, nothing cached")).target(target(1.0));
     let own = Row::memory(format!("{name}: peak memory of the bridge, schema cached")).target(target(15.0));
     let both = Row::memory(format!("{name}: peak memory of bridge and provider, schema cached")).target(target(2.3));
+    let own_cold = Row::memory(format!("{name}: peak memory of the bridge, nothing cached"));
+    let both_cold = Row::memory(format!("{name}: peak memory of bridge and provider, nothing cached"));
     let (home, alone) = (tempdir().unwrap(), Alone::prepare(subject));
     // This fills Causeway's cache, and the system's.
     bench.chosen(&BRIDGES).into_iter().for_each(|side| drop(reach(bench, side, subject, home.path())));
@@ -48,23 +50,23 @@ pub(super) fn launch(bench: &mut Bench, subject: Subject) {
             bench.record(&warm, side, seconds);
             return bench.record(&both, side, peak);
         }
-        let (session, seconds) = reach(bench, side, subject, home.path());
-        let peaks = session.peaks();
-        drop(session);
-        bench.record(&warm, side, seconds);
+        let costs = |home: &Path| {
+            let (session, seconds) = reach(bench, side, subject, home);
+            let (own, both) = session.peaks();
+            [seconds, own, both]
+        };
+        let cached = costs(home.path());
         // The Go bridge has no cache, so all its starts are alike.
-        let uncached =
-            if side == Side::Go { seconds } else { reach(bench, side, subject, tempdir().unwrap().path()).1 };
-        bench.record(&cold, side, uncached);
-        bench.record(&own, side, peaks.0);
-        bench.record(&both, side, peaks.1);
+        let uncached = if side == Side::Go { cached } else { costs(tempdir().unwrap().path()) };
+        let rows = [&warm, &own, &both, &cold, &own_cold, &both_cold];
+        rows.into_iter().zip(cached.into_iter().chain(uncached)).for_each(|(row, cost)| bench.record(row, side, cost));
     });
 }
 
 pub(super) fn four_instances(bench: &mut Bench, subject: Subject) {
     let wait = Row::time(format!("{}: four instances at once, launch to first plans", subject.name));
-    let own = Row::memory(format!("{}: four instances, peak memory of the bridges", subject.name));
-    let both = Row::memory(format!("{}: four instances, peak memory of bridges and providers", subject.name));
+    let own = Row::memory(format!("{}: four instances, sum of the bridges' peaks", subject.name));
+    let both = Row::memory(format!("{}: four instances, sum of the bridges' and providers' peaks", subject.name));
     let home = tempdir().unwrap();
     drop(reach(bench, Side::Causeway, subject, home.path()));
     bench.by_turns(&BRIDGES, |bench, side| {
@@ -95,9 +97,16 @@ pub(super) fn get_schema(bench: &mut Bench, subject: Subject) {
 }
 
 /// What a preview does for each resource that has not changed.
-pub(super) fn check_and_diff(bench: &mut Bench) {
+///
+/// Causeway turns off the tracing of the provider's SDK. If `is_quiet`, that is done for the Go bridge too.
+pub(super) fn check_and_diff(bench: &mut Bench, is_quiet: bool) {
     const REPEATS: u32 = 192;
-    let row = Row::time("aws: the bridge's CPU for one Check and Diff of an SQS queue").target(10.0);
+    let label = "aws: the bridge's CPU for one Check and Diff of an SQS queue";
+    let row = if is_quiet {
+        Row::time(format!("{label}, both with `TF_LOG_SDK=off`"))
+    } else {
+        Row::time(label).target(10.0)
+    };
     let crowded = Row::time(format!("{}, 16 at a time", row.label));
     let (moto, home, urn) = (Moto::start(), tempdir().unwrap(), urn(AWS.token, "jobs"));
     let tags = json!({"team": "platform", "tier": "gold"});
@@ -109,6 +118,9 @@ pub(super) fn check_and_diff(bench: &mut Bench) {
     let prepare = |side| {
         let mut sandbox = sandbox_with(AWS, home.path());
         sandbox.set_env("AWS_ENDPOINT_URL", moto.url());
+        if is_quiet {
+            sandbox.set_env("TF_LOG_SDK", "off");
+        }
         let session = Session::of(sandbox, &bench.plugin(side), AWS);
         session.configure(AWS.name, &camel_cased(AWS.settings.unwrap()));
         // A create would wait half a minute for the queue to settle.

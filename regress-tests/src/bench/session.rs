@@ -1,5 +1,6 @@
 //! Either bridge's plugin under the same requests, and what its processes cost.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use causeway_proto::pulumi::parameterize_request::{self, Parameters};
@@ -116,12 +117,14 @@ impl Session {
         let threads = format!("/proc/{}/task", self.process().id());
         // `stat` counts in hundredths of a second only.
         let of_thread = |thread: fs::DirEntry| {
-            fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok()
+            let stat = fs::read_to_string(thread.path().join("schedstat")).ok()?;
+            Some((thread.file_name(), stat.split(' ').next()?.parse::<f64>().ok()?))
         };
-        let nanoseconds = || fs::read_dir(&threads).unwrap().flatten().filter_map(of_thread).sum::<f64>();
+        let nanoseconds = || fs::read_dir(&threads).unwrap().flatten().filter_map(of_thread).collect::<HashMap<_, _>>();
         let before = nanoseconds();
         work();
-        (nanoseconds() - before) / 1e9
+        // Thread by thread, so that an idle one that ends meanwhile takes nothing off.
+        nanoseconds().iter().map(|(thread, after)| after - before.get(thread).unwrap_or(&0.0)).sum::<f64>() / 1e9
     }
 }
 

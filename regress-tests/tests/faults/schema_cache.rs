@@ -8,7 +8,7 @@ use regress_tests::plugin::Plugin;
 use regress_tests::{Home, Output, Process, eventually, tools};
 use serde_json::{Value, json};
 
-use crate::{assert_mentions, live, server, servers, spec, stack};
+use crate::{live, server, servers, spec, stack};
 
 /// A later build of the provider, whose servers have a `colour`.
 fn coloured() -> Value {
@@ -57,6 +57,26 @@ fn a_second_start_has_every_kind_of_schema_without_asking() {
 }
 
 #[test]
+fn on_every_sdk_a_cached_schema_saves_the_schema_calls_and_no_other() {
+    for sdk in ["sdkv2", "framework", "framework5", "raw6"] {
+        let home = Home::new(&spec(sdk));
+        let [mut cold, warm] = [(); 2].map(|()| {
+            let (plugin, inputs) = (home.open(&[]), json!({"label": "a", "cpuCount": 3}));
+            let a = server(&plugin, "a");
+            let created = a.create(&json!({"label": "a"})).unwrap();
+            a.diff(&created, &inputs).unwrap();
+            a.delete(&a.read(&a.update(&created, &inputs).unwrap()).unwrap()).unwrap();
+            let mut calls = home.fixture().take_calls();
+            calls.iter_mut().for_each(|call| call["pid"] = Value::Null);
+            calls
+        });
+        let saved: Vec<_> = cold.drain(..2).map(|mut call| call["rpc"].take()).collect();
+        assert_eq!(saved, ["GetProviderSchema", "GetResourceIdentitySchemas"], "{sdk}");
+        assert_eq!(warm, cold, "{sdk}");
+    }
+}
+
+#[test]
 fn a_warning_about_the_schema_is_repeated_and_an_error_is_not_kept() {
     let home = Home::new(&spec("raw6"));
     home.fixture().set_faults(json!([{"on": "schema", "error": "no schema today"}]));
@@ -73,6 +93,9 @@ fn a_warning_about_the_schema_is_repeated_and_an_error_is_not_kept() {
 fn a_provider_that_needs_its_schema_call_gets_it_at_each_start() {
     let mut spec = spec("raw5");
     spec["schema_optional"] = json!(false);
+    // Large enough to be moved out of memory.
+    spec["resources"]["fixture_large"] =
+        json!({"attributes": {"x".repeat(2 << 20): {"type": "bool", "optional": true}}});
     let home = Home::new(&spec);
     (0..2).for_each(|_| assert_works(&home.open(&[])));
     assert_eq!((home.take_schema_calls(), home.cached().len()), (2, 0));
@@ -129,11 +152,12 @@ fn a_script_is_never_cached() {
 #[test]
 fn adding_the_package_again_mends_what_no_key_can_see() {
     let home = Home::new(&spec("raw6"));
-    home.open(&[]);
+    let shells = [&[][..], &[("OTHER_SHELL", "yes")]];
+    shells.iter().for_each(|variables| drop(home.open(variables)));
     home.set_spec(&coloured());
     home.plugin(&[]).add_package(&[home.binary().to_str().unwrap()]).unwrap();
-    assert!(knows_colour(&home.open(&[])));
-    assert_eq!(home.take_schema_calls(), 2);
+    assert!(shells.iter().all(|variables| knows_colour(&home.open(variables))));
+    assert_eq!(home.take_schema_calls(), 4);
 }
 
 #[test]
@@ -185,9 +209,14 @@ fn a_file_overwritten_during_a_run_is_not_believed() {
     let (plugin, file) = (home.open(&[]), home.cached().remove(0));
     let name = fs::read(&file).unwrap().windows(9).position(|bytes| bytes == b"cpu_count").unwrap();
     File::options().write(true).open(file).unwrap().write_all_at(b"g", name as u64).unwrap();
-    let failure = server(&plugin, "a").check(&json!({"label": "a"})).unwrap_err();
-    assert_mentions(&failure.message, &["schema cache", "run again"]);
-    assert_works(&home.open(&[]));
+    home.take_schema_calls();
+    std::thread::scope(|scope| {
+        for label in ["a", "b", "c"] {
+            let plugin = &plugin;
+            scope.spawn(move || server(plugin, label).create(&json!({"label": label, "cpuCount": 2})).unwrap());
+        }
+    });
+    assert_eq!(home.take_schema_calls(), 1);
 }
 
 #[test]

@@ -95,6 +95,30 @@ fn a_release_that_adds_members_places_and_resources_keeps_every_name() {
 }
 
 #[test]
+fn a_name_changes_when_its_shape_appears_earlier_or_its_places_part() {
+    let name_of_tests = |spec: &Value| type_names(&schema(spec, &["--share-types"]), GATE)["anies.tests"].clone();
+    let mut next = spec(|_| {});
+    let blocks = &mut next["resources"]["fixture_gate"]["blocks"];
+    blocks["earlier"] = blocks["matcher"].clone();
+    assert_eq!(name_of_tests(&next), "GateEarlier");
+    let mut next = spec(|_| {});
+    next["resources"]["fixture_gate"]["blocks"]["matcher"]["attributes"]["added"] =
+        json!({"type": "bool", "optional": true});
+    assert_eq!(name_of_tests(&next), "GateAnyTest");
+}
+
+#[test]
+fn documentation_that_holds_for_one_place_alone_is_left_out() {
+    let plugin = Plugin::start(&spec(|_| {}), |_| {});
+    let documented = |block| format!("[resources.fixture_gate.attributes.\"{block}.pattern\"]\ndocs = \"A glob.\"\n");
+    let manifest = plugin.write("causeway.toml", documented("matcher") + &documented("strict"));
+    plugin.add_package(&[Fixture::SOURCE, "1.0.0", "--share-types", "--manifest", manifest.to_str().unwrap()]).unwrap();
+    let schema = plugin.schema();
+    let docs = |name| &schema["types"][format!("fixture:index/{name}:{name}")]["properties"]["pattern"]["description"];
+    assert_eq!([docs("GateMatcher"), docs("GateStrict")], [&Value::Null, &json!("A glob.")]);
+}
+
+#[test]
 fn two_shapes_whose_paths_spell_one_name_stay_apart() {
     let mut spec = spec(|_| {});
     let other = block("single", json!({"size": {"type": "number", "optional": true}}), json!({}));
