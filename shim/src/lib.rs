@@ -17,6 +17,7 @@ mod lifecycle;
 mod plan;
 mod plugin;
 mod schema;
+mod schema_cache;
 pub mod statefile;
 mod stored;
 mod value;
@@ -33,3 +34,6 @@ pub use plugin::{Launch, LogLevel};
 pub use schema::{Block, Kind, Member, Nested, Nesting, Parameter, Schema, Signature, Usage};
 pub use stored::{Object, RawState, Stored, StoredIdentity};
 pub use value::{Number, Path, Step, Type, Value, ValueError, pair};
+
+/// The release of core that we say we are. Providers branch on it; this is the one that the cross-tests run.
+const CORE_VERSION: &str = "1.11.5";

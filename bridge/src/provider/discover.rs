@@ -85,7 +85,11 @@ fn query(filters: &[(&str, &str)], shape: &Shape) -> Result<Property> {
     for &(name, text) in filters {
         let wrong = |reason: &str| Error::new(format!("--filter {name}: {reason}"));
         let field = shape.by_property(name).or(shape.by_name(name));
-        let field = field.ok_or_else(|| wrong(&shape.no_such_property(name)))?;
+        let field = field.ok_or_else(|| {
+            let known: Vec<_> = shape.fields().iter().map(|field| field.property.as_str()).collect();
+            let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+            wrong(&format!("{}\nThe query's inputs: {known}", shape.no_such_property(name)))
+        })?;
         if !query.get(&field.property).is_null() {
             return Err(wrong("it is given twice; write several values as one JSON list"));
         }

@@ -30,6 +30,7 @@ pub use self::{
     resource::Resource,
 };
 use crate::{
+    CORE_VERSION,
     catalog::{Catalog, Section},
     client::{self, CAPABILITIES, Codec, sort_diagnostics},
     error::{Diagnostic, Error, Result},
@@ -37,9 +38,6 @@ use crate::{
     schema::{self, Schema, Signature},
     value::{Value, ValueError},
 };
-
-/// The release of core that we say we are. Providers branch on it; this is the one that the cross-tests run.
-pub(crate) const CORE_VERSION: &str = "1.11.5";
 
 /// A running provider. Clones share its process, which is killed when the last of them is dropped.
 #[derive(Clone)]

@@ -20,9 +20,9 @@ use self::{
 };
 use crate::{
     acquire::Address,
-    catalog::Slot,
     error::{Error, Result},
     schema::Protocol,
+    schema_cache::Slot,
 };
 pub use output::LogLevel;
 

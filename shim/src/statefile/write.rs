@@ -8,7 +8,7 @@ use super::{
     Instance, InstanceAddress, StateError, StateFile,
     address::{Key, prefix},
 };
-use crate::{Path, RawState, Step, Type, Value, json, lifecycle::CORE_VERSION};
+use crate::{CORE_VERSION, Path, RawState, Step, Type, Value, json};
 
 impl StateFile {
     /// The file in format 4, as the first snapshot of its lineage. Dependencies are absolute resource addresses.

@@ -1,7 +1,5 @@
 //! All of a provider's schemas, still encoded: a large provider has thousands, and a run needs a few.
 
-mod cache;
-
 use std::{
     collections::BTreeMap,
     fs::File,
@@ -14,11 +12,11 @@ use bytes::Bytes;
 use causeway_proto::tfplugin as wire;
 use prost::Message;
 
-pub(crate) use self::cache::Slot;
 use crate::{
     client::sort_diagnostics,
     error::{Error, Result},
     plugin::Plugin,
+    schema_cache::Slot,
 };
 
 /// Schemas that no later start could use stay in memory if they are smaller than this.
