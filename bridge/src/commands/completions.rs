@@ -5,6 +5,7 @@ use clap_complete::Shell;
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// The shell to print it for
+    #[arg(ignore_case = true)]
     shell: Shell,
 }
 

@@ -62,7 +62,7 @@ impl ProgramFile {
         let next = match self.is_run {
             true => "Next, run `pulumi preview`.",
             false => {
-                "Pulumi does not run this file. Merge it into the program, or `pulumi up` deletes these resources."
+                "Pulumi does not run this file. Merge its YAML into the program, or `pulumi up` deletes these resources."
             }
         };
         Ok(format!("{report}Wrote {}. {next}\n", self.path.display()))

@@ -81,6 +81,7 @@ fn new_source(Arguments { source, release, .. }: &Arguments) -> Result<Source> {
         ensure!(release.is_none(), "`{source}` is a path, and takes no version; leave the version out");
         return Ok(Source::Local { path: std::path::absolute(source)?.to_string_lossy().into() });
     }
+    ensure!(!source.contains('@'), "give the version as an argument of its own: {}", source.replace('@', " "));
     let (address, constraint) = (source.parse()?, release.as_deref().map(str::parse).transpose()?);
     let version = installer()?.choose(&address, &constraint.unwrap_or_default())?;
     Ok(Source::Remote { url: address.to_string(), version: version.to_string() })
@@ -138,7 +139,7 @@ fn describe(rows: &[Row], release: &str) -> String {
         why.extend((!follows.is_empty()).then(|| format!("may change with {}", follows.join(" and "))));
         lines.push([(*name).into(), (*token).into(), word(forecast.outcome), why.join(", ")]);
         forecast.properties.iter().for_each(|change| *properties.entry((token, change)).or_default() += 1);
-        notes.extend(forecast.notes.iter().map(|note| format!("{note}\n")));
+        notes.extend(forecast.notes.iter().map(|note| format!("warning: {note}\n")));
     }
     let mut text = table(&lines);
     if !properties.is_empty() {

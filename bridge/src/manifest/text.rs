@@ -90,7 +90,11 @@ impl Manifest {
     pub(crate) fn read(path: &Path) -> Result<Manifest, Error> {
         let (file, mut text) = (path.display().to_string(), String::new());
         let read = std::fs::File::open(path).and_then(|it| it.take(MAX_SIZE as u64 + 4).read_to_string(&mut text));
-        read.map_err(|error| Error(format!("cannot read the manifest {file}: {error}; give a TOML file in UTF-8")))?;
+        read.map_err(|error| {
+            Error(format!(
+                "cannot read the manifest {file}: {error}; give a TOML file in UTF-8, by its path from the project"
+            ))
+        })?;
         parse(Some(file), &text)
     }
 

@@ -98,8 +98,8 @@ impl Packages {
             ),
             (None, None) => bail!(
                 "no release of the provider {ty} is known; run `pulumi package add causeway@{VERSION} {source} \
-                 VERSION`, put the configuration's .terraform.lock.hcl beside the state file, or give --provider \
-                 {source}@VERSION"
+                 VERSION`, put the configuration's .terraform.lock.hcl beside the state file (for `-`, in this \
+                 folder), or give --provider {source}@VERSION"
             ),
         }
     }

@@ -122,10 +122,11 @@ impl Tokens {
                 flaws.push(Flaw::new(&by_prefix.or(by_type).unwrap_or_default(), reason));
             }
         }
-        let mut usual_tokens = Vec::new();
+        let mut implied = Vec::new();
         for (_, token, usual, kind, category, name) in all {
-            usual_tokens.extend((!current.contains(&usual)).then(|| (usual, token.clone())));
+            implied.extend((!current.contains(&usual)).then(|| (usual, token.clone())));
             for alias in manifest.types(category).get(&name).into_iter().flat_map(|entry| &entry.aliases) {
+                implied.extend(unabridged(alias).filter(|it| !current.contains(it)).map(|it| (it, token.clone())));
                 if self.aliases.insert(alias.clone(), token.clone()).is_some() || current.contains(alias) {
                     flaws.push(Flaw::new(&[category.key(), &name, "aliases", alias], "this token is in use already"));
                 }
@@ -136,8 +137,8 @@ impl Tokens {
             }
         }
         // Without this, a rename would replace every object that was deployed before it.
-        for (usual, token) in usual_tokens {
-            self.aliases.entry(usual).or_insert(token);
+        for (old, token) in implied {
+            self.aliases.entry(old).or_insert(token);
         }
         for (old, token) in BTreeMap::from_iter(&self.aliases) {
             self.old_tokens.entry(token.clone()).or_default().push(old.clone());
@@ -188,6 +189,14 @@ fn spell(category: Category, short: &str) -> String {
     }
 }
 
+/// The token that Pulumi shows as `shown`: it leaves out the part of a module after the slash.
+fn unabridged(shown: &str) -> Option<String> {
+    match shown.split(':').collect::<Vec<_>>()[..] {
+        [package, module, name] if !module.contains('/') => Some(token(package, module, name)),
+        _ => None,
+    }
+}
+
 fn short_name<'a>(type_name: &'a str, prefix: &str) -> &'a str {
     let short = type_name.strip_prefix(prefix).map(|rest| rest.trim_start_matches('_'));
     short.filter(|short| !short.is_empty()).unwrap_or(type_name)
@@ -226,4 +235,12 @@ fn awkward_types_get_tokens_of_their_own() {
         "xV2:xV2",
     ];
     assert_eq!(all, expected.map(|name| format!("y:index/{name}")).iter().collect::<Vec<_>>());
+}
+
+#[test]
+fn an_alias_may_be_written_as_pulumi_shows_it() {
+    let manifest: Manifest = "[resources.x_pet]\nname = 'Beast'\naliases = ['x:zoo:Animal']".parse().unwrap();
+    let mut tokens = Tokens::new("x", &["x_pet"], &[], |_| true);
+    assert!(tokens.follow("x", &manifest).is_empty());
+    assert_eq!(tokens.aliases_of("x:index/beast:Beast"), ["x:index/pet:Pet", "x:zoo/animal:Animal", "x:zoo:Animal"]);
 }

@@ -11,7 +11,7 @@ use super::{
     identity::Likeness,
     lock,
     memory::Digest,
-    operation::{MISSING_ID, Operation},
+    operation::{MISSING_ID, Operation, as_id},
 };
 use crate::{
     convert::Digits,
@@ -104,9 +104,14 @@ impl Operation {
         // The legacy SDK returns what it meant to do, whether or not it did it.
         let status = if error.is_some() { Status::Stale } else { Status::Healthy };
         match error {
-            None => Ok(wire::UpdateResponse {
-                properties: self.state(&object, status, &inputs, &Property::Null).to_struct(),
-            }),
+            None => {
+                let outputs = self.state(&object, status, &inputs, &Property::Null);
+                // For its warning: the `id` may only now have become secret.
+                if as_id(object.value.get("id")) == Some(request.id) {
+                    self.own_id(&object, &outputs);
+                }
+                Ok(wire::UpdateResponse { properties: outputs.to_struct() })
+            }
             Some(error) => {
                 self.leave(request.id, object, status, &inputs);
                 Err(error)

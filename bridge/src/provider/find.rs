@@ -44,8 +44,11 @@ fn find(wanted: Wanted, notify: impl Fn(Notice) + Clone + Send + 'static) -> Res
     let installer = provider_cache().map(|cache| Installer::new(cache, notify.clone()));
     let installer = || installer.as_ref().map_err(|reason| Error::new(*reason));
     let (is_added, mut pins) = (matches!(wanted, Wanted::Typed(_)), Vec::new());
+    // Pulumi records a manifest's path as typed, and `pulumi install` reads it from the project.
+    let above = Project::current().map(|project| project.folder().to_owned());
+    let folder = above.filter(|above| std::env::current_dir().is_ok_and(|here| here != *above)).unwrap_or_default();
     let mut info = match wanted {
-        Wanted::Typed(words) => ProviderInfo::from_arguments(&words, |address, wanted| {
+        Wanted::Typed(words) => ProviderInfo::from_arguments_in(&folder, &words, |address, wanted| {
             let constraint: Constraint = wanted.map(str::parse).transpose()?.unwrap_or_default();
             match pinned_release(address, &constraint, &notify) {
                 Some((version, hashes)) => {

@@ -5,7 +5,7 @@ use causeway_shim::{Object, Resource, Value, json};
 use super::operation::Operation;
 use crate::{
     convert::members,
-    error::{Error, Result, suggestion},
+    error::{Error, Fault, Result, suggestion},
     mapping::{Field, Owner, Shape},
 };
 
@@ -26,7 +26,10 @@ impl Operation {
                     let refusal = self.report.lines(error.into()).join("; ");
                     Err(Error::new(format!("{reason}\nTaken as an ID, it is refused too: {refusal}")))
                 }
-                found => Ok(found?),
+                found => Ok(found.inspect(|_| {
+                    self.report
+                        .warn(Fault::new(format!("{reason}\nThe provider has taken this text as an ID instead")));
+                })?),
             },
         }
     }
