@@ -160,3 +160,18 @@ fn a_download_must_have_a_hash_that_the_manifest_pins() {
     let message = add(&plugin, manifest).unwrap_err();
     assert!(message.contains("not among those pinned"), "{message}");
 }
+
+/// Pulumi records the path as typed, and reads it from the project later.
+#[test]
+fn a_manifests_path_starts_from_the_project() {
+    let stack = regress_tests::Stack::new();
+    stack.put_published("random", "3.9.0");
+    stack.write("m.toml", "name = 'pets'\ninclude = ['random_pet']\n");
+    let schema = |path: &str| {
+        let mut pulumi = stack.command(regress_tests::tools::pulumi());
+        pulumi.current_dir(stack.folder("project/below")).args(["package", "get-schema", &stack.plugin()]);
+        regress_tests::Output::of(pulumi.args(["hashicorp/random", "--", "--manifest", path]))
+    };
+    assert_eq!(schema("m.toml").success().json()["name"], "pets");
+    schema("../m.toml").fails_with("by its path from the project");
+}

@@ -98,3 +98,20 @@ fn aws_writes_only_imports_by_identity_and_discovers() {
     stack.refresh().assert_no_changes();
     assert!(!stack.export_with_secrets().0.to_string().contains(&written[2]));
 }
+
+/// random's importer takes any text as the value, and its types have no identity.
+#[test]
+#[ignore = "slow"]
+fn an_identity_that_is_taken_as_an_id_and_an_id_that_becomes_secret_are_warned_of() {
+    let stack = Stack::new();
+    stack.add_published("random", "3.9.0");
+    let pet = |prefix| json!({"resources": {"pet": {"type": "random:Pet", "properties": {"prefix": prefix}}}});
+    stack.program(pet(json!("hushed")));
+    assert!(!stack.up().text().contains("never encrypts"));
+    stack.program(pet(json!({"fn::secret": "hushed"})));
+    stack.up().assert_says("a secret in this object's ID, which Pulumi never encrypts");
+
+    let imported = stack.pulumi(&["import", "random:index/string:String", "s", r#"{"id":"a"}"#, "--yes"]).success();
+    imported.assert_says("no identity");
+    imported.assert_says("taken this text as an ID");
+}
