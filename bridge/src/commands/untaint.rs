@@ -7,6 +7,7 @@ use super::pulumi::{Stack, ensure_settled};
 use crate::{
     error::suggestion,
     mapping::RECORD,
+    moving::deployment,
     record::{Status, VERSION},
 };
 
@@ -40,7 +41,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
 
 /// The index of the one tainted resource that `wanted` names.
 fn find(resources: &[Value], wanted: &str) -> Result<usize> {
-    let name = |resource| urn(resource).splitn(4, "::").last().unwrap_or_default();
+    let name = |resource| deployment::name(urn(resource));
     // One that is marked for deletion has been replaced already.
     let live = resources.iter().enumerate().filter(|(_, resource)| *resource.get("delete") != Value::Bool(true));
     let named: Vec<_> = live.filter(|(_, resource)| urn(resource) == wanted || name(resource) == wanted).collect();

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{import::counted, installer, jobs::run_all, pulumi::Stack};
 use crate::{
-    info::{ProviderInfo, Source},
+    info::{ProviderInfo, Source, is_path},
     moving::{
         changes::PropertyChange,
         deployment::{self, Resource, resources, users},
@@ -77,7 +77,7 @@ pub(super) fn run(arguments: &Arguments, status: &mut ExitCode) -> Result<String
 }
 
 fn new_source(Arguments { source, release, .. }: &Arguments) -> Result<Source> {
-    if source.starts_with(['.', '/']) || std::path::Path::new(source).is_absolute() {
+    if is_path(source) {
         ensure!(release.is_none(), "`{source}` is a path, and takes no version; leave the version out");
         return Ok(Source::Local { path: std::path::absolute(source)?.to_string_lossy().into() });
     }
