@@ -28,7 +28,7 @@ impl Operation {
     pub(super) async fn create(&mut self, request: wire::CreateRequest) -> Result<wire::CreateResponse> {
         let inputs = self.receive_checked(request.properties);
         self.account_for_missing(None)?;
-        lock(&self.bridged.memory).imported.remove(&Digest::of(&self.urn));
+        lock(&self.bridged.memory).imported.remove(&Digest::of(&self.report.urn));
         let config = self.config(&inputs, Digits::default)?;
         let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let (config, timeouts) = self.config_with_timeout(config, "create", request.timeout)?;
@@ -39,7 +39,7 @@ impl Operation {
             return Ok(wire::CreateResponse { id: String::new(), properties });
         }
         let (object, error) = self.apply(plan).await?;
-        let is_replacement = lock(&self.bridged.memory).existing.remove(&Digest::of(&self.urn));
+        let is_replacement = lock(&self.bridged.memory).existing.remove(&Digest::of(&self.report.urn));
         let Some(mut object) = object else {
             let error = error.unwrap_or_else(|| Error::new("the provider made no object"));
             let hint = "the object that this one replaces still exists. If the two collide, as by a name, set the \
@@ -55,7 +55,7 @@ impl Operation {
             return Err(self.with_hint(error, &self.taint_hint()));
         }
         if is_replacement {
-            lock(&self.bridged.memory).successors.insert(self.urn.clone(), object);
+            lock(&self.bridged.memory).successors.insert(self.report.urn.clone(), object);
         }
         Ok(wire::CreateResponse { id, properties: outputs.to_struct() })
     }
@@ -120,12 +120,12 @@ impl Operation {
     }
 
     pub(super) async fn delete(&mut self, request: wire::DeleteRequest) -> Result<wire::Empty> {
-        lock(&self.bridged.memory).existing.remove(&Digest::of(&self.urn));
+        lock(&self.bridged.memory).existing.remove(&Digest::of(&self.report.urn));
         self.report.receive(request.old_inputs);
         let outputs = self.report.receive(request.properties);
         let (stored, _) = self.load(&request.id, &outputs).await?;
         let Some(mut prior) = self.current(stored, Status::Healthy).await? else { return Ok(wire::Empty {}) };
-        let imported = lock(&self.bridged.memory).imported.remove(&Digest::of(&self.urn));
+        let imported = lock(&self.bridged.memory).imported.remove(&Digest::of(&self.report.urn));
         if imported.is_some_and(|imported| imported.is(&Likeness::of(&prior.value, &prior.identity))) {
             self.report.warn(Fault::new(
                 "the `import` option names the object that this resource had already, so that is not deleted; remove \
@@ -145,7 +145,7 @@ impl Operation {
     /// Only a read tells whether a delete took the replacement too: two files with one path have different IDs.
     /// Failing the request would keep the old object in the state, to be deleted again.
     async fn look_for_successor(&mut self) {
-        let Some(successor) = lock(&self.bridged.memory).successors.remove(&self.urn) else { return };
+        let Some(successor) = lock(&self.bridged.memory).successors.remove(&self.report.urn) else { return };
         if let Ok(None) = self.ty.resource.read(&successor, &mut Vec::new()).await {
             self.report.alarm(format!(
                 "the new object took the place of the one that it replaced, and was deleted with it. Run `pulumi up \

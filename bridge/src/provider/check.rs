@@ -27,19 +27,18 @@ const CONFLICTS: [&str; 3] =
 
 impl Operation {
     pub(super) async fn check(&mut self, mut request: wire::CheckRequest) -> Result<wire::CheckResponse> {
-        lock(&self.bridged.memory).refreshed.remove(&self.urn);
+        lock(&self.bridged.memory).refreshed.remove(&self.report.urn);
         let mut inputs = self.receive_unchecked(std::mem::take(&mut request.news));
         let old_inputs = self.report.receive(std::mem::take(&mut request.olds));
-        let old = (&old_inputs, &Property::decode(std::mem::take(&mut request.old_outputs)));
         let given = defaults::are_in(&old_inputs).then(|| inputs.clone());
         if given.is_some() {
             defaults::carry_over(&mut inputs, &old_inputs, &self.ty.shape);
         }
-        let mut result = self.name_and_validate(&mut inputs, old, &request).await;
+        let mut result = self.name_and_validate(&mut inputs, &old_inputs, &request).await;
         // An old default may conflict with a new input, or be one that this release refuses.
         if let (Err(_), Some(given)) = (&result, given) {
             inputs = given;
-            result = self.name_and_validate(&mut inputs, old, &request).await;
+            result = self.name_and_validate(&mut inputs, &old_inputs, &request).await;
         }
         mark_sensitive(&mut inputs, &self.ty.shape);
         self.withhold(&mut inputs);
@@ -49,13 +48,14 @@ impl Operation {
     async fn name_and_validate(
         &mut self,
         inputs: &mut Property,
-        (old_inputs, old_outputs): (&Property, &Property),
+        old_inputs: &Property,
         request: &wire::CheckRequest,
     ) -> Result<()> {
         let Some(field) = self.ty.shape.auto_named().filter(|field| inputs.get(&field.property).is_null()).cloned()
         else {
-            return self.validate(inputs, old_outputs).await;
+            return self.validate(inputs, request).await;
         };
+        let old_outputs = &Property::decode(request.old_outputs.clone());
         let name = match self.old_name(&field, old_inputs, old_outputs) {
             // An object that has done without a name would be replaced for the sake of one.
             Property::Null if old_outputs.members().next().is_some() && !field.usage.required => Property::Null,
@@ -70,19 +70,19 @@ impl Operation {
             }
             old => {
                 if request.autonaming.is_none() {
-                    lock(&self.bridged.memory).renamed_if_replaced.insert(Digest::of(&self.urn));
+                    lock(&self.bridged.memory).renamed_if_replaced.insert(Digest::of(&self.report.urn));
                 }
                 old.clone()
             }
         };
         inputs.set(&field.property, name);
-        match self.validate(inputs, old_outputs).await {
+        match self.validate(inputs, request).await {
             // The user has chosen another way to name the object, such as a prefix.
             Err(Error::Provider(causeway_shim::Error::Diagnostics(errors)))
                 if errors.iter().any(|error| CONFLICTS.contains(&error.summary.as_str())) =>
             {
                 inputs.set(&field.property, Property::Null);
-                self.validate(inputs, old_outputs).await
+                self.validate(inputs, request).await
             }
             result => result,
         }
@@ -109,8 +109,9 @@ impl Operation {
         candidates.find(|input| !input.is_null()).or_else(renamed).unwrap_or(&Property::Null)
     }
 
-    async fn validate(&mut self, inputs: &Property, old_outputs: &Property) -> Result<()> {
-        let config = self.config(inputs, || record::digits(old_outputs, self.ty.current()))?;
+    async fn validate(&mut self, inputs: &Property, request: &wire::CheckRequest) -> Result<()> {
+        let digits = || record::digits(&Property::decode(request.old_outputs.clone()), self.ty.current());
+        let config = self.config(inputs, digits)?;
         let _files = assets::lend(inputs, &self.ty.shape, &mut self.report).await?;
         Ok(self.ty.resource.validate(config, &mut self.report.warnings).await?)
     }

@@ -19,14 +19,14 @@ const MAX_UNASKED: usize = 12;
 
 impl Operation {
     pub(super) async fn diff(&mut self, request: wire::DiffRequest) -> Result<wire::DiffResponse> {
-        let drifted = lock(&self.bridged.memory).refreshed.remove(&self.urn);
+        let drifted = lock(&self.bridged.memory).refreshed.remove(&self.report.urn);
         match drifted {
             None => {
                 // The engine also replaces of its own accord, as for `replaceOnChanges`, and then too obeys this reply.
-                lock(&self.bridged.memory).existing.insert(Digest::of(&self.urn));
+                lock(&self.bridged.memory).existing.insert(Digest::of(&self.report.urn));
                 let mut response = self.compare(request, false).await?;
                 if !response.replaces.is_empty() {
-                    lock(&self.bridged.memory).imported.remove(&Digest::of(&self.urn));
+                    lock(&self.bridged.memory).imported.remove(&Digest::of(&self.report.urn));
                 }
                 response.delete_before_replace |= self.ty.rules.delete_first;
                 Ok(response)
@@ -108,7 +108,7 @@ impl Operation {
         if !is_same(Likeness::of(&successor.value, &successor.identity)) {
             return Ok(false);
         }
-        let is_renamed = lock(&self.bridged.memory).renamed_if_replaced.contains(&Digest::of(&self.urn));
+        let is_renamed = lock(&self.bridged.memory).renamed_if_replaced.contains(&Digest::of(&self.report.urn));
         let name = self.ty.shape.auto_named().filter(|_| is_renamed).map(|field| [Step::Attribute(field.name.clone())]);
         let Some(name) = name.and_then(|path| config.at_mut(&path)) else { return Ok(true) };
         *name = Value::Unknown;

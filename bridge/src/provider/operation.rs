@@ -31,7 +31,6 @@ pub(super) const MISSING_ID: &str = "missing ID";
 pub(super) struct Operation {
     pub(super) bridged: Arc<Bridged>,
     pub(super) ty: Arc<ResourceType>,
-    pub(super) urn: String,
     pub(super) report: Report,
     /// What the engine must store even though the request fails.
     pub(super) remains: Option<wire::ErrorResourceInitFailed>,
@@ -55,7 +54,6 @@ impl Operation {
             report: bridged.report(urn, ty.shape.clone()),
             bridged,
             ty,
-            urn: urn.to_owned(),
             remains: None,
             has_go_lists: false,
             moved_from: None,
@@ -81,9 +79,9 @@ impl Operation {
         if inputs.any(&|input| matches!(input, Property::Number(double) if is_long(*double))) {
             let (prior, mut memory) = (prior(), lock(&self.bridged.memory));
             if !prior.is_empty() {
-                memory.digits.insert(self.urn.clone(), prior);
+                memory.digits.insert(self.report.urn.clone(), prior);
             }
-            digits = memory.digits.get(&self.urn).cloned().unwrap_or_default();
+            digits = memory.digits.get(&self.report.urn).cloned().unwrap_or_default();
         }
         to_config(inputs, &self.ty.shape, Some(self.ty.resource.name()), &digits)
     }

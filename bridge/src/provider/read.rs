@@ -30,7 +30,7 @@ impl Operation {
         let outputs = self.state(&object, Status::Healthy, &inputs, &Property::Null);
         lock(&self.bridged.memory)
             .imported
-            .insert(Digest::of(&self.urn), Likeness::of(&object.value, &object.identity));
+            .insert(Digest::of(&self.report.urn), Likeness::of(&object.value, &object.identity));
         let mut derived = self.derive_inputs(&object).await;
         mark_sensitive(&mut derived, &self.ty.shape);
         self.report.secrets.mark_copies(&mut derived, &self.ty.shape, &inputs);
@@ -58,7 +58,7 @@ impl Operation {
         if object.private == lent.private {
             object.private = prior.private;
         }
-        lock(&self.bridged.memory).refreshed.insert(self.urn.clone(), object.value != prior.value);
+        lock(&self.bridged.memory).refreshed.insert(self.report.urn.clone(), object.value != prior.value);
         let status = if status == Status::Tainted { status } else { Status::Healthy };
         let (is_chosen, outputs) = (self.is_chosen(&id, outputs), self.state(&object, status, inputs, outputs));
         let id = if is_chosen { id } else { self.own_id(&object, &outputs).unwrap_or(id) };

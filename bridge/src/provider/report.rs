@@ -22,7 +22,7 @@ const MAX_FAULTS: usize = 50;
 
 pub(super) struct Report {
     engine: Arc<Engine>,
-    urn: String,
+    pub(super) urn: String,
     /// What the provider's paths lead into.
     shape: Shape,
     /// The secrets of this request and of the provider's settings.

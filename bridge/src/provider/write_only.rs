@@ -26,7 +26,7 @@ impl Operation {
 
     /// Reads checked inputs, with their write-only values. One that we do not have is null, as it is in state.
     pub(super) fn receive_checked(&mut self, inputs: Bytes) -> Property {
-        let kept = lock(&self.bridged.memory).write_only.get(&self.urn).cloned().unwrap_or_default();
+        let kept = lock(&self.bridged.memory).write_only.get(&self.report.urn).cloned().unwrap_or_default();
         self.receive_with(inputs, |path| kept.get(path).cloned(), Property::Null)
     }
 
@@ -64,8 +64,8 @@ impl Operation {
         });
         let kept = &mut lock(&self.bridged.memory).write_only;
         match withheld.is_empty() {
-            true => kept.remove(&self.urn),
-            false => kept.insert(self.urn.clone(), withheld),
+            true => kept.remove(&self.report.urn),
+            false => kept.insert(self.report.urn.clone(), withheld),
         };
     }
 

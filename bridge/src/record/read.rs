@@ -8,7 +8,7 @@ use super::kept::Kept;
 use crate::{
     error::{Error, Fault, Result, suggestion},
     mapping::{DELTA, Field, META, RECORD, Shape},
-    path::{PropertyPath, Segment},
+    path::Segment,
     property::Property,
 };
 
@@ -25,19 +25,18 @@ pub(super) fn state(outputs: &Property, prior: &Shape, kept: &Kept) -> Result<Va
         }
     }
     for (key, _) in strangers(outputs, prior).filter(|(key, _)| ![RECORD, META, DELTA].contains(key)) {
-        faults.push(edited(&PropertyPath::root(key), &no_such_output(key, prior)));
+        faults.push(under(key)(misfit(&no_such_output(key, prior))));
     }
     if faults.is_empty() { Ok(Value::Object(state)) } else { Err(Error::Ours(faults)) }
 }
 
 /// One top-level attribute, as its output gives it.
 pub(super) fn attribute(outputs: &Property, field: &Field, kept: &Kept) -> Result<Value, Fault> {
-    Reader { kept, path: PropertyPath::default(), place: Vec::new() }.field(outputs, field)
+    Reader { kept, place: Vec::new() }.field(outputs, field)
 }
 
 struct Reader<'a> {
     kept: &'a Kept,
-    path: PropertyPath,
     place: Vec<&'a str>,
 }
 
@@ -45,7 +44,7 @@ impl<'a> Reader<'a> {
     fn field(&mut self, object: &Property, field: &'a Field) -> Result<Value, Fault> {
         self.place.push(&field.name);
         let member = object.get(&field.property);
-        let value = self.under(field.property.as_str().into(), |this| this.value(member, &field.shape));
+        let value = self.value(member, &field.shape).map_err(under(field.property.as_str()));
         self.place.pop();
         value
     }
@@ -58,7 +57,7 @@ impl<'a> Reader<'a> {
                     Some(ty) => Value::Dynamic(ty, Box::new(value)),
                     None => value,
                 };
-                value.convert(&Type::Dynamic).map_err(|error| self.misfit(&error.reason))
+                value.convert(&Type::Dynamic).map_err(|error| misfit(&error.reason))
             }
             (Property::Null, Shape::One(_)) => Ok(Value::List(Vec::new())),
             (_, Shape::One(element)) => Ok(Value::List(vec![self.value(property, element)?])),
@@ -67,10 +66,10 @@ impl<'a> Reader<'a> {
             | (Property::String(_), Shape::String)
             | (Property::Number(_), Shape::Number) => self.untyped(property),
             (Property::String(digits), Shape::Number | Shape::Exact) => {
-                digits.parse().map(Value::Number).map_err(|error: causeway_shim::ValueError| self.misfit(&error.reason))
+                digits.parse().map(Value::Number).map_err(|error: causeway_shim::ValueError| misfit(&error.reason))
             }
             (Property::Array(items), Shape::Tuple(shapes)) if items.len() != shapes.len() => {
-                Err(self.misfit(&format!("expected {} items, found {}", shapes.len(), items.len())))
+                Err(misfit(&format!("expected {} items, found {}", shapes.len(), items.len())))
             }
             (Property::Array(_), Shape::List(_) | Shape::Tuple(_)) => {
                 self.items(property, |this, index, item| this.value(item, shape.element(index))).map(Value::List)
@@ -80,11 +79,11 @@ impl<'a> Reader<'a> {
             }
             (Property::Object(_), Shape::Map(element)) => self.members(property, |this, v| this.value(v, element)),
             (Property::Object(_), Shape::Object(_)) => match strangers(property, shape).next() {
-                Some((key, _)) => self.under(key.into(), |this| Err(this.misfit(&no_such_output(key, shape)))),
+                Some((key, _)) => Err(under(key)(misfit(&no_such_output(key, shape)))),
                 None => shape.fields().iter().map(|field| Ok((&field.name, self.field(property, field)?))).collect(),
             },
-            (_, Shape::Cut) => Err(self.misfit("it was empty under a schema that the provider no longer has")),
-            (found, _) => Err(self.misfit(&format!("expected {}, found {}", kind(shape), found.kind()))),
+            (_, Shape::Cut) => Err(misfit("it was empty under a schema that the provider no longer has")),
+            (found, _) => Err(misfit(&format!("expected {}, found {}", kind(shape), found.kind()))),
         }
     }
 
@@ -92,13 +91,13 @@ impl<'a> Reader<'a> {
     fn untyped(&mut self, property: &Property) -> Result<Value, Fault> {
         match property.revealed() {
             Property::Number(double) => match self.kept.digits.find(&self.place, *double) {
-                [] => Number::from_f64(*double).map(Value::Number).ok_or_else(|| self.misfit("it is no number")),
+                [] => Number::from_f64(*double).map(Value::Number).ok_or_else(|| misfit("it is no number")),
                 [exact] => Ok(Value::Number(exact.clone())),
-                _ => Err(self.misfit("several long numbers here look alike; write this one as a string of its digits")),
+                _ => Err(misfit("several long numbers here look alike; write this one as a string of its digits")),
             },
             Property::Array(_) => self.items(property, |this, _, item| this.untyped(item)).map(Value::List),
             Property::Object(_) => self.members(property, Self::untyped),
-            found @ (Property::Unknown | Property::Special(_)) => Err(self.misfit(&format!("it is {}", found.kind()))),
+            found @ (Property::Unknown | Property::Special(_)) => Err(misfit(&format!("it is {}", found.kind()))),
             primitive => Ok(crate::convert::literal(primitive)),
         }
     }
@@ -109,7 +108,7 @@ impl<'a> Reader<'a> {
         read: impl Fn(&mut Self, usize, &Property) -> Result<Value, Fault>,
     ) -> Result<Vec<Value>, Fault> {
         let items = array.items().iter().enumerate();
-        items.map(|(index, item)| self.under(Segment::Index(index), |this| read(this, index, item))).collect()
+        items.map(|(index, item)| read(self, index, item).map_err(under(Segment::Index(index)))).collect()
     }
 
     fn members(
@@ -117,18 +116,15 @@ impl<'a> Reader<'a> {
         map: &Property,
         read: impl Fn(&mut Self, &Property) -> Result<Value, Fault>,
     ) -> Result<Value, Fault> {
-        map.members().map(|(key, member)| Ok((key, self.under(key.into(), |this| read(this, member))?))).collect()
+        map.members().map(|(key, member)| Ok((key, read(self, member).map_err(under(key))?))).collect()
     }
+}
 
-    fn under<T>(&mut self, segment: Segment, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.path.0.push(segment);
-        let result = work(self);
-        self.path.0.pop();
-        result
-    }
-
-    fn misfit(&self, reason: &str) -> Fault {
-        edited(&self.path, reason)
+/// Leads a fault's path through `segment`.
+fn under(segment: impl Into<Segment>) -> impl FnOnce(Fault) -> Fault {
+    |mut fault| {
+        fault.path.0.insert(0, segment.into());
+        fault
     }
 }
 
@@ -141,9 +137,9 @@ fn no_such_output(key: &str, shape: &Shape) -> String {
     format!("it had no such output{}", suggestion(key, shape.fields().iter().map(|field| field.property.as_str())))
 }
 
-fn edited(path: &PropertyPath, reason: &str) -> Fault {
+fn misfit(reason: &str) -> Fault {
     let remedy = "correct or undo the edit with `pulumi stack export` and `pulumi stack import`";
-    Fault::at(path, format!("this output in the stack's state does not fit the resource's type ({reason}); {remedy}"))
+    Fault::new(format!("this output in the stack's state does not fit the resource's type ({reason}); {remedy}"))
 }
 
 fn kind(shape: &Shape) -> &'static str {

@@ -1,5 +1,7 @@
 //! Changing an object: plan, then apply.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use causeway_proto::tfplugin as wire;
 
@@ -69,8 +71,10 @@ impl Resource {
         let (block, prior) = (&self.schema().block, prior.cloned().unwrap_or_default());
         let config = block.coerce(config)?;
         let ignore = if prior.value.is_null() { &[] } else { ignore };
-        let mut wanted = config.clone();
-        ignore_changes(&mut wanted, &prior.value, ignore);
+        let mut wanted = Cow::Borrowed(&config);
+        if !ignore.is_empty() {
+            ignore_changes(wanted.to_mut(), &prior.value, ignore);
+        }
         let (mut planned, reply) = self.ask_for_plan(&prior, &wanted, warnings).await?;
         // The legacy SDK cannot keep the protocol's promises, and real providers rely on being excused.
         if reply.legacy_type_system {

@@ -18,26 +18,25 @@ impl Block {
 
 #[derive(Default)]
 struct Coercion {
-    path: Vec<Step>,
     errors: Vec<ValueError>,
 }
 
 impl Coercion {
     fn fail(&mut self, reason: impl Into<String>) -> Value {
-        self.errors.push(ValueError::at(&self.path, reason));
+        self.errors.push(ValueError::new(reason));
         Value::Null
     }
 
-    fn under(&mut self, step: Step, work: impl FnOnce(&mut Self) -> Value) -> Value {
-        self.path.push(step);
+    fn under(&mut self, step: impl Fn() -> Step, work: impl FnOnce(&mut Self) -> Value) -> Value {
+        let earlier = self.errors.len();
         let value = work(self);
-        self.path.pop();
+        self.errors[earlier..].iter_mut().for_each(|error| error.path.0.insert(0, step()));
         value
     }
 
     fn converted(&mut self, result: Result<Value, ValueError>) -> Value {
         result.unwrap_or_else(|error| {
-            self.errors.push(ValueError::at(&[&self.path[..], &error.path].concat(), error.reason));
+            self.errors.push(error);
             Value::Null
         })
     }
@@ -48,11 +47,11 @@ impl Coercion {
         };
         let members = block.members.iter().map(|(name, member)| {
             let value = given.remove(name).unwrap_or_default();
-            (name, self.under(Step::Attribute(name.clone()), |this| this.member(member, value)))
+            (name, self.under(|| Step::Attribute(name.clone()), |this| this.member(member, value)))
         });
         let object = members.collect();
         for name in given.into_keys() {
-            self.under(Step::Attribute(name), |this| this.fail("unsupported attribute"));
+            self.under(|| Step::Attribute(name.clone()), |this| this.fail("unsupported attribute"));
         }
         object
     }
@@ -85,11 +84,14 @@ impl Coercion {
             (other, _) => return self.fail(format!("expected a list, found {}", other.kind())),
         };
         value.edit(|key, element| {
-            *element = self.under(key.into(), |this| match take(element) {
-                Value::Unknown if nested.is_block => unknown_block(&nested.body),
-                element @ (Value::Null | Value::Unknown) if !nested.is_block => element,
-                element => this.object(&nested.body, element),
-            });
+            *element = self.under(
+                || key.into(),
+                |this| match take(element) {
+                    Value::Unknown if nested.is_block => unknown_block(&nested.body),
+                    element @ (Value::Null | Value::Unknown) if !nested.is_block => element,
+                    element => this.object(&nested.body, element),
+                },
+            );
         });
         let Value::List(elements) = value else { return value };
         match (elements.len(), nested.max_items) {
