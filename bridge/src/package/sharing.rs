@@ -40,7 +40,7 @@ type Outline<'a> = Vec<(&'a str, [bool; 5], Form)>;
 
 impl SharedTypes {
     /// Names the types within `root`. `nested_name` names a field's type after its owner's. `taken` holds the
-    /// package's names so far: two paths can spell one name, and a shared type that was lost would be lost widely.
+    /// module's names so far: two paths can spell one name, and a shared type that was lost would be lost widely.
     pub(super) fn of(
         root: &Shape,
         owner: &str,

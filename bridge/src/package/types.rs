@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     ops::Not,
 };
 
@@ -20,9 +20,9 @@ pub(super) struct Types {
     declared: Section,
     #[serde(skip)]
     package: String,
-    /// The names given so far, if types are shared.
+    /// The names given so far in each module, if types are shared.
     #[serde(skip)]
-    taken: Option<HashSet<String>>,
+    taken: Option<HashMap<String, HashSet<String>>>,
 }
 
 /// Whose object types are being declared.
@@ -84,12 +84,13 @@ enum OtherRule<'a> {
 
 impl Types {
     pub(super) fn new(package: &str, shared: bool) -> Types {
-        Types { declared: Section::new(), package: package.to_owned(), taken: shared.then(HashSet::new) }
+        Types { declared: Section::new(), package: package.to_owned(), taken: shared.then(HashMap::new) }
     }
 
     /// Describes an object's fields, and declares their types under names that start with `owner`.
     pub(super) fn declare_within<'a>(&mut self, object: &'a Shape, owner: &str, scope: Scope) -> Properties<'a> {
-        let shared = self.taken.as_mut().map(|taken| SharedTypes::of(object, owner, nested_name, taken));
+        let taken = self.taken.as_mut().map(|modules| modules.entry(scope.module.to_owned()).or_default());
+        let shared = taken.map(|taken| SharedTypes::of(object, owner, nested_name, taken));
         self.properties(object, owner, scope, shared.as_ref())
     }
 

@@ -64,7 +64,7 @@ pub(super) fn launch(bench: &mut Bench, subject: Subject) {
 }
 
 pub(super) fn four_instances(bench: &mut Bench, subject: Subject) {
-    let wait = Row::time(format!("{}: four instances at once, launch to first plans", subject.name));
+    let wait = Row::time(format!("{}: four instances at once, launch to first plans, schema cached", subject.name));
     let own = Row::memory(format!("{}: four instances, sum of the bridges' peaks", subject.name));
     let both = Row::memory(format!("{}: four instances, sum of the bridges' and providers' peaks", subject.name));
     let home = tempdir().unwrap();

@@ -129,6 +129,17 @@ fn two_shapes_whose_paths_spell_one_name_stay_apart() {
 }
 
 #[test]
+fn each_module_has_names_of_its_own() {
+    let plugin = Plugin::start(&spec(|_| {}), |_| {});
+    let manifest = plugin.write("causeway.toml", "[resources.fixture_wall]\nmodule = \"yard\"\nname = \"Gate\"\n");
+    plugin.add_package(&[Fixture::SOURCE, "1.0.0", "--share-types", "--manifest", manifest.to_str().unwrap()]).unwrap();
+    let schema = plugin.schema();
+    for token in [GATE, "fixture:yard/gate:Gate"] {
+        assert_eq!(type_names(&schema, token)["matchers"], "GateMatcher");
+    }
+}
+
+#[test]
 fn a_stack_takes_up_the_flag_with_no_change() {
     let (stack, spec) = (Stack::new(), spec(|_| {}));
     let matcher = json!({"pattern": "a*", "options": [{"flag": "i"}]});
