@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::path::PropertyPath;
+use crate::path::{PropertyPath, Segment};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -20,6 +20,12 @@ impl Fault {
 
     pub(crate) fn at(path: &PropertyPath, reason: impl Into<String>) -> Fault {
         Fault { path: path.clone(), reason: reason.into() }
+    }
+
+    /// The same fault, seen from the property that holds this one at `segment`.
+    pub(crate) fn under(mut self, segment: impl Into<Segment>) -> Fault {
+        self.path.0.insert(0, segment.into());
+        self
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) fn state(outputs: &Property, prior: &Shape, kept: &Kept) -> Result<Va
         }
     }
     for (key, _) in strangers(outputs, prior).filter(|(key, _)| ![RECORD, META, DELTA].contains(key)) {
-        faults.push(under(key)(misfit(&no_such_output(key, prior))));
+        faults.push(misfit(&no_such_output(key, prior)).under(key));
     }
     if faults.is_empty() { Ok(Value::Object(state)) } else { Err(Error::Ours(faults)) }
 }
@@ -44,7 +44,7 @@ impl<'a> Reader<'a> {
     fn field(&mut self, object: &Property, field: &'a Field) -> Result<Value, Fault> {
         self.place.push(&field.name);
         let member = object.get(&field.property);
-        let value = self.value(member, &field.shape).map_err(under(field.property.as_str()));
+        let value = self.value(member, &field.shape).map_err(|fault| fault.under(field.property.as_str()));
         self.place.pop();
         value
     }
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
             }
             (Property::Object(_), Shape::Map(element)) => self.members(property, |this, v| this.value(v, element)),
             (Property::Object(_), Shape::Object(_)) => match strangers(property, shape).next() {
-                Some((key, _)) => Err(under(key)(misfit(&no_such_output(key, shape)))),
+                Some((key, _)) => Err(misfit(&no_such_output(key, shape)).under(key)),
                 None => shape.fields().iter().map(|field| Ok((&field.name, self.field(property, field)?))).collect(),
             },
             (_, Shape::Cut) => Err(misfit("it was empty under a schema that the provider no longer has")),
@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
         read: impl Fn(&mut Self, usize, &Property) -> Result<Value, Fault>,
     ) -> Result<Vec<Value>, Fault> {
         let items = array.items().iter().enumerate();
-        items.map(|(index, item)| read(self, index, item).map_err(under(Segment::Index(index)))).collect()
+        items.map(|(index, item)| read(self, index, item).map_err(|fault| fault.under(Segment::Index(index)))).collect()
     }
 
     fn members(
@@ -116,15 +116,7 @@ impl<'a> Reader<'a> {
         map: &Property,
         read: impl Fn(&mut Self, &Property) -> Result<Value, Fault>,
     ) -> Result<Value, Fault> {
-        map.members().map(|(key, member)| Ok((key, read(self, member).map_err(under(key))?))).collect()
-    }
-}
-
-/// Leads a fault's path through `segment`.
-fn under(segment: impl Into<Segment>) -> impl FnOnce(Fault) -> Fault {
-    |mut fault| {
-        fault.path.0.insert(0, segment.into());
-        fault
+        map.members().map(|(key, member)| Ok((key, read(self, member).map_err(|fault| fault.under(key))?))).collect()
     }
 }
 

@@ -30,7 +30,8 @@ impl Coercion {
     fn under(&mut self, step: impl Fn() -> Step, work: impl FnOnce(&mut Self) -> Value) -> Value {
         let earlier = self.errors.len();
         let value = work(self);
-        self.errors[earlier..].iter_mut().for_each(|error| error.path.0.insert(0, step()));
+        let within = self.errors.split_off(earlier);
+        self.errors.extend(within.into_iter().map(|error| error.under(step())));
         value
     }
 
