@@ -114,7 +114,7 @@ fn edges(entries: &[Entry]) -> Result<Vec<Vec<usize>>, StateError> {
     let needs = |Entry { instance, needs }: &Entry| {
         let (address, mut found) = (&instance.address, Vec::new());
         let own = Target::Resource(address.resource());
-        for target in needs {
+        for target in needs.iter().flat_map(|list| list.iter()) {
             let target = match target {
                 // Terraform 0.11 stored the only instance of a `count` without its index.
                 Target::Instance(one) if !index.contains_key(target) => &Target::Resource(one.resource()),
@@ -124,7 +124,8 @@ fn edges(entries: &[Entry]) -> Result<Vec<Vec<usize>>, StateError> {
             let shared = address.module.iter().zip(target.module()).take_while(|(a, b)| a.name == b.name).count();
             let covered = index.get(target).filter(|_| *target != own);
             let covered = covered.and_then(|scopes| scopes.get(&address.module[..shared]));
-            spend(&mut count, covered.map_or(0, Vec::len))?;
+            // One that names nothing counts too, or a module's list could take any time.
+            spend(&mut count, covered.map_or(1, Vec::len))?;
             found.extend(covered.into_iter().flatten().filter(|at| entries[**at].instance.address != *address));
         }
         Ok(found)

@@ -9,7 +9,7 @@ mod v3;
 mod v4;
 mod write;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, rc::Rc};
 
 pub use self::address::{InstanceAddress, ProviderConfig};
 use crate::{Path, Stored, Value};
@@ -80,5 +80,6 @@ pub struct StateError(String);
 /// An instance as a file has it, with what it depends on still in words.
 struct Entry {
     instance: Instance,
-    needs: Vec<dependencies::Target>,
+    /// Format 3 has a list for a whole module and one for all of a resource's objects, so the lists are shared.
+    needs: Vec<Rc<[dependencies::Target]>>,
 }

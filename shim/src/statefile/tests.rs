@@ -101,6 +101,15 @@ fn format_3_has_its_own_spellings() {
 }
 
 #[test]
+fn a_long_list_for_a_large_module_is_refused_before_it_is_multiplied() {
+    let names = || (0..50_000).map(|index| format!("x.r{index}"));
+    let resources: serde_json::Map<_, _> = names().map(|name| (name, json!({"primary": {"id": "i"}}))).collect();
+    let module = json!({"path": ["root", "m"], "depends_on": names().collect::<Vec<_>>(), "resources": resources});
+    let error = read(&json!({"version": 3, "modules": [module]})).unwrap_err().0;
+    assert!(error.contains("more than 5000000"), "{error}");
+}
+
+#[test]
 fn what_is_written_is_read_back() {
     let text = r#"{"version": 4, "lineage": "l", "terraform_version": "1.12.0",
       "outputs": {"o": {"value": [false, null]}, "f": {"value": false}},

@@ -1,5 +1,7 @@
 //! Format 3, of Terraform 0.7 to 0.11. Core drops its dependencies, and we keep them.
 
+use std::rc::Rc;
+
 use super::{
     Entry, Instance, InstanceAddress, ProviderConfig, StateFile,
     address::{Part, parts, split_module},
@@ -21,7 +23,7 @@ pub(super) fn read(root: &Value, file: &mut StateFile) -> Result<Vec<Entry>, Str
             Some((_, parent)) => needs(module, parent)?,
             None => {
                 file.outputs = outputs(module)?;
-                Vec::new()
+                Rc::default()
             }
         };
         for (name, resource) in map(module, "resources")? {
@@ -50,17 +52,17 @@ fn path(module: &Value) -> Result<Vec<Part>, String> {
     path.filter(is_plain).ok_or_else(|| format!("{names:?} is not a module's path"))
 }
 
-fn needs(owner: &Value, module: &[Part]) -> Result<Vec<Target>, String> {
+fn needs(owner: &Value, module: &[Part]) -> Result<Rc<[Target]>, String> {
     Ok(texts(owner, "depends_on")?.into_iter().filter_map(|text| Target::parse(text, module)).collect())
 }
 
-fn objects(resource: &Value, address: &InstanceAddress, inherited: &[Target]) -> Result<Vec<Entry>, String> {
+fn objects(resource: &Value, address: &InstanceAddress, inherited: &Rc<[Target]>) -> Result<Vec<Entry>, String> {
     let provider = match text(resource, "provider")? {
         "" => address.type_name.split('_').next().unwrap_or_default(),
         named => named,
     };
     let provider = ProviderConfig::parse(provider).ok_or("`provider` is not a provider's address")?;
-    let needs = [inherited, &needs(resource, &address.module)?].concat();
+    let needs = vec![inherited.clone(), needs(resource, &address.module)?];
     let primary = Some(resource.get("primary")).filter(|primary| !primary.is_null()).map(|object| (object, false));
     let entry = |(object, is_deposed)| {
         let instance = Instance::new(address.clone(), provider.clone(), stored(object)?);

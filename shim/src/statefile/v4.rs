@@ -88,7 +88,7 @@ fn entry(
         let is_absolute = text.parse().is_ok_and(|named: InstanceAddress| absolute.contains(&named.resource()));
         needs.extend(Target::parse(text, if is_absolute { &[] } else { &address.module }));
     }
-    Ok(Entry { instance, needs })
+    Ok(Entry { instance, needs: vec![needs.into()] })
 }
 
 fn stored(object: &Value) -> Result<Stored, String> {
