@@ -120,3 +120,29 @@ fn a_check_foretells_each_outcome_and_changes_nothing() {
     stack.program(remove("refused").unwrap());
     assert_came_true(&working, &stack.up());
 }
+
+#[test]
+fn a_check_follows_the_engines_own_marks() {
+    let stack = stack_with("sdkv2", release(false));
+    let plain = json!({"type": "fixture:Same"});
+    let protected = json!({"type": "fixture:Same", "options": {"protect": true}});
+    stack.program(json!({"resources": {"tainted": plain, "unfinished": plain, "protected": protected}}));
+    stack.up();
+    let mut state = stack.stored();
+    state.resource_mut("tainted")["taint"] = json!(true);
+    state.resource_mut("unfinished")["initErrors"] = json!(["timed out"]);
+    stack.import(&state);
+    let forecasts = forecast(&stack, "causeway/fixture", "1.0.0", 4);
+    let up = stack.up();
+    up.assert_changes(&[("tainted", "replace"), ("unfinished", "update")]);
+    assert_eq!(forecasts.len(), 3);
+    assert_came_true(&forecasts, &up);
+
+    let mut state = stack.stored();
+    state.resource_mut("protected")["taint"] = json!(true);
+    stack.import(&state);
+    let forecasts = forecast(&stack, "causeway/fixture", "1.0.0", 4);
+    let failing: Vec<_> = forecasts.iter().filter(|it| it["outcome"] == "fail").map(|it| &it["name"]).collect();
+    assert_eq!(failing, ["protected"]);
+    stack.try_up().fails_with("marked for protection");
+}
