@@ -43,7 +43,6 @@ pub(super) struct Bridged {
     engine: Arc<Engine>,
     pub(super) tokens: Tokens,
     types: Mutex<HashMap<String, Arc<ResourceType>>>,
-    all_secrets: Arc<Mutex<Secrets>>,
 }
 
 pub(super) struct ResourceType {
@@ -105,7 +104,6 @@ impl Bridged {
             leases: Leases::default(),
             engine: engine.clone(),
             types: Mutex::default(),
-            all_secrets: Arc::default(),
         };
         let manifest = &bridged.info.manifest;
         let checked = match is_added {
@@ -124,7 +122,6 @@ impl Bridged {
     pub(super) fn report(&self, urn: &str, shape: Shape) -> Report {
         let mut report = Report::new(self.engine.clone(), urn, shape);
         report.secrets = self.config.get().map(|(_, secrets)| secrets.clone()).unwrap_or_default();
-        report.all_secrets = self.all_secrets.clone();
         report
     }
 

@@ -1,6 +1,6 @@
 //! All that one request tells the user. Nothing reaches the engine as text but through here, with secrets removed.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use causeway_proto::pulumi::{CheckFailure, log_request::Severity};
 use causeway_shim::Diagnostic;
@@ -20,6 +20,9 @@ use crate::{
 const MAX_TEXT: usize = 16 << 10;
 const MAX_FAULTS: usize = 50;
 
+/// Every secret that this process has been given. A provider's text may be about any.
+static ALL_SECRETS: LazyLock<Mutex<Secrets>> = LazyLock::new(Mutex::default);
+
 pub(super) struct Report {
     engine: Arc<Engine>,
     pub(super) urn: String,
@@ -27,22 +30,19 @@ pub(super) struct Report {
     shape: Shape,
     /// The secrets of this request and of the provider's settings.
     pub(super) secrets: Secrets,
-    /// Those of all requests. A dying provider's last words may be about any.
-    pub(super) all_secrets: Arc<Mutex<Secrets>>,
     pub(super) warnings: Vec<Diagnostic>,
     notes: Vec<(Severity, Fault)>,
 }
 
 impl Report {
     pub(super) fn new(engine: Arc<Engine>, urn: &str, shape: Shape) -> Report {
-        let (secrets, all_secrets) = Default::default();
-        Report { engine, urn: urn.to_owned(), shape, secrets, all_secrets, warnings: Vec::new(), notes: Vec::new() }
+        let secrets = Secrets::default();
+        Report { engine, urn: urn.to_owned(), shape, secrets, warnings: Vec::new(), notes: Vec::new() }
     }
 
     /// A report for what goes on after this request, about the same secrets.
     pub(super) fn fork(&self) -> Report {
-        let (secrets, all_secrets) = (self.secrets.clone(), self.all_secrets.clone());
-        Report { secrets, all_secrets, ..Report::new(self.engine.clone(), &self.urn, self.shape.clone()) }
+        Report { secrets: self.secrets.clone(), ..Report::new(self.engine.clone(), &self.urn, self.shape.clone()) }
     }
 
     /// From here on, paths lead into another object.
@@ -60,7 +60,7 @@ impl Report {
     pub(super) fn learn(&mut self, property: &Property) {
         let mut secrets = Secrets::default();
         secrets.learn(property, &self.shape);
-        lock(&self.all_secrets).extend(&secrets);
+        lock(&ALL_SECRETS).extend(&secrets);
         self.secrets.extend(&secrets);
     }
 
@@ -123,7 +123,7 @@ impl Report {
         match error {
             Error::Ours(faults) => abridged(faults.iter().map(|fault| self.spell(fault)), MAX_FAULTS),
             Error::Provider(Diagnostics(all)) => abridged(all.iter().map(|each| self.quote(each)), MAX_FAULTS),
-            Error::Provider(exited @ Exited { .. }) => vec![cut(lock(&self.all_secrets).redact(&exited.to_string()))],
+            Error::Provider(exited @ Exited { .. }) => vec![cut(lock(&ALL_SECRETS).redact(&exited.to_string()))],
             Error::Provider(error) => vec![cut(self.secrets.redact(&error.to_string()))],
         }
     }
