@@ -3,7 +3,10 @@
 //! The engine shows each path from the old *outputs* and the new *inputs*, and never sees a planned value. So paths
 //! and indexes must fit those two, and a change that the inputs do not show is also put in words.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+};
 
 use causeway_shim::{Path, Value, json, pair};
 
@@ -36,14 +39,19 @@ enum Cause {
 pub(crate) struct Change {
     pub(crate) kind: Kind,
     pub(crate) replaces: bool,
+    /// Whether it lies within an output for which there is no input at all.
+    pub(crate) is_beyond_inputs: bool,
     cause: Cause,
+    /// Each key that it sets or removes, with the new value, as a hash.
+    edits: Vec<u64>,
     /// What the provider plans here, in words.
     outcome: String,
 }
 
 impl Change {
     pub(crate) fn update(replaces: bool) -> Change {
-        Change { kind: Kind::Update, replaces, cause: Cause::User, outcome: String::new() }
+        let (edits, outcome) = (Vec::new(), String::new());
+        Change { kind: Kind::Update, replaces, is_beyond_inputs: false, cause: Cause::User, edits, outcome }
     }
 }
 
@@ -67,9 +75,9 @@ pub(crate) struct Sides<'a> {
 
 /// Describes a plan that changes something. There is always at least one change.
 pub(crate) fn diff(sides: Sides, replace_paths: &[Path]) -> Diff {
-    let mut walk =
-        Walk { path: PropertyPath::default(), changes: BTreeMap::new(), replacing: !replace_paths.is_empty() };
+    let mut walk = Walk { replacing: !replace_paths.is_empty(), ..Walk::default() };
     walk.fields(sides);
+    walk.quieten_echoes();
     // The legacy SDK lists `id` with whatever really forces the replacement.
     let is_id = |path: &&Path| path.to_string() == "id";
     for path in replace_paths.iter().filter(|path| replace_paths.len() == 1 || !is_id(path)) {
@@ -78,7 +86,8 @@ pub(crate) fn diff(sides: Sides, replace_paths: &[Path]) -> Diff {
     let mut changes = walk.changes;
     let best = changes.values().map(|change| change.cause).min();
     let is_news = |change: &Change| change.cause == Cause::Provider || change.replaces || Some(change.cause) == best;
-    let unasked = changes.iter().filter(|(_, change)| change.cause != Cause::User && is_news(change));
+    let is_unshown = |change: &Change| change.cause != Cause::User || change.is_beyond_inputs;
+    let unasked = changes.iter().filter(|(_, change)| is_unshown(change) && is_news(change));
     let unasked = unasked.map(|(path, change)| format!("{path} {}", change.outcome)).collect();
     changes.retain(|_, change| change.replaces || Some(change.cause) == best);
     if changes.is_empty() {
@@ -90,38 +99,59 @@ pub(crate) fn diff(sides: Sides, replace_paths: &[Path]) -> Diff {
     Diff { changes, unasked }
 }
 
+#[derive(Default)]
 struct Walk {
     path: PropertyPath,
     changes: BTreeMap<PropertyPath, Change>,
     replacing: bool,
+    /// Whether the path has led into an output that has no input.
+    is_beyond_inputs: bool,
 }
 
 impl Walk {
     fn value(&mut self, sides: Sides) {
+        let is_beyond = self.is_beyond_inputs;
+        let leaves_inputs = sides.new_inputs.is_null() && !sides.old_outputs.is_null();
+        if Self::descends(sides) {
+            self.is_beyond_inputs |= leaves_inputs;
+            self.members(sides);
+            self.is_beyond_inputs = is_beyond;
+        } else {
+            self.record(sides, false);
+        }
+    }
+
+    /// Whether two values that differ are compared part by part.
+    fn descends(sides: Sides) -> bool {
         let Sides { shape, prior, planned, .. } = sides;
         let is_secret = sides.old_outputs.is_secret() || sides.new_inputs.is_secret();
         let spelt = || members(prior).chain(members(planned)).all(|(key, _)| can_spell(key));
         match (prior.inner(), planned.inner()) {
-            _ if prior == planned => {}
+            _ if prior == planned => false,
             // A path into a secret would give its keys away.
-            _ if is_secret => self.whole(sides),
-            _ if is_gone(prior, sides.old_outputs) || is_gone(planned, sides.new_inputs) => self.whole(sides),
-            (Value::Object(_), Value::Object(_)) if matches!(shape, Shape::Object(_)) => self.fields(sides),
-            (Value::Object(_), Value::Object(_)) if spelt() => {
+            _ if is_secret => false,
+            _ if is_gone(prior, sides.old_outputs) || is_gone(planned, sides.new_inputs) => false,
+            (Value::Object(_), Value::Object(_)) => matches!(shape, Shape::Object(_)) || spelt(),
+            (Value::List(old) | Value::Set(old), Value::List(new) | Value::Set(new)) => {
+                !matches!(shape, Shape::One(_)) || (old.len() == 1 && new.len() == 1)
+            }
+            _ => false,
+        }
+    }
+
+    fn members(&mut self, sides: Sides) {
+        let Sides { shape, prior, planned, .. } = sides;
+        match (shape, prior.inner(), prior.elements(), planned.elements()) {
+            (Shape::Object(_), Value::Object(_), ..) => self.fields(sides),
+            (_, Value::Object(_), ..) => {
                 let keys: BTreeSet<_> = members(prior).chain(members(planned)).map(|(key, _)| key).collect();
                 for key in keys {
                     self.under(key.into(), |walk| walk.value(sides.member(key, key, shape.element(0))));
                 }
             }
-            (Value::List(old) | Value::Set(old), Value::List(new) | Value::Set(new)) => {
-                match (shape, &old[..], &new[..]) {
-                    (Shape::One(shape), [prior], [planned]) => self.value(Sides { shape, prior, planned, ..sides }),
-                    (Shape::One(_), ..) => self.whole(sides),
-                    (Shape::Set(_), ..) => self.set(sides),
-                    _ => self.list(sides),
-                }
-            }
-            _ => self.whole(sides),
+            (Shape::One(shape), _, [prior], [planned]) => self.value(Sides { shape, prior, planned, ..sides }),
+            (Shape::Set(_), ..) => self.set(sides),
+            _ => self.list(sides),
         }
     }
 
@@ -201,10 +231,6 @@ impl Walk {
         self.under(Segment::Index(index), |walk| walk.value(sides));
     }
 
-    fn whole(&mut self, sides: Sides) {
-        self.record(sides, false);
-    }
-
     fn record(&mut self, sides: Sides, is_sensitive: bool) {
         let Sides { prior, planned, old_inputs, new_inputs, .. } = sides;
         if prior == planned {
@@ -226,7 +252,7 @@ impl Walk {
         };
         let is_secret = is_sensitive || [sides.old_outputs, new_inputs].iter().any(|side| side.is_secret());
         let outcome = match planned.inner() {
-            _ if cause == Cause::User => String::new(),
+            _ if cause == Cause::User && !self.is_beyond_inputs => String::new(),
             Value::Unknown => "is computed anew".to_owned(),
             _ if kind == Kind::Delete => "is removed".to_owned(),
             Value::Bool(_) | Value::Number(_) | Value::String(_) if !is_secret => {
@@ -237,7 +263,37 @@ impl Walk {
         };
         // A moved element's noise may fall on the path of a real change.
         if self.changes.get(&self.path).is_none_or(|known| cause < known.cause) {
-            self.changes.insert(self.path.clone(), Change { kind, replaces: false, cause, outcome });
+            let (is_beyond_inputs, edits) = (self.is_beyond_inputs, self.edits(sides));
+            self.changes
+                .insert(self.path.clone(), Change { kind, replaces: false, is_beyond_inputs, cause, edits, outcome });
+        }
+    }
+
+    /// See [`Change::edits`].
+    fn edits(&self, Sides { shape, prior, planned, .. }: Sides) -> Vec<u64> {
+        let edit = |key: &str, value: &Value| BuildHasherDefault::<DefaultHasher>::default().hash_one((key, value));
+        match (shape, &self.path.0[..]) {
+            (Shape::Map(_), _) => {
+                let keys = members(prior).chain(members(planned)).map(|(key, _)| key);
+                keys.filter(|key| prior.get(key) != planned.get(key)).map(|key| edit(key, planned.get(key))).collect()
+            }
+            (_, [_, .., Segment::Key(key)]) => vec![edit(key, planned)],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Takes for noise what the provider merely repeats of the user's own changes, as it does of `tags` in `tagsAll`.
+    fn quieten_echoes(&mut self) {
+        let is_asked = |change: &Change| change.cause == Cause::User && !change.is_beyond_inputs;
+        let mut asked = HashMap::new();
+        for (path, change) in self.changes.iter().filter(|(_, change)| is_asked(change)) {
+            asked.extend(change.edits.iter().map(|edit| (*edit, path.0.first().cloned())));
+        }
+        for (path, change) in self.changes.iter_mut().filter(|(_, change)| !is_asked(change)) {
+            let is_echo = |edit| asked.get(edit).is_some_and(|root| root.as_ref() != path.0.first());
+            if !change.edits.is_empty() && change.edits.iter().all(is_echo) {
+                change.cause = Cause::Noise;
+            }
         }
     }
 

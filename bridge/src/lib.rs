@@ -26,6 +26,7 @@ mod conversion;
 mod convert;
 mod diff;
 mod error;
+mod footprint;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod info;

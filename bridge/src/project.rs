@@ -39,10 +39,16 @@ impl Project {
         name.with_context(|| format!("{} has no `name`; give it one, as text", self.file.display()))
     }
 
+    /// The language of its program, such as `python`.
+    pub(crate) fn runtime(&self) -> Option<String> {
+        let runtime = read(&self.file).ok()?["runtime"].take();
+        runtime.as_str().or(runtime["name"].as_str()).map(String::from)
+    }
+
     /// Where the YAML host looks for a `Main.yaml`, if it runs this project.
     pub(crate) fn yaml_folder(&self) -> Result<Option<PathBuf>> {
         let project = read(&self.file)?;
-        let is_yaml = project["runtime"] == "yaml" || project["runtime"]["name"] == "yaml";
+        let is_yaml = self.runtime().as_deref() == Some("yaml");
         let folder = self.folder().join(project["main"].as_str().unwrap_or_default());
         Ok(folder.canonicalize().ok().filter(|_| is_yaml))
     }

@@ -1,6 +1,10 @@
 //! Pulumi's values, and the protobuf `Struct` in which they travel.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    hash::{BuildHasher, RandomState},
+    sync::Arc,
+};
 
 use causeway_proto::pulumi::{LazyList, LazyStruct, LazyValue, lazy_value::Kind as Lazy};
 use prost::{Message, bytes::Bytes};
@@ -220,8 +224,19 @@ impl Property {
     }
 }
 
+/// Properties as a request carries them.
+pub(crate) fn encode(properties: &Option<Struct>) -> Bytes {
+    properties.as_ref().map(Struct::encode_to_vec).unwrap_or_default().into()
+}
+
 pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// 128 bits that nobody can guess. The standard library keys its hashers from the system's source of randomness.
+pub(crate) fn random_hex() -> String {
+    let keyed = RandomState::new();
+    format!("{:016x}{:016x}", keyed.hash_one(0), keyed.hash_one(1))
 }
 
 impl From<&str> for Property {

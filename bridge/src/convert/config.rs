@@ -2,7 +2,10 @@
 
 use causeway_shim::{Number, Value};
 
-use super::{Digits, digits::significant_digits};
+use super::{
+    Digits,
+    digits::{FIRST_INEXACT, significant_digits},
+};
 use crate::{
     asset::Asset,
     error::{Error, Fault, Result},
@@ -13,8 +16,6 @@ use crate::{
 
 /// How deep inputs may nest.
 const MAX_DEPTH: usize = 256;
-/// From here up, not every integer is a double.
-const FIRST_INEXACT: f64 = 9_007_199_254_740_992.0;
 
 /// Gives inputs their Terraform names and forms. `prior` has the digits that a large number may stand for.
 pub(crate) fn to_config(inputs: &Property, shape: &Shape, type_name: Option<&str>, prior: &Digits) -> Result<Value> {
@@ -98,7 +99,7 @@ impl<'a> Reader<'a> {
                 });
                 self.fail(format!(
                     "this number is too long for Pulumi to carry, and may have been rounded; give it as a string of \
-                     digits{}. An output that it comes from needs `--exact` too",
+                     digits{}",
                     flag.unwrap_or_default()
                 ))
             }

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::members;
 use crate::mapping::Shape;
 
+/// From here up, not every integer is a double.
+pub(super) const FIRST_INEXACT: f64 = 9_007_199_254_740_992.0;
+
 /// Exact numbers, by *place* and by the double that shows them.
 ///
 /// A place is a dotted path of Terraform names with no indexes or keys, so reordering a collection moves nothing.
@@ -21,10 +24,19 @@ impl Digits {
     /// The numbers in `value` that Pulumi would show rounded, and any others that show the same.
     pub(crate) fn of(value: &Value, shape: &Shape) -> Digits {
         let mut digits = Digits::default();
-        digits.add(value, shape, |_, _, number| !number.fits_f64());
+        digits.add(value, shape, |_, _, number| !number.fits_f64() && !is_spelt_out(number));
         if !digits.is_empty() {
-            digits.add(value, shape, |digits, place, number| !digits.find(place, shown(number)).is_empty());
+            digits.add(value, shape, |digits, place, number| {
+                !is_spelt_out(number) && !digits.find(place, shown(number)).is_empty()
+            });
         }
+        digits
+    }
+
+    /// The numbers in `value` that outputs show as strings of digits, though their type says otherwise.
+    pub(crate) fn spelt_out(value: &Value, shape: &Shape) -> Digits {
+        let mut digits = Digits::default();
+        digits.add(value, shape, |_, _, number| is_spelt_out(number));
         digits
     }
 
@@ -72,6 +84,14 @@ impl Digits {
 /// Whether a double may be all that is left of a longer number.
 pub(crate) fn is_long(double: f64) -> bool {
     double.abs() >= 1e15 || (double.fract() != 0.0 && significant_digits(double) > 15)
+}
+
+/// Whether a number is whole, and too long to be told from its neighbours as a double. An input may not be such a
+/// double, so outputs show its digits instead.
+pub(super) fn is_spelt_out(number: &Number) -> bool {
+    let double = number.to_f64();
+    let is_round = || number.fits_f64() && significant_digits(double) <= 15;
+    double.abs() >= FIRST_INEXACT && number.is_finite() && !is_round() && !number.to_string().contains('.')
 }
 
 pub(super) fn significant_digits(double: f64) -> usize {

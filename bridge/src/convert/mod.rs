@@ -4,6 +4,7 @@ mod align;
 mod config;
 mod digits;
 mod ignore;
+mod seen;
 mod show;
 
 use causeway_shim::{Number, Value};
@@ -12,8 +13,9 @@ pub(crate) use self::{
     align::{could_be, positions},
     config::to_config,
     digits::{Digits, is_long, leaves},
-    ignore::ignored_paths,
-    show::{show, show_in_order},
+    ignore::{ignore_within, ignored_paths},
+    seen::{Blanks, as_seen},
+    show::{show, show_as_inputs, show_in_order},
 };
 use crate::{asset::Asset, property::Property};
 

@@ -2,7 +2,10 @@
 
 use causeway_shim::Value;
 
-use super::{digits::shown, members, positions};
+use super::{
+    digits::{is_spelt_out, shown},
+    members, positions,
+};
 use crate::{
     mapping::Shape,
     property::{Property, SIGNATURE, UNKNOWNS},
@@ -15,42 +18,67 @@ pub(crate) fn show(value: &Value, shape: &Shape) -> Property {
 
 /// [`show`], with each set's elements in the order of the same set in `like`.
 pub(crate) fn show_in_order(value: &Value, shape: &Shape, like: &Property) -> Property {
-    match (value.inner(), shape) {
-        (Value::Unknown, _) => Property::Unknown,
-        (Value::Bool(flag), Shape::Bool | Shape::Dynamic) => Property::Bool(*flag),
-        (Value::Number(number), Shape::Number | Shape::Dynamic) => Property::Number(shown(number)),
-        (Value::Number(number), Shape::Exact) => number.to_string().as_str().into(),
-        (Value::String(text), Shape::String | Shape::Dynamic) if !UNKNOWNS.contains(&&**text) => {
-            Property::String(text.clone())
-        }
-        (_, Shape::One(element)) => {
-            value.elements().first().map_or(Property::Null, |v| show_in_order(v, element, like))
-        }
-        (Value::List(elements) | Value::Set(elements), Shape::Set(element)) => {
-            let mut placed: Vec<_> = positions(elements, element, like).into_iter().zip(elements).collect();
-            placed.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
-            let item = |(position, value): (Option<usize>, _)| {
-                show_in_order(value, element, like.item(position.unwrap_or(usize::MAX)))
-            };
-            Property::Array(placed.into_iter().map(item).collect())
-        }
-        (Value::List(elements) | Value::Set(elements), Shape::List(_) | Shape::Tuple(_) | Shape::Dynamic) => {
-            let item = |(index, element)| show_in_order(element, shape.element(index), like.item(index));
-            Property::Array(elements.iter().enumerate().map(item).collect())
-        }
-        (Value::Object(_), Shape::Object(_)) => {
-            let members = shape.fields().iter().filter_map(|field| {
-                match show_in_order(value.get(&field.name), &field.shape, like.get(&field.property)) {
-                    Property::Null => None,
-                    member => Some((&field.property, if field.is_secret() { member.secret() } else { member })),
+    LongNumbers::Digits.show(value, shape, like)
+}
+
+/// A config as a program would give it. Typed languages take no string for a number, so a long one is its nearest
+/// double, which stands for the object's own.
+pub(crate) fn show_as_inputs(config: &Value, shape: &Shape) -> Property {
+    LongNumbers::Rounded.show(config, shape, &Property::Null)
+}
+
+/// What becomes of a whole number that a double cannot hold.
+#[derive(Clone, Copy, PartialEq)]
+enum LongNumbers {
+    Digits,
+    Rounded,
+}
+
+impl LongNumbers {
+    fn show(self, value: &Value, shape: &Shape, like: &Property) -> Property {
+        match (value.inner(), shape) {
+            (Value::Unknown, _) => Property::Unknown,
+            (Value::Bool(flag), Shape::Bool | Shape::Dynamic) => Property::Bool(*flag),
+            (Value::Number(number), Shape::Exact) => number.to_string().as_str().into(),
+            (Value::Number(number), Shape::Number | Shape::Dynamic) => {
+                if self == LongNumbers::Digits && is_spelt_out(number) {
+                    number.to_string().as_str().into()
+                } else {
+                    Property::Number(shown(number))
                 }
-            });
-            members.collect()
+            }
+            (Value::String(text), Shape::String | Shape::Dynamic) if !UNKNOWNS.contains(&&**text) => {
+                Property::String(text.clone())
+            }
+            (_, Shape::One(element)) => {
+                value.elements().first().map_or(Property::Null, |v| self.show(v, element, like))
+            }
+            (Value::List(elements) | Value::Set(elements), Shape::Set(element)) => {
+                let mut placed: Vec<_> = positions(elements, element, like).into_iter().zip(elements).collect();
+                placed.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
+                let item = |(position, value): (Option<usize>, _)| {
+                    self.show(value, element, like.item(position.unwrap_or(usize::MAX)))
+                };
+                Property::Array(placed.into_iter().map(item).collect())
+            }
+            (Value::List(elements) | Value::Set(elements), Shape::List(_) | Shape::Tuple(_) | Shape::Dynamic) => {
+                let item = |(index, element)| self.show(element, shape.element(index), like.item(index));
+                Property::Array(elements.iter().enumerate().map(item).collect())
+            }
+            (Value::Object(_), Shape::Object(_)) => {
+                let members = shape.fields().iter().filter_map(|field| {
+                    match self.show(value.get(&field.name), &field.shape, like.get(&field.property)) {
+                        Property::Null => None,
+                        member => Some((&field.property, if field.is_secret() { member.secret() } else { member })),
+                    }
+                });
+                members.collect()
+            }
+            (Value::Object(_), Shape::Map(_) | Shape::Dynamic) => {
+                let members = members(value).filter(|(key, _)| *key != SIGNATURE);
+                members.map(|(key, member)| (key, self.show(member, shape.element(0), like.get(key)))).collect()
+            }
+            _ => Property::Null,
         }
-        (Value::Object(_), Shape::Map(_) | Shape::Dynamic) => {
-            let members = members(value).filter(|(key, _)| *key != SIGNATURE);
-            members.map(|(key, member)| (key, show_in_order(member, shape.element(0), like.get(key)))).collect()
-        }
-        _ => Property::Null,
     }
 }

@@ -9,10 +9,7 @@ use super::{
     deployment::{self, Resource, is_default_provider, resources},
     import::{Moved, visible},
 };
-use crate::property::Property;
-
-/// IDs that providers give to every object of a type, and ours for an object with none.
-const CONSTANT_IDS: [&str; 4] = ["none", "static", "-", "missing ID"];
+use crate::{footprint::CONSTANT_IDS, property::Property};
 
 /// What an import does with one object.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -156,6 +156,11 @@ impl Tokens {
         self.aliases.get(token).map_or(token, String::as_str)
     }
 
+    /// The Terraform type of the resource that has, or had, this token.
+    pub(crate) fn resource(&self, token: &str) -> Option<&str> {
+        self.resources.get(self.current(token)).map(String::as_str)
+    }
+
     /// A type's name without the prefix, such as `s3_bucket`.
     pub(crate) fn short_name<'a>(&self, type_name: &'a str) -> &'a str {
         short_name(type_name, &self.prefix)

@@ -1,6 +1,6 @@
-//! Create, Update and Delete. Nothing passes to them from Diff, so each plans again, as core does before it applies.
+//! Create and Update. Nothing passes to them from Diff, so each plans again, as core does before it applies.
 
-use std::sync::atomic::Ordering;
+use std::sync::{Arc, atomic::Ordering};
 
 use causeway_proto::pulumi as wire;
 use causeway_shim::{Action, Object, Plan, Value};
@@ -8,17 +8,18 @@ use prost::Message;
 
 use super::{
     assets,
-    identity::Likeness,
-    lock,
-    memory::Digest,
-    operation::{MISSING_ID, Operation, as_id},
+    id::as_id,
+    ledger::{Live, Name, Origin, Underway},
+    lock, numbers,
+    operation::{MISSING_ID, Operation},
 };
 use crate::{
     convert::Digits,
     error::{Error, Fault, Result},
+    footprint::Footprint,
     path::PropertyPath,
-    property::Property,
-    record::{Status, keep_lists},
+    property::{Property, encode, random_hex},
+    record::{self, Status},
 };
 
 /// The state of a failed apply travels in a header. Encoded, this stays below the 16 MiB that the engine takes.
@@ -26,27 +27,34 @@ const MAX_REMAINS: usize = 8 << 20;
 
 impl Operation {
     pub(super) async fn create(&mut self, request: wire::CreateRequest) -> Result<wire::CreateResponse> {
-        let inputs = self.receive_checked(request.properties);
+        let inputs = self.receive_checked(request.properties.clone());
         self.account_for_missing(None)?;
-        lock(&self.bridged.memory).imported.remove(&Digest::of(&self.report.urn));
         let config = self.config(&inputs, Digits::default)?;
         let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let (config, timeouts) = self.config_with_timeout(config, "create", request.timeout)?;
-        let mut plan = self.plan(None, config, &[]).await?;
+        let name = lock(&self.bridged.ledger).take_name(&self.report.urn);
+        let is_generated = matches!(name, Name::Generated { .. });
+        let mut plan = match name {
+            Name::Generated { first_plan: Some(first) } if first.config == config => first.plan,
+            _ => {
+                self.plan(None, config, &[]).await.map_err(|error| self.with_name_hint(error, &inputs, is_generated))?
+            }
+        };
         if request.preview {
             timeouts.restore(&mut plan.planned);
+            self.check_numbers(&plan.planned)?;
+            self.tell_of_template();
             let properties = self.outputs(&plan.planned, &inputs, &Property::Null).to_struct();
             return Ok(wire::CreateResponse { id: String::new(), properties });
         }
+        let _underway = self.begin_create(&plan).await;
         let (object, error) = self.apply(plan).await?;
-        let is_replacement = lock(&self.bridged.memory).existing.remove(&Digest::of(&self.report.urn));
         let Some(mut object) = object else {
-            let error = error.unwrap_or_else(|| Error::new("the provider made no object"));
-            let hint = "the object that this one replaces still exists. If the two collide, as by a name, set the \
-                        resource option `deleteBeforeReplace`";
-            return Err(if is_replacement { self.with_hint(error, hint) } else { error });
+            let error = self.with_collision_hint(error.unwrap_or_else(|| Error::new("the provider made no object")));
+            return Err(self.with_name_hint(error, &inputs, is_generated));
         };
         timeouts.restore(&mut object.value);
+        self.creation = Some(random_hex());
         let status = if error.is_some() { Status::Tainted } else { Status::Healthy };
         let outputs = self.state(&object, status, &inputs, &Property::Null);
         let id = self.id(&object, &outputs).unwrap_or_else(|| MISSING_ID.to_owned());
@@ -54,10 +62,30 @@ impl Operation {
             self.leave(id, object, status, &inputs);
             return Err(self.with_hint(error, &self.taint_hint()));
         }
-        if is_replacement {
-            lock(&self.bridged.memory).successors.insert(self.report.urn.clone(), object);
+        let properties = outputs.to_struct();
+        let live = Live::new(&self.report.urn, &id, encode(&properties), Origin::Created);
+        lock(&self.bridged.ledger).settled(live.managed(request.properties, &[]));
+        if let Err(error) = self.check_numbers(&object.value) {
+            self.leave(id, object, status, &inputs);
+            return Err(error);
         }
-        Ok(wire::CreateResponse { id, properties: outputs.to_struct() })
+        Ok(wire::CreateResponse { id, properties })
+    }
+
+    /// Waits for any delete that is under way and could take the new object too, as of an item that shifts along a list.
+    async fn begin_create(&self, plan: &Plan) -> Underway {
+        let footprint = Arc::new(Footprint::of(self.ty.kind(), &plan.planned, &plan.identity));
+        loop {
+            let begun = lock(&self.bridged.ledger).begin_create(&self.report.urn, &footprint);
+            match begun {
+                Ok(underway) => return underway,
+                Err(delete) => delete.ended().await,
+            }
+        }
+    }
+
+    pub(super) fn check_numbers(&mut self, value: &Value) -> Result<()> {
+        numbers::check(self.ty.resource.name(), value, &self.ty.shape, &mut self.report)
     }
 
     fn taint_hint(&self) -> String {
@@ -68,21 +96,22 @@ impl Operation {
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
         // They may hold large strings, and are needed only for dynamic values.
         let old_inputs = Some(self.report.receive(request.old_inputs)).filter(|_| self.ty.shape.has_dynamic());
-        let (inputs, old_outputs) = (self.receive_checked(request.news), self.report.receive(request.olds));
+        self.old_inputs = old_inputs.unwrap_or_default();
+        let (inputs, old_outputs) = (self.receive_checked(request.news.clone()), self.report.receive(request.olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
+        let is_id_chosen = request.id == MISSING_ID || self.is_chosen(&request.id, &old_outputs);
+        self.has_stale_id = record::has_stale_id(&old_outputs);
         drop(old_outputs);
         // An error hook's retry of a failed create comes as an update, which would find nothing to do.
         if status == Status::Tainted {
             self.leave(request.id, stored, status, &inputs);
             return Err(Error::new(self.taint_hint()));
         }
-        let mut config = self.config(&inputs, || Digits::large(&stored.value, &self.ty.shape))?;
-        if self.has_go_lists {
-            keep_lists(&mut config, &stored.value, &self.ty.shape, &old_inputs.unwrap_or_default());
-        }
+        let mut config = self.config_for(&inputs, &stored)?;
         let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
         let gone = || Error::new("the object no longer exists; run `pulumi up` again to create it");
-        let prior = self.current(stored, status).await?.ok_or_else(gone)?;
+        let prior = self.current(&stored, status).await?.ok_or_else(gone)?;
+        self.ignore_within(&mut config, &inputs, &prior, &request.ignore_changes);
         // A timeout is itself a change, and must not be the only one.
         let is_timed = request.timeout > 0.0
             && self.plan(Some(&prior), config.clone(), &request.ignore_changes).await?.action != Action::NoOp;
@@ -92,72 +121,47 @@ impl Operation {
         self.account_for_missing(Some((&prior.value, &plan.planned)))?;
         if request.preview {
             timeouts.restore(&mut plan.planned);
-            return Ok(wire::UpdateResponse {
-                properties: self.outputs(&plan.planned, &inputs, &Property::Null).to_struct(),
-            });
+            self.check_numbers(&plan.planned)?;
+            let properties = self.outputs(&plan.planned, &inputs, &Property::Null).to_struct();
+            return Ok(wire::UpdateResponse { properties, refresh_before_update: false });
         }
         let (object, error) = self.apply(plan).await?;
-        let object = object.map_or(prior, |mut object| {
-            timeouts.restore(&mut object.value);
-            object
-        });
-        // The legacy SDK returns what it meant to do, whether or not it did it.
-        let status = if error.is_some() { Status::Stale } else { Status::Healthy };
-        match error {
-            None => {
-                let outputs = self.state(&object, status, &inputs, &Property::Null);
-                // For its warning: the `id` may only now have become secret.
-                if as_id(object.value.get("id")) == Some(request.id) {
-                    self.own_id(&object, &outputs);
-                }
-                Ok(wire::UpdateResponse { properties: outputs.to_struct() })
-            }
-            Some(error) => {
-                self.leave(request.id, object, status, &inputs);
-                Err(error)
-            }
-        }
-    }
-
-    pub(super) async fn delete(&mut self, request: wire::DeleteRequest) -> Result<wire::Empty> {
-        lock(&self.bridged.memory).existing.remove(&Digest::of(&self.report.urn));
-        self.report.receive(request.old_inputs);
-        let outputs = self.report.receive(request.properties);
-        let (stored, _) = self.load(&request.id, &outputs).await?;
-        let Some(mut prior) = self.current(stored, Status::Healthy).await? else { return Ok(wire::Empty {}) };
-        let imported = lock(&self.bridged.memory).imported.remove(&Digest::of(&self.report.urn));
-        if imported.is_some_and(|imported| imported.is(&Likeness::of(&prior.value, &prior.identity))) {
-            self.report.warn(Fault::new(
-                "the `import` option names the object that this resource had already, so that is not deleted; remove \
-                 the option once an object is imported",
-            ));
-            return Ok(wire::Empty {});
-        }
-        self.set_timeout(&mut prior, "delete", request.timeout);
-        let plan = self.ty.resource.plan_destroy(&prior, &mut self.report.warnings).await?;
-        if let (_, Some(error)) = self.apply(plan).await? {
+        let object = object.map_or_else(
+            || prior.into_owned(),
+            |mut object| {
+                timeouts.restore(&mut object.value);
+                object
+            },
+        );
+        let own_id = as_id(object.value.get("id"));
+        self.has_stale_id = !is_id_chosen && own_id.as_ref().is_some_and(|own| *own != request.id);
+        if let Some(error) = error {
+            // The legacy SDK returns what it meant to do, whether or not it did it.
+            self.leave(request.id, object, Status::Stale, &inputs);
             return Err(error);
         }
-        self.look_for_successor().await;
-        Ok(wire::Empty {})
-    }
-
-    /// Only a read tells whether a delete took the replacement too: two files with one path have different IDs.
-    /// Failing the request would keep the old object in the state, to be deleted again.
-    async fn look_for_successor(&mut self) {
-        let Some(successor) = lock(&self.bridged.memory).successors.remove(&self.report.urn) else { return };
-        if let Ok(None) = self.ty.resource.read(&successor, &mut Vec::new()).await {
-            self.report.alarm(format!(
-                "the new object took the place of the one that it replaced, and was deleted with it. Run `pulumi up \
-                 --refresh` to make it again. To prevent this, set the resource option `deleteBeforeReplace`, or add \
-                 the package with `--delete-first {}`",
-                self.ty.resource.name()
-            ));
+        if let Err(error) = self.check_numbers(&object.value) {
+            self.leave(request.id, object, Status::Healthy, &inputs);
+            return Err(error);
         }
+        let outputs = self.state(&object, Status::Healthy, &inputs, &Property::Null);
+        if self.has_stale_id {
+            self.report.warn(Fault::new(
+                "the object has a new `id`, and Pulumi takes none from an update. Run `pulumi up` again: it reads the \
+                 object first, and gives the new ID to all that uses this resource's",
+            ));
+        } else if own_id.as_ref() == Some(&request.id) {
+            // For its warning: the `id` may only now have become secret.
+            self.own_id(&object, &outputs);
+        }
+        let properties = outputs.to_struct();
+        let live = Live::new(&self.report.urn, &request.id, encode(&properties), Origin::Stored);
+        lock(&self.bridged.ledger).settled(live.managed(request.news, &request.ignore_changes));
+        Ok(wire::UpdateResponse { properties, refresh_before_update: self.has_stale_id })
     }
 
     /// Fails if nothing was sent. Otherwise there may be an object to store, an error, or both.
-    async fn apply(&mut self, plan: Plan) -> Result<(Option<Object>, Option<Error>)> {
+    pub(super) async fn apply(&mut self, plan: Plan) -> Result<(Option<Object>, Option<Error>)> {
         if self.bridged.cancelled.load(Ordering::SeqCst) && plan.action != Action::NoOp {
             return Err(Error::new("cancelled before anything was changed"));
         }

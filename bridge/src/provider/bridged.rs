@@ -2,11 +2,12 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, OnceLock, atomic::AtomicBool},
+    sync::{Arc, LazyLock, Mutex, OnceLock, atomic::AtomicBool},
 };
 
 use causeway_proto::pulumi::{ParameterizeRequest, ParameterizeResponse, parameterize_request::Parameters};
 use causeway_shim::{Address, Listing, Provider, Resource, Value};
+use prost::bytes::Bytes;
 
 use super::{
     engine::Engine,
@@ -14,20 +15,26 @@ use super::{
     invoke::Invocable,
     launch,
     leases::Leases,
+    ledger::Ledger,
     lock,
     memory::Memory,
+    old_tokens,
+    peers::Membership,
     report::Report,
+    settings::Settings,
 };
 use crate::{
     audit,
     error::{Error, Result, suggestion},
+    footprint::Kind,
     info::{ProviderInfo, Source},
     manifest::{Category, Type},
     mapping::{Owner, Shape, rules},
     names::Names,
     naming::{Invoked, Tokens},
     package::PackageSchema,
-    record::{Current, Origin, PriorTypes},
+    property::Property,
+    record::{self, Current, Origin, PriorTypes},
     secrets::Secrets,
 };
 
@@ -37,11 +44,21 @@ pub(super) struct Bridged {
     pub(super) config_shape: Shape,
     /// The provider's settings, and the secrets among them.
     pub(super) config: OnceLock<(Value, Secrets)>,
+    settings: OnceLock<Settings>,
+    /// Whether the engine has shown us earlier settings that objects would notice the lack of.
+    pub(super) has_new_settings: AtomicBool,
     pub(super) cancelled: AtomicBool,
     pub(super) memory: Mutex<Memory>,
+    pub(super) ledger: Mutex<Ledger>,
+    pub(super) membership: Mutex<Option<Arc<Membership>>>,
     pub(super) leases: Leases,
     engine: Arc<Engine>,
     pub(super) tokens: Tokens,
+    /// The tokens that the package would have with no type left out.
+    all_tokens: OnceLock<Tokens>,
+    /// By token, the Terraform type of stored resources that the package has no such token for.
+    strays: Mutex<HashMap<String, String>>,
+    /// By Terraform name.
     types: Mutex<HashMap<String, Arc<ResourceType>>>,
 }
 
@@ -53,6 +70,10 @@ pub(super) struct ResourceType {
 }
 
 impl ResourceType {
+    pub(super) fn kind(&self) -> Kind<'_> {
+        Kind { type_name: self.resource.name(), shape: &self.shape, identity: self.resource.identity_schema() }
+    }
+
     pub(super) fn current(&self) -> Current<'_> {
         Current {
             type_name: self.resource.name(),
@@ -86,11 +107,14 @@ impl Bridged {
 
     pub(super) async fn open(wanted: Wanted, engine: &Arc<Engine>, report: &mut Report) -> Result<Bridged> {
         let is_added = matches!(wanted, Wanted::Typed(_));
-        let (info, launch) = find::provider(wanted, engine).await?;
+        let (mut info, launch) = find::provider(wanted, engine).await?;
         let launch = launch::with_schema_cache(launch, is_added);
         let provider = Provider::start(launch::with_log(launch, engine)?, &mut report.warnings).await?;
         let (resources, invoked): (Vec<_>, Vec<_>) =
             (provider.resource_types().collect(), invoked(&provider).collect());
+        if is_added {
+            old_tokens::keep_as_aliases(&mut info, &resources);
+        }
         let mut tokens = Tokens::new(info.name(), &resources, &invoked, |name| info.options.wants(name));
         let (clashes, settings) = (tokens.follow(info.name(), &info.manifest), rules(&info.manifest.config));
         let bridged = Bridged {
@@ -99,10 +123,16 @@ impl Bridged {
             info,
             provider,
             config: OnceLock::new(),
+            settings: OnceLock::new(),
+            has_new_settings: AtomicBool::new(false),
             cancelled: AtomicBool::new(false),
             memory: Mutex::default(),
+            ledger: Mutex::default(),
+            membership: Mutex::default(),
             leases: Leases::default(),
             engine: engine.clone(),
+            all_tokens: OnceLock::new(),
+            strays: Mutex::default(),
             types: Mutex::default(),
         };
         let manifest = &bridged.info.manifest;
@@ -125,16 +155,51 @@ impl Bridged {
         report
     }
 
+    /// Hashes of the settings that the provider is configured with.
+    pub(super) fn settings(&self) -> &Settings {
+        static NONE: LazyLock<Settings> = LazyLock::new(Settings::default);
+        let Some((config, _)) = self.config.get() else { return &NONE };
+        self.settings.get_or_init(|| Settings::of_config(config, &self.config_shape))
+    }
+
+    pub(super) fn resource_of(&self, urn: &str) -> Result<Arc<ResourceType>> {
+        self.resource_type(token_in(urn))
+    }
+
+    /// `--include` and `--exclude` limit the SDK. A stack may have, or be importing, any of the provider's types.
     pub(super) fn resource_type(&self, token: &str) -> Result<Arc<ResourceType>> {
-        let token = self.tokens.current(token);
-        if let Some(known) = lock(&self.types).get(token) {
+        let left_out = || {
+            let all = self.all_tokens.get_or_init(|| {
+                let resources: Vec<_> = self.provider.resource_types().collect();
+                let mut all = Tokens::new(self.info.name(), &resources, &[], |_| true);
+                all.follow(self.info.name(), &self.info.manifest);
+                all
+            });
+            all.resource(token).map(String::from)
+        };
+        let name = self.tokens.resource(token).map(String::from);
+        let name = name.or_else(|| lock(&self.strays).get(token).cloned()).or_else(left_out);
+        self.resource_named(&name.ok_or_else(|| self.no_such(token, self.tokens.resources.keys()))?)
+    }
+
+    /// Lets a stored resource be refreshed and deleted, whatever has become of its token since.
+    pub(super) fn note_stored(&self, urn: &str, outputs: &Bytes) {
+        let token = token_in(urn);
+        if self.tokens.resource(token).is_none()
+            && let Some(name) = record::type_name(&Property::decode(outputs.clone()))
+        {
+            lock(&self.strays).insert(token.to_owned(), name.to_owned());
+        }
+    }
+
+    pub(super) fn resource_named(&self, name: &str) -> Result<Arc<ResourceType>> {
+        if let Some(known) = lock(&self.types).get(name) {
             return Ok(known.clone());
         }
-        let name = self.tokens.resources.get(token).ok_or_else(|| self.no_such(token, self.tokens.resources.keys()))?;
         // With no lock held: this may wait for the provider, whose answer needs the thread that runs other requests.
         let mapped = self.map_resource(name)?;
         self.check_on_use(Category::Resource, name, || mapped.shape.clone())?;
-        Ok(lock(&self.types).entry(token.to_owned()).or_insert(Arc::new(mapped)).clone())
+        Ok(lock(&self.types).entry(name.to_owned()).or_insert(Arc::new(mapped)).clone())
     }
 
     /// A plugin's own manifest may never have been checked, and to do it all at the start would decode every type.
@@ -232,6 +297,11 @@ pub(super) fn invoked(provider: &Provider) -> impl Iterator<Item = (Invoked, &st
     (provider.data_source_types().map(|name| (Invoked::DataSource, name)))
         .chain(provider.ephemeral_types().map(|name| (Invoked::Ephemeral, name)))
         .chain(provider.function_names().map(|name| (Invoked::Function, name)))
+}
+
+/// A URN is `urn:pulumi:STACK::PROJECT::PARENT_TYPE$TYPE::NAME`.
+fn token_in(urn: &str) -> &str {
+    urn.split("::").nth(2).and_then(|types| types.rsplit('$').next()).unwrap_or_default()
 }
 
 fn implied_address(type_name: &str) -> causeway_shim::Result<Address> {

@@ -1,33 +1,48 @@
 //! Diff. The provider plans, and we only report.
 
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use causeway_proto::pulumi::{self as wire, diff_response::Changes, property_diff::Kind as WireKind};
-use causeway_shim::{Action, Object, Plan, Step, Value};
+use causeway_shim::{Action, Object, Value};
 
-use super::{assets, identity::Likeness, lock, memory::Digest, operation::Operation, report::abridged};
+use super::{
+    assets,
+    ledger::{Live, Origin},
+    lock, numbers,
+    operation::Operation,
+    report::abridged,
+};
 use crate::{
-    convert::Digits,
     diff::{Change, Diff, Kind, Sides, diff},
-    error::Result,
+    error::{Fault, Result},
     path::{PropertyPath, Segment},
-    record::{Status, keep_lists},
+    property::Property,
+    record::Status,
 };
 
 /// How many of the provider's own changes are put in words.
 const MAX_UNASKED: usize = 12;
 
+/// A request's three objects.
+pub(super) struct Compared<'a> {
+    pub(super) id: &'a str,
+    pub(super) old_inputs: &'a Property,
+    pub(super) old_outputs: &'a Property,
+    pub(super) new_inputs: &'a Property,
+}
+
 impl Operation {
     pub(super) async fn diff(&mut self, request: wire::DiffRequest) -> Result<wire::DiffResponse> {
         let drifted = lock(&self.bridged.memory).refreshed.remove(&self.report.urn);
-        match drifted {
+        // The engine may not diff after a refresh at all. When it does, it gives the stored inputs as the new ones.
+        let is_unchanged = || Property::decode(request.news.clone()) == Property::decode(request.old_inputs.clone());
+        match drifted.filter(|_| is_unchanged()) {
             None => {
-                // The engine also replaces of its own accord, as for `replaceOnChanges`, and then too obeys this reply.
-                lock(&self.bridged.memory).existing.insert(Digest::of(&self.report.urn));
+                lock(&self.bridged.ledger).diffed(&request.urn, || {
+                    let live = Live::new(&request.urn, &request.id, request.olds.clone(), Origin::Stored);
+                    live.managed(request.news.clone(), &request.ignore_changes)
+                });
                 let mut response = self.compare(request, false).await?;
-                if !response.replaces.is_empty() {
-                    lock(&self.bridged.memory).imported.remove(&Digest::of(&self.report.urn));
-                }
                 response.delete_before_replace |= self.ty.rules.delete_first;
                 Ok(response)
             }
@@ -44,45 +59,39 @@ impl Operation {
         old_inputs.share(old_outputs);
         let old_inputs = &old_inputs;
         let (stored, status) = self.load(&request.id, old_outputs).await?;
-        let mut config = self.config(new_inputs, || Digits::large(&stored.value, &self.ty.shape))?;
         if self.has_go_lists {
-            keep_lists(&mut config, &stored.value, &self.ty.shape, old_inputs);
+            self.old_inputs = old_inputs.clone();
         }
+        let mut config = self.config_for(new_inputs, &stored)?;
         let _files = assets::lend(new_inputs, &self.ty.shape, &mut self.report).await?;
         let prior = match status {
-            _ if is_refresh => stored,
+            _ if is_refresh => Cow::Borrowed(&stored),
             Status::Tainted => {
                 let name = self.report.name();
                 let why =
                     format!("its create failed, so it is tainted. To keep it, run `causeway state untaint {name}`");
                 return self.start_over(config, &why).await;
             }
-            _ => match self.current(stored, status).await? {
+            _ => match self.current(&stored, status).await? {
                 Some(prior) => prior,
-                None => return self.start_over(config, "it no longer exists").await,
+                None => return self.make_again(config).await,
             },
         };
-        let plan = self.plan(Some(&prior), config.clone(), &request.ignore_changes).await?;
-        if let (Action::NoOp, Some(origin), false) = (plan.action, &self.moved_from, is_refresh) {
-            // Found unchanged, the resource would keep the outputs of its old type.
-            self.report
-                .inform(format!("moved from `{origin}`, so it is stored anew; the object itself does not change"));
-            return Ok(wire::DiffResponse { changes: Changes::DiffSome.into(), ..response(Diff::default(), false) });
+        self.ignore_within(&mut config, new_inputs, &prior, &request.ignore_changes);
+        let plan = match self.plan(Some(&prior), config.clone(), &request.ignore_changes).await {
+            Err(refusal) => self.plan_unnamed(&prior, &mut config, &request.ignore_changes).await.ok_or(refusal)?,
+            Ok(plan) => plan,
+        };
+        self.warn_of_secret_in_id(&request.id, &stored.value, old_outputs);
+        if plan.action == Action::NoOp && is_refresh {
+            return Ok(response(Diff::default(), false));
         }
         if plan.action == Action::NoOp {
-            let restated = if is_refresh {
-                Diff::default()
-            } else {
-                self.restated(&prior.value, old_outputs, old_inputs, new_inputs)
-            };
-            if !is_refresh && restated.changes.is_empty() {
-                self.warn_of_renames(old_outputs, &prior.value);
-            }
-            return Ok(response(restated, false));
+            return self.unchanged(&stored, Compared { id: &request.id, old_inputs, old_outputs, new_inputs });
         }
         self.learn(&plan.planned);
         let (shape, planned) = (&self.ty.shape, &plan.planned);
-        let diff = diff(
+        let mut diff = diff(
             Sides { shape, prior: &prior.value, planned, old_outputs, old_inputs, new_inputs },
             &plan.replace_paths,
         );
@@ -94,26 +103,46 @@ impl Operation {
             self.report.inform(format!("planned by the provider, not by your inputs: {}", lines.join("; ")));
         }
         if plan.action == Action::Replace {
-            self.warn_of_unseen_move(old_outputs);
+            self.refuse_unseen_move(old_outputs, &prior.value, &plan)?;
+            self.show_new_name(&mut diff);
         }
-        let delete_first = plan.action == Action::Replace && self.collides(&plan, &prior, config).await?;
-        Ok(response(diff, delete_first))
+        let mut response = response_for_inputs(diff);
+        response.delete_before_replace = self.deletes_first(&plan, &prior, &config).await?;
+        Ok(response)
     }
 
-    /// Plans the new half of a replacement. With the old object's `id` or identity, the late delete would destroy it.
-    async fn collides(&mut self, replace: &Plan, prior: &Object, mut config: Value) -> Result<bool> {
-        let old = Likeness::of(&prior.value, &prior.identity);
-        let is_same = |new: Likeness| old.is(&new) || old.has_id_of(&new);
-        let successor = self.ty.resource.plan_successor_object(replace, &mut self.report.warnings).await?;
-        if !is_same(Likeness::of(&successor.value, &successor.identity)) {
-            return Ok(false);
+    /// The reply for an object that stays as it is. The engine would keep its outputs too, so where those are out of
+    /// date there is an update that applies nothing.
+    fn unchanged(&mut self, stored: &Object, compared: Compared) -> Result<wire::DiffResponse> {
+        numbers::check_stored(self.ty.resource.name(), &stored.value, &self.ty.shape, &mut self.report)?;
+        let reasons = self.reasons_to_store(&stored.value, compared);
+        if reasons.is_empty() {
+            return Ok(response(Diff::default(), false));
         }
-        let is_renamed = lock(&self.bridged.memory).renamed_if_replaced.contains(&Digest::of(&self.report.urn));
-        let name = self.ty.shape.auto_named().filter(|_| is_renamed).map(|field| [Step::Attribute(field.name.clone())]);
-        let Some(name) = name.and_then(|path| config.at_mut(&path)) else { return Ok(true) };
-        *name = Value::Unknown;
-        let renamed = self.plan(None, config, &[]).await?;
-        Ok(is_same(Likeness::of(&renamed.planned, &renamed.identity)))
+        let reasons = abridged(reasons.into_iter(), MAX_UNASKED).join("; ");
+        self.report.inform(format!("{reasons}, so it is stored anew; the object itself does not change"));
+        // For a path the engine would print the old value, which may be secret now, and `replaceOnChanges` would act.
+        Ok(wire::DiffResponse { changes: Changes::DiffSome.into(), ..response(Diff::default(), false) })
+    }
+
+    /// A replacement gets another generated name, though only once the engine has checked it again.
+    fn show_new_name(&self, diff: &mut Diff) {
+        let is_inherited = lock(&self.bridged.ledger).has_inherited_name(&self.report.urn);
+        if let Some(field) = self.ty.shape.auto_named().filter(|_| is_inherited) {
+            diff.changes.entry(PropertyPath::root(&field.property)).or_insert(Change::update(false));
+        }
+    }
+
+    async fn make_again(&mut self, config: Value) -> Result<wire::DiffResponse> {
+        lock(&self.bridged.ledger).found_gone(&self.report.urn);
+        if self.has_other_settings {
+            self.report.warn(Fault::new(
+                "the provider's settings have changed, and it does not find this object with the new ones. If they \
+                 lead to another region or account, the old object is deleted only if another provider resource still \
+                 has the old settings; otherwise restore them and destroy it first",
+            ));
+        }
+        self.start_over(config, "it no longer exists").await
     }
 
     /// Replaces an object that cannot be planned from. The new one may need its name, so it goes first.
@@ -126,6 +155,17 @@ impl Operation {
             true,
         ))
     }
+}
+
+/// Leaves out the paths that the engine, which has only the inputs for the new side, would show as removals.
+fn response_for_inputs(diff: Diff) -> wire::DiffResponse {
+    let misleading = diff.changes.iter().filter(|(_, change)| change.is_beyond_inputs && !change.replaces);
+    let misleading: Vec<_> = misleading.map(|(path, _)| path.to_string()).collect();
+    let mut response = response(diff, false);
+    for path in misleading {
+        response.detailed_diff.remove(&path);
+    }
+    response
 }
 
 fn response(diff: Diff, delete_before_replace: bool) -> wire::DiffResponse {

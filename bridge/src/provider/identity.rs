@@ -35,31 +35,6 @@ impl Operation {
     }
 }
 
-/// What tells that two objects of one type are the same: an identity or, failing that, an `id`.
-pub(super) struct Likeness {
-    id: Value,
-    identity: Value,
-}
-
-impl Likeness {
-    pub(super) fn of(value: &Value, identity: &Value) -> Likeness {
-        let is_blank = members(identity).all(|(_, member)| member.is_null());
-        Likeness { id: value.get("id").clone(), identity: if is_blank { Value::Null } else { identity.clone() } }
-    }
-
-    /// Whether both name one object. Two regions may have one `id`, so known identities have the last word.
-    pub(super) fn is(&self, other: &Likeness) -> bool {
-        match [self, other].iter().all(|it| !it.identity.is_null() && it.identity.is_wholly_known()) {
-            true => self.identity == other.identity,
-            false => self.has_id_of(other),
-        }
-    }
-
-    pub(super) fn has_id_of(&self, other: &Likeness) -> bool {
-        !self.id.is_null() && self.id == other.id
-    }
-}
-
 /// Why a text is not an identity.
 enum Misfit {
     /// It has only the keys of one.

@@ -9,7 +9,7 @@ use causeway_shim::{Action, Diagnostic, Error, Object, Path, Step, Value};
 
 use super::operation::Operation;
 use crate::{
-    convert::{is_blank, members, show},
+    convert::{is_blank, members, show_as_inputs},
     error::Fault,
     mapping::{Field, Shape},
     path::PropertyPath,
@@ -80,7 +80,7 @@ impl Operation {
                           cannot read it back; look at the preview, and consider `ignoreChanges`";
             self.report.warn(Fault::at(&PropertyPath::root(&field.property), reason));
         }
-        show(&config, &ty.shape)
+        show_as_inputs(&config, &ty.shape)
     }
 
     async fn errors(&self, config: &Value) -> Vec<Diagnostic> {

@@ -1,8 +1,9 @@
 //! One request on one resource, and the steps that several kinds of request share.
 
 use std::{
+    borrow::Cow,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering},
 };
 
 use causeway_proto::pulumi as wire;
@@ -15,9 +16,10 @@ use super::{
     report::Report,
 };
 use crate::{
-    convert::{Digits, ignored_paths, is_long, members, show, show_in_order, to_config},
+    convert::{Digits, ignore_within, ignored_paths, is_long, members, show, show_in_order, to_config},
     error::{Error, Fault, Result},
-    manifest::{IdPart, Type, id_parts},
+    footprint::Footprint,
+    manifest::Type,
     mapping::{RECORD, Shape},
     path::PropertyPath,
     property::Property,
@@ -40,16 +42,22 @@ pub(super) struct Operation {
     pub(super) moved_from: Option<String>,
     /// The write-only inputs that are set, but whose values this request does not have.
     pub(super) missing: Vec<PropertyPath>,
+    /// What the record says of the object's create. See [`Notes::creation`].
+    pub(super) creation: Option<String>,
+    /// Whether the engine's ID is no longer the object's.
+    pub(super) has_stale_id: bool,
+    /// Whether the loaded object was last seen under other settings of the provider.
+    pub(super) has_other_settings: bool,
+    /// The old inputs, while they are needed to tell which dynamic values are unchanged.
+    pub(super) old_inputs: Property,
     /// Why a stale object could not be read.
     unread: Option<causeway_shim::Error>,
 }
 
 impl Operation {
     pub(super) fn begin(bridged: Arc<Bridged>, urn: &str) -> Result<Operation, tonic::Status> {
-        // A URN is `urn:pulumi:STACK::PROJECT::PARENT_TYPE$TYPE::NAME`.
-        let token = urn.split("::").nth(2).and_then(|types| types.rsplit('$').next()).unwrap_or_default();
         let unknown = |error| tonic::Status::not_found(bridged.report(urn, Shape::Dynamic).lines(error).join("\n"));
-        let ty = bridged.resource_type(token).map_err(unknown)?;
+        let ty = bridged.resource_of(urn).map_err(unknown)?;
         Ok(Operation {
             report: bridged.report(urn, ty.shape.clone()),
             bridged,
@@ -58,6 +66,10 @@ impl Operation {
             has_go_lists: false,
             moved_from: None,
             missing: Vec::new(),
+            creation: None,
+            has_stale_id: false,
+            has_other_settings: false,
+            old_inputs: Property::Null,
             unread: None,
         })
     }
@@ -86,9 +98,23 @@ impl Operation {
         to_config(inputs, &self.ty.shape, Some(self.ty.resource.name()), &digits)
     }
 
+    /// The config that `inputs` give for an object that exists.
+    pub(super) fn config_for(&self, inputs: &Property, stored: &Object) -> Result<Value> {
+        let mut config = self.config(inputs, || Digits::large(&stored.value, &self.ty.shape))?;
+        if self.has_go_lists {
+            record::keep_lists(&mut config, &stored.value, &self.ty.shape, &self.old_inputs);
+        }
+        Ok(config)
+    }
+
+    /// Obeys those paths of `ignoreChanges` that [`Operation::plan`] has no way to pass on.
+    pub(super) fn ignore_within(&self, config: &mut Value, inputs: &Property, prior: &Object, ignore: &[String]) {
+        ignore_within(config, inputs, &prior.value, &self.ty.shape, ignore);
+    }
+
     /// The object that stored `outputs` stand for, as the provider upgrades it.
     pub(super) async fn load(&mut self, id: &str, outputs: &Property) -> Result<(Object, Status)> {
-        let loaded = record::load(outputs, Some(id).filter(|id| *id != MISSING_ID), self.ty.current())?;
+        let loaded = self.read_record(Some(id).filter(|id| *id != MISSING_ID), outputs)?;
         if let Some(warning) = loaded.warning {
             self.report.warn(warning);
         }
@@ -105,6 +131,11 @@ impl Operation {
             record::fill_blocks(&self.ty.resource.schema().block, &mut prior.value);
         }
         self.has_go_lists = record::has_go_lists(outputs, &prior.value);
+        self.creation = record::creation(outputs).map(String::from);
+        // Only the record remembers a change of settings that a failed or targeted run did not carry everywhere.
+        let is_outdated = |stored: &str| self.bridged.settings().fingerprint().as_deref() != Some(stored);
+        self.has_other_settings =
+            self.bridged.has_new_settings.load(Ordering::SeqCst) || record::settings(outputs).is_some_and(is_outdated);
         self.learn(&prior.value);
         self.moved_from = loaded.moved_from.map(|origin| origin.type_name);
         Ok((prior, loaded.status))
@@ -129,19 +160,35 @@ impl Operation {
     }
 
     /// The object to plan from: the stored one or, where that is not to be trusted, what a read finds.
-    pub(super) async fn current(&mut self, prior: Object, status: Status) -> Result<Option<Object>> {
-        // A mover may fill in only what a read needs.
-        if status != Status::Stale && self.moved_from.is_none() && !self.bridged.info.options.refresh_first {
-            return Ok(Some(prior));
+    pub(super) async fn current<'a>(&mut self, stored: &'a Object, status: Status) -> Result<Option<Cow<'a, Object>>> {
+        let footprint = || Footprint::of(self.ty.kind(), &stored.value, &stored.identity);
+        let deletes = lock(&self.bridged.ledger).deletes_around(&self.report.urn, footprint);
+        // A provider may apply a setting, such as default tags, partly in its read.
+        let is_doubted = status == Status::Stale || self.has_other_settings || !deletes.is_empty();
+        if !is_doubted && !self.always_reads() {
+            return Ok(Some(Cow::Borrowed(stored)));
         }
-        match self.ty.resource.read(&prior, &mut self.report.warnings).await {
+        for delete in deletes {
+            delete.ended().await;
+        }
+        match self.read_object(stored).await {
             // The very value that failed the update may fail the read, and only another update can correct it.
-            Err(error @ causeway_shim::Error::Diagnostics(_)) if status == Status::Stale => {
+            Err(Error::Provider(error @ causeway_shim::Error::Diagnostics(_))) if status == Status::Stale => {
                 self.unread = Some(error);
-                Ok(Some(prior))
+                Ok(Some(Cow::Borrowed(stored)))
             }
-            found => Ok(found?.inspect(|object| self.learn(&object.value))),
+            found => Ok(found?.map(Cow::Owned)),
         }
+    }
+
+    /// Whether the loaded object is read before every use. A mover may fill in only what a read needs.
+    pub(super) fn always_reads(&self) -> bool {
+        self.moved_from.is_some() || self.bridged.info.options.refresh_first
+    }
+
+    pub(super) async fn read_object(&mut self, object: &Object) -> Result<Option<Object>> {
+        let found = self.ty.resource.read(object, &mut self.report.warnings).await?;
+        Ok(found.inspect(|found| self.learn(&found.value)))
     }
 
     /// Notes the sensitive parts of a value that the provider gave.
@@ -195,7 +242,15 @@ impl Operation {
     pub(super) fn state(&mut self, object: &Object, status: Status, inputs: &Property, earlier: &Property) -> Property {
         let (bridged, ty, stored) = (self.bridged.clone(), self.ty.clone(), self.ty.resource.store(object));
         let provider = bridged.unimplied_address(ty.resource.name());
-        let notes = Notes { status, has_go_lists: self.has_go_lists, provider };
+        let (creation, settings) = (self.creation.clone(), bridged.settings().fingerprint());
+        let notes = Notes {
+            status,
+            has_go_lists: self.has_go_lists,
+            provider,
+            creation: creation.as_deref(),
+            settings: settings.as_deref(),
+            has_stale_id: self.has_stale_id,
+        };
         let write = |mut outputs, current: Current| {
             let digits = record::write(&mut outputs, &object.value, &stored, notes, current);
             (outputs, digits)
@@ -209,41 +264,11 @@ impl Operation {
         self.report.warn_of_rounding(ty.resource.name(), &digits);
         outputs
     }
-
-    /// A new object's Pulumi ID: by the manifest's template, unless that lacks a value or would show a secret.
-    pub(super) fn id(&mut self, object: &Object, outputs: &Property) -> Option<String> {
-        let spell = |part: IdPart| match part {
-            IdPart::Text(text) => Some(text.to_owned()),
-            IdPart::Attribute(name) => as_id(object.value.get(name)).filter(|_| !self.is_secret(outputs, name)),
-        };
-        let chosen =
-            self.ty.rules.id.as_deref().and_then(id_parts).and_then(|parts| parts.into_iter().map(spell).collect());
-        chosen.or_else(|| self.own_id(object, outputs))
-    }
-
-    fn is_secret(&self, outputs: &Property, name: &str) -> bool {
-        self.ty.shape.by_name(name).is_some_and(|field| outputs.get(&field.property).is_secret())
-    }
-
-    /// The object's `id`, if that can be a Pulumi ID.
-    pub(super) fn own_id(&mut self, object: &Object, outputs: &Property) -> Option<String> {
-        let id = as_id(object.value.get("id"))?;
-        if self.is_secret(outputs, "id") {
-            self.report.warn(Fault::new(
-                "the provider has put a secret in this object's ID, which Pulumi never encrypts; if that matters, \
-                 name the object by a value that is not secret",
-            ));
-        }
-        Some(id)
-    }
 }
 
-pub(super) fn as_id(value: &Value) -> Option<String> {
-    match value.inner() {
-        Value::String(id) if !id.is_empty() => Some(id.to_string()),
-        Value::Number(id) => Some(id.to_string()),
-        _ => None,
-    }
+/// A resource's name in the program.
+pub(super) fn resource_name(urn: &str) -> &str {
+    urn.splitn(4, "::").nth(3).unwrap_or_default()
 }
 
 /// The provider has not promised to keep to one item where the manifest flattens a list.

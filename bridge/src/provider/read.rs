@@ -1,18 +1,17 @@
 //! Read, which has three callers: refresh, import and `get`.
 
 use causeway_proto::pulumi as wire;
-use causeway_shim::{Object, RawState};
+use causeway_shim::Object;
 
 use super::{
-    identity::Likeness,
-    lock,
-    memory::Digest,
-    operation::{MISSING_ID, Operation, as_id},
+    ledger::{Live, Origin},
+    lock, numbers,
+    operation::Operation,
 };
 use crate::{
     convert::Digits,
     error::{Error, Result},
-    property::Property,
+    property::{Property, encode},
     record::{self, Status},
     secrets::mark_sensitive,
 };
@@ -28,16 +27,17 @@ impl Operation {
         let Some(object) = self.find(&request.id, &properties).await? else { return Ok(wire::ReadResponse::default()) };
         self.learn(&object.value);
         let outputs = self.state(&object, Status::Healthy, &inputs, &Property::Null);
-        lock(&self.bridged.memory)
-            .imported
-            .insert(Digest::of(&self.report.urn), Likeness::of(&object.value, &object.identity));
+        numbers::check(self.ty.resource.name(), &object.value, &self.ty.shape, &mut self.report)?;
+        self.warn_of_secret_import(&request.id);
         let mut derived = self.derive_inputs(&object).await;
         mark_sensitive(&mut derived, &self.ty.shape);
         self.report.secrets.mark_copies(&mut derived, &self.ty.shape, &inputs);
         // Check follows, with no outputs to take a large number's digits from.
         _ = self.config(&derived, || Digits::large(&object.value, &self.ty.shape));
         let id = self.id(&object, &outputs).unwrap_or(request.id);
-        Ok(wire::ReadResponse { id, properties: outputs.to_struct(), inputs: derived.to_struct() })
+        let properties = outputs.to_struct();
+        lock(&self.bridged.ledger).settled(Live::new(&self.report.urn, &id, encode(&properties), Origin::Found));
+        Ok(wire::ReadResponse { id, properties, inputs: derived.to_struct() })
     }
 
     /// Returns no inputs: they are the user's, and a refresh has no say in them.
@@ -63,15 +63,6 @@ impl Operation {
         let (is_chosen, outputs) = (self.is_chosen(&id, outputs), self.state(&object, status, inputs, outputs));
         let id = if is_chosen { id } else { self.own_id(&object, &outputs).unwrap_or(id) };
         Ok(wire::ReadResponse { id, properties: outputs.to_struct(), inputs: None })
-    }
-
-    /// Whether a package's maker, and not the provider, chose the stored `id`. Dependents have it, so it must stay.
-    fn is_chosen(&self, id: &str, outputs: &Property) -> bool {
-        let is_providers = || match record::load(outputs, Some(id), self.ty.current()).map(|it| it.stored.state) {
-            Ok(RawState::Json(state)) => as_id(state.get("id")).is_none_or(|own| own == id),
-            _ => true,
-        };
-        self.bridged.info.is_tailored() && id != MISSING_ID && !is_providers()
     }
 
     /// Finds an object by its ID. A type that cannot be imported may still be read, with the `arguments` of a `get`.

@@ -1,66 +1,67 @@
 //! Outputs that are out of date though their object is not. Where Diff finds no change, the engine keeps them.
 
-use std::mem::discriminant;
-
 use causeway_shim::Value;
 
-use super::{operation::Operation, report::abridged};
+use super::{diff::Compared, operation::Operation};
 use crate::{
-    convert::{is_blank, literal, show, show_in_order},
-    diff::{Change, Diff},
+    convert::{Blanks, as_seen, show},
     error::{Fault, suggestion},
-    mapping::{Field, RECORD, Shape},
+    mapping::{Field, RECORD},
     path::{PropertyPath, Segment},
     property::Property,
+    record,
     secrets::{Secrets, mark_paths, mark_sensitive},
 };
 
 impl Operation {
-    /// An update, which applies nothing, for each output that has since become secret or exact, or been reshaped by the manifest.
-    pub(super) fn restated(
-        &mut self,
-        value: &Value,
-        outputs: &Property,
-        old_inputs: &Property,
-        new_inputs: &Property,
-    ) -> Diff {
+    /// Why the stored outputs are not those that `value`, the object that they stand for, would have now.
+    pub(super) fn reasons_to_store(&mut self, value: &Value, compared: Compared) -> Vec<String> {
+        if let Some(origin) = &self.moved_from {
+            return vec![format!("moved from `{origin}`")];
+        }
+        let outputs = compared.old_outputs;
+        let mut reasons = self.newly_secret(&compared);
+        let outdated = self.ty.shape.fields().iter().filter(|field| self.is_outdated(field, value, outputs));
+        reasons.extend(outdated.map(|field| format!("{} has a new value, name or form", field.property)));
+        if !record::has_stale_id(outputs) && self.needs_new_id(compared.id, outputs, value) {
+            reasons.push("its ID has changed".to_owned());
+        }
+        reasons
+    }
+
+    /// Whether a program would now get something else for an output, as after an upgrade or a change of flags.
+    fn is_outdated(&self, field: &Field, value: &Value, outputs: &Property) -> bool {
+        let stored = outputs.get(&field.property);
+        let is_foreign = outputs.get(RECORD).is_null();
+        // Other bridges leave `id` out of the outputs, or put an asset there.
+        if is_foreign && (field.name == "id" || stored.any(&|output| matches!(output, Property::Special(_)))) {
+            return false;
+        }
+        let shown = show(value.get(&field.name), &field.shape);
+        let differs = |blanks| as_seen(stored, &field.shape, blanks) != as_seen(&shown, &field.shape, blanks);
+        if *stored == shown || !differs(Blanks::Count) {
+            return false;
+        }
+        differs(Blanks::AreNull) || record::is_of_other_schema(outputs, value, self.ty.current())
+    }
+
+    fn newly_secret(&mut self, compared: &Compared) -> Vec<String> {
+        let Compared { old_inputs, old_outputs: outputs, new_inputs, .. } = *compared;
         let (shape, mut marked) = (&self.ty.shape, outputs.clone());
         let mut secrets = self.bridged.config.get().map_or_else(Secrets::default, |(_, secrets)| secrets.clone());
         secrets.learn(new_inputs, shape);
         mark_paths(&mut marked, &[new_inputs]);
-        if self.ty.rules.attributes.values().any(|rule| rule.secret == Some(true)) {
-            mark_sensitive(&mut marked, shape);
-        }
+        mark_sensitive(&mut marked, shape);
         secrets.mark_copies(&mut marked, shape, new_inputs);
+        let keys = shape.fields().iter().map(|field| &field.property);
+        let keys = keys.filter(|key| marked.get(key) != outputs.get(key));
         // Merely switching from the Go bridge, which leaves copies of secrets in the open, must show no change.
-        let is_switch = outputs.get(RECORD).is_null() && old_inputs == new_inputs;
-        let is_reshaped = |field: &Field| {
-            let mut ruled =
-                self.ty.rules.attributes.iter().filter(|(path, _)| path.split('.').next() == Some(&field.name));
-            let output = outputs.get(&field.property);
-            ruled.any(|(_, rule)| rule.name.is_some() || rule.flatten.is_some() || rule.secret.is_some())
-                && !holds(output, &show_in_order(value.get(&field.name), &field.shape, output))
-        };
-        let mut restated = Diff::default();
-        for field in shape.fields() {
-            let (key, output) = (&field.property, outputs.get(&field.property));
-            let path = || PropertyPath::root(key);
-            let why = match marked.get(key) != output {
-                true if is_switch => {
-                    let reason =
-                        "this output holds a secret, and is stored in clear text; `pulumi refresh` encrypts it";
-                    self.report.warn(Fault::at(&path(), reason));
-                    continue;
-                }
-                true => "is now secret",
-                false if shows_rounded(output, &field.shape) => "is now exact",
-                false if field.name != "id" && is_reshaped(field) => "has a new name or form",
-                false => continue,
-            };
-            restated.changes.insert(path(), Change::update(false));
-            self.report.inform(format!("{key} {why}, so it is stored anew; the object itself does not change"));
+        if outputs.get(RECORD).is_null() && old_inputs == new_inputs {
+            let reason = "this output holds a secret, and is stored in clear text; `pulumi refresh` encrypts it";
+            keys.for_each(|key| self.report.warn(Fault::at(&PropertyPath::root(key), reason)));
+            return Vec::new();
         }
-        restated
+        keys.map(|key| format!("{key} is now secret")).collect()
     }
 
     /// A path in `ignoreChanges` that a manifest has renamed matches nothing, and so protects nothing.
@@ -76,68 +77,4 @@ impl Operation {
             }
         }
     }
-
-    /// The Go bridge's state does not name its type, so all that shows an alias from another is outputs that we lack.
-    pub(super) fn warn_of_unseen_move(&mut self, outputs: &Property) {
-        let is_strange = |(key, output): (&str, &Property)| {
-            !key.starts_with("__") && key != "id" && !output.is_null() && self.ty.shape.by_property(key).is_none()
-        };
-        if outputs.get(RECORD).is_null() && outputs.members().any(is_strange) {
-            self.report.warn(Fault::new(
-                "this object would be replaced, and its state has outputs that its type lacks. If you have changed its \
-                 type, stop: go back to the old type, run `pulumi refresh`, and only then add the alias",
-            ));
-        }
-    }
-
-    /// Warns, once for each type, where a new release has renamed or retyped outputs: a program that reads them by
-    /// their new names gets nothing. An update would store them, but OpenTofu would show none.
-    pub(super) fn warn_of_renames(&mut self, outputs: &Property, upgraded: &Value) {
-        let shape = &self.ty.shape;
-        let shown = |key: &str| shape.by_property(key).map(|field| hollow(upgraded.get(&field.name), &field.shape));
-        let differs =
-            |key: &str| discriminant(outputs.get(key).revealed()) != discriminant(&shown(key).unwrap_or_default());
-        let is_lost =
-            |(key, old): (&str, _)| !key.starts_with("__") && key != "id" && differs(key) && !is_blank(&literal(old));
-        if !outputs.members().any(is_lost) {
-            return;
-        }
-        let is_new =
-            |field: &&Field| field.name != "id" && differs(&field.property) && !is_blank(upgraded.get(&field.name));
-        let new: Vec<_> = shape.fields().iter().filter(is_new).map(|field| format!("`{}`", field.property)).collect();
-        if !new.is_empty() && self.report.is_new((self.ty.resource.name(), &new)) {
-            self.report.warn(Fault::new(format!(
-                "this release of the provider has changed the outputs of {}, and the state has them as they were. If \
-                 your program reads {}, run `pulumi refresh --run-program` before `pulumi up`",
-                self.ty.resource.name(),
-                abridged(new.into_iter(), 12).join(", ")
-            )));
-        }
-    }
-}
-
-/// A value as Pulumi sees it, with nothing in it if it is a collection.
-fn hollow(value: &Value, shape: &Shape) -> Property {
-    match (value.inner(), shape) {
-        (_, Shape::One(element)) => value.elements().first().map_or(Property::Null, |only| hollow(only, element)),
-        (Value::List(_) | Value::Set(_), _) => show(&Value::List(Vec::new()), shape),
-        (Value::Object(_), _) => show(&Value::Object(Default::default()), shape),
-        _ => show(value, shape),
-    }
-}
-
-/// Whether a stored output has all that is `shown` now, in the same places. Bridges differ in the blanks that they store.
-fn holds(stored: &Property, shown: &Property) -> bool {
-    match shown.revealed() {
-        Property::Object(_) => shown.members().all(|(key, member)| holds(stored.get(key), member)),
-        Property::Array(items) => items.iter().enumerate().all(|(index, item)| holds(stored.item(index), item)),
-        leaf => stored.revealed() == leaf || is_blank(&literal(leaf)),
-    }
-}
-
-/// Whether an output has a number where `--exact` now promises a string.
-fn shows_rounded(output: &Property, shape: &Shape) -> bool {
-    matches!((output.revealed(), shape), (Property::Number(_), Shape::Exact))
-        || output.items().iter().enumerate().any(|(index, item)| shows_rounded(item, shape.element(index)))
-        || output.members().any(|(key, member)| shows_rounded(member, shape.member(key)))
 }

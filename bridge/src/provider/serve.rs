@@ -50,7 +50,7 @@ async fn listen(plugin: Arc<Plugin>) -> Result<()> {
     // The engine's address comes after its flags. Started by hand, we get none until it attaches.
     let engine = arguments.iter().skip(1).next_back().filter(|last| !last.starts_with('-'));
     if let Some(address) = engine {
-        plugin.engine.connect(address);
+        plugin.connect(address);
     }
     let (mut signals, orphaned) = (Signals::new()?, orphaned(engine.is_some()));
     let listener = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));

@@ -7,10 +7,17 @@ use tokio::sync::watch;
 use tonic::{Request, Response, Status, codegen::tokio_stream};
 
 use super::{
-    bridged::Bridged, config, conversion, engine::Engine, find::Wanted, invoke, list, lock, operation::Operation,
+    bridged::Bridged,
+    config, conversion,
+    engine::Engine,
+    find::Wanted,
+    invoke, list, lock,
+    operation::Operation,
+    peers,
     report::Report,
+    settings::{Role, Settings},
 };
-use crate::{info::ProviderInfo, mapping::Shape};
+use crate::{info::ProviderInfo, mapping::Shape, property::Property};
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -19,7 +26,8 @@ pub(super) struct Plugin {
     version: String,
     /// In a plugin that is one package, that package. Its provider starts with the first request that needs it.
     own: Option<tokio::sync::Mutex<ProviderInfo>>,
-    pub(super) engine: Arc<Engine>,
+    engine: Arc<Engine>,
+    engine_address: Mutex<Option<String>>,
     bridged: Mutex<Option<Arc<Bridged>>>,
     /// How many requests are under way.
     busy: watch::Sender<usize>,
@@ -28,7 +36,34 @@ pub(super) struct Plugin {
 impl Plugin {
     pub(super) fn new(name: String, version: String, own: Option<ProviderInfo>) -> Plugin {
         let (own, busy) = (own.map(tokio::sync::Mutex::new), watch::Sender::new(0));
-        Plugin { name, version, own, engine: Arc::default(), bridged: Mutex::default(), busy }
+        let (engine_address, bridged) = Default::default();
+        Plugin { name, version, own, engine: Arc::default(), engine_address, bridged, busy }
+    }
+
+    pub(super) fn connect(&self, address: &str) {
+        self.engine.connect(address);
+        *lock(&self.engine_address) = Some(address.to_owned());
+    }
+
+    /// An engine has connected. A plugin that was started by hand serves one run after another, each with a provider
+    /// of its own, and within a run is attached to once for each provider instance.
+    async fn begin_run(&self, address: &str) {
+        let is_other_engine = lock(&self.engine_address).as_deref().is_some_and(|known| known != address);
+        let ended = lock(&self.bridged).take_if(|bridged| is_other_engine || bridged.cancelled.load(Ordering::SeqCst));
+        self.connect(address);
+        if let Some(ended) = ended {
+            ended.provider.shut_down().await;
+        }
+    }
+
+    /// Lets the run's other processes ask this one before they delete.
+    async fn join_peers(&self, bridged: &Arc<Bridged>) -> Result<(), Status> {
+        let Some(address) = lock(&self.engine_address).clone() else { return Ok(()) };
+        let membership = peers::join(bridged, &address).await.map_err(|error| {
+            Status::unknown(format!("cannot write to the temporary folder ({error}); set TMPDIR to one that works"))
+        })?;
+        *lock(&bridged.membership) = Some(Arc::new(membership));
+        Ok(())
     }
 
     async fn start_own(&self) -> Result<(), Status> {
@@ -79,6 +114,7 @@ impl Plugin {
     async fn settle(&self) {
         _ = self.busy.subscribe().wait_for(|count| *count == 0).await;
         if let Ok(bridged) = self.bridged() {
+            lock(&bridged.membership).take();
             bridged.leases.close().await;
         }
     }
@@ -91,8 +127,19 @@ impl Plugin {
 
     pub(super) async fn shut_down(&self) {
         if let Ok(bridged) = self.bridged() {
+            lock(&bridged.membership).take();
             bridged.provider.shut_down().await;
         }
+    }
+}
+
+/// Notes whether the settings change in a way that objects could notice. The engine asks the new provider instance.
+fn note_new_settings(bridged: &Bridged, request: &wire::DiffRequest) {
+    let shape = &bridged.config_shape;
+    let [old, new] = [&request.old_inputs, &request.news]
+        .map(|inputs| Settings::of_inputs(&config::settings(&Property::decode(inputs.clone()), shape), shape));
+    if old.differences(&new).iter().any(|role| *role != Role::Credential) {
+        bridged.has_new_settings.store(true, Ordering::SeqCst);
     }
 }
 
@@ -111,12 +158,13 @@ impl Drop for Busy {
     }
 }
 
-/// Runs a method of [`Operation`] on the resource that a request names.
+/// Runs a method of [`Operation`] on the resource that a request names. `$stored` is the field with its outputs.
 macro_rules! operate {
-    ($plugin:ident, $request:ident, $method:ident) => {
+    ($plugin:ident, $request:ident, $method:ident $(, $stored:ident)?) => {
         $plugin.run(async move |plugin| {
-            let request = $request.into_inner();
-            let mut operation = Operation::begin(plugin.bridged()?, &request.urn)?;
+            let (request, bridged) = ($request.into_inner(), plugin.bridged()?);
+            $(bridged.note_stored(&request.urn, &request.$stored);)?
+            let mut operation = Operation::begin(bridged, &request.urn)?;
             let result = operation.$method(request).await;
             operation.finish(result).await
         })
@@ -126,7 +174,7 @@ macro_rules! operate {
 #[tonic::async_trait]
 impl ResourceProvider for Plugin {
     async fn handshake(self: Arc<Self>, request: Request<wire::HandshakeRequest>) -> Reply<wire::HandshakeResponse> {
-        self.engine.connect(&request.get_ref().engine_address);
+        self.begin_run(&request.get_ref().engine_address).await;
         Ok(Response::new(wire::HandshakeResponse { accept_secrets: true, supports_autonaming_configuration: true }))
     }
 
@@ -135,7 +183,7 @@ impl ResourceProvider for Plugin {
     }
 
     async fn attach(self: Arc<Self>, request: Request<wire::PluginAttach>) -> Reply<wire::Empty> {
-        self.engine.connect(&request.get_ref().address);
+        self.begin_run(&request.get_ref().address).await;
         Ok(Response::new(wire::Empty {}))
     }
 
@@ -185,11 +233,23 @@ impl ResourceProvider for Plugin {
     }
 
     async fn diff_config(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
-        self.run(async move |_| Ok(config::diff(request.into_inner()))).await
+        self.run(async move |plugin| {
+            if let Ok(bridged) = plugin.bridged() {
+                note_new_settings(&bridged, request.get_ref());
+            }
+            Ok(config::diff(request.into_inner()))
+        })
+        .await
     }
 
     async fn configure(self: Arc<Self>, request: Request<wire::ConfigureRequest>) -> Reply<wire::ConfigureResponse> {
-        self.run(async move |plugin| config::configure(&*plugin.bridged()?, request.into_inner()).await).await
+        self.run(async move |plugin| {
+            let bridged = plugin.bridged()?;
+            let response = config::configure(&bridged, request.into_inner()).await?;
+            plugin.join_peers(&bridged).await?;
+            Ok(response)
+        })
+        .await
     }
 
     async fn check(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {
@@ -197,7 +257,7 @@ impl ResourceProvider for Plugin {
     }
 
     async fn diff(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
-        operate!(self, request, diff).await
+        operate!(self, request, diff, olds).await
     }
 
     async fn create(self: Arc<Self>, request: Request<wire::CreateRequest>) -> Reply<wire::CreateResponse> {
@@ -205,7 +265,7 @@ impl ResourceProvider for Plugin {
     }
 
     async fn read(self: Arc<Self>, request: Request<wire::ReadRequest>) -> Reply<wire::ReadResponse> {
-        operate!(self, request, read).await
+        operate!(self, request, read, properties).await
     }
 
     type ListStream = tokio_stream::Iter<std::vec::IntoIter<Result<wire::ListResponse, Status>>>;
@@ -223,7 +283,7 @@ impl ResourceProvider for Plugin {
     }
 
     async fn delete(self: Arc<Self>, request: Request<wire::DeleteRequest>) -> Reply<wire::Empty> {
-        operate!(self, request, delete).await
+        operate!(self, request, delete, properties).await
     }
 
     async fn invoke(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::InvokeResponse> {

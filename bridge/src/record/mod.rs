@@ -63,6 +63,12 @@ pub(crate) struct Notes<'a> {
     pub(crate) has_go_lists: bool,
     /// The provider's address, where the type's name does not imply it. A move tells the next provider.
     pub(crate) provider: Option<&'a str>,
+    /// A random text that the object's create was given. Two creates can leave states that are otherwise equal.
+    pub(crate) creation: Option<&'a str>,
+    /// A fingerprint of the provider's settings.
+    pub(crate) settings: Option<&'a str>,
+    /// Whether the object's `id` has changed, and the engine still has the old one.
+    pub(crate) has_stale_id: bool,
 }
 
 impl From<Status> for Notes<'_> {
@@ -96,7 +102,8 @@ pub(crate) fn write<'a>(
     notes: impl Into<Notes<'a>>,
     current: Current,
 ) -> Digits {
-    let (Current { type_name, shape, .. }, Notes { status, has_go_lists, provider }) = (current, notes.into());
+    let Current { type_name, shape, .. } = current;
+    let Notes { status, has_go_lists, provider, creation, settings, has_stale_id } = notes.into();
     let mut kept = Kept::of(value, shape);
     // Whatever the outputs would not give back, for any reason, is kept whole.
     if let RawState::Json(state) = &stored.state {
@@ -115,6 +122,9 @@ pub(crate) fn write<'a>(
     record.set("provider", provider.map_or(Property::Null, Property::from));
     record.set("identity", stored.identity.as_ref().map_or(Property::Null, write_identity));
     record.set(foreign::GO_LISTS, if has_go_lists { Property::Bool(true) } else { Property::Null });
+    record.set("creation", creation.map_or(Property::Null, Property::from));
+    record.set("settings", settings.map_or(Property::Null, |fingerprint| Property::from(fingerprint).secret()));
+    record.set("staleId", if has_stale_id { Property::Bool(true) } else { Property::Null });
     outputs.set(RECORD, record);
     outputs.set(META, meta::write(stored.version, &stored.private));
     kept.digits
@@ -211,6 +221,33 @@ fn damaged(key: &str, reason: &str) -> Error {
 pub(crate) fn property_of(outputs: &Property, name: &str) -> Option<String> {
     let prior = prior_type::read(outputs.get(RECORD).get("prior").as_str()?, &Shape::Cut)?;
     Some(prior.by_name(name)?.property.clone())
+}
+
+/// The Terraform type that `outputs` were written for, if they have our record.
+pub(crate) fn type_name(outputs: &Property) -> Option<&str> {
+    outputs.get(RECORD).get("type").as_str()
+}
+
+/// See [`Notes::creation`].
+pub(crate) fn creation(outputs: &Property) -> Option<&str> {
+    outputs.get(RECORD).get("creation").as_str()
+}
+
+/// See [`Notes::settings`].
+pub(crate) fn settings(outputs: &Property) -> Option<&str> {
+    outputs.get(RECORD).get("settings").as_str()
+}
+
+/// See [`Notes::has_stale_id`].
+pub(crate) fn has_stale_id(outputs: &Property) -> bool {
+    !outputs.get(RECORD).get("staleId").is_null()
+}
+
+/// Whether we wrote `outputs` under another schema than the one that `value`, their upgrade, has.
+pub(crate) fn is_of_other_schema(outputs: &Property, value: &Value, current: Current) -> bool {
+    let Some(prior) = outputs.get(RECORD).get("prior").as_str() else { return false };
+    let version = meta::read(outputs.get(META)).map_or(0, |(version, _)| version);
+    version != current.version || prior != prior_type::write(current.shape, value)
 }
 
 /// Whether some bridge wrote these properties, and so they are outputs.

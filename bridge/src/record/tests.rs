@@ -185,7 +185,8 @@ fn the_optional_keys_of_version_1_open_and_are_written_alike() {
     assert_eq!((identity.version, origin.type_name.as_str()), (2, "x_old"));
 
     let (shape, value) = (Shape::object(vec![field("id", Shape::String)]), json::parse(r#"{"id":"i-1"}"#).unwrap());
-    let notes = Notes { status: Status::Healthy, has_go_lists: true, provider: origin.provider.as_deref() };
+    let notes =
+        Notes { status: Status::Healthy, has_go_lists: true, provider: origin.provider.as_deref(), ..Notes::default() };
     let mut written = show(&value, &shape);
     write(
         &mut written,

@@ -1,0 +1,107 @@
+//! What the names of types and attributes say, by the conventions that providers share.
+
+use super::Leaf;
+
+/// Inputs that name their own object in any type.
+const NAMES: [&str; 7] = ["name", "metadata.name", "filename", "identifier", "username", "slug", "creation_token"];
+
+/// The last words of inputs that name an object or a place.
+const REFERENCES: [&str; 19] = [
+    "id",
+    "ids",
+    "arn",
+    "arns",
+    "name",
+    "names",
+    "url",
+    "user",
+    "users",
+    "group",
+    "groups",
+    "role",
+    "roles",
+    "bucket",
+    "database",
+    "schema",
+    "namespace",
+    "project",
+    "region",
+];
+
+/// The last words of types whose objects only join others.
+const LINKS: [&str; 16] = [
+    "assignment",
+    "association",
+    "attachment",
+    "binding",
+    "entry",
+    "grant",
+    "mapping",
+    "member",
+    "membership",
+    "permission",
+    "policy",
+    "record",
+    "route",
+    "rule",
+    "subscription",
+    "tag",
+];
+
+/// The name of a resource type, such as `aws_iam_role_policy`, without the provider's own.
+#[derive(Clone, Copy)]
+pub(super) struct TypeWords<'a>(&'a str);
+
+impl<'a> TypeWords<'a> {
+    pub(super) fn of(type_name: &'a str) -> Self {
+        TypeWords(type_name.split_once('_').map_or(type_name, |(_, rest)| rest))
+    }
+
+    /// What an object of the type is: `policy`.
+    pub(super) fn noun(self) -> &'a str {
+        last_word(self.0)
+    }
+
+    pub(super) fn is_link(self) -> bool {
+        LINKS.contains(&self.noun())
+    }
+
+    /// Whether an input is the object's own name, as `function_name` is of a function but not of its permission.
+    pub(super) fn is_own_name(self, leaf: &Leaf) -> bool {
+        let is_named_after_type = |suffix: &str| {
+            let rest = leaf.path.strip_suffix(suffix).and_then(|subject| self.0.strip_suffix(subject));
+            rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('_'))
+        };
+        let has_prefix_form = leaf.owner.by_name(&format!("{}_prefix", leaf.field.name)).is_some();
+        NAMES.contains(&leaf.path.as_str())
+            || ["_name", "_identifier", "_id"].into_iter().any(is_named_after_type)
+            || (has_prefix_form && leaf.field.usage.computed)
+    }
+
+    /// Whether an input names something else, as `role` does in `iam_role_policy`.
+    pub(super) fn is_reference(self, attribute: &str) -> bool {
+        let is_word_of_type = self.0.split('_').any(|word| word == attribute);
+        attribute != self.noun() && (is_word_of_type || REFERENCES.contains(&last_word(attribute)))
+    }
+
+    /// Whether an input takes something that only one object can have at a time, such as an address.
+    pub(super) fn is_exclusive(self, attribute: &str) -> bool {
+        match attribute {
+            "allocation_id" | "device_index" | "device_name" | "ip_address" | "private_ip" | "rule_number" => true,
+            "address_prefixes" | "cidr" | "cidr_block" | "ip_cidr_range" | "ip_range" => {
+                self.noun().starts_with("subnet") || self.is_association()
+            }
+            "priority" => self.noun() == "rule",
+            "port" => self.noun() == "listener",
+            _ => false,
+        }
+    }
+
+    fn is_association(self) -> bool {
+        self.noun() == "association"
+    }
+}
+
+fn last_word(name: &str) -> &str {
+    name.rsplit(['_', '.']).next().unwrap_or(name)
+}

@@ -1,0 +1,125 @@
+//! Whether an object that is to be deleted is the very one that a live resource has.
+//!
+//! A wrong "yes" leaves an object behind. A wrong "no" deletes the live one, which a repair may make again, but
+//! without its data.
+
+use causeway_shim::{Action, Object, Plan, RawState, Step, Stored, Value};
+
+use super::{
+    ledger::Origin,
+    settings::Role,
+    watch::{Deletion, Snapshot, Suspect},
+};
+use crate::{
+    convert::{is_blank, members},
+    error::{Error, Result},
+    footprint::{CONSTANT_IDS, Footprint, identities_agree},
+};
+
+/// Outputs that no two objects share, and that never change while one is looked at.
+const UNIQUE: [&str; 5] = ["arn", "self_link", "uid", "unique_id", "uuid"];
+
+impl Suspect {
+    /// If `old` is this resource's object, rids it of what only the old resource wanted, and returns true.
+    pub(super) async fn take_over(&mut self, deletion: &Deletion, old: &Snapshot) -> Result<bool> {
+        let Some(own) = self.before.clone().filter(|own| has_same_name(own, old)) else { return Ok(false) };
+        self.operation.learn(&old.value);
+        let has_assigned_id = Footprint::of(self.operation.ty.kind(), &own.value, &own.identity).has_assigned_id();
+        let is_proven = has_assigned_id || is_proven(&own, old);
+
+        // Two accounts or servers may each have an object of this name.
+        let is_found = self.live.origin == Origin::Found;
+        let farthest = deletion.settings.differences(self.operation.bridged.settings()).pop_last();
+        match farthest {
+            None | Some(Role::Manner) => {}
+            Some(Role::Credential | Role::Scope) if is_proven => {}
+            Some(Role::Credential) if self.live.origin != Origin::Created => return Err(undecided()),
+            Some(Role::Scope) if is_found => return Err(undecided()),
+            Some(_) => return Ok(false),
+        }
+
+        let is_same_type = deletion.type_name == self.operation.ty.resource.name();
+        if self.live.inputs.is_none() || !is_same_type {
+            return Ok(is_proven || (is_same_type && self.inputs_agree(&own.value, &old.value)));
+        }
+        let Some(prior) = self.upgraded(old, &own).await else { return Ok(is_proven) };
+        let plan = self.plan_from(Some(&prior)).await?;
+        // Whatever tells one object from another cannot be changed in place.
+        if plan.action == Action::Replace {
+            // What this run has only just made can be made again at no loss.
+            let can_be_remade = self.live.origin == Origin::Created && !has_assigned_id;
+            return Ok(!can_be_remade && (is_proven || !differs_for_certain(&plan, &prior)));
+        }
+        if leaves_remains(&plan, &prior, &own) {
+            self.apply(plan).await?;
+        }
+        Ok(true)
+    }
+
+    /// The old object under this process's release, unless that is the older of the two.
+    async fn upgraded(&self, old: &Snapshot, own: &Object) -> Option<Object> {
+        let stored = Stored::new(RawState::Json(old.value.clone()), old.version, own.private.clone());
+        let mut object = self.operation.ty.resource.upgrade(stored, &mut Vec::new()).await.ok()?;
+        object.identity = own.identity.clone();
+        Some(object)
+    }
+
+    /// Whether two reads agree in each string input that both have. An import leaves out what it cannot read.
+    fn inputs_agree(&self, own: &Value, old: &Value) -> bool {
+        let inputs = self.operation.ty.shape.fields().iter().filter(|field| field.is_string_input());
+        inputs.map(|field| [own.get(&field.name), old.get(&field.name)]).all(|[a, b]| !conflict(a, b))
+    }
+}
+
+/// Whether the two go by one identity or ID, and nothing that the remote system gave them tells them apart.
+fn has_same_name(own: &Object, old: &Snapshot) -> bool {
+    let ids = [&own.value, &old.value].map(|value| value.get("id"));
+    let is_constant = matches!(ids[0], Value::String(id) if CONSTANT_IDS.contains(&&**id));
+    let has_same_id = ids[0] == ids[1] && !is_constant;
+    identities_agree(&own.identity, &old.identity).unwrap_or(has_same_id)
+        && !UNIQUE.iter().chain(&["region"]).any(|name| conflict(own.value.get(name), old.value.get(name)))
+}
+
+/// Whether two objects of one name show that they are in one place too.
+fn is_proven(own: &Object, old: &Snapshot) -> bool {
+    // An identity may hold less than it takes, but one that has the account is meant to be unique.
+    let has_account = !is_blank(own.identity.get("account_id")) && own.identity == old.identity;
+    let has_unique = |name: &&&str| !is_blank(own.value.get(name)) && own.value.get(name) == old.value.get(name);
+    has_account || UNIQUE.iter().filter(has_unique).any(|name| !is_partial_arn(own.value.get(name)))
+}
+
+/// A provider that was told not to ask for the account leaves it out of the ARNs that it makes up.
+fn is_partial_arn(value: &Value) -> bool {
+    let Value::String(text) = value else { return false };
+    matches!(text.split(':').collect::<Vec<_>>()[..], ["arn", _, _, region, "", ..] if !region.is_empty())
+}
+
+fn conflict(a: &Value, b: &Value) -> bool {
+    !is_blank(a) && !is_blank(b) && a != b
+}
+
+/// Whether a replacing plan is about values that both sides have. Some inputs matter only to a create, and are unread.
+fn differs_for_certain(plan: &Plan, prior: &Object) -> bool {
+    let conflicts =
+        |path: &[Step]| prior.value.at(path).zip(plan.planned.at(path)).is_some_and(|(a, b)| conflict(a, b));
+    plan.replace_paths.iter().any(|path| plan.planned.at(path) != Some(&Value::Unknown) && conflicts(path))
+}
+
+/// Whether the object still has something of the old resource's. A create has overwritten single values, but may have
+/// added to a list, and a read may show only the items that it was asked about.
+fn leaves_remains(plan: &Plan, old: &Object, own: &Object) -> bool {
+    let is_left = |(name, planned): (&str, &Value)| {
+        let is_collection = matches!(old.value.get(name).inner(), Value::List(_) | Value::Set(_) | Value::Object(_));
+        let differs = |from: &Object| planned.is_wholly_known() && planned != from.value.get(name);
+        differs(old) && (is_collection || differs(own))
+    };
+    plan.action == Action::Update && members(&plan.planned).any(is_left)
+}
+
+fn undecided() -> Error {
+    Error::new(
+        "the two look alike, and their providers' settings differ in a way that may or may not lead to another \
+         account. If they are one object, take the old resource out of the state with `pulumi state delete`. If they \
+         are two, delete it with `pulumi destroy --target`",
+    )
+}
