@@ -34,6 +34,7 @@ pub struct Plugin {
     channel: Channel,
     runtime: Runtime,
     engine: Arc<Logs>,
+    engine_address: String,
     sandbox: Sandbox,
 }
 
@@ -102,7 +103,7 @@ impl Plugin {
             stream.set_nodelay(true).map(|()| stream)
         };
         let channel = endpoint.connect_with_connector_lazy(causeway_proto::batching(dial));
-        (Self { running, channel, runtime, engine, sandbox }, engine_address)
+        (Self { running, channel, runtime, engine, engine_address: engine_address.clone(), sandbox }, engine_address)
     }
 
     /// Names the package, checks the provider's settings and configures it.
@@ -143,6 +144,11 @@ impl Plugin {
     /// The providers that it can map for the converter `key`.
     pub fn mappings(&self, key: &str) -> Result<Vec<String>, Failure> {
         Ok(self.call(self.client().get_mappings(rpc::MappingsRequest { key: key.into() }))?.providers)
+    }
+
+    /// What the engine of a later run sends to a plugin that was started by hand.
+    pub fn attach(&self) {
+        self.call(self.client().attach(rpc::PluginAttach { address: self.engine_address.clone() })).unwrap();
     }
 
     /// What the engine sends on Ctrl-C, and before it ends a plugin.

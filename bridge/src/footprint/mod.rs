@@ -60,6 +60,8 @@ struct Id {
     is_checksum: bool,
     /// Whether it looks drawn at random. A counter, an account's number or a region's name does not.
     is_random: bool,
+    /// Whether it is the time of the create, which says nothing of the object.
+    is_time: bool,
 }
 
 #[derive(Debug)]
@@ -195,6 +197,7 @@ impl Id {
             text: Text::of(id),
             is_checksum: id.len() >= 40 && id.bytes().all(|digit| digit.is_ascii_hexdigit()),
             is_random: id.len() >= 8 && digits >= 2 && digits < id.len(),
+            is_time: matches!(id.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', ..]),
         }
     }
 }

@@ -66,7 +66,7 @@ impl Footprint {
     }
 
     fn has_id_of(&self, other: &Footprint) -> bool {
-        self.id.zip(other.id).is_some_and(|(own, theirs)| own.text == theirs.text)
+        self.id.zip(other.id).is_some_and(|(own, theirs)| own.text == theirs.text && !own.is_time)
     }
 
     /// Providers keep a type under an old and a new name, and either can import the object.

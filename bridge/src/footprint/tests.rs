@@ -157,6 +157,7 @@ fn an_object_of_the_same_type_overlaps_where_a_delete_could_reach_it() {
         (VPC, "", Overlaps),
         (VPC, "id=vpc-99887766 arn=arn:vpc-99887766", Apart),
         (PASSWORD, "result=xyz", Apart),
+        ("time_sleep id=2026-03-01T12:00:00Z destroy_duration=30s", "", Apart),
     ] {
         let sample = Sample::new(object);
         let other = Footprint::of(sample.kind(), &with(&sample.value, difference), &Value::Null);

@@ -58,12 +58,14 @@ impl Operation {
         let status = if error.is_some() { Status::Tainted } else { Status::Healthy };
         let outputs = self.state(&object, status, &inputs, &Property::Null);
         let id = self.id(&object, &outputs).unwrap_or_else(|| MISSING_ID.to_owned());
+        let properties = outputs.to_struct();
+        let live = Live::new(&self.report.urn, &id, encode(&properties), Origin::Created);
         if let Some(error) = error {
+            // What a failed create returns may be the old object, which `--continue-on-error` goes on to delete.
+            lock(&self.bridged.ledger).settled(live);
             self.leave(id, object, status, &inputs);
             return Err(self.with_hint(error, &self.taint_hint()));
         }
-        let properties = outputs.to_struct();
-        let live = Live::new(&self.report.urn, &id, encode(&properties), Origin::Created);
         lock(&self.bridged.ledger).settled(live.managed(request.properties, &[]));
         if let Err(error) = self.check_numbers(&object.value) {
             self.leave(id, object, status, &inputs);

@@ -70,7 +70,7 @@ pub(super) struct Live {
     pub(super) urn: String,
     pub(super) id: String,
     pub(super) outputs: Bytes,
-    /// A resource that the program only reads has none.
+    /// There are none to apply again if the program only reads the object, or its create has failed.
     pub(super) inputs: Option<Bytes>,
     pub(super) ignore_changes: Vec<String>,
     pub(super) origin: Origin,

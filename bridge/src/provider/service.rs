@@ -1,8 +1,11 @@
 //! The gRPC service. Each request runs in a task of its own, which nothing cancels and whose panic harms no other.
 
-use std::sync::{Arc, Mutex, atomic::Ordering};
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicBool, Ordering},
+};
 
-use causeway_proto::pulumi::{self as wire, resource_provider_server::ResourceProvider};
+use causeway_proto::pulumi::{self as wire, log_request::Severity, resource_provider_server::ResourceProvider};
 use tokio::sync::watch;
 use tonic::{Request, Response, Status, codegen::tokio_stream};
 
@@ -29,6 +32,8 @@ pub(super) struct Plugin {
     engine: Arc<Engine>,
     engine_address: Mutex<Option<String>>,
     bridged: Mutex<Option<Arc<Bridged>>>,
+    /// Whether a program has declared this provider. One that the engine loads from the state is not checked.
+    has_program: AtomicBool,
     /// How many requests are under way.
     busy: watch::Sender<usize>,
 }
@@ -36,8 +41,8 @@ pub(super) struct Plugin {
 impl Plugin {
     pub(super) fn new(name: String, version: String, own: Option<ProviderInfo>) -> Plugin {
         let (own, busy) = (own.map(tokio::sync::Mutex::new), watch::Sender::new(0));
-        let (engine_address, bridged) = Default::default();
-        Plugin { name, version, own, engine: Arc::default(), engine_address, bridged, busy }
+        let (engine_address, bridged, has_program) = Default::default();
+        Plugin { name, version, own, engine: Arc::default(), engine_address, bridged, has_program, busy }
     }
 
     pub(super) fn connect(&self, address: &str) {
@@ -53,6 +58,21 @@ impl Plugin {
         self.connect(address);
         if let Some(ended) = ended {
             ended.provider.shut_down().await;
+        }
+    }
+
+    /// Pulumi's YAML host stores the plugin's version as that of an explicit provider's package, and the engine lets no
+    /// plugin correct it. A run with no program then warns that the package is older than the project's.
+    async fn explain_version(&self, bridged: &Bridged, request: &wire::ConfigureRequest) {
+        let (name, version) = (bridged.info.name(), bridged.info.version());
+        let is_mistaken = Property::decode(request.args.clone()).get("version").as_str() == Some(&self.version);
+        if is_mistaken && version != self.version && !self.has_program.load(Ordering::SeqCst) {
+            let note = format!(
+                "Pulumi may warn of an older version of the package '{name}', {}. That is the plugin's version, which \
+                 YAML records by mistake; this provider does run on {version}",
+                self.version
+            );
+            self.engine.log(Severity::Info, "", note).await;
         }
     }
 
@@ -229,6 +249,7 @@ impl ResourceProvider for Plugin {
     }
 
     async fn check_config(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {
+        self.has_program.store(true, Ordering::SeqCst);
         self.run(async move |plugin| config::check(&*plugin.bridged()?, request.into_inner()).await).await
     }
 
@@ -245,6 +266,7 @@ impl ResourceProvider for Plugin {
     async fn configure(self: Arc<Self>, request: Request<wire::ConfigureRequest>) -> Reply<wire::ConfigureResponse> {
         self.run(async move |plugin| {
             let bridged = plugin.bridged()?;
+            plugin.explain_version(&bridged, request.get_ref()).await;
             let response = config::configure(&bridged, request.into_inner()).await?;
             plugin.join_peers(&bridged).await?;
             Ok(response)

@@ -214,7 +214,21 @@ fn version_1_is_what_we_write() {
     let mut value = json::parse(SAMPLE_JSON).unwrap();
     let Value::Object(members) = &mut value else { unreachable!() };
     members.insert("any".into(), json::decode(&json::encode(&members["any"]).unwrap(), &Type::Dynamic).unwrap());
-    assert_eq!(state(&sample_shape(), &value, Status::Tainted), parse(SAMPLE_V1));
+    let sample = parse(include_str!("samples/v1-digits.json"));
+    assert_eq!(state(&sample_shape(), &value, Status::Tainted), sample);
+    assert_eq!(loaded(&sample, LATER), SAMPLE_JSON);
+}
+
+#[test]
+fn the_notes_of_version_1_open_and_are_written_alike() {
+    let outputs = parse(include_str!("samples/v1-notes.json"));
+    let (creation, settings) = (super::creation(&outputs), super::settings(&outputs));
+    let notes = Notes { creation, settings, has_stale_id: super::has_stale_id(&outputs), ..Notes::default() };
+    let (shape, value) = (Shape::object(vec![field("id", Shape::String)]), json::parse(r#"{"id":"i-1"}"#).unwrap());
+    let current = Current { type_name: "x_thing", version: 0, shape: &shape, priors: None };
+    let mut written = show(&value, &shape);
+    write(&mut written, &value, &load(&outputs, None, current).unwrap().stored, notes, current);
+    assert_eq!(written, outputs);
 }
 
 #[test]

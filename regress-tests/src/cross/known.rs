@@ -41,7 +41,7 @@ pub(super) const DIFFERENCES: &[(&str, Allowance)] = &[
     ("separate-halves", separate_halves),
     ("old-release-deletes", old_release_deletes),
     ("engine-ignores-first", engine_ignores_first),
-    ("secrecy-updates", secrecy_updates),
+    ("store-only-updates", store_only_updates),
 ];
 
 const UPGRADE: &str = "UpgradeResourceState";
@@ -200,28 +200,27 @@ fn engine_ignores_first(sides: &mut Sides) {
     }
 }
 
-/// Each client has its own marks of secrecy, and changes them in state by an update that applies nothing.
-fn secrecy_updates(sides: &mut Sides) {
+/// Each client has its own marks of secrecy, and changes them in state by an update that applies nothing. Pulumi also
+/// needs one to store the outputs of a new release.
+fn store_only_updates(sides: &mut Sides) {
     if sides.phase != Phase::Deploy || sides.step == 0 {
         return;
     }
     let [before, now] = [sides.step - 1, sides.step].map(|step| sides.case.config(step));
-    let is_about_secrecy = match (sides.action.as_str(), sides.up_action.as_str()) {
-        ("same", "update") => before != now && now.to_string().contains("$secret"),
+    let only_stores = match (sides.action.as_str(), sides.up_action.as_str()) {
+        ("same", "update") => {
+            (before != now && now.to_string().contains("$secret")) || sides.case.changes_schema(sides.step)
+        }
         ("update", "same") => sides.case.changes_schema(sides.step),
         _ => false,
     };
-    if is_about_secrecy && sides.preview_action == sides.up_action && !sides.tofu.iter().any(|r| r["rpc"] == APPLY) {
+    if only_stores && sides.preview_action == sides.up_action && !sides.tofu.iter().any(|r| r["rpc"] == APPLY) {
         sides.action = sides.up_action.clone();
     }
 }
 
-/// The old object still exists when its replacement is made, so the fixture gives a twin another ID. And after the
-/// late delete, the new object is read.
+/// The old object still exists when its replacement is made, so the fixture gives a twin another ID.
 fn creates_first(sides: &mut Sides) {
-    if sides.phase == Phase::Deploy && sides.up_action == "replace" {
-        sides.pulumi.retain(|request| request["rpc"] != "ReadResource");
-    }
     let loads_twin = |request: &Value| request["raw_state"]["id"].as_str().is_some_and(|id| id.ends_with("-2"));
     if sides.pulumi.iter().any(loads_twin) && !sides.tofu.iter().any(loads_twin) {
         sides.tofu.clear();

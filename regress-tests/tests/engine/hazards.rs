@@ -1,31 +1,8 @@
 //! Where Pulumi's ways and Terraform's could together destroy an object, wedge a stack or leave a secret in the open.
 
-use regress_tests::Stack;
 use serde_json::json;
 
 use crate::support::{Case, FRAMEWORK, Project, SDKV2, assert_one_says, is_secret};
-
-#[test]
-fn a_replacement_that_the_late_delete_destroys_is_reported_and_delete_first_prevents_it() {
-    let stack = Stack::new();
-    stack.add_published("local", "2.9.0");
-    let file = stack.folder("project").join("note.txt");
-    let program = |content| {
-        let properties = json!({"filename": "note.txt", "content": content});
-        stack.program(json!({"resources": {"note": {"type": "local:File", "properties": properties}}}));
-    };
-    program("one");
-    stack.up();
-    program("two");
-    assert_one_says(&stack.try_up().messages("error"), &["deleted with it", "--refresh", "--delete-first local_file"]);
-    assert!(!file.exists());
-
-    stack.package_add(&["hashicorp/local", "2.9.0", "--delete-first", "local_file"]).success();
-    stack.deploy(&["up", "--skip-preview", "--refresh"]).success();
-    program("three");
-    stack.up();
-    assert!(file.exists());
-}
 
 #[test]
 fn delete_first_holds_where_an_option_forces_the_replacement() {
@@ -38,24 +15,6 @@ fn delete_first_holds_where_an_option_forces_the_replacement() {
     project.up();
     project.step(1);
     assert_eq!(project.up().actions("framework_disk"), ["delete", "create"]);
-}
-
-#[test]
-fn a_renamed_output_is_announced_with_a_remedy_that_works() {
-    let renamed = json!({
-        "version": 1,
-        "upgraders": {"0": [{"op": "rename", "path": "addr", "to": "address"}]},
-        "attributes": {"address": "computed use_state_for_unknown string"},
-    });
-    let old = json!({"attributes": {"addr": "computed use_state_for_unknown string"}});
-    let project = Project::new(vec![Case::new("host", FRAMEWORK, old).release(renamed)]);
-    let address = project.up().outputs("framework_host")["addr"].clone();
-    project.release(1, &[]);
-    let preview = project.preview();
-    preview.assert_op("framework_host", "same");
-    assert_one_says(&preview.said("framework_host", "warning"), &["`address`", "pulumi refresh --run-program"]);
-    assert_eq!(project.run("refresh --skip-preview --run-program").outputs("framework_host")["address"], address);
-    assert!(project.preview().said("framework_host", "warning").is_empty());
 }
 
 #[test]

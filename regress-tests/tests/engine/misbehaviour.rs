@@ -72,6 +72,7 @@ fn colliding() -> Case {
     Case::new("colliding", BOTH, json!({"id_from": "key", "attributes": attributes}))
         .inputs(json!({"key": "web", "zone": "east"}))
         .inputs(json!({"key": "web", "zone": "west"}))
+        .options(json!({"deleteBeforeReplace": false}))
 }
 
 #[test]

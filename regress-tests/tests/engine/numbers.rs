@@ -95,18 +95,20 @@ fn digits_that_an_upgrade_call_rounds_are_restored() {
 }
 
 #[test]
-fn an_inexact_output_is_the_nearest_double_with_one_warning() {
+fn a_long_whole_number_is_its_digits_and_a_long_fraction_the_nearest_double() {
     for (name, numbers) in [("sdkv2_ledger", ON_SDKV2), ("framework_ledger", ON_FRAMEWORK)] {
-        let warnings = LIFE.created.said(name, "warning");
         for (attribute, _, digits) in numbers {
-            assert_eq!(LIFE.created.outputs(name)[attribute].as_f64(), digits.parse().ok(), "{name}.{attribute}");
-            let remedy = format!("--exact {name}.{attribute}");
-            let names_it = |warning: &&&str| warning.split(&remedy).skip(1).any(|rest| !rest.starts_with('_'));
-            let expected = usize::from(*digits != "0.1");
-            assert_eq!(warnings.iter().filter(names_it).count(), expected, "{attribute} in {warnings:#?}");
+            let (expected, severity) = match digits.parse::<f64>() {
+                Ok(fraction) if digits.contains('.') => (json!(fraction), "warning"),
+                _ => (json!(digits), "info"),
+            };
+            assert_eq!(LIFE.created.outputs(name)[attribute], expected, "{name}.{attribute}");
+            let (messages, remedy) = (LIFE.created.said(name, severity), format!("--exact {name}.{attribute}`"));
+            let count = messages.iter().filter(|message| message.contains(&remedy)).count();
+            assert_eq!(count, usize::from(*digits != "0.1"), "{attribute} in {messages:#?}");
         }
-        assert!(is_secret(&LIFE.created.outputs(name)["__causeway"]["kept"]));
     }
+    assert!(is_secret(&LIFE.created.outputs("framework_ledger")["__causeway"]["kept"]));
 }
 
 fn nested() -> Case {
@@ -127,9 +129,10 @@ fn digits_are_kept_inside_blocks_and_sets() {
     let prior = &LIFE.destroyed.apply(name)["prior"];
     assert_eq!(prior["line_item"][1]["serial_no"], number(U64_MAX));
     assert_eq!(sorted(&prior["twins"]), [number("9007199254740992"), number(ODD)]);
-    let warnings = LIFE.created.said(name, "warning");
+    assert_eq!(LIFE.created.outputs(name)["lineItems"][1]["serialNo"], U64_MAX);
+    let notes = LIFE.created.said(name, "info");
     let remedy = "--exact framework_nested.line_item.serial_no";
-    assert_eq!(warnings.iter().filter(|warning| warning.contains(remedy)).count(), 1, "{warnings:#?}");
+    assert_eq!(notes.iter().filter(|note| note.contains(remedy)).count(), 1, "{notes:#?}");
 }
 
 fn typed() -> Case {

@@ -161,22 +161,21 @@ fn replaced() -> [Case; 4] {
         case("same_name", BOTH, plain.clone()),
         case("other_id", FRAMEWORK, keyed_by("zone")),
         case("same_id", FRAMEWORK, keyed_by("name")),
-        case("listed", BOTH, plain.clone()).flag("--delete-first=SELF"),
+        case("listed", FRAMEWORK, keyed_by("zone")).flag("--delete-first=SELF"),
     ]
 }
 
 #[test]
-fn a_replacement_creates_first_even_under_the_same_name() {
-    for name in ["sdkv2_same_name", "framework_same_name", "framework_other_id"] {
-        assert_eq!(LIFE.changed.actions(name), ["create", "delete"], "{name}");
-        assert_eq!(LIFE.changed.apply(name)["prior"], Value::Null);
-        assert_eq!(LIFE.changed.object(name)["zone"], "west");
-    }
+fn a_replacement_creates_first_where_its_id_is_made_of_what_changes() {
+    let name = "framework_other_id";
+    assert_eq!(LIFE.changed.actions(name), ["create", "delete"]);
+    assert_eq!(LIFE.changed.apply(name)["prior"], Value::Null);
+    assert_eq!(LIFE.changed.object(name)["zone"], "west");
 }
 
 #[test]
-fn a_replacement_deletes_first_where_the_id_is_the_same_or_the_type_is_listed() {
-    for name in ["framework_same_id", "sdkv2_listed", "framework_listed"] {
+fn a_replacement_deletes_first_where_the_id_or_name_is_the_same_or_the_type_is_listed() {
+    for name in ["sdkv2_same_name", "framework_same_name", "framework_same_id", "framework_listed"] {
         assert_eq!(LIFE.changed.actions(name), ["delete", "create"], "{name}");
         assert_eq!(LIFE.changed.object(name)["zone"], "west");
     }

@@ -162,7 +162,11 @@ fn old_stacks_move_to_current_releases_as_they_do_under_opentofu() {
 
     MOVES.iter().for_each(|(name, _, new)| stack.add_published(name, new));
     let up = stack.up();
-    let ops: BTreeMap<_, _> = before.names().into_iter().map(|name| (name.clone(), up.op(&name).to_owned())).collect();
+    // Pulumi needs an update to store what OpenTofu stores with no change.
+    let only_stores =
+        |name: &str| up.diagnostics.iter().any(|it| it.name == name && it.message.contains("stored anew"));
+    let op = |name: &str| if only_stores(name) { "same" } else { up.op(name) }.to_owned();
+    let ops: BTreeMap<_, _> = before.names().into_iter().map(|name| (name.clone(), op(&name))).collect();
     assert_eq!(ops, tofu_plan(), "{}", *up);
 
     // A refresh stores the new shape, in which the generated values must be the old ones.

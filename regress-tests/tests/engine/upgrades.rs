@@ -124,7 +124,8 @@ fn a_block_that_gains_or_loses_its_limit_of_one_is_still_a_list() {
     let name = "sdkv2_limited";
     let old = json!({"id": RUN.created.id(name), "gain": [{"key": "a"}], "loss": [{"key": "b"}], "spare": []});
     assert_eq!(RUN.upgraded.upgraded_from(name), (0, old));
-    RUN.upgraded.assert_op(name, "same");
+    assert_eq!(RUN.upgraded.actions(name), [""; 0]);
+    assert_eq!(RUN.upgraded.outputs(name)["gain"], json!({"key": "a"}));
 }
 
 fn unversioned() -> Case {

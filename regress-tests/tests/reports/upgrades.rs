@@ -48,6 +48,14 @@ fn assert_no_diff(name: &str) {
     }
 }
 
+/// Asserts that the move changed no object, and stored its new outputs by an update that applied nothing.
+#[track_caller]
+fn assert_only_stored(name: &str) {
+    RUN.previewed.assert_op(name, "update");
+    assert_eq!((RUN.upgraded.op(name), RUN.upgraded.actions(name)), ("update", vec![]), "{name}");
+    RUN.settled.assert_op(name, "same");
+}
+
 fn port() -> Case {
     let upgraders = json!({"0": [{"op": "to_number", "path": "port"}]});
     Case::new("port", BOTH, json!({"attributes": {"port": "required string"}}))
@@ -61,7 +69,7 @@ fn port() -> Case {
 fn bridge_1667() {
     for name in &both("port") {
         assert_eq!(RUN.upgraded.upgraded_from(name), (0, json!({"id": RUN.created.id(name), "port": "80"})));
-        assert_no_diff(name);
+        assert_only_stored(name);
     }
 }
 
@@ -87,7 +95,7 @@ fn github_586() {
     for name in &both("protection") {
         let old = json!({"id": RUN.created.id(name), "blocks_creations": true, "push_restrictions": ["admins"]});
         assert_eq!(RUN.upgraded.upgraded_from(name), (1, old));
-        assert_no_diff(name);
+        assert_only_stored(name);
     }
 }
 
@@ -110,7 +118,7 @@ fn aws_5222() {
     let name = "sdkv2_lifecycle";
     let (version, state) = RUN.upgraded.upgraded_from(name);
     assert_eq!((version, &state["rule"]), (0, &json!([{"prefix": "logs", "filter": [{"size": ""}]}])));
-    assert_no_diff(name);
+    assert_only_stored(name);
 }
 
 fn markers() -> Vec<Case> {
@@ -130,7 +138,7 @@ fn bridge_2039() {
     for name in both("marked").iter().chain(&both("unmarked")) {
         let (version, state) = RUN.upgraded.upgraded_from(name);
         assert_eq!((version, &state["old_label"]), (0, &json!("a")), "{name}");
-        assert_no_diff(name);
+        assert_only_stored(name);
     }
 }
 
@@ -230,7 +238,8 @@ fn bridge_1998() {
         let call = calls.iter().find(|call| call["type"] == *name).unwrap();
         let theirs = (call["version"].as_u64().unwrap(), exact::parse(call["raw_state"].as_str().unwrap()));
         assert_eq!(RUN.upgraded.upgraded_from(name), theirs, "{name}");
-        RUN.upgraded.assert_op(name, &plan[&format!("{name}.it")]);
+        let only_stored = RUN.upgraded.op(name) == "update" && RUN.upgraded.actions(name).is_empty();
+        assert_eq!(if only_stored { "same" } else { RUN.upgraded.op(name) }, plan[&format!("{name}.it")], "{name}");
     }
 }
 
@@ -243,11 +252,11 @@ fn once() -> Case {
         .release(json!({"version": 1, "upgraders": upgraders, "attributes": attributes}))
 }
 
-/// An `up` with no changes cannot store the upgraded state, so each call upgrades afresh until a refresh does.
+/// An `up` with unchanged inputs stores the upgraded state, and no call upgrades what was upgraded before.
 #[test]
 fn bridge_3008() {
     for name in &both("once") {
-        assert_no_diff(name);
+        assert_only_stored(name);
         RUN.refreshed.assert_op(name, "same");
         let stored = |scene: &Scene| {
             let (version, mut state) = scene.upgraded_from(name);
@@ -309,7 +318,7 @@ fn password() -> Case {
 #[test]
 fn random_258() {
     for name in &both("password") {
-        assert_no_diff(name);
+        assert_only_stored(name);
         assert_eq!(RUN.downgraded.0.outputs(name)["result"], RUN.created.object(name)["result"]);
     }
 }
@@ -330,8 +339,8 @@ fn limits() -> Vec<Case> {
 /// A block may gain or lose its limit of one item, with the version unchanged.
 #[test]
 fn bridge_2914() {
-    assert_no_diff("sdkv2_gains_limit");
-    assert_no_diff("sdkv2_loses_limit");
+    assert_only_stored("sdkv2_gains_limit");
+    assert_only_stored("sdkv2_loses_limit");
     assert_eq!(RUN.refreshed.outputs("sdkv2_gains_limit")["prop"], json!({"key": "a"}));
     assert_eq!(RUN.refreshed.outputs("sdkv2_loses_limit")["props"], json!([{"key": "a"}]));
 }

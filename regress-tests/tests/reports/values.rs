@@ -51,13 +51,13 @@ fn generators() -> Vec<Case> {
     ]
 }
 
-/// A large number is never silently wrong: there is a warning, and its remedy carries every digit onward.
+/// A large number is never wrong: it keeps every digit, with `--exact` or without.
 #[test]
 fn pulumi_24608() {
-    let warnings = LIFE.created.said("framework_rounded", "warning");
-    assert_eq!(warnings.len(), 2, "{warnings:#?}");
-    assert_one_says(&warnings, &["generatedId", "--exact framework_rounded.generated_id"]);
-    assert_one_says(&warnings, &["--exact framework_rounded.largest"]);
+    assert_eq!(LIFE.created.outputs("framework_rounded")["generatedId"], "9007199254740993");
+    let notes = LIFE.created.said("framework_rounded", "info");
+    assert_one_says(&notes, &["generatedId", "--exact framework_rounded.generated_id"]);
+    assert_one_says(&notes, &["--exact framework_rounded.largest"]);
 
     assert_eq!(LIFE.created.stack_output("generatedId"), "9007199254740993");
     let config = &LIFE.created.apply("framework_consumer")["config"];
