@@ -43,6 +43,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let packages = likely(project.packages().into_iter().collect::<Result<_>>()?, wanted);
     ensure!(!packages.is_empty(), "the project has no package of a Terraform provider; run `pulumi package add` first");
     let (state, settings, mut known) = (stack.reveal()?, stack.settings()?, Vec::new());
+    Direct::remember_stack(&state, &settings);
     for sdk in &packages {
         let found = runtime()?.block_on(Direct::with(&sdk.info, async |direct| {
             let tokens = direct.tokens();

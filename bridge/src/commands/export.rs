@@ -17,6 +17,7 @@ use crate::{
         export::{Aliases, Released, objection, provider_config, state_file},
     },
     project::Project,
+    property::Property,
     provider::{Direct, runtime},
 };
 
@@ -36,6 +37,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     Project::current().map(|project| std::env::set_current_dir(project.folder())).transpose()?;
     let (state, mut notes) = (arguments.stack.reveal()?, Vec::new());
     ensure_settled(&state)?;
+    Direct::remember_stack(&state, &Property::Null);
     let released = runtime()?.block_on(release(&state, &mut notes)).context("nothing was exported")?;
     let (mut file, left_out) = state_file(&state, released)?;
     file.lineage = uuid();

@@ -61,6 +61,7 @@ pub(super) fn run(arguments: &Arguments, status: &mut ExitCode) -> Result<String
     let source = new_source(arguments)?;
     Project::current().map(|project| std::env::set_current_dir(project.folder())).transpose()?;
     let (state, settings) = (arguments.stack.reveal()?, arguments.stack.settings()?);
+    Direct::remember_stack(&state, &settings);
     let rows = runtime()?.block_on(rehearse(&state, &settings, &source))?;
     ensure!(!rows.is_empty(), "the stack has no resource of {}; check the address and the stack", arguments.source);
     *status = ExitCode::from(match rows.iter().map(|row| row.forecast.outcome).max() {

@@ -1,6 +1,6 @@
 //! An object of a state file as a resource, and back. The object itself is never read or changed.
 
-use causeway_shim::{Path, RawState, Value, statefile::Instance};
+use causeway_shim::{RawState, Value, statefile::Instance};
 
 use super::{
     direct::{Direct, failure},
@@ -13,7 +13,7 @@ use crate::{
     moving::{export::Released, import::Adopted, sensitive},
     property::Property,
     record::{self, Status},
-    secrets::mark_sensitive,
+    secrets::{mark_sensitive, remember_bytes},
 };
 
 impl Direct {
@@ -43,9 +43,12 @@ impl Operation {
     async fn adopt(&mut self, instance: Instance) -> Result<(String, Property, Property)> {
         let ty = self.ty.clone();
         // The upgrade may quote a sensitive value, or move it to where no path leads.
-        for secret in stored_secrets(&instance, &ty.shape) {
-            self.report.secrets.learn(&secret.secret(), &Shape::Dynamic);
+        let found = StoredSecrets::of(&instance, &ty.shape);
+        self.report.secrets.learn(&Property::Array(found.sensitive).secret(), &Shape::Dynamic);
+        if instance.stored.version < ty.current().version {
+            self.report.secrets.suspect(&Property::Array(found.unplaced), &Shape::Dynamic);
         }
+        remember_bytes(&instance.stored.private);
         let object = ty.resource.upgrade(instance.stored, &mut self.report.warnings).await?;
         let mark = |property: &mut Property| {
             // A path to the object itself would hide the record as well.
@@ -68,6 +71,7 @@ impl Operation {
     }
 
     fn release(&mut self, id: &str, inputs: &Property, outputs: &Property) -> Result<Released> {
+        self.report.learn(inputs);
         self.report.learn(outputs);
         let (current, id) = (self.ty.current(), Some(id).filter(|id| *id != MISSING_ID));
         let record::Loaded { mut stored, status, moved_from, warning, .. } = record::load(outputs, id, current)?;
@@ -87,17 +91,70 @@ impl Operation {
     }
 }
 
-/// The stored values that the file or the current schema calls sensitive.
-fn stored_secrets(instance: &Instance, shape: &Shape) -> Vec<Property> {
-    let hidden = || shape.fields().iter().filter(|field| field.is_secret()).map(|field| field.name.as_str());
-    let values: Vec<Value> = match &instance.stored.state {
-        RawState::Json(state) => {
-            let at = |path: &Path| state.at(path).filter(|_| !path.is_empty());
-            instance.sensitive.iter().filter_map(at).chain(hidden().map(|name| state.get(name))).cloned().collect()
+/// The strings and numbers of a stored object that are secret, or may be.
+#[derive(Default)]
+struct StoredSecrets {
+    /// Those that the file or the current schema calls sensitive.
+    sensitive: Vec<Property>,
+    /// Those of attributes that the current schema lacks. An upgrade may move one to a sensitive attribute.
+    unplaced: Vec<Property>,
+}
+
+impl StoredSecrets {
+    fn of(instance: &Instance, shape: &Shape) -> StoredSecrets {
+        let mut found = StoredSecrets::default();
+        match &instance.stored.state {
+            RawState::Json(state) => {
+                let marked = instance.sensitive.iter().filter(|path| !path.is_empty());
+                found.sensitive.extend(marked.filter_map(|path| state.at(path)).flat_map(leaves));
+                found.search(state, shape);
+            }
+            RawState::Flatmap(state) => {
+                // The keys that end so hold the sizes of collections.
+                let values = state.iter().filter(|(key, _)| !key.ends_with(".#") && !key.ends_with(".%"));
+                values.for_each(|(key, text)| found.search_flat(key, text, shape));
+            }
         }
-        RawState::Flatmap(state) => hidden().filter_map(|name| Some(state.get(name)?.as_str().into())).collect(),
-    };
-    values.iter().flat_map(leaves).collect()
+        found
+    }
+
+    /// An earlier schema may have had a list where the current one has an object, or the reverse.
+    fn search(&mut self, value: &Value, shape: &Shape) {
+        match (value, shape) {
+            (Value::List(elements), Shape::Object(_)) => elements.iter().for_each(|it| self.search(it, shape)),
+            (Value::List(elements), _) => {
+                elements.iter().enumerate().for_each(|(at, element)| self.search(element, shape.element(at)));
+            }
+            (Value::Object(members), Shape::Map(element)) => members.values().for_each(|it| self.search(it, element)),
+            (Value::Object(_), Shape::List(element) | Shape::Set(element) | Shape::One(element)) => {
+                self.search(value, element);
+            }
+            (Value::Object(members), Shape::Object(_)) => {
+                for (name, member) in members {
+                    match shape.by_name(name) {
+                        Some(field) if field.is_secret() => self.sensitive.extend(leaves(member)),
+                        Some(field) => self.search(member, &field.shape),
+                        None => self.unplaced.extend(leaves(member)),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `key` is dotted, such as `login.0.password`.
+    fn search_flat(&mut self, key: &str, text: &str, mut shape: &Shape) {
+        for step in key.split('.') {
+            shape = match shape.by_name(step) {
+                Some(field) if field.is_secret() => return self.sensitive.push(text.into()),
+                Some(field) => &field.shape,
+                None if !matches!(shape, Shape::Object(_)) => shape.element(0),
+                // The position in a list that has since become one object.
+                None if step.parse::<u64>().is_ok() => shape,
+                None => return self.unplaced.push(text.into()),
+            };
+        }
+    }
 }
 
 /// The strings and numbers in a stored value. With no type to go by, its keys may be mere attribute names.

@@ -8,11 +8,15 @@ use std::{
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use causeway_proto::pulumi::{self as wire, log_request::Severity};
+use causeway_shim::Value;
 use prost::{Message, bytes::Bytes};
 use prost_types::Struct;
 
 use super::{bridged::Bridged, config, engine::Engine, find::Wanted, lock, operation::Operation, report::Report};
-use crate::{VERSION, error, info::ProviderInfo, mapping::Shape, names::Names, property::Property};
+use crate::{
+    VERSION, error, info::ProviderInfo, mapping::Shape, moving::deployment::resources, names::Names,
+    property::Property, secrets::remember,
+};
 
 /// Clones share one provider.
 #[derive(Clone)]
@@ -23,6 +27,15 @@ pub(crate) struct Direct {
 }
 
 impl Direct {
+    /// Keeps the secrets of a stack's revealed `state` and of its `config` out of all that providers say from now on.
+    pub(crate) fn remember_stack(state: &Value, config: &Property) {
+        remember(config);
+        for resource in resources(state) {
+            remember(&resource.properties("inputs"));
+            remember(&resource.properties("outputs"));
+        }
+    }
+
     /// Starts the provider, downloaded if need be, and ends it after `work`. Needs [`runtime`](super::runtime).
     /// Messages that concern no resource go to standard error.
     pub(crate) async fn with<T>(info: &ProviderInfo, work: impl AsyncFnOnce(&Direct) -> Result<T>) -> Result<T> {

@@ -15,8 +15,12 @@ use crate::{
     naming::Invoked,
     package::FunctionSpec,
     property::Property,
-    secrets::mark_paths,
+    secrets::{HIDDEN, mark_paths},
+    variable,
 };
+
+/// The variable that lets messages show a function's arguments, other than those that are known to be secret.
+const SHOW_ARGUMENTS: &str = "CAUSEWAY_SHOW_ARGUMENTS";
 
 /// A Pulumi function.
 pub(super) struct Invocable<'a> {
@@ -150,8 +154,13 @@ impl<'a> Invocable<'a> {
 pub(super) async fn invoke(bridged: &Bridged, request: wire::InvokeRequest) -> Result<wire::InvokeResponse, Status> {
     let invocable = bridged.report("", Shape::Dynamic).finish(bridged.invocable(&request.tok)).await?;
     let mut report = bridged.report("", invocable.arguments.clone());
+    let arguments = report.receive(request.args);
+    // Pulumi's SDKs unwrap the secrets among a function's arguments before they call it.
+    let hides_arguments = variable(SHOW_ARGUMENTS).is_none();
+    if hides_arguments {
+        report.secrets.suspect(&arguments, &invocable.arguments);
+    }
     let invoked = async {
-        let arguments = report.receive(request.args);
         let config = to_config(&arguments, &invocable.arguments, Some(invocable.name), &Digits::default());
         let _files = assets::lend(&arguments, &invocable.arguments, &mut report).await?;
         let valid = match config.clone() {
@@ -166,5 +175,17 @@ pub(super) async fn invoke(bridged: &Bridged, request: wire::InvokeRequest) -> R
         Ok(wire::InvokeResponse { r#return: result.to_struct(), failures: Vec::new() })
     };
     let result = invoked.await;
-    report.finish(result).await
+    let reply = report.finish(result).await;
+    let has_hidden = match &reply {
+        Ok(reply) => reply.failures.iter().any(|failure| failure.reason.contains(HIDDEN)),
+        Err(status) => status.message().contains(HIDDEN),
+    };
+    if hides_arguments && has_hidden {
+        report.inform(format!(
+            "Pulumi does not say which arguments of a function are secret, so messages hide them all; to see them, set \
+             {SHOW_ARGUMENTS}=true"
+        ));
+        report.finish(Ok(())).await?;
+    }
+    reply
 }

@@ -8,7 +8,9 @@ use causeway_shim::{Launch, LogLevel};
 use super::engine::Engine;
 use crate::{
     error::{Error, Result},
-    pulumi_home, variable,
+    pulumi_home,
+    secrets::Secrets,
+    variable,
 };
 
 /// A package that is being added is made of the provider's own answer, which also mends whatever the cache holds.
@@ -18,7 +20,7 @@ pub(super) fn with_schema_cache(launch: Launch, is_added: bool) -> Launch {
     if is_added { launch.refresh_schemas() } else { launch }
 }
 
-/// Passes a provider's log on, if the user has asked for it.
+/// Passes a provider's log on without secrets, if the user has asked for it.
 pub(super) fn with_log(launch: Launch, engine: &Arc<Engine>) -> Result<Launch> {
     let level = variable("TF_LOG_PROVIDER").or_else(|| variable("TF_LOG"));
     let Some(level) = level.filter(|level| !level.eq_ignore_ascii_case("off")) else { return Ok(launch) };
@@ -33,6 +35,7 @@ pub(super) fn with_log(launch: Launch, engine: &Arc<Engine>) -> Result<Launch> {
 
 /// Where log lines go: to `TF_LOG_PATH`, or else to the engine.
 fn sink(engine: &Arc<Engine>) -> Result<Box<dyn Fn(String) + Send + Sync>> {
+    let redact = |line: String| Secrets::default().redact_output(&line);
     if let Some(path) = variable("TF_LOG_PATH") {
         let mut options = std::fs::File::options();
         #[cfg(unix)]
@@ -40,13 +43,13 @@ fn sink(engine: &Arc<Engine>) -> Result<Box<dyn Fn(String) + Send + Sync>> {
         let unusable =
             |error| Error::new(format!("cannot write to TF_LOG_PATH ({path}): {error}; correct or unset it"));
         let file = options.create(true).append(true).open(&path).map_err(unusable)?;
-        return Ok(Box::new(move |line| _ = (&file).write_all((line + "\n").as_bytes())));
+        return Ok(Box::new(move |line| _ = (&file).write_all((redact(line) + "\n").as_bytes())));
     }
     // Lines that come faster than the engine takes them are dropped, so that the provider never waits.
     let ((lines, mut queue), engine) = (tokio::sync::mpsc::channel(1024), engine.clone());
     tokio::spawn(async move {
         while let Some(line) = queue.recv().await {
-            engine.log(Severity::Info, "", line).await;
+            engine.log(Severity::Info, "", redact(line)).await;
         }
     });
     Ok(Box::new(move |line| _ = lines.try_send(line)))

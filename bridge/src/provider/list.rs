@@ -68,7 +68,8 @@ pub(super) async fn find(
     let found = listing.list(config, limit, &mut report.warnings).await?.into_iter();
     Ok(found
         .map(|found| {
-            (Listed { id: identity::to_id(&found.identity, &identity), name: found.display_name }, found.identity)
+            let name = report.secrets.redact(&found.display_name);
+            (Listed { id: identity::to_id(&found.identity, &identity), name }, found.identity)
         })
         .collect())
 }

@@ -1,12 +1,12 @@
 //! All that one request tells the user. Nothing reaches the engine as text but through here, with secrets removed.
 
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::Arc;
 
 use causeway_proto::pulumi::{CheckFailure, log_request::Severity};
 use causeway_shim::Diagnostic;
 use tonic::Status;
 
-use super::{engine::Engine, lock};
+use super::engine::Engine;
 use crate::{
     convert::Digits,
     error::{Error, Fault, Result},
@@ -20,15 +20,12 @@ use crate::{
 const MAX_TEXT: usize = 16 << 10;
 const MAX_FAULTS: usize = 50;
 
-/// Every secret that this process has been given. A provider's text may be about any.
-static ALL_SECRETS: LazyLock<Mutex<Secrets>> = LazyLock::new(Mutex::default);
-
 pub(super) struct Report {
     engine: Arc<Engine>,
     pub(super) urn: String,
     /// What the provider's paths lead into.
     shape: Shape,
-    /// The secrets of this request and of the provider's settings.
+    /// The secrets of this request and of the provider's settings. Messages hide those of all other requests too.
     pub(super) secrets: Secrets,
     pub(super) warnings: Vec<Diagnostic>,
     notes: Vec<(Severity, Fault)>,
@@ -58,10 +55,8 @@ impl Report {
     }
 
     pub(super) fn learn(&mut self, property: &Property) {
-        let mut secrets = Secrets::default();
-        secrets.learn(property, &self.shape);
-        lock(&ALL_SECRETS).extend(&secrets);
-        self.secrets.extend(&secrets);
+        self.secrets.learn(property, &self.shape);
+        self.secrets.learn_open(property);
     }
 
     /// Whether `topic` comes up for the first time in this run.
@@ -119,11 +114,18 @@ impl Report {
 
     /// An error in the user's terms, a line for each fault.
     pub(super) fn lines(&self, error: Error) -> Vec<String> {
-        use causeway_shim::Error::{Diagnostics, Exited};
+        use causeway_shim::Error::{Diagnostics, Exited, Start};
         match error {
             Error::Ours(faults) => abridged(faults.iter().map(|fault| self.spell(fault)), MAX_FAULTS),
             Error::Provider(Diagnostics(all)) => abridged(all.iter().map(|each| self.quote(each)), MAX_FAULTS),
-            Error::Provider(exited @ Exited { .. }) => vec![cut(lock(&ALL_SECRETS).redact(&exited.to_string()))],
+            Error::Provider(Exited { call, status, last_words }) => {
+                let last_words = self.secrets.redact_output(&last_words);
+                vec![cut(Exited { call, status, last_words }.to_string())]
+            }
+            Error::Provider(Start { path, reason }) => {
+                let reason = self.secrets.redact_output(&reason);
+                vec![cut(Start { path, reason }.to_string())]
+            }
             Error::Provider(error) => vec![cut(self.secrets.redact(&error.to_string()))],
         }
     }

@@ -6,11 +6,14 @@
 mod bad_input;
 mod crashes;
 mod edits;
+mod leaks;
+mod messages;
 mod output;
 mod partial;
 mod schema_cache;
 mod secrets;
 mod seeded;
+mod settings;
 mod signals;
 mod size;
 

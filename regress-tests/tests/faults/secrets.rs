@@ -7,7 +7,7 @@ use crate::{GET_IMAGE, assert_mentions, fault, live_object, server, servers, spe
 
 /// Every secret here has one of these in it.
 #[track_caller]
-fn assert_hidden(text: &str) {
+pub fn assert_hidden(text: &str) {
     assert!(!text.contains("hush") && !text.contains("8675309"), "a secret shows in: {text}");
 }
 

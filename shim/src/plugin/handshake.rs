@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, net::SocketAddr, path::PathBuf, str::FromStr};
 
 use serde::Deserialize;
 
+use super::output::shortened;
 use crate::{acquire::Address, schema::Protocol};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -99,7 +100,8 @@ impl Handshake {
 
 /// A provider's own words, short enough and safe to print.
 fn excerpt(text: &str) -> String {
-    text.chars().take(200).flat_map(char::escape_debug).collect()
+    // Whoever looks for secrets in this knows the escapes of JSON, which has none for an apostrophe.
+    shortened(text, 200).split('\'').map(|part| part.escape_debug().to_string()).collect::<Vec<_>>().join("'")
 }
 
 #[cfg(test)]

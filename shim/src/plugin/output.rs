@@ -82,7 +82,7 @@ impl Output {
         let own_level = level(line).filter(|_| !is_panic);
         if own_level.is_some() || is_panic {
             *entry = own_level.filter(|_| !line.starts_with('{') && !kept.panicked);
-            kept.fatal = (*entry == Some(LogLevel::Error)).then(|| line.chars().take(KEPT_CHARS).collect());
+            kept.fatal = (*entry == Some(LogLevel::Error)).then(|| shortened(line, KEPT_CHARS));
         }
         let level = own_level.or(*entry);
         if let Some(log) = &self.log {
@@ -102,7 +102,15 @@ impl Output {
             }
             kept.lines.pop_front();
         }
-        kept.lines.push_back(line.chars().take(KEPT_CHARS).collect());
+        kept.lines.push_back(shortened(line, KEPT_CHARS));
+    }
+}
+
+/// The first `most` letters of a line. The dots tell whoever looks for secrets that it may end within one.
+pub(super) fn shortened(line: &str, most: usize) -> String {
+    match line.char_indices().nth(most) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.to_owned(),
     }
 }
 

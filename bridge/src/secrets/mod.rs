@@ -1,40 +1,97 @@
 //! Keeping secrets secret. Terraform's values carry no marks, so we find each secret again by its path or its text.
 
+mod filter;
+mod index;
+mod spellings;
+
 use std::{
     collections::{BTreeMap, HashSet},
     mem::take,
     sync::Arc,
 };
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::AhoCorasick;
 use causeway_shim::{Number, Type, Value};
 
-use crate::{asset::Asset, mapping::Shape, property::Property};
+pub(crate) use self::filter::HIDDEN;
+use self::filter::Subject;
+use crate::{
+    asset::{Asset, Content},
+    mapping::{META, Shape},
+    property::Property,
+};
 
 /// A shorter secret would be found inside all sorts of text, so it counts only where it stands alone.
 const SHORT: usize = 4;
 /// This much of a long secret is enough to know a copy by.
 const LONG: usize = 256;
-/// A message that has this much of the start of a secret is taken to quote it, for as long as the two agree.
-const HEAD: usize = 16;
+/// Text of this length is unlikely to turn up in a message by chance.
+const DISTINCT: usize = 8;
+/// A provider's message is cut here. That is short of where a line of its log is cut, which may be within a secret.
+const MAX_MESSAGE: usize = 60 << 10;
 
 /// The texts of the secrets that an operation has seen, numbers and map keys among them.
 #[derive(Clone, Default)]
 pub(crate) struct Secrets {
     values: HashSet<Arc<str>>,
-    keys: HashSet<String>,
+    keys: HashSet<Arc<str>>,
+    /// Values that came without marks. Messages hide them, but they make no output secret.
+    suspects: Vec<Arc<str>>,
+    /// Values that are known not to be secret, which clears another request's suspects.
+    open: Vec<Arc<str>>,
 }
 
 impl Secrets {
-    /// Notes all in `property` that is secret, or that `shape` says is sensitive.
+    /// Notes all in `property` that is secret, or that `shape` says is sensitive. From now on no message of this
+    /// process shows it.
     pub(crate) fn learn(&mut self, property: &Property, shape: &Shape) {
-        self.collect(property, shape, false);
+        let found = Secrets::within(property, shape, false);
+        // Most keys are common words.
+        let keys = found.keys.iter().filter(|key| key.len() >= DISTINCT);
+        filter::shared().secrets.extend(found.values.iter().chain(keys).cloned());
+        remember_meta(property);
+        self.extend(&found);
+    }
+
+    /// Notes what `property` has in the open. Pulumi shows and stores that anyway.
+    pub(crate) fn learn_open(&mut self, property: &Property) {
+        match property {
+            Property::Secret(_) => {}
+            Property::String(text) if (DISTINCT..MAX_MESSAGE).contains(&text.len()) => self.open.push(text.clone()),
+            _ => property.children().for_each(|child| self.learn_open(child)),
+        }
+    }
+
+    /// Notes values of which nothing says whether they are secret.
+    pub(crate) fn suspect(&mut self, property: &Property, shape: &Shape) {
+        let found = Secrets::within(property, shape, true);
+        let suspects: Vec<_> = found.texts().filter(|text| text.len() >= SHORT).collect();
+        filter::shared().suspects.extend(suspects.iter().cloned());
+        self.suspects.extend(suspects);
+    }
+
+    /// Notes settings that have come without their marks. They are suspects until [`clear_settings`].
+    pub(crate) fn suspect_settings(&mut self, settings: &Property, shape: &Shape) {
+        let found = Secrets::within(settings, shape, true);
+        filter::shared().unmarked_settings.extend(found.texts());
+        self.suspects.extend(found.texts());
+    }
+
+    fn within(property: &Property, shape: &Shape, is_secret: bool) -> Secrets {
+        let mut found = Secrets::default();
+        found.collect(property, shape, is_secret);
+        found
+    }
+
+    fn texts(&self) -> impl Iterator<Item = Arc<str>> {
+        self.values.iter().chain(&self.keys).cloned()
     }
 
     fn collect(&mut self, property: &Property, shape: &Shape, is_secret: bool) {
         let (is_secret, shape) = (is_secret || property.is_secret(), shape.flattened());
         if is_secret {
             self.values.extend(text(property.revealed()).into_iter().flat_map(|text| [normalized(&text), text]));
+            Asset::of(property).into_iter().for_each(remember_asset);
         }
         for (index, item) in property.items().iter().enumerate() {
             self.collect(item, shape.element(index), is_secret);
@@ -42,7 +99,7 @@ impl Secrets {
         for (key, member) in property.members() {
             let field = shape.by_property(key);
             if is_secret && !matches!(shape, Shape::Object(_)) {
-                self.keys.extend([key.to_owned(), normalized(&key.into()).to_string()]);
+                self.keys.extend([key.into(), normalized(&key.into())]);
             }
             // What bridges keep beside the outputs is secret, but is never copied or quoted.
             if field.is_some() || shape.fields().is_empty() || !key.starts_with("__") {
@@ -71,49 +128,54 @@ impl Secrets {
         children(outputs, shape, |child, shape| mark_texts(child, shape, &is_secret));
     }
 
-    /// `message` with `[secret]` in place of each secret: whole, cut short or line by line, as it is or in quotes.
+    /// A provider's `message` about this operation, with `[secret]` in place of each secret of the process.
     pub(crate) fn redact(&self, message: &str) -> String {
-        let all = self.values.iter().map(|value| &**value).chain(self.keys.iter().map(String::as_str));
-        let lines = all.clone().flat_map(|secret| secret.lines().map(str::trim).filter(|line| line.len() >= SHORT));
-        let mut forms: Vec<_> = all.chain(lines).flat_map(|part| spellings(part, message.len().max(HEAD))).collect();
-        if forms.is_empty() {
-            return message.to_owned();
-        }
-        forms.sort_unstable();
-        forms.dedup();
-        let heads = forms.iter().map(|form| &form.as_bytes()[..form.len().min(HEAD)]);
-        let Ok(finder) = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(heads) else {
-            return "[secret]".to_owned();
-        };
-        let (bytes, mut hidden, mut ends) = (message.as_bytes(), vec![false; message.len()], vec![0; forms.len()]);
-        let is_word = |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_some_and(u8::is_ascii_alphanumeric);
-        for found in finder.find_overlapping_iter(message) {
-            let (start, form) = (found.start(), found.pattern().as_usize());
-            let in_word = is_word(start.checked_sub(1)) || is_word(Some(found.end()));
-            if found.end() > ends[form] && (found.len() >= SHORT || !in_word) {
-                ends[form] = start + forms[form].bytes().zip(&bytes[start..]).take_while(|(a, b)| a == *b).count();
-                hidden[start..ends[form]].fill(true);
-            }
-        }
-        let mut redacted = String::new();
-        for (at, letter) in message.char_indices() {
-            match hidden[at] {
-                false => redacted.push(letter),
-                true if at == 0 || !hidden[at - 1] => redacted.push_str("[secret]"),
-                true => {}
-            }
-        }
-        redacted
+        filter::shared().redact(message, self, Subject::Request)
+    }
+
+    /// The same for what a provider has printed or logged, which may be about any operation.
+    pub(crate) fn redact_output(&self, output: &str) -> String {
+        filter::shared().redact(output, self, Subject::Process)
     }
 }
 
-/// The first `most` bytes of a text as it is, in Go's quotes, and in Go's JSON.
-fn spellings(text: &str, most: usize) -> impl Iterator<Item = String> {
-    let text = &text[..text.ceil_char_boundary(most)];
-    let quoted = serde_json::to_string(text).unwrap_or_default();
-    let escaped = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
-    let html = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
-    [text.to_owned(), escaped.to_owned(), html].into_iter().filter(|form| !form.is_empty())
+/// Keeps the secret values of a resource or a config out of all messages, where no schema is at hand.
+pub(crate) fn remember(object: &Property) {
+    for (_, member) in object.members().filter(|(key, _)| !key.starts_with("__")) {
+        let found = Secrets::within(member, &Shape::Dynamic, false);
+        filter::shared().secrets.extend(found.values);
+    }
+    remember_meta(object);
+}
+
+/// Keeps bytes that may hold a secret out of all messages, with the strings that they encode. They are not looked for
+/// in outputs, which often have the same by right.
+pub(crate) fn remember_bytes(bytes: &[u8]) {
+    if bytes.len() >= DISTINCT {
+        filter::shared().secrets.extend([String::from_utf8_lossy(bytes).into()]);
+    }
+}
+
+/// Ends the suspicion of all settings, once those that are secret have been learnt.
+pub(crate) fn clear_settings() {
+    filter::shared().unmarked_settings = Default::default();
+}
+
+/// `__meta` is secret where it has the provider's private bytes.
+fn remember_meta(outputs: &Property) {
+    let meta = outputs.get(META);
+    if meta.is_secret() {
+        remember_bytes(meta.as_str().unwrap_or_default().as_bytes());
+    }
+}
+
+/// The text that an asset or archive has in itself. That of a file is learnt when the file is lent.
+fn remember_asset(asset: Asset) {
+    match asset.content() {
+        Content::Text(text) => remember_bytes(text.as_bytes()),
+        Content::Members(members) => members.into_values().flatten().for_each(remember_asset),
+        Content::Path(_) | Content::Uri(_) | Content::Withheld => {}
+    }
 }
 
 /// A string's or number's text, as a provider would copy or quote it.
@@ -258,15 +320,5 @@ mod tests {
             outputs,
             property(json!({"rules": [{"on": {"!": true}, "n": 1}, {"on": {"!": false}}], "on": true}))
         );
-    }
-
-    #[test]
-    fn a_message_loses_a_secret_in_any_spelling() {
-        let secrets =
-            secrets(&property(json!([{"!": "a\"b<c\nsecond line"}, {"!": "e"}, {"!": "abcd"}, {"!": "cdef"}])));
-        assert_eq!(secrets.redact(r#"got "a\"b<c\nsecond line" here"#), r#"got "[secret]" here"#);
-        assert_eq!(secrets.redact(r#"{"k":"a\"b\u003cc"} at second line"#), r#"{"k":"[secret]"} at [secret]"#);
-        assert_eq!(secrets.redact(r#"cut: a\"b<c\nsecond li..."#), "cut: [secret]...");
-        assert_eq!(secrets.redact("é 'e' is not abcdef"), "é '[secret]' is not [secret]");
     }
 }

@@ -1,17 +1,21 @@
 //! The provider's own settings: CheckConfig, DiffConfig and Configure.
 
-use std::collections::BTreeSet;
+mod python;
+
+use std::{collections::BTreeSet, mem::take};
 
 use causeway_proto::pulumi::{self as wire, diff_response::Changes};
 use causeway_shim::Value;
 use tonic::Status;
 
-use super::bridged::Bridged;
+use self::python::Respeller;
+use super::{bridged::Bridged, report::Report};
 use crate::{
     convert::{Digits, members, show, to_config},
-    error::Result,
+    error::{Error, Result},
     mapping::{Field, Shape},
     property::Property,
+    secrets::{clear_settings, mark_sensitive},
     variable,
 };
 
@@ -22,26 +26,29 @@ pub(super) async fn check(bridged: &Bridged, request: wire::CheckRequest) -> Res
     let mut report = bridged.report(&request.urn, bridged.config_shape.clone());
     let checked = async {
         let mut inputs = Property::decode(request.news);
-        let given = settings(&inputs, &bridged.config_shape);
-        let settings = with_environment(bridged, given.clone());
-        let result = match config(bridged, &settings) {
-            // Here the engine does not say which settings are secret, so the provider may quote none. Configure
-            // validates again, and shows the warnings.
-            Ok(config) => {
-                report.secrets.learn(&settings.clone().secret(), &bridged.config_shape);
-                bridged.provider.validate(config, &mut Vec::new()).await.map_err(Into::into)
+        let shape = &bridged.config_shape;
+        let result = validate(bridged, &inputs, &mut report).await;
+        let given = settings(&inputs, shape);
+        if let Property::Object(members) = &mut inputs {
+            for (key, input) in members {
+                if python::field(shape, key).is_some_and(|field| holds_secret(field, given.get(&field.property))) {
+                    *input = take(input).secret();
+                }
             }
-            Err(error) => Err(error),
-        };
-        for field in
-            bridged.config_shape.fields().iter().filter(|field| holds_secret(field, given.get(&field.property)))
-        {
-            inputs.set(&field.property, inputs.get(&field.property).clone().secret());
         }
         Ok(wire::CheckResponse { failures: report.failures(result)?, inputs: inputs.to_struct() })
     };
     let result = checked.await;
     report.finish(result).await
+}
+
+async fn validate(bridged: &Bridged, inputs: &Property, report: &mut Report) -> Result<()> {
+    let settings = receive(bridged, inputs, report)?;
+    let config = config(bridged, &settings)?;
+    // Here the engine does not say which settings are secret, so the provider may quote none.
+    report.secrets.suspect_settings(&settings, &bridged.config_shape);
+    // Configure validates again, and shows the warnings.
+    Ok(bridged.provider.validate(config, &mut Vec::new()).await?)
 }
 
 /// Any change counts, or the engine would configure with the old settings. None replaces, or all resources would be.
@@ -61,8 +68,8 @@ pub(super) async fn configure(
 ) -> Result<wire::ConfigureResponse, Status> {
     let mut report = bridged.report("", bridged.config_shape.clone());
     let configured = async {
-        let settings = with_environment(bridged, settings(&Property::decode(request.args), &bridged.config_shape));
-        report.learn(&settings);
+        let settings = receive(bridged, &Property::decode(request.args), &mut report)?;
+        clear_settings();
         let config = config(bridged, &settings)?;
         // A provider that the engine loads from state has had no CheckConfig.
         bridged.provider.validate(config.clone(), &mut report.warnings).await?;
@@ -93,15 +100,31 @@ fn config(bridged: &Bridged, settings: &Property) -> Result<Value> {
     Ok(bridged.provider.schema().block.coerce(to_config(settings, &bridged.config_shape, None, &Digits::default())?)?)
 }
 
-/// The user's settings. Stack config and some SDKs send all but strings as JSON text.
+/// All that the provider is to be given, whose secrets `report` learns.
+fn receive(bridged: &Bridged, inputs: &Property, report: &mut Report) -> Result<Property> {
+    let (shape, mut respeller) = (&bridged.config_shape, Respeller::default());
+    let given = respeller.respell(&decoded(inputs, shape), shape);
+    let settings = with_environment(bridged, given);
+    report.learn(&settings);
+    if respeller.faults.is_empty() { Ok(settings) } else { Err(Error::Ours(respeller.faults)) }
+}
+
+/// The user's settings, under their Pulumi names.
 pub(super) fn settings(inputs: &Property, shape: &Shape) -> Property {
+    Respeller::default().respell(&decoded(inputs, shape), shape)
+}
+
+/// Stack config and some SDKs send all but strings as JSON text.
+fn decoded(inputs: &Property, shape: &Shape) -> Property {
     let decode = |key: &str, input: &Property| {
-        let text = input.as_str()?;
-        let decoded = match shape.by_property(key)?.shape {
+        let decoded = match (&python::field(shape, key)?.shape, input.as_str()?) {
+            (Shape::String, _) | (Shape::Dynamic, "") => return None,
+            // Python sends `null` for an output of None, and an unset variable often becomes empty text.
+            (_, "null" | "") => Property::Null,
             // A number is converted from its text later, with all its digits.
-            Shape::String | Shape::Number => return None,
-            Shape::Bool => text.to_lowercase().as_str().into(),
-            _ => Property::from(serde_json::from_str::<serde_json::Value>(text).ok()?),
+            (Shape::Number | Shape::Exact, _) => return None,
+            (Shape::Bool, text) => text.to_lowercase().as_str().into(),
+            (_, text) => Property::from(serde_json::from_str::<serde_json::Value>(text).ok()?),
         };
         Some(if input.is_secret() { decoded.secret() } else { decoded })
     };
@@ -125,6 +148,6 @@ fn with_environment(bridged: &Bridged, mut given: Property) -> Property {
 /// Whether a setting has anything secret or sensitive in it. As JSON text, it can only be secret as a whole.
 fn holds_secret(field: &Field, setting: &Property) -> bool {
     let mut marked = setting.clone();
-    crate::secrets::mark_sensitive(&mut marked, &field.shape);
+    mark_sensitive(&mut marked, &field.shape);
     !setting.is_null() && (field.is_secret() || marked.any(&Property::is_secret))
 }
