@@ -91,6 +91,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
         settings: stack.settings()?,
         allows_no_settings: arguments.allow_no_settings,
     };
+    Direct::remember_stack(&scene.revealed, &scene.settings);
     let prepare = || {
         let mut moved = runtime()?.block_on(adopt(&file, &scene))?;
         let fates = moved.fates(&scene.revealed)?;
@@ -201,6 +202,7 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene) -> Result<Moved<'a>> {
             say(&format!("warning: a program runs the project's release, {rival}; see `causeway upgrade-check`"));
         }
         let provider = Direct::with(&sdk.info, async |direct| {
+            direct.remember_objects(&file.instances);
             if direct.has_settings() && settings.is_null() {
                 let lack = format!("the provider {name} has no settings but the environment's; {remedy}");
                 // In another region or account it would take its objects for gone, or delete their namesakes.

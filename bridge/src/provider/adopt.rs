@@ -13,10 +13,22 @@ use crate::{
     moving::{export::Released, import::Adopted, sensitive},
     property::Property,
     record::{self, Status},
-    secrets::{mark_sensitive, remember_bytes},
+    secrets::{Secrets, mark_sensitive, remember_bytes},
 };
 
 impl Direct {
+    /// Keeps the secrets of all a file's objects out of what the provider says about any one of them.
+    pub(crate) fn remember_objects(&self, instances: &[Instance]) {
+        let tokens = self.tokens();
+        for instance in instances {
+            let token = tokens.get(instance.address.type_name());
+            let ty = token.and_then(|token| self.bridged.resource_type(token).ok());
+            let found = StoredSecrets::of(instance, ty.as_ref().map_or(&Shape::Dynamic, |ty| &ty.shape));
+            Secrets::default().learn(&Property::Array(found.sensitive).secret(), &Shape::Dynamic);
+            remember_bytes(&instance.stored.private);
+        }
+    }
+
     /// Has the provider upgrade an object, and finds the inputs with which it plans no change.
     pub(crate) async fn adopt(self, urn: String, token: String, instance: Instance) -> anyhow::Result<Adopted> {
         let mut operation = self.begin(&urn)?;
@@ -48,7 +60,6 @@ impl Operation {
         if instance.stored.version < ty.current().version {
             self.report.secrets.suspect(&Property::Array(found.unplaced), &Shape::Dynamic);
         }
-        remember_bytes(&instance.stored.private);
         let object = ty.resource.upgrade(instance.stored, &mut self.report.warnings).await?;
         let mark = |property: &mut Property| {
             // A path to the object itself would hide the record as well.

@@ -20,6 +20,7 @@ use crate::{
     path::PropertyPath,
     property::{Property, encode, random_hex},
     record::{self, Status},
+    secrets::remember_bytes,
 };
 
 /// The state of a failed apply travels in a header. Encoded, this stays below the 16 MiB that the engine takes.
@@ -174,6 +175,7 @@ impl Operation {
         let applied = self.ty.resource.apply(plan, &mut self.report.warnings).await;
         if let Some(object) = &applied.object {
             self.learn(&object.value);
+            remember_bytes(&object.private);
         }
         let error = applied.error.map(|error| match error {
             causeway_shim::Error::Exited { .. } | causeway_shim::Error::Call { .. } => self

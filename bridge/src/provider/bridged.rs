@@ -10,6 +10,7 @@ use causeway_shim::{Address, Listing, Provider, Resource, Value};
 use prost::bytes::Bytes;
 
 use super::{
+    config,
     engine::Engine,
     find::{self, Wanted},
     invoke::Invocable,
@@ -108,6 +109,7 @@ impl Bridged {
     pub(super) async fn open(wanted: Wanted, engine: &Arc<Engine>, report: &mut Report) -> Result<Bridged> {
         let is_added = matches!(wanted, Wanted::Typed(_));
         let (mut info, launch) = find::provider(wanted, engine).await?;
+        config::suspect_environment(&info, report);
         let launch = launch::with_schema_cache(launch, is_added);
         let provider = Provider::start(launch::with_log(launch, engine)?, &mut report.warnings).await?;
         let (resources, invoked): (Vec<_>, Vec<_>) =

@@ -10,8 +10,8 @@ use regress_tests::{Fixture, Output, Signal, Stack, tools};
 use serde_json::{Value, json};
 
 /// The secrets, by when the provider has them.
-const ENVIRONMENT: &[&str] = &["credential"];
-const SETTINGS: &[&str] = &["sensitive setting", "nested setting", "secret setting", "setting from env"];
+const ENVIRONMENT: &[&str] = &["credential", "setting from env"];
+const SETTINGS: &[&str] = &["sensitive setting", "nested setting", "secret setting"];
 const INPUTS: &[&str] = &["sensitive input", "nested input", "secret input", "secret tag"];
 const WRITE_ONLY: &[&str] = &["write-only input"];
 const STATE: &[&str] = &["sensitive output", "private"];
@@ -42,8 +42,7 @@ const CALLS: &[(Route, &str, Known)] = &[
     (Route::PackageSchema, "start schema identity_schemas", AT_START),
     (Route::PluginSchema, "start schema identity_schemas", AT_START),
     (Route::Import, "start schema identity_schemas", AT_START),
-    (Route::Import, "validate_provider configure", CONFIGURED),
-    (Route::Import, "upgrade upgrade_identity validate plan", STORED),
+    (Route::Import, "validate_provider configure upgrade upgrade_identity validate plan", STORED),
     (Route::Export, "start schema identity_schemas", STACK_READ),
     (Route::UpgradeCheck, "start schema identity_schemas", STACK_READ),
     (Route::UpgradeCheck, "validate_provider configure upgrade upgrade_identity validate plan", STORED),
@@ -336,7 +335,9 @@ impl Scene {
             }
             Route::Refresh => stack.pulumi(&["refresh", "--skip-preview"]),
             Route::Destroy => stack.pulumi(&["destroy", "--skip-preview"]),
-            Route::PackageSchema => stack.pulumi(&["package", "get-schema", &stack.plugin(), Fixture::SOURCE, "1.0.0"]),
+            Route::PackageSchema => {
+                stack.pulumi(&["package", "get-schema", &stack.plugin(), "--", "--manifest", "causeway.toml"])
+            }
             Route::PluginSchema => {
                 let plugin = stack.folder("project").join("pulumi-resource-fixture");
                 Output::of(stack.command("cp").arg(tools::causeway_plugin()).arg(&plugin)).success();

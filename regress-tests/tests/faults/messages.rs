@@ -152,3 +152,11 @@ fn a_listed_objects_name_has_no_secret() {
     assert_mentions(&found, &["web"]);
     assert_hidden(&found);
 }
+
+#[test]
+fn private_state_that_comes_with_an_error_is_hidden_in_it() {
+    let mut spec = spec("framework");
+    spec["resources"]["fixture_server"]["private"] = json!({"create": "hush-private"});
+    let message = failed_create(&Plugin::new(&spec), json!({"after": true, "error": "hush-private has expired"}), "");
+    assert_mentions(&message, &["[secret] has expired"]);
+}

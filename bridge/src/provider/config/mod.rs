@@ -13,6 +13,7 @@ use super::{bridged::Bridged, report::Report};
 use crate::{
     convert::{Digits, members, show, to_config},
     error::{Error, Result},
+    info::ProviderInfo,
     mapping::{Field, Shape},
     property::Property,
     secrets::{clear_settings, mark_sensitive},
@@ -130,6 +131,13 @@ fn decoded(inputs: &Property, shape: &Shape) -> Property {
     };
     let own = inputs.members().filter(|(key, _)| !ENGINE_KEYS.contains(key));
     own.map(|(key, input)| (key, decode(key, input).unwrap_or_else(|| input.clone()))).collect()
+}
+
+/// A provider inherits the variables that the manifest takes settings from, before its schema says which are sensitive.
+pub(super) fn suspect_environment(info: &ProviderInfo, report: &mut Report) {
+    let names = info.manifest.config.values().flat_map(|rule| &rule.env);
+    let values = names.filter_map(|name| variable(name)).map(|value| value.as_str().into());
+    report.secrets.suspect_settings(&Property::Array(values.collect()), &Shape::Dynamic);
 }
 
 /// Fills in the settings that the manifest takes from the environment. They never join the inputs, which are stored.
