@@ -2,7 +2,7 @@
 
 use crate::{
     schema::{Block, Member, Nested, Nesting},
-    value::{Key, Path, Step, Value, ValueError, pair},
+    value::{Key, Path, Step, Value, ValueError, cover},
 };
 
 /// Where a plan departs from config although the provider has no say there.
@@ -84,13 +84,8 @@ pub(crate) fn inconsistencies(planned: &Value, actual: &Value) -> Vec<ValueError
 
 /// Whether each element on either side has a counterpart. Planned elements may merge once they are known.
 fn could_become(planned: &[Value], actual: &[Value]) -> bool {
-    let fits = |planned: &Value, actual: &Value| inconsistencies(planned, actual).is_empty();
-    let partners = pair(planned, actual, |p, a| fits(&planned[p], &actual[a]));
-    let mut paired = vec![false; actual.len()];
-    partners.iter().flatten().for_each(|&a| paired[a] = true);
-    actual.len() <= planned.len()
-        && planned.iter().zip(partners).all(|(p, partner)| partner.is_some() || actual.iter().any(|a| fits(p, a)))
-        && actual.iter().zip(paired).all(|(a, paired)| paired || planned.iter().any(|p| fits(p, a)))
+    let fits = |p: usize, a: usize| inconsistencies(&planned[p], &actual[a]).is_empty();
+    actual.len() <= planned.len() && cover(planned, actual, fits)
 }
 
 /// Makes null whatever state cannot hold, and says where that was.

@@ -10,6 +10,7 @@ mod ty;
 use std::{collections::BTreeMap, sync::Arc};
 
 pub use number::Number;
+pub(crate) use pairing::cover;
 pub use pairing::pair;
 pub(crate) use path::Key;
 pub use path::{Path, Step, ValueError};
