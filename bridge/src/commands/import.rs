@@ -2,14 +2,13 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    io::{Read, Write},
+    io::Read,
     path::{Path, PathBuf},
-    time::{SystemTime, UNIX_EPOCH},
 };
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use causeway_shim::{
-    Address, Locked, Value, json,
+    Address, Locked, Value,
     statefile::{InstanceAddress, StateFile},
 };
 use fs_err as fs;
@@ -21,7 +20,7 @@ use super::{
     mirror::request,
     program_file::ProgramFile,
     pulumi::{Stack, ensure_settled},
-    uuid, write_private,
+    say, uuid,
 };
 use crate::{
     VERSION,
@@ -116,7 +115,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     if added > 0 {
         let mut after = before.clone();
         moved.add_to(&mut after, &scene.home, &fates);
-        commit(stack, &scene.home, &before, &after)?;
+        stack.change_state(&before, &after)?;
     }
     report += &format!("Imported {} into {name}.\n", counted(added));
     let is_used = |sdk: &Sdk| moved.providers.iter().any(|provider| provider.sdk == *sdk);
@@ -132,11 +131,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
         }
     }
     Ok(report)
-}
-
-/// Tells the user at once what they must know even if a later step fails.
-fn say(line: &str) {
-    _ = writeln!(std::io::stderr(), "{line}");
 }
 
 fn read(path: &Path) -> Result<StateFile> {
@@ -165,8 +159,7 @@ fn home(stack: &Stack, project: &Project, state: &Value) -> Result<Home> {
     if let Some([stack, project]) = root.and_then(|urn| urn.strip_prefix("urn:pulumi:")).map(first_two) {
         return Ok(Home { stack, project });
     }
-    let name = stack.stack.clone().map_or_else(|| stack.run(&["stack", "--show-name"], ""), Ok)?;
-    Ok(Home { stack: name.trim().rsplit('/').next().unwrap_or_default().into(), project: project.name()? })
+    Ok(Home { stack: stack.short_name()?, project: project.name()? })
 }
 
 fn first_two(urn: &str) -> [String; 2] {
@@ -291,22 +284,6 @@ fn describe(moved: &Moved, fates: &[Fate], lists_all: bool) -> String {
 
 pub(super) fn counted(resources: usize) -> String {
     format!("{resources} resource{}", if resources == 1 { "" } else { "s" })
-}
-
-/// Saves a backup, and replaces the stack's state in one step.
-fn commit(stack: &Stack, home: &Home, before: &Value, after: &Value) -> Result<()> {
-    // An import takes no lock, and would erase whatever an `up` has made meanwhile.
-    let now = stack.export()?;
-    ensure_settled(&now)?;
-    ensure!(
-        now.get("deployment").get("resources") == before.get("deployment").get("resources"),
-        "the stack changed while this ran, so nothing was imported; run it again"
-    );
-    let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
-    let backup = std::path::absolute(format!("{}.backup-{time}.json", home.stack))?;
-    write_private(&backup, &json::encode(before)?)?;
-    say(&format!("Saved the stack's earlier state as {}", backup.display()));
-    stack.import(after)
 }
 
 /// The words that add a package to the project.

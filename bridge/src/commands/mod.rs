@@ -133,9 +133,14 @@ fn finish(result: Result<String>, status: ExitCode) -> ExitCode {
 
 fn installer() -> Result<Installer> {
     Ok(Installer::new(provider_cache().map_err(Error::msg)?, |notice| match notice {
-        Notice::Progress(text) => _ = writeln!(std::io::stderr(), "{text}"),
-        Notice::Warning(text) => _ = writeln!(std::io::stderr(), "warning: {text}"),
+        Notice::Progress(text) => say(&text),
+        Notice::Warning(text) => say(&format!("warning: {text}")),
     }))
+}
+
+/// Tells the user at once what they must know even if a later step fails.
+fn say(line: &str) {
+    _ = writeln!(std::io::stderr(), "{line}");
 }
 
 /// Writes a new file that only the user can read.

@@ -3,12 +3,14 @@
 use std::{
     io::Write,
     process::{Command, Stdio},
+    time::{SystemTime, UNIX_EPOCH},
 };
 
 use anyhow::{Context, Result, ensure};
 use causeway_shim::{Value, json};
 
-use crate::{convert::members, property::Property};
+use super::{say, write_private};
+use crate::{convert::members, project::Project, property::Property};
 
 /// The stack that a command works on.
 #[derive(clap::Args)]
@@ -29,9 +31,32 @@ impl Stack {
         self.json(&["stack", "export", "--show-secrets"])
     }
 
-    /// Replaces its state. That goes through a pipe, since Pulumi is yet to encrypt the secrets that are new in it.
-    pub(super) fn import(&self, state: &Value) -> Result<()> {
-        self.run(&["stack", "import"], &json::encode(state)?).map(drop)
+    /// Replaces its state, which was exported as `before`, unless something else has changed it since. A backup of
+    /// `before` is first saved in the project.
+    pub(super) fn change_state(&self, before: &Value, after: &Value) -> Result<()> {
+        let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
+        let folder = Project::current().map(|project| project.folder().to_owned()).unwrap_or_default();
+        let backup = std::path::absolute(folder.join(format!("{}.backup-{time}.json", self.short_name()?)))?;
+        let (earlier, later) = (json::encode(before)?, json::encode(after)?);
+
+        // Pulumi holds no lock for us, and its import would erase whatever an `up` has made meanwhile. So this comes last.
+        let now = self.export()?;
+        ensure_settled(&now)?;
+        let is_kept = |part: &&str| now.get("deployment").get(part) == before.get("deployment").get(part);
+        ensure!(
+            ["resources", "secrets_providers"].iter().all(is_kept),
+            "the stack changed while this ran, so nothing was written to it; run the command again"
+        );
+        write_private(&backup, &earlier)?;
+        say(&format!("Saved the stack's earlier state as {}", backup.display()));
+        // Through a pipe, since Pulumi is yet to encrypt the secrets that are new in it.
+        self.run(&["stack", "import"], &later).map(drop)
+    }
+
+    /// Its name, without an organization or a project.
+    pub(super) fn short_name(&self) -> Result<String> {
+        let name = self.stack.clone().map_or_else(|| self.run(&["stack", "--show-name"], ""), Ok)?;
+        Ok(name.trim().rsplit('/').next().unwrap_or_default().into())
     }
 
     /// Its config for the default provider of each package, as the engine would pass it.

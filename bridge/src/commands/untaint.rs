@@ -21,8 +21,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
-    let mut state = arguments.stack.export()?;
-    ensure_settled(&state)?;
+    let before = arguments.stack.export()?;
+    ensure_settled(&before)?;
+    let mut state = before.clone();
     let mut report = String::new();
     let resources = state.get("deployment").get("resources").elements();
     let found = arguments.resources.iter().map(|wanted| find(resources, wanted)).collect::<Result<Vec<_>>>()?;
@@ -35,7 +36,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
             }
         }
     }
-    arguments.stack.import(&state)?;
+    arguments.stack.change_state(&before, &state)?;
     Ok(report)
 }
 

@@ -1,6 +1,6 @@
 //! An apply that fails after it has made or changed something.
 
-use regress_tests::{Deployment, Stack};
+use regress_tests::{Deployment, Output, Stack, tools};
 use serde_json::{Value, json};
 
 use crate::{assert_mentions, fault, live, live_object, servers, stack, text};
@@ -54,6 +54,32 @@ fn a_failed_create_is_tainted_until_replaced_or_untainted() {
     assert_eq!(stack.fixture().calls_to("ApplyResourceChange").len(), 3);
     assert_eq!(live(&stack), ["half", "mended", "refused"]);
     stack.preview().assert_no_changes();
+}
+
+#[test]
+fn an_untaint_keeps_a_backup_and_erases_nothing_that_came_meanwhile() {
+    let stack = stack("sdkv2");
+    stack.program(servers(json!({"half": {}, "other": {}})));
+    stack.fixture().set_faults(json!([fault("create", "half", json!({"after": true, "error": "it never booted"}))]));
+    failing_up(&stack);
+    let untainted = stack.causeway(&["state", "untaint", "half"]).success();
+    assert_eq!(status(&stack, "half"), Value::Null);
+    let backup = untainted.stderr.lines().find_map(|line| line.strip_prefix("Saved the stack's earlier state as "));
+    stack.pulumi(&["stack", "import", "--file", backup.unwrap()]).success();
+    assert_eq!(status(&stack, "half"), "tainted");
+
+    // Someone protects a resource just after the command has read the state.
+    let other = stack.export().resource("other")["urn"].as_str().unwrap().to_owned();
+    let (real, link) = (tools::pulumi().display().to_string(), stack.folder("bin").join("pulumi"));
+    let script = format!(
+        "#!/bin/sh\n'{real}' \"$@\" || exit\n\
+         if [ \"$2\" = export ] && mkdir once 2>/dev/null; then '{real}' state protect --yes '{other}' >&2; fi\n"
+    );
+    fs_err::remove_file(&link).unwrap();
+    Output::of(stack.command("install").arg(stack.write("script", script)).arg(link)).success();
+    stack.causeway(&["state", "untaint", "half"]).fails_with("the stack changed while this ran");
+    assert_eq!(stack.export().resource("other")["protect"], true);
+    assert_eq!(status(&stack, "half"), "tainted");
 }
 
 #[test]
