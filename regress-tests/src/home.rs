@@ -1,7 +1,7 @@
 //! A Pulumi home that outlasts its plugins, and so a schema cache that they share.
 
 use std::ops::Deref;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use causeway_proto::pulumi as rpc;
@@ -58,8 +58,14 @@ impl Home {
     /// A plugin that has opened and configured the provider, as in a deployment.
     #[track_caller]
     pub fn open(&self, variables: &[(&str, &str)]) -> Plugin {
+        self.open_binary(&self.binary(), variables)
+    }
+
+    /// The same for another provider.
+    #[track_caller]
+    pub fn open_binary(&self, binary: &Path, variables: &[(&str, &str)]) -> Plugin {
         let plugin = self.plugin(variables);
-        plugin.open_package(&json!({"local": {"path": self.binary()}})).unwrap();
+        plugin.open_package(&json!({"local": {"path": binary}})).unwrap();
         plugin.call(plugin.client().configure(rpc::ConfigureRequest { args: encode(&json!({})) })).unwrap();
         plugin
     }

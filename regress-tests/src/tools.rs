@@ -61,6 +61,11 @@ pub fn example(version: &str) -> PathBuf {
     go_build("terraform-provider-example", "fixtures", "./example", Some(&format!("main.version={version}")))
 }
 
+/// The provider `early`, on terraform-plugin-framework 1.4.0.
+pub fn early_framework_provider() -> PathBuf {
+    go_build("terraform-provider-early", "tools/framework140", ".", None)
+}
+
 /// Upstream's definitions of the Terraform, go-plugin and Pulumi protocols, as an encoded `FileDescriptorSet`.
 pub fn upstream_descriptors() -> Vec<u8> {
     let printer = go_build("descriptors", "tools/pulumi", "./descriptors", None);

@@ -92,6 +92,16 @@ impl Catalog {
         Catalog::filed(file, &index)
     }
 
+    /// Does what a provider still needs of the schema call that this catalog has spared it.
+    ///
+    /// terraform-plugin-framework 1.4.0 learns the prefix of its types' names only in that call or in GetMetadata, which
+    /// builds no schema. No provider tells its release, so this goes by the capabilities that 1.4.0 declares: SDKv2
+    /// plans no destroy, and later frameworks move state.
+    pub(crate) async fn prime(&self, plugin: &Plugin) -> Result<()> {
+        let can = self.head.server_capabilities.unwrap_or_default();
+        if can.plan_destroy && !can.move_resource_state { plugin.get_metadata().await } else { Ok(()) }
+    }
+
     fn filed(file: File, index: &[u8]) -> Option<Catalog> {
         let Index { head, sections } = Index::decode(index).ok()?;
         (sections.len() == Section::Identities as usize + 1)

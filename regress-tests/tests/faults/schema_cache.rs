@@ -76,6 +76,26 @@ fn on_every_sdk_a_cached_schema_saves_the_schema_calls_and_no_other() {
     }
 }
 
+/// That release declares the schema call optional, and without it knows none of its types.
+#[test]
+fn a_provider_on_framework_1_4_0_works_from_the_cache() {
+    let binary = tools::early_framework_provider();
+    for protocol in ["five", "six"] {
+        let home = Home::new(&spec("raw6"));
+        let log = home.folder("logs").join("provider");
+        let variables = [("FRAMEWORK_PROTOCOL", protocol), ("TF_LOG", "trace"), ("TF_LOG_PATH", log.to_str().unwrap())];
+        for is_cached in [false, true] {
+            fs::write(&log, "").unwrap();
+            let plugin = home.open_binary(&binary, &variables);
+            let note = plugin.resource("early:index/note:Note", "a").create(&json!({"text": "hello"})).unwrap();
+            assert_eq!(note.outputs["text"], "hello");
+            let logged = |call: &str| fs::read_to_string(&log).unwrap().contains(call);
+            eventually("the create is logged", || logged("ApplyResourceChange"));
+            assert_eq!(logged("GetProviderSchema"), !is_cached, "{protocol}");
+        }
+    }
+}
+
 #[test]
 fn a_warning_about_the_schema_is_repeated_and_an_error_is_not_kept() {
     let home = Home::new(&spec("raw6"));

@@ -64,7 +64,10 @@ impl Provider {
         let fetched = async {
             // If the binary has just been replaced, nothing tells which of the two is running.
             let catalog = match (slot.filter(|slot| launch.slot().as_ref() == Some(slot)), cached.await) {
-                (Some(_), Ok(Some(cached))) => cached,
+                (Some(_), Ok(Some(cached))) => {
+                    cached.prime(&plugin).await?;
+                    cached
+                }
                 (Some(slot), _) => {
                     let fresh = Catalog::fetch(&plugin).await?;
                     unhurried(|| {
