@@ -4,6 +4,7 @@ mod commands;
 mod config;
 mod guards;
 mod origins;
+mod pins;
 mod reports;
 
 use std::os::unix::fs::PermissionsExt;

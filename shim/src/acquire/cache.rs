@@ -163,6 +163,8 @@ impl Slot {
 
     fn vacate(&self) -> io::Result<()> {
         unless_absent(fs::rename(&self.folder, self.scratch.join("old")))?;
+        // One that stays fits no other files.
+        _ = fs::remove_file(self.folder.with_extension("checked"));
         unless_absent(fs::remove_file(self.folder.with_extension("hashes")))
     }
 }

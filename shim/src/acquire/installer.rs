@@ -9,6 +9,7 @@ use super::{
     Location, Notice, Offer, Outcome,
     address::{Address, Constraint, Package},
     cache::{ProviderCache, Receipt},
+    checked::Checked,
     contents::{Contents, Hashes, archive_hash},
     folders, mirror,
     origins::Origins,
@@ -27,6 +28,19 @@ const MAX_HASHES: usize = 200;
 pub struct Installer {
     cache: ProviderCache,
     origins: Origins,
+    /// For notes that the cache cannot take.
+    spare: Option<PathBuf>,
+}
+
+/// How the cache's copy of a package stands to some pins.
+enum Standing {
+    Absent,
+    /// It has one of them, or there are none.
+    Sound,
+    /// It has none of them.
+    Other,
+    /// Its files have none of them, and nothing tells which archive they came from.
+    Unproven,
 }
 
 /// A provider that is ready to run.
@@ -50,7 +64,13 @@ struct Fetched {
 impl Installer {
     /// Reads the CLI config. A fault in it is an error only for a provider that the cache lacks.
     pub fn new(cache: ProviderCache, notify: impl Fn(Notice) + Send + 'static) -> Installer {
-        Installer { cache, origins: Origins::new(Box::new(notify)) }
+        Installer { cache, origins: Origins::new(Box::new(notify)), spare: None }
+    }
+
+    /// Names a folder in which to remember the packages that have been checked, for a cache that is read-only.
+    #[must_use]
+    pub fn remembering_in(self, folder: impl Into<PathBuf>) -> Installer {
+        Installer { spare: Some(folder.into()), ..self }
     }
 
     /// The binary that the CLI config's `dev_overrides` puts in place of every release of a provider, if it does.
@@ -79,21 +99,28 @@ impl Installer {
         )
     }
 
-    /// Puts a package in the cache. One that is there is used with no network call.
+    /// Puts a package in the cache. One that is there is used with no network call, unless it cannot be held to the pins.
     pub fn install(&self, package: &Package, pins: &[String]) -> Result<Installed> {
         let pins = pins.iter().cloned().collect();
         let install = || -> Outcome<Installed> {
-            if self.cache.binary(package).is_none() {
-                self.fill_cache(package, &pins)?;
-            } else if let Err(reason) = self.origins.config() {
-                (self.origins.notify)(Notice::Warning(reason.to_string()));
+            let root = self.cache.root().display();
+            match self.standing(package, &pins) {
+                Standing::Absent => self.fill_cache(package, &pins)?,
+                Standing::Unproven => self.fill_cache(package, &pins).map_err(|reason| {
+                    format!("the copy in {root} cannot be shown to be the pinned one, nor be fetched anew: {reason}")
+                })?,
+                Standing::Sound | Standing::Other => {
+                    if let Err(reason) = self.origins.config() {
+                        (self.origins.notify)(Notice::Warning(reason.to_string()));
+                    }
+                }
             }
-            let Receipt { own, release } = self.cache.receipt(package);
             // Another project may have fetched it, with other pins or none.
-            if !own.is_empty() && !agree(&own, &pins) {
+            if matches!(self.standing(package, &pins), Standing::Other | Standing::Unproven) {
                 let remedy = "remove it with `causeway cache prune`, and it is fetched anew";
-                Err(format!("the copy in {} has none of the pinned hashes; {remedy}", self.cache.root().display()))?;
+                Err(format!("the copy in {root} has none of the pinned hashes; {remedy}"))?;
             }
+            let release = self.cache.receipt(package).release;
             let binary = self.cache.binary(package).ok_or("it was removed from the cache meanwhile; try again")?;
             Ok(Installed { binary, hashes: release.into_iter().collect() })
         };
@@ -140,18 +167,48 @@ impl Installer {
         add().map_err(|reason| Error::Source(format!("cannot mirror {package}: {reason}")))
     }
 
+    fn standing(&self, package: &Package, pins: &Hashes) -> Standing {
+        if self.cache.binary(package).is_none() {
+            return Standing::Absent;
+        }
+        if pins.is_empty() {
+            return Standing::Sound;
+        }
+        let reading = || (self.origins.notify)(Notice::Progress(format!("Checking {package} against its pins")));
+        let mut own = self.checked(package).hashes(&package.address, reading);
+        // Only the receipt knows the archive's hash, and another program may have replaced the files that it is for.
+        let receipt = self.cache.receipt(package);
+        if !own.is_disjoint(&receipt.own) {
+            own.extend(receipt.own);
+        }
+        let has_archive = |hashes: &Hashes| hashes.iter().any(|hash| hash.starts_with("zh:"));
+        if agree(&own, pins) {
+            Standing::Sound
+        } else if own.is_empty() || has_archive(pins) && !has_archive(&own) {
+            Standing::Unproven
+        } else {
+            Standing::Other
+        }
+    }
+
+    fn checked(&self, package: &Package) -> Checked {
+        Checked::new(self.cache.folder(package), self.spare.as_deref())
+    }
+
     fn fill_cache(&self, package: &Package, pins: &Hashes) -> Outcome<()> {
         let shared = self.in_plugin_cache(package, pins)?;
         let waiting = format!("Waiting for another process that is installing {package}");
         let slot = self.cache.lock(package, || (self.origins.notify)(Notice::Progress(waiting)))?;
-        if self.cache.binary(package).is_some() {
+        if matches!(self.standing(package, pins), Standing::Sound | Standing::Other) {
             return Ok(());
         }
         let offer = shared.map_or_else(|| self.origins.offer(package, pins.is_empty()), Ok)?;
         let unpacked = slot.scratch.join("package");
         let fetched = self.fetch(package, offer, pins, &slot.scratch, Some(&unpacked))?;
         fetched.contents.make_executable()?;
-        slot.fill(&unpacked, &fetched.receipt)
+        slot.fill(&unpacked, &fetched.receipt)?;
+        self.checked(package).note(fetched.contents.hashes());
+        Ok(())
     }
 
     /// OpenTofu's cache is unsigned, so as in OpenTofu it serves only what a pin vouches for, unless told otherwise.

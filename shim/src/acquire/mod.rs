@@ -2,6 +2,7 @@
 
 mod address;
 mod cache;
+mod checked;
 mod config;
 mod contents;
 mod folders;

@@ -1,5 +1,7 @@
 //! From a package's arguments or parameter to a provider that can be started, downloaded if need be.
 
+mod pins;
+
 use std::sync::Arc;
 
 use causeway_proto::pulumi::log_request::Severity;
@@ -12,7 +14,7 @@ use crate::{
     error::{Error, Result},
     info::{ProviderInfo, Source},
     project::Project,
-    provider_cache, variable,
+    provider_cache, pulumi_home, variable,
 };
 
 /// Which package is meant.
@@ -41,19 +43,27 @@ pub(super) async fn provider(wanted: Wanted, engine: &Arc<Engine>) -> Result<(Pr
 
 fn find(wanted: Wanted, notify: impl Fn(Notice) + Clone + Send + 'static) -> Result<(ProviderInfo, Launch)> {
     // A local binary needs no home folder.
-    let installer = provider_cache().map(|cache| Installer::new(cache, notify.clone()));
+    let installer = provider_cache().map(|cache| {
+        let installer = Installer::new(cache, notify.clone());
+        match pulumi_home() {
+            Some(home) => installer.remembering_in(home.join("causeway").join("checked")),
+            None => installer,
+        }
+    });
     let installer = || installer.as_ref().map_err(|reason| Error::new(*reason));
     let (is_added, mut pins) = (matches!(wanted, Wanted::Typed(_)), Vec::new());
     // Pulumi records a manifest's path as typed, and `pulumi install` reads it from the project.
-    let above = Project::current().map(|project| project.folder().to_owned());
+    let project = Project::current();
+    let above = project.as_ref().map(|project| project.folder().to_owned());
     let folder = above.filter(|above| std::env::current_dir().is_ok_and(|here| here != *above)).unwrap_or_default();
     let mut info = match wanted {
         Wanted::Typed(words) => ProviderInfo::from_arguments_in(&folder, &words, |address, wanted| {
             let constraint: Constraint = wanted.map(str::parse).transpose()?.unwrap_or_default();
-            match pinned_release(address, &constraint, &notify) {
-                Some((version, hashes)) => {
-                    pins = hashes;
-                    Ok(version)
+            let pinned = project.as_ref().map(|project| pins::release(project, address, &constraint));
+            match pinned.transpose()?.flatten() {
+                Some(pinned) => {
+                    pins = pinned.hashes;
+                    Ok(pinned.version)
                 }
                 None => choose(installer()?, address, &constraint),
             }
@@ -78,29 +88,17 @@ fn find(wanted: Wanted, notify: impl Fn(Notice) + Clone + Send + 'static) -> Res
                 let damaged =
                     |_| Error::new(format!("the stored version of {address} is damaged; add the package again"));
                 let package = Package::new(address.clone(), version.parse().map_err(damaged)?, Platform::current());
-                let installed = installer()?.install(&package, &info.hashes)?;
-                if is_added && info.hashes.is_empty() {
+                let mut installed = installer()?.install(&package, &info.hashes)?;
+                if is_added && info.hashes.is_empty() && !installed.hashes.is_empty() {
                     info.hashes = installed.hashes;
+                    // They are those of an earlier download, which another program may have replaced since.
+                    installed = installer()?.install(&package, &info.hashes)?;
                 }
                 Launch::binary(installed.binary)
             }
         }
     };
     Ok((info, launch))
-}
-
-/// The newest release that fits of those that the project's SDKs pin, with its pins. `pulumi install` adds each
-/// package anew, which must not undo them.
-fn pinned_release(address: &Address, wanted: &Constraint, notify: impl Fn(Notice)) -> Option<(Version, Vec<String>)> {
-    // A damaged SDK is mended by adding its package again, so it cannot be an error.
-    let warn = |error| notify(Notice::Warning(format!("{error:#}; any hashes that it pins are not checked")));
-    let sdks = Project::current().into_iter().flat_map(|project| project.sdks());
-    let release = |ProviderInfo { source, hashes, .. }| match source {
-        Source::Remote { url, version } if url == address.to_string() => Some((version.parse().ok()?, hashes)),
-        _ => None,
-    };
-    let releases = sdks.filter_map(|sdk| sdk.map_err(warn).ok()).filter_map(release);
-    releases.filter(|(version, hashes)| wanted.allows(version) && !hashes.is_empty()).max()
 }
 
 fn choose(installer: &Installer, address: &Address, constraint: &Constraint) -> Result<Version> {
