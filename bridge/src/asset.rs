@@ -42,26 +42,33 @@ impl<'a> Asset<'a> {
         self.text(SIGNATURE) == Some(ARCHIVE)
     }
 
+    /// The SHA-256 that the engine found, when it last read the content.
+    pub(crate) fn hash(self) -> Option<&'a str> {
+        self.text("hash").filter(|hash| hash.len() == 64 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    }
+
     /// Where the provider finds it. Stacks store this, so it can never change.
     pub(crate) fn path(self) -> String {
-        let is_hash = |hash: &&str| hash.len() == 64 && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
         // The engine hashes all that it stores, but need not hash a function's arguments.
         let described = || hex(&Sha256::digest(prost::Message::encode_to_vec(self.0)));
-        let name = self.text("hash").filter(is_hash).map_or_else(described, str::to_owned);
+        let name = self.hash().map_or_else(described, str::to_owned);
         format!("{FOLDER}/{name}{}", if self.is_archive() { ".zip" } else { "" })
     }
 
     pub(crate) fn content(self) -> Content<'a> {
-        if let Some(members) = self.0.fields.get("assets").and_then(object) {
+        let members = self.0.fields.get("assets").and_then(object);
+        if let Some(members) = members.filter(|members| !members.fields.is_empty()) {
             let member = |value| object(value).and_then(Asset::from_struct);
             return Content::Members(members.fields.iter().map(|(name, value)| (&**name, member(value))).collect());
         }
+        // An empty archive is hashed as an empty tar file.
+        let empty: &[u8] = if self.is_archive() { &[0; 1024] } else { &[] };
         match (self.text("text"), self.text("path"), self.text("uri")) {
             (Some(text), ..) => Content::Text(text),
             (_, Some(path), _) => Content::Path(path),
             (.., Some(uri)) => Content::Uri(uri),
-            // An empty text is left out like a withheld one.
-            _ if self.text("hash").is_none_or(|hash| hash == hex(&Sha256::digest(""))) => Content::Text(""),
+            // Empty content is left out like withheld content.
+            _ if self.text("hash").is_none_or(|hash| hash == hex(&Sha256::digest(empty))) => Content::Text(""),
             _ => Content::Withheld,
         }
     }

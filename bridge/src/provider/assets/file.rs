@@ -1,7 +1,7 @@
 //! A file that only we can read, at a path that other runs in the same project may want too.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
 };
@@ -14,23 +14,24 @@ pub(in crate::provider) struct Lent {
 }
 
 impl Lent {
-    /// Waits until no other process has a file at `path`, then makes one for `write` to fill.
+    /// Makes a file at `path` for `write` to fill. Gives `None` while another process has one there.
     pub(super) fn new<E: From<io::Error>>(
         path: &Path,
         is_secret: bool,
         write: impl FnOnce(&mut File) -> Result<(), E>,
-    ) -> Result<Lent, E> {
+    ) -> Result<Option<Lent>, E> {
         let folder = path.parent().unwrap_or(path);
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(folder)?;
-        let mut lent = Lent { path: path.into(), content: None, _lock: lock(&path.with_added_extension("lock"))? };
+        let Some(lock) = try_lock(&path.with_added_extension("lock"))? else { return Ok(None) };
+        let mut lent = Lent { path: path.into(), content: None, _lock: lock };
         // A killed run may have left one.
         _ = fs::remove_file(path);
         let file = if is_secret { create_secret(path, folder) } else { private().create_new(true).open(path) };
         write(lent.content.insert(file?))?;
-        Ok(lent)
+        Ok(Some(lent))
     }
 }
 
@@ -51,17 +52,21 @@ fn private() -> fs::OpenOptions {
     options
 }
 
-fn lock(path: &Path) -> io::Result<File> {
+fn try_lock(path: &Path) -> io::Result<Option<File>> {
     loop {
         let file = private().create(true).open(path)?;
-        file.lock()?;
-        // Whoever we waited for has removed this file, so it locks nobody out.
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+        // If its last holder has just removed this file, it locks nobody out.
         #[cfg(unix)]
         let is_removed = std::os::unix::fs::MetadataExt::nlink(&file.metadata()?) == 0;
         #[cfg(not(unix))]
         let is_removed = false;
         if !is_removed {
-            return Ok(file);
+            return Ok(Some(file));
         }
     }
 }
@@ -89,7 +94,8 @@ fn those_who_want_one_path_take_turns_and_leave_nothing() {
         for (text, is_secret) in [("a", false), ("b", true), ("c", false), ("d", true)] {
             scope.spawn(move || {
                 for _ in 0..20 {
-                    let _lent = Lent::new(path, is_secret, |file| io::Write::write_all(file, text.as_bytes())).unwrap();
+                    let lend = || Lent::new(path, is_secret, |file| io::Write::write_all(file, text.as_bytes()));
+                    let _lent = std::iter::repeat_with(lend).find_map(Result::unwrap);
                     std::thread::yield_now();
                     assert_eq!(fs::read_to_string(path).unwrap(), text);
                 }

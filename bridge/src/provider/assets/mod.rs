@@ -2,14 +2,16 @@
 
 mod content;
 mod file;
+mod tar_hash;
+mod turn;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     io::Read,
     sync::{Arc, Mutex, Weak},
 };
 
-use self::file::Lent;
+use self::{content::Failure, file::Lent, turn::Turn};
 use super::{lock, report::Report};
 use crate::{
     asset::{Asset, Content},
@@ -40,30 +42,78 @@ struct Wanted {
     is_secret: bool,
 }
 
-/// Makes the files. They go when the result is dropped.
+/// What came of an attempt to make an asset's file.
+enum Made {
+    /// With the secret text in it.
+    File(Arc<Lent>, Property),
+    /// Its content is not to be had.
+    Nothing,
+    /// Another process has a file at its path.
+    Busy,
+}
+
+/// Makes the files. They go when the result is dropped. An asset that no longer has its hash is refused.
 pub(super) async fn lend(inputs: &Property, shape: &Shape, report: &mut Report) -> Result<Vec<Arc<Lent>>> {
+    lend_since(&Deployed::default(), inputs, shape, report).await
+}
+
+/// The paths of the assets that an object was last given.
+#[derive(Default)]
+pub(super) struct Deployed(BTreeSet<String>);
+
+/// [`lend`] for an object that exists. Under `ignoreChanges` the engine goes on sending a deployed asset, though its file
+/// has changed or gone. That is no fault, and the provider then has the path and no file, as in a refresh.
+pub(super) async fn lend_since(
+    deployed: &Deployed,
+    inputs: &Property,
+    shape: &Shape,
+    report: &mut Report,
+) -> Result<Vec<Arc<Lent>>> {
     let (mut wanted, mut files) = (BTreeMap::new(), Vec::new());
-    if inputs.any(&|input| Asset::of(input).is_some()) {
-        let mut marked = inputs.clone();
-        mark_sensitive(&mut marked, shape);
-        find(&marked, false, &mut PropertyPath::default(), &mut wanted);
+    if !inputs.any(&|input| Asset::of(input).is_some()) {
+        return Ok(files);
     }
+    let mut marked = inputs.clone();
+    mark_sensitive(&mut marked, shape);
+    find(&marked, false, &mut PropertyPath::default(), &mut wanted);
+    for each in wanted.values().flatten() {
+        ensure_takes_a_path(&each.at, shape)?;
+    }
+    let mut turn = Turn::new();
     // Always in the order of their paths, so that no two processes wait for each other.
-    for (path, wanted) in wanted {
-        let made = tokio::task::spawn_blocking(move || make(&path, &wanted)).await;
-        let (file, secret) =
-            made.map_err(|_| Error::new("an asset could not be written, through a bug in Causeway"))??;
-        report.learn(&secret);
-        files.extend(file);
+    for (path, uses) in wanted {
+        let is_secret = uses.iter().any(|each| each.is_secret);
+        let Some(Wanted { at, asset, .. }) = uses.into_iter().next() else { continue };
+        loop {
+            let (own_path, asset) = (path.clone(), asset.clone());
+            let made = tokio::task::spawn_blocking(move || make(&own_path, asset, is_secret)).await;
+            match made.map_err(|_| Error::new("an asset could not be written, through a bug in Causeway"))? {
+                Ok(Made::Busy) => {
+                    // Only its top is named, since the keys below may be those of a secret map.
+                    let property = PropertyPath(at.0.iter().take(1).cloned().collect()).to_string();
+                    turn.wait(&property, report).await.map_err(|reason| Fault::at(&at, reason))?;
+                    continue;
+                }
+                Ok(Made::File(file, secret)) => {
+                    report.learn(&secret);
+                    files.push(file);
+                }
+                Ok(Made::Nothing) => {}
+                Err(failure) if failure.is_outdated() && deployed.0.contains(&path) => {}
+                Err(failure) => return Err(Fault::at(&at, failure.explain(is_secret)).into()),
+            }
+            break;
+        }
     }
     Ok(files)
 }
 
-fn find(property: &Property, is_secret: bool, at: &mut PropertyPath, found: &mut BTreeMap<String, Wanted>) {
+/// Gathers each use of an asset, by its path.
+fn find(property: &Property, is_secret: bool, at: &mut PropertyPath, found: &mut BTreeMap<String, Vec<Wanted>>) {
     let is_secret = is_secret || property.is_secret();
     if let Some(asset) = Asset::of(property) {
-        let wanted = || Wanted { at: at.clone(), asset: property.revealed().clone(), is_secret };
-        found.entry(asset.path()).or_insert_with(wanted).is_secret |= is_secret;
+        let wanted = Wanted { at: at.clone(), asset: property.revealed().clone(), is_secret };
+        found.entry(asset.path()).or_default().push(wanted);
     }
     let items = property.items().iter().enumerate().map(|(index, item)| (Segment::Index(index), item));
     for (segment, child) in items.chain(property.members().map(|(key, member)| (key.into(), member))) {
@@ -73,22 +123,43 @@ fn find(property: &Property, is_secret: bool, at: &mut PropertyPath, found: &mut
     }
 }
 
-/// The file, unless its content is not to be had, and the secret text in it.
-fn make(path: &str, wanted: &Wanted) -> Result<(Option<Arc<Lent>>, Property), Fault> {
+/// Refuses an attribute that would deploy our path as its content. A schema does not tell, so this goes by the name.
+fn ensure_takes_a_path(at: &PropertyPath, shape: &Shape) -> Result<(), Fault> {
+    let Some((Segment::Key(property), around)) = at.0.split_last() else { return Ok(()) };
+    let object = around.iter().fold(shape, |shape, segment| match segment {
+        Segment::Index(index) => shape.element(*index),
+        Segment::Key(key) => shape.member(key),
+    });
+    let Some(field) = object.flattened().by_property(property) else { return Ok(()) };
+    let last_word = field.name.rsplit('_').next().unwrap_or_default();
+    if ["content", "contents", "body", "base64"].contains(&last_word) || field.name == "user_data" {
+        let reason = "by its name this takes the content itself, and an asset or archive stands for the path of a \
+                      file; give it a string";
+        return Err(Fault::at(at, reason));
+    }
+    Ok(())
+}
+
+fn make(path: &str, given: Property, is_secret: bool) -> Result<Made, Failure> {
     let known = lock(&KNOWN).entry(path.to_owned()).or_default().clone();
     let mut known = lock(&known);
-    if Asset::of(&wanted.asset).is_some_and(|asset| !matches!(asset.content(), Content::Withheld)) {
-        known.whole = wanted.asset.clone();
-    }
-    let Some(asset) = Asset::of(&known.whole) else { return Ok((None, Property::Null)) };
-    let failed = |failure: content::Failure| Fault::at(&wanted.at, failure.explain(wanted.is_secret));
+    let is_whole = Asset::of(&given).is_some_and(|asset| !matches!(asset.content(), Content::Withheld));
+    let whole = if is_whole { given } else { known.whole.clone() };
+    let Some(asset) = Asset::of(&whole) else { return Ok(Made::Nothing) };
     let lent = match known.lent.upgrade() {
         Some(lent) => lent,
-        None => Arc::new(Lent::new(path.as_ref(), wanted.is_secret, |to| content::write(asset, to)).map_err(failed)?),
+        None => {
+            let Some(lent) = Lent::new(path.as_ref(), is_secret, |to| content::write(asset, to))? else {
+                return Ok(Made::Busy);
+            };
+            // Only now is it known to have the content that its hash stands for.
+            known.whole = whole;
+            Arc::new(lent)
+        }
     };
-    let text = wanted.is_secret.then(|| start_of(path)).flatten();
+    let text = is_secret.then(|| start_of(path)).flatten();
     known.lent = Arc::downgrade(&lent);
-    Ok((Some(lent), text.map_or(Property::Null, |text| Property::from(text.as_str()).secret())))
+    Ok(Made::File(lent, text.map_or(Property::Null, |text| Property::from(text.as_str()).secret())))
 }
 
 /// The start of a file, if that is text.
