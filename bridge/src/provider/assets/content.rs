@@ -88,17 +88,18 @@ fn has_hash(asset: Asset, found: &str) -> bool {
     if asset.hash().is_none_or(|hash| hash.eq_ignore_ascii_case(found)) {
         return true;
     }
-    // Go reads an odd zip file, such as one with a name twice in it, otherwise than we do. The hashes that the engine
-    // gives the members still tell whether anything has changed.
+    // Where our hash of the whole may not be Pulumi's, those of the members still tell whether anything has changed.
     let Content::Members(members) = asset.content() else { return false };
     let is_intact = |member: Asset| member.hash().is_some() && pour(member, None).is_ok_and(|it| has_hash(member, &it));
-    has_zip(asset) && members.into_values().all(|member| member.is_some_and(is_intact))
+    is_read_otherwise(asset) && members.into_values().all(|member| member.is_some_and(is_intact))
 }
 
-fn has_zip(asset: Asset) -> bool {
+/// Whether Go may see other members in it than we do: in an odd zip file, such as one with a name twice, and on
+/// Windows, where it respells the names in any archive file.
+fn is_read_otherwise(asset: Asset) -> bool {
     match source(asset) {
-        Ok(Source::Members(members)) => members.into_values().flatten().any(has_zip),
-        Ok(Source::Packed(_, Format::Zip)) => true,
+        Ok(Source::Members(members)) => members.into_values().flatten().any(is_read_otherwise),
+        Ok(Source::Packed(_, format)) => cfg!(windows) || matches!(format, Format::Zip),
         _ => false,
     }
 }
