@@ -41,6 +41,7 @@ mod project;
 mod property;
 mod provider;
 mod record;
+mod schemas;
 mod secrets;
 
 use std::path::PathBuf;

@@ -7,7 +7,7 @@ use fs_err as fs;
 use semver::Version;
 
 use super::stand_in::Place;
-use crate::{VERSION, pulumi_home};
+use crate::{VERSION, pulumi_home, schemas::forget_schemas};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -47,12 +47,4 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
 
 pub(super) fn duplicate(from: &Path, to: &Path) -> io::Result<()> {
     fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
-}
-
-/// Drops the package schemas that the engine keeps for a plugin, which it knows by name and version alone.
-pub(super) fn forget_schemas(home: &Path, name: &str, version: &str) -> io::Result<()> {
-    let (whole, start) = (format!("{name}-{version}.json"), format!("{name}-{version}-"));
-    let is_its = |file: &str| file == whole || file.starts_with(&start);
-    let all = fs::read_dir(home.join("schemas")).into_iter().flatten().flatten();
-    all.filter(|entry| entry.file_name().to_str().is_some_and(is_its)).try_for_each(|it| fs::remove_file(it.path()))
 }

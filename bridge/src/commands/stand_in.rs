@@ -12,8 +12,8 @@ use anyhow::{Result, ensure};
 use fs_err as fs;
 use semver::Version;
 
-use super::install::{duplicate, forget_schemas};
-use crate::mapping::RECORD;
+use super::install::duplicate;
+use crate::{mapping::RECORD, schemas::forget_schemas};
 
 const NAME: &str = "terraform-provider";
 /// The binary that was there before ours.

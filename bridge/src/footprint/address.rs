@@ -9,6 +9,9 @@ use super::{Kind, Leaf, scalar, words::TypeWords};
 /// No provider makes a longer ID of inputs, and the search costs the ID's length for each of them.
 const MAX_ID: usize = 16 << 10;
 
+/// The members of an identity that come from the provider's settings.
+const SCOPES: [&str; 3] = ["account_id", "project", "region"];
+
 #[derive(Default)]
 pub(super) struct Address {
     /// The paths of the inputs that it is made of. There are none if the remote system has had a say in it.
@@ -23,8 +26,10 @@ pub(super) fn of(kind: Kind, value: &Value, identity: &Value, id: Option<&str>, 
     }
     let words = TypeWords::of(kind.type_name);
     let members = kind.identity.into_iter().flat_map(|schema| &schema.block.members);
-    let required = members.filter(|(_, member)| member.usage.required);
-    let by_identity: Vec<_> = required.filter_map(|(name, _)| scalar(identity.get(name))).collect();
+    // A route's destination is optional because it has several forms. A name may be taken in all regions at once.
+    let is_own_input = |name: &str| !SCOPES.contains(&name) && leaves.iter().any(|leaf| leaf.path == name);
+    let telling = members.filter(|(name, member)| member.usage.required || is_own_input(name));
+    let by_identity: Vec<_> = telling.filter_map(|(name, _)| scalar(identity.get(name))).collect();
     let by_identity = take_apart(&by_identity.join(" "), leaves, words);
     match id {
         _ if !by_identity.keys.is_empty() => by_identity,

@@ -97,9 +97,10 @@ impl Operation {
     }
 
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
+        let old_inputs = self.report.receive(request.old_inputs);
+        self.deployed = assets::Deployed::of(&old_inputs);
         // They may hold large strings, and are needed only for dynamic values.
-        let old_inputs = Some(self.report.receive(request.old_inputs)).filter(|_| self.ty.shape.has_dynamic());
-        self.old_inputs = old_inputs.unwrap_or_default();
+        self.old_inputs = Some(old_inputs).filter(|_| self.ty.shape.has_dynamic()).unwrap_or_default();
         let (inputs, old_outputs) = (self.receive_checked(request.news.clone()), self.report.receive(request.olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
         let is_id_chosen = request.id == MISSING_ID || self.is_chosen(&request.id, &old_outputs);
@@ -111,7 +112,7 @@ impl Operation {
             return Err(Error::new(self.taint_hint()));
         }
         let mut config = self.config_for(&inputs, &stored)?;
-        let _files = assets::lend(&inputs, &self.ty.shape, &mut self.report).await?;
+        let _files = assets::lend_since(&self.deployed, &inputs, &self.ty.shape, &mut self.report).await?;
         let gone = || Error::new("the object no longer exists; run `pulumi up` again to create it");
         let prior = self.current(&stored, status).await?.ok_or_else(gone)?;
         self.ignore_within(&mut config, &inputs, &prior, &request.ignore_changes);

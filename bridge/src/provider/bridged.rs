@@ -10,7 +10,7 @@ use causeway_shim::{Address, Listing, Provider, Resource, Value};
 use prost::bytes::Bytes;
 
 use super::{
-    config,
+    config, earlier_sdk,
     engine::Engine,
     find::{self, Wanted},
     invoke::Invocable,
@@ -19,7 +19,6 @@ use super::{
     ledger::Ledger,
     lock,
     memory::Memory,
-    old_tokens,
     peers::Membership,
     report::Report,
     settings::Settings,
@@ -41,6 +40,8 @@ use crate::{
 
 pub(super) struct Bridged {
     pub(super) info: ProviderInfo,
+    /// Whether the package is being added, and not run from its stored parameter.
+    pub(super) is_added: bool,
     pub(super) provider: Provider,
     pub(super) config_shape: Shape,
     /// The provider's settings, and the secrets among them.
@@ -115,7 +116,7 @@ impl Bridged {
         let (resources, invoked): (Vec<_>, Vec<_>) =
             (provider.resource_types().collect(), invoked(&provider).collect());
         if is_added {
-            old_tokens::keep_as_aliases(&mut info, &resources);
+            earlier_sdk::keep_as_aliases(&mut info, &resources);
         }
         let mut tokens = Tokens::new(info.name(), &resources, &invoked, |name| info.options.wants(name));
         let (clashes, settings) = (tokens.follow(info.name(), &info.manifest), rules(&info.manifest.config));
@@ -123,6 +124,7 @@ impl Bridged {
             tokens,
             config_shape: Shape::of(&provider.schema().block, Owner::Provider { package: info.name() }, &settings),
             info,
+            is_added,
             provider,
             config: OnceLock::new(),
             settings: OnceLock::new(),
@@ -263,7 +265,8 @@ impl Bridged {
             self.check_manifest()?;
         }
         let mut schema = PackageSchema::new(&self.info, base, &self.config_shape);
-        for (token, name) in &self.tokens.resources {
+        let gained = earlier_sdk::gained_resources(self);
+        for (token, name) in self.tokens.resources.iter().chain(gained.iter().map(|(token, name)| (token, name))) {
             let ResourceType { resource, shape, mut rules, .. } = self.map_resource(name)?;
             rules.aliases = self.tokens.aliases_of(token).to_vec();
             schema.add_resource(
@@ -302,7 +305,7 @@ pub(super) fn invoked(provider: &Provider) -> impl Iterator<Item = (Invoked, &st
 }
 
 /// A URN is `urn:pulumi:STACK::PROJECT::PARENT_TYPE$TYPE::NAME`.
-fn token_in(urn: &str) -> &str {
+pub(super) fn token_in(urn: &str) -> &str {
     urn.split("::").nth(2).and_then(|types| types.rsplit('$').next()).unwrap_or_default()
 }
 

@@ -12,6 +12,7 @@ impl Operation {
         order_note.into_iter().for_each(|note| self.report.inform(note));
         let mut inputs = self.receive_unchecked(std::mem::take(&mut request.news));
         let old_inputs = self.report.receive(std::mem::take(&mut request.olds));
+        self.deployed = assets::Deployed::of(&old_inputs);
         let given = defaults::are_in(&old_inputs).then(|| inputs.clone());
         if given.is_some() {
             defaults::carry_over(&mut inputs, &old_inputs, &self.ty.shape);
@@ -30,7 +31,7 @@ impl Operation {
     pub(super) async fn validate(&mut self, inputs: &Property, request: &wire::CheckRequest) -> Result<()> {
         let digits = || record::digits(&Property::decode(request.old_outputs.clone()), self.ty.current());
         let config = self.config(inputs, digits)?;
-        let _files = assets::lend(inputs, &self.ty.shape, &mut self.report).await?;
+        let _files = assets::lend_since(&self.deployed, inputs, &self.ty.shape, &mut self.report).await?;
         Ok(self.ty.resource.validate(config, &mut self.report.warnings).await?)
     }
 }

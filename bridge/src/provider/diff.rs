@@ -63,7 +63,8 @@ impl Operation {
             self.old_inputs = old_inputs.clone();
         }
         let mut config = self.config_for(new_inputs, &stored)?;
-        let _files = assets::lend(new_inputs, &self.ty.shape, &mut self.report).await?;
+        let deployed = assets::Deployed::of(old_inputs);
+        let _files = assets::lend_since(&deployed, new_inputs, &self.ty.shape, &mut self.report).await?;
         let prior = match status {
             _ if is_refresh => Cow::Borrowed(&stored),
             Status::Tainted => {
@@ -86,8 +87,9 @@ impl Operation {
         if plan.action == Action::NoOp && is_refresh {
             return Ok(response(Diff::default(), false));
         }
+        let compared = Compared { id: &request.id, old_inputs, old_outputs, new_inputs };
         if plan.action == Action::NoOp {
-            return self.unchanged(&stored, Compared { id: &request.id, old_inputs, old_outputs, new_inputs });
+            return self.unchanged(&stored, compared);
         }
         self.learn(&plan.planned);
         let (shape, planned) = (&self.ty.shape, &plan.planned);
@@ -98,6 +100,7 @@ impl Operation {
         if is_refresh {
             return Ok(response(diff, false));
         }
+        self.newly_secret(&compared);
         if !diff.unasked.is_empty() {
             let lines = abridged(diff.unasked.iter().map(|line| self.report.secrets.redact(line)), MAX_UNASKED);
             self.report.inform(format!("planned by the provider, not by your inputs: {}", lines.join("; ")));
@@ -122,12 +125,13 @@ impl Operation {
         let reasons = abridged(reasons.into_iter(), MAX_UNASKED).join("; ");
         self.report.inform(format!("{reasons}, so it is stored anew; the object itself does not change"));
         // For a path the engine would print the old value, which may be secret now, and `replaceOnChanges` would act.
-        Ok(wire::DiffResponse { changes: Changes::DiffSome.into(), ..response(Diff::default(), false) })
+        // Given no path it prints all the old inputs, and given only a key that nothing has it prints none.
+        Ok(wire::DiffResponse { changes: Changes::DiffSome.into(), diffs: vec![String::new()], ..Default::default() })
     }
 
     /// A replacement gets another generated name, though only once the engine has checked it again.
     fn show_new_name(&self, diff: &mut Diff) {
-        let is_inherited = lock(&self.bridged.ledger).has_inherited_name(&self.report.urn);
+        let is_inherited = lock(&self.bridged.ledger).is_renamed_if_replaced(&self.report.urn);
         if let Some(field) = self.ty.shape.auto_named().filter(|_| is_inherited) {
             diff.changes.entry(PropertyPath::root(&field.property)).or_insert(Change::update(false));
         }

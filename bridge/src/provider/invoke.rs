@@ -6,7 +6,7 @@ use causeway_proto::pulumi as wire;
 use causeway_shim::{DataSource, Ephemeral, Function, Provider, Step, Value};
 use tonic::Status;
 
-use super::{assets, bridged::Bridged, operation::warn_of_hidden_items, report::Report};
+use super::{assets, bridged::Bridged, numbers, operation::warn_of_hidden_items, report::Report};
 use crate::{
     convert::{Digits, show_in_order, to_config},
     error::{Error, Fault, Result},
@@ -131,7 +131,7 @@ impl<'a> Invocable<'a> {
 
     fn show(&self, value: &Value, arguments: &Property, report: &mut Report) -> Property {
         report.turn_to(self.result.clone());
-        report.warn_of_rounding(self.name, &Digits::of(value, &self.result));
+        numbers::warn_of_rounding(self.name, &Digits::of(value, &self.result), &self.result, report);
         warn_of_hidden_items(value, &self.result, &self.rules, report);
         let like = if matches!(self.callee, Callee::Function(_)) { &Property::Null } else { arguments };
         let mut result = show_in_order(value, &self.result, like);
@@ -172,6 +172,7 @@ pub(super) async fn invoke(bridged: &Bridged, request: wire::InvokeRequest) -> R
         }
         let value = invocable.call(bridged, config?, &mut report).await?;
         let result = invocable.show(&value, &arguments, &mut report);
+        numbers::check(invocable.name, &value, &invocable.result, &mut report)?;
         Ok(wire::InvokeResponse { r#return: result.to_struct(), failures: Vec::new() })
     };
     let result = invoked.await;

@@ -54,8 +54,8 @@ pub(super) enum Name {
     /// From the user, or there is none.
     #[default]
     Given,
-    /// It is the old object's, and a replacement would get another.
-    Inherited,
+    /// It is the old object's. A replacement gets another, unless the stack's names have nothing random in them.
+    Inherited { is_renewed: bool },
     /// It is new. Check has had the provider plan with it, and the create need not do so again.
     Generated { first_plan: Option<Box<FirstPlan>> },
 }
@@ -162,7 +162,11 @@ impl Ledger {
     }
 
     pub(super) fn has_inherited_name(&self, urn: &str) -> bool {
-        self.entries.get(urn).is_some_and(|entry| matches!(entry.name, Name::Inherited))
+        self.entries.get(urn).is_some_and(|entry| matches!(entry.name, Name::Inherited { .. }))
+    }
+
+    pub(super) fn is_renamed_if_replaced(&self, urn: &str) -> bool {
+        self.entries.get(urn).is_some_and(|entry| matches!(entry.name, Name::Inherited { is_renewed: true }))
     }
 
     pub(super) fn take_name(&mut self, urn: &str) -> Name {

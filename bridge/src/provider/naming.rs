@@ -52,9 +52,8 @@ impl Operation {
                 self.try_name(&field, name, inputs, request).await
             }
             old => {
-                if generated.ok().as_ref() != Some(old.revealed()) {
-                    lock(&self.bridged.ledger).named(&self.report.urn, Name::Inherited);
-                }
+                let is_renewed = generated.ok().as_ref() != Some(old.revealed());
+                lock(&self.bridged.ledger).named(&self.report.urn, Name::Inherited { is_renewed });
                 self.keep_name(&field, old.clone(), inputs, request).await
             }
         }

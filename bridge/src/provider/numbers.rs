@@ -1,5 +1,5 @@
-//! Whole numbers that a double cannot hold. Outputs have their digits as a string, whatever the SDK's type says, and
-//! each language's SDK makes something else of that.
+//! Numbers that a double cannot hold. Outputs have the digits of a whole one as a string, whatever the SDK's type
+//! says, and each language's SDK makes something else of that.
 
 use std::sync::LazyLock;
 
@@ -65,6 +65,23 @@ pub(super) fn check(type_name: &str, value: &Value, shape: &Shape, report: &mut 
 /// [`check`] for outputs that the engine hands on unchanged. Where they can be read, there is nothing new to tell.
 pub(super) fn check_stored(type_name: &str, value: &Value, shape: &Shape, report: &mut Report) -> Result<()> {
     if *READING == Reading::Digits { Ok(()) } else { check(type_name, value, shape, report) }
+}
+
+/// Warns, once for each attribute, of the long fractions that a program sees rounded.
+pub(super) fn warn_of_rounding(type_name: &str, digits: &Digits, shape: &Shape, report: &mut Report) {
+    for place in digits.places() {
+        if !report.is_new((type_name, place, "rounded")) {
+            continue;
+        }
+        let (path, at_place) = locate(place, shape);
+        let remedy = match at_place.innermost() {
+            Shape::Dynamic => String::new(),
+            _ => format!(". To get it as a string, add the package again with `--exact {type_name}.{place}`"),
+        };
+        let reason = "a number here has more digits than Pulumi can carry, so your program sees it rounded; the \
+                      provider always gets every digit";
+        report.warn(Fault::at(&path, format!("{reason}{remedy}")));
+    }
 }
 
 /// The property at a dotted path of Terraform names, and its shape.

@@ -11,8 +11,9 @@ use causeway_shim::{Action, Object, Plan, Stored, Value};
 use prost::Message;
 
 use super::{
+    assets,
     bridged::{Bridged, ResourceType},
-    lock,
+    lock, numbers,
     report::Report,
 };
 use crate::{
@@ -50,6 +51,8 @@ pub(super) struct Operation {
     pub(super) has_other_settings: bool,
     /// The old inputs, while they are needed to tell which dynamic values are unchanged.
     pub(super) old_inputs: Property,
+    /// The assets among the old inputs.
+    pub(super) deployed: assets::Deployed,
     /// Why a stale object could not be read.
     unread: Option<causeway_shim::Error>,
 }
@@ -70,6 +73,7 @@ impl Operation {
             has_stale_id: false,
             has_other_settings: false,
             old_inputs: Property::Null,
+            deployed: assets::Deployed::default(),
             unread: None,
         })
     }
@@ -225,7 +229,8 @@ impl Operation {
 
     /// The outputs that show `value`. What is secret in `inputs`, or in the `earlier` outputs, is so in them.
     pub(super) fn outputs(&mut self, value: &Value, inputs: &Property, earlier: &Property) -> Property {
-        self.report.warn_of_rounding(self.ty.resource.name(), &Digits::of(value, &self.ty.shape));
+        let digits = Digits::of(value, &self.ty.shape);
+        numbers::warn_of_rounding(self.ty.resource.name(), &digits, &self.ty.shape, &mut self.report);
         self.marked(value, inputs, earlier)
     }
 
@@ -261,14 +266,9 @@ impl Operation {
             self.report.warn(Fault::new("a bug in Causeway hides this object's outputs; its state is stored whole"));
             write(Property::Object(Default::default()), Current { shape: &Shape::object(Vec::new()), ..ty.current() })
         });
-        self.report.warn_of_rounding(ty.resource.name(), &digits);
+        numbers::warn_of_rounding(ty.resource.name(), &digits, &ty.shape, &mut self.report);
         outputs
     }
-}
-
-/// A resource's name in the program.
-pub(super) fn resource_name(urn: &str) -> &str {
-    urn.splitn(4, "::").nth(3).unwrap_or_default()
 }
 
 /// The provider has not promised to keep to one item where the manifest flattens a list.

@@ -15,7 +15,7 @@ impl Operation {
     /// Whether the old object must go first, should `plan` end in a replacement. The engine also replaces of its own
     /// accord, as for `replaceOnChanges`, and then too obeys this.
     pub(super) async fn deletes_first(&mut self, plan: &Plan, prior: &Object, config: &Value) -> Result<bool> {
-        let is_renamed = lock(&self.bridged.ledger).has_inherited_name(&self.report.urn);
+        let is_renamed = lock(&self.bridged.ledger).is_renamed_if_replaced(&self.report.urn);
         let mut collision = None;
         if plan.action == Action::Replace {
             // The provider gets its chance to refuse the new half before anything is destroyed.

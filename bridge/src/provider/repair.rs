@@ -60,12 +60,14 @@ impl Suspect {
         let operation = &mut self.operation;
         let inputs = operation.receive_checked(checked);
         let mut config = operation.config_for(&inputs, &self.stored)?;
+        let mut deployed = assets::Deployed::default();
         if let Some(prior) = prior {
+            deployed = assets::Deployed::of(&inputs);
             operation.ignore_within(&mut config, &inputs, prior, &self.live.ignore_changes);
         } else {
             operation.account_for_missing(None)?;
         }
-        let _files = assets::lend(&inputs, &operation.ty.shape, &mut operation.report).await?;
+        let _files = assets::lend_since(&deployed, &inputs, &operation.ty.shape, &mut operation.report).await?;
         operation.plan(prior, config, &self.live.ignore_changes).await
     }
 

@@ -8,10 +8,9 @@ use tonic::Status;
 
 use super::engine::Engine;
 use crate::{
-    convert::Digits,
     error::{Error, Fault, Result},
     mapping::Shape,
-    path::{PropertyPath, Segment},
+    path::Segment,
     property::Property,
     secrets::Secrets,
 };
@@ -64,36 +63,12 @@ impl Report {
         self.engine.is_new(topic)
     }
 
-    /// Shows an error that must not fail the request.
-    pub(super) fn alarm(&mut self, text: String) {
-        self.notes.push((Severity::Error, Fault::new(text)));
-    }
-
     pub(super) fn warn(&mut self, warning: Fault) {
         self.notes.push((Severity::Warning, warning));
     }
 
     pub(super) fn inform(&mut self, text: String) {
         self.notes.push((Severity::Info, Fault::new(text)));
-    }
-
-    /// Warns, once for each attribute, of numbers that a program would see rounded.
-    pub(super) fn warn_of_rounding(&mut self, type_name: &str, digits: &Digits) {
-        for place in digits.places().filter(|place| self.engine.is_new((type_name, place))) {
-            let (mut shape, mut path) = (&self.shape, PropertyPath::default());
-            for field in
-                place.split('.').map_while(|name| shape.innermost().by_name(name).inspect(|f| shape = &f.shape))
-            {
-                path.0.push(field.property.as_str().into());
-            }
-            let remedy = match shape.innermost() {
-                Shape::Dynamic => String::new(),
-                _ => format!(". To get it as a string, add the package again with `--exact {type_name}.{place}`"),
-            };
-            let reason = "a number here has more digits than Pulumi can carry, so your program sees it rounded; the \
-                          provider always gets every digit";
-            self.notes.push((Severity::Warning, Fault::at(&path, format!("{reason}{remedy}"))));
-        }
     }
 
     /// Turns a fault in the user's values into check failures. Any other error stays one.
@@ -168,13 +143,18 @@ impl Report {
 
     /// The resource's name in the program.
     pub(super) fn name(&self) -> &str {
-        self.urn.splitn(4, "::").nth(3).unwrap_or_default()
+        resource_name(&self.urn)
     }
 
     /// With `--diff`, Pulumi does not say which resource a message is about.
     fn named(&self, text: String) -> String {
         if self.name().is_empty() { text } else { format!("resource '{}': {text}", self.name()) }
     }
+}
+
+/// A resource's name in the program.
+pub(super) fn resource_name(urn: &str) -> &str {
+    urn.splitn(4, "::").nth(3).unwrap_or_default()
 }
 
 /// The first `most` lines, and a count of the rest.

@@ -20,7 +20,8 @@ impl Operation {
             return vec![format!("moved from `{origin}`")];
         }
         let outputs = compared.old_outputs;
-        let mut reasons = self.newly_secret(&compared);
+        let mut reasons: Vec<_> =
+            self.newly_secret(&compared).iter().map(|key| format!("{key} is now secret")).collect();
         let outdated = self.ty.shape.fields().iter().filter(|field| self.is_outdated(field, value, outputs));
         reasons.extend(outdated.map(|field| format!("{} has a new value, name or form", field.property)));
         if !record::has_stale_id(outputs) && self.needs_new_id(compared.id, outputs, value) {
@@ -45,7 +46,8 @@ impl Operation {
         differs(Blanks::AreNull) || record::is_of_other_schema(outputs, value, self.ty.current())
     }
 
-    fn newly_secret(&mut self, compared: &Compared) -> Vec<String> {
+    /// The outputs that are stored in the clear and must be secret from now on. Warns of each.
+    pub(super) fn newly_secret(&mut self, compared: &Compared) -> Vec<String> {
         let Compared { old_inputs, old_outputs: outputs, new_inputs, .. } = *compared;
         let (shape, mut marked) = (&self.ty.shape, outputs.clone());
         let mut secrets = self.bridged.config.get().map_or_else(Secrets::default, |(_, secrets)| secrets.clone());
@@ -54,14 +56,17 @@ impl Operation {
         mark_sensitive(&mut marked, shape);
         secrets.mark_copies(&mut marked, shape, new_inputs);
         let keys = shape.fields().iter().map(|field| &field.property);
-        let keys = keys.filter(|key| marked.get(key) != outputs.get(key));
+        let keys: Vec<_> = keys.filter(|key| marked.get(key) != outputs.get(key)).cloned().collect();
         // Merely switching from the Go bridge, which leaves copies of secrets in the open, must show no change.
-        if outputs.get(RECORD).is_null() && old_inputs == new_inputs {
-            let reason = "this output holds a secret, and is stored in clear text; `pulumi refresh` encrypts it";
-            keys.for_each(|key| self.report.warn(Fault::at(&PropertyPath::root(key), reason)));
-            return Vec::new();
-        }
-        keys.map(|key| format!("{key} is now secret")).collect()
+        let is_switch = outputs.get(RECORD).is_null() && old_inputs == new_inputs;
+        let reason = if is_switch {
+            "this output holds a secret, and is stored in clear text; `pulumi refresh` encrypts it"
+        } else {
+            "this is secret from now on, but was stored in the clear. The stack's history keeps that value, and Pulumi \
+             may print it once more as an old output, so change the secret"
+        };
+        keys.iter().for_each(|key| self.report.warn(Fault::at(&PropertyPath::root(key), reason)));
+        if is_switch { Vec::new() } else { keys }
     }
 
     /// A path in `ignoreChanges` that a manifest has renamed matches nothing, and so protects nothing.

@@ -10,8 +10,9 @@ use tokio::sync::watch;
 use tonic::{Request, Response, Status, codegen::tokio_stream};
 
 use super::{
+    assets,
     bridged::Bridged,
-    config, conversion,
+    config, conversion, earlier_sdk,
     engine::Engine,
     find::Wanted,
     invoke, list, lock,
@@ -122,6 +123,7 @@ impl Plugin {
 
     /// Starts no more applies, and has the provider cut short what it is doing.
     async fn stop(&self) {
+        assets::stop_waiting();
         let Ok(bridged) = self.bridged() else { return };
         bridged.cancelled.store(true, Ordering::SeqCst);
         // The engine cancels at every normal end too, where core would send no Stop.
@@ -287,6 +289,10 @@ impl ResourceProvider for Plugin {
     }
 
     async fn read(self: Arc<Self>, request: Request<wire::ReadRequest>) -> Reply<wire::ReadResponse> {
+        if let Ok(bridged) = self.bridged() {
+            let plugin = (self.name.as_str(), self.version.as_str());
+            earlier_sdk::prepare_import(&bridged, request.get_ref(), plugin);
+        }
         operate!(self, request, read, properties).await
     }
 

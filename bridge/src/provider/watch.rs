@@ -11,7 +11,8 @@ use super::{
     bridged::Bridged,
     ledger::{Live, Origin, Underway},
     lock,
-    operation::{MISSING_ID, Operation, resource_name},
+    operation::{MISSING_ID, Operation},
+    report::resource_name,
     settings::Settings,
 };
 use crate::{

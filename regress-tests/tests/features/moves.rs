@@ -210,7 +210,7 @@ fn a_provider_that_cannot_move_it_says_so_and_nothing_changes() {
 
 #[test]
 #[ignore = "slow"]
-fn the_go_bridges_state_gets_a_warning_whose_remedy_works() {
+fn the_go_bridges_state_is_moved_before_and_after_a_refresh() {
     let case = moving("cluster", FRAMEWORK, json!({}), |old, _| old["version"] = json!(0));
     let spec = case.spec_for("framework", 0).to_string().replace("framework_", "fixture_");
     let mut stack = Stack::on(Bridge::Go);
@@ -223,7 +223,7 @@ fn the_go_bridges_state_gets_a_warning_whose_remedy_works() {
     stack.up();
     stack.use_bridge(Bridge::StandIn);
     stack.program(new.clone());
-    assert_one_says(&stack.preview().messages("warning"), &["would be replaced", "pulumi refresh", "alias"]);
+    assert_one_says(&stack.preview().messages("info"), &["moved from `fixture_cluster`"]);
 
     stack.program(old);
     stack.refresh();

@@ -42,7 +42,8 @@ fn assert_files(stack: &Stack, expected: &[(&str, &str)]) {
         |entry: fs::DirEntry| (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap());
     let expected = expected.iter().map(|(name, content)| (name.to_string(), content.to_string()));
     assert_eq!(entries.map(read).collect::<BTreeMap<_, _>>(), expected.collect());
-    stack.deploy(&["preview", "--refresh"]).success().assert_no_changes();
+    stack.refresh().assert_no_changes();
+    stack.preview().assert_no_changes();
 }
 
 #[test]

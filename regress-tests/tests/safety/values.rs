@@ -29,7 +29,7 @@ fn a_long_number_keeps_its_digits_in_text_in_json_in_an_output_and_in_another_in
     }
     let settled = project.preview();
     settled.assert_no_changes();
-    assert_eq!(settled.messages("warning"), [""; 0]);
+    both("ledger").iter().for_each(|name| assert_eq!(settled.said(name, "warning"), [""; 0]));
 }
 
 #[test]

@@ -324,3 +324,61 @@ fn a_wait_for_an_asset_is_announced_while_it_lasts() {
         create.join().unwrap().unwrap();
     });
 }
+
+#[test]
+fn a_wait_for_an_asset_ends_when_the_run_is_cancelled() {
+    let plugin = Plugin::new(&spec());
+    std::thread::scope(|scope| {
+        let _lock = hold(&plugin, "hello");
+        let create = scope.spawn(|| plugin.resource(TOKEN, "blob").create(&json!({"source": asset("text", "hello")})));
+        regress_tests::eventually("it waits", || plugin.logs().contains("waiting for another"));
+        plugin.cancel().unwrap();
+        regress_tests::eventually("it gives up", || create.is_finished());
+        assert_one_says(&[&create.join().unwrap().unwrap_err().message], &["source", "cancelled while waiting"]);
+    });
+}
+
+#[test]
+fn an_ignored_change_fails_no_run_and_is_never_deployed_under_the_old_hash() {
+    let stack = Stack::new();
+    stack.put_published("local", "2.9.0");
+    stack.package_add(&["hashicorp/local", "--asset", "local_file.source"]).success();
+    let options = json!({"ignoreChanges": ["source"], "deleteBeforeReplace": true});
+    let program = |file: &str| copies(&stack, &json!({"page": {"fn::fileAsset": file}}), &options);
+    let deployed = || fs::read_to_string(stack.folder("project/out").join("page")).unwrap();
+    let first = stack.write("first.txt", "old");
+    program("first.txt");
+    stack.up();
+    stack.write("first.txt", "new");
+    stack.up().assert_no_changes();
+    fs::rename(&first, first.with_file_name("second.txt")).unwrap();
+    program("second.txt");
+    stack.up().assert_no_changes();
+    assert_eq!(deployed(), "old");
+
+    // For a replacement the engine takes the program's inputs.
+    let urn = stack.stored().resource("page")["urn"].as_str().unwrap().to_owned();
+    stack.pulumi(&["up", "--skip-preview", "--replace", &urn]).success();
+    assert_eq!((deployed().as_str(), &stack.stored().outputs("page")["source"]), ("new", &json!(path_of("new"))));
+}
+
+#[test]
+fn an_update_of_something_else_gets_no_file_for_an_asset_that_has_changed() {
+    let plugin = Plugin::new(&spec());
+    let blob = plugin.resource(TOKEN, "blob");
+    let mut file = asset("path", "page");
+    file["hash"] = json!(sha256(b"old"));
+    plugin.write("page", "old");
+    let object = blob.create(&json!({"source": file})).unwrap();
+    plugin.write("page", "new");
+    plugin.fixture().set_faults(json!([{"on": "update", "wait_for": "go"}]));
+    std::thread::scope(|scope| {
+        let update = scope.spawn(|| blob.update(&object, &json!({"source": file, "size": 1})));
+        regress_tests::eventually("the update begins", || !plugin.fixture().fired().is_empty());
+        let files = lent(&plugin);
+        plugin.fixture().release("go");
+        assert_eq!((files.len(), &update.join().unwrap().unwrap().outputs["size"]), (0, &json!(1)));
+    });
+    file["hash"] = json!(sha256(b"newer"));
+    assert!(blob.update(&object, &json!({"source": file})).unwrap_err().message.contains("has changed since"));
+}

@@ -61,6 +61,21 @@ pub(super) async fn lend(inputs: &Property, shape: &Shape, report: &mut Report) 
 #[derive(Default)]
 pub(super) struct Deployed(BTreeSet<String>);
 
+impl Deployed {
+    pub(super) fn of(old_inputs: &Property) -> Deployed {
+        let mut found = BTreeMap::new();
+        if old_inputs.any(&|input| Asset::of(input).is_some()) {
+            find(old_inputs, false, &mut PropertyPath::default(), &mut found);
+        }
+        Deployed(found.into_keys().collect())
+    }
+}
+
+/// Fails the requests under way that wait for another process to finish with an asset.
+pub(super) fn stop_waiting() {
+    turn::CANCELS.send_replace(());
+}
+
 /// [`lend`] for an object that exists. Under `ignoreChanges` the engine goes on sending a deployed asset, though its file
 /// has changed or gone. That is no fault, and the provider then has the path and no file, as in a refresh.
 pub(super) async fn lend_since(
