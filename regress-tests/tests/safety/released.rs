@@ -1,6 +1,7 @@
-//! A stack as the first release wrote it. Users have stored such state, so the sample never changes.
+//! A stack as the first release wrote it: the export and the cloud after its `up` of this project. Users have stored
+//! such state, so the sample never changes.
 
-use regress_tests::{State, exact};
+use regress_tests::State;
 use serde_json::{Value, json};
 
 use crate::support::{BOTH, Case, FRAMEWORK, Project, both, number};
@@ -41,14 +42,7 @@ fn project() -> Project {
 #[test]
 fn its_preview_changes_no_object() {
     let project = project();
-    if std::env::var_os("WRITE_SAMPLE").is_some() {
-        project.up();
-        let sample = json!({"state": project.export().0, "cloud": project.fixture().cloud()});
-        fs_err::write("tests/safety/samples/record-1.json", serde_json::to_string_pretty(&sample).unwrap() + "\n")
-            .unwrap();
-        return;
-    }
-    let sample = exact::parse(SAMPLE);
+    let sample: Value = serde_json::from_str(SAMPLE).unwrap();
     project.import(&State(sample["state"].clone()));
     for (name, attributes) in sample["cloud"].as_object().unwrap() {
         let (type_name, key) = name.split_once('.').unwrap();
