@@ -99,7 +99,10 @@ impl Catalog {
     /// plans no destroy, and later frameworks move state.
     pub(crate) async fn prime(&self, plugin: &Plugin) -> Result<()> {
         let can = self.head.server_capabilities.unwrap_or_default();
-        if can.plan_destroy && !can.move_resource_state { plugin.get_metadata().await } else { Ok(()) }
+        if can.plan_destroy && !can.move_resource_state {
+            plugin.get_metadata(wire::Empty {}).await?;
+        }
+        Ok(())
     }
 
     fn filed(file: File, index: &[u8]) -> Option<Catalog> {

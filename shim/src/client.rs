@@ -7,8 +7,6 @@ use causeway_proto::{
     tfplugin::{self as wire, attribute_path::step::Selector, diagnostic::Severity, *},
     tfplugin5, tfplugin6,
 };
-use tonic::{client::Grpc, codegen::http::uri::PathAndQuery};
-use tonic_prost::ProstCodec;
 
 use crate::{
     codec::{json, msgpack},
@@ -53,6 +51,7 @@ macro_rules! calls {
 
 calls! {
     "GetProviderSchema": get_provider_schema / get_schema (Empty) -> SchemaResponse;
+    "GetMetadata": get_metadata / get_metadata (Empty) -> Empty, unimplemented: Empty {};
     "ValidateProviderConfig": validate_provider_config / prepare_provider_config (ValidateProviderRequest) -> ValidateProviderResponse;
     "ConfigureProvider": configure_provider / configure (ConfigureRequest) -> Diagnostics;
     "ValidateResourceConfig": validate_resource_config / validate_resource_type_config (ValidateResourceRequest) -> Diagnostics;
@@ -74,27 +73,6 @@ calls! {
     "ValidateListResourceConfig": validate_list_resource_config / validate_list_resource_config (ValidateListRequest) -> Diagnostics;
     "ListResource": list_resource / list_resource (ListRequest) -> tonic::Streaming<ListEvent>;
     "StopProvider": stop_provider / stop (Empty) -> Empty;
-}
-
-impl Plugin {
-    /// Has the provider list its types, for what that does within it. The answer, or the lack of this call, is ignored.
-    pub(crate) async fn get_metadata(&self) -> Result<()> {
-        let method = PathAndQuery::from_static(match self.protocol {
-            Protocol::V5 => "/tfplugin5.Provider/GetMetadata",
-            Protocol::V6 => "/tfplugin6.Provider/GetMetadata",
-        });
-        let mut client = Grpc::new(self.channel.clone()).max_decoding_message_size(MAX_MESSAGE);
-        let reply = async {
-            client.ready().await.map_err(|error| tonic::Status::from_error(error.into()))?;
-            client.unary(tonic::Request::new(Empty {}), method, ProstCodec::<Empty, Empty>::default()).await
-        };
-        match reply.await {
-            Err(status) if status.code() != tonic::Code::Unimplemented => {
-                Err(self.explain("GetMetadata", status).await)
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 /// Moves a reply's warnings to `warnings`, and fails if it has errors.

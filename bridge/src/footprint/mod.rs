@@ -4,6 +4,7 @@
 //! evidence: the identity, the inputs that the ID is made of, the object's own name, and what it refers to.
 
 mod address;
+mod file;
 mod order;
 mod overlap;
 #[cfg(test)]
@@ -43,14 +44,15 @@ pub(crate) struct Footprint {
     type_name: String,
     id: Option<Id>,
     identity: Value,
+    arn: Option<Text>,
     /// By dotted Terraform path, the inputs that have a value.
     inputs: BTreeMap<String, Input>,
     /// The texts by which other objects would refer to this one.
     handles: Vec<Handle>,
-    /// Whether the object only joins others, as an attachment does. Its ID is then often made up, and means nothing.
+    /// Whether the object seems only to join others, as an attachment does. Its ID is then often made up.
     is_link: bool,
-    /// Whether the remote system adds nothing to its inputs.
-    is_bare: bool,
+    /// Whether it has any output but its ID that is no input, such as an ARN.
+    has_own_outputs: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -110,7 +112,7 @@ impl Footprint {
         let words = TypeWords::of(kind.type_name);
         let mut leaves = Vec::new();
         collect_leaves(value, kind.shape, "", &mut leaves);
-        let id = scalar(value.get("id")).filter(|id| !CONSTANT_IDS.contains(&id.as_str()));
+        let id = telling_id(value);
         let address = address::of(kind, value, identity, id.as_deref(), &leaves);
 
         let mut inputs = BTreeMap::new();
@@ -127,30 +129,32 @@ impl Footprint {
             };
             inputs.insert(leaf.path.clone(), input);
         }
+        inputs.extend(manifest_keys(value, kind.shape));
 
         let is_assigned = |field: &Field| !field.is_input() && field.name != "id" && !is_blank(value.get(&field.name));
-        let is_bare = !kind.shape.fields().iter().any(is_assigned);
+        let has_own_outputs = kind.shape.fields().iter().any(is_assigned);
         let has_reference = inputs.values().any(|input| input.is_reference);
         let mut footprint = Footprint {
             type_name: kind.type_name.to_owned(),
             id: id.as_deref().map(Id::of),
             identity: identity.clone(),
+            arn: scalar(value.get("arn")).map(|arn| Text::of(&arn)),
             inputs,
             handles: Vec::new(),
-            is_link: words.is_link() || (is_bare && has_reference),
-            is_bare,
+            is_link: words.is_link() || (!has_own_outputs && has_reference),
+            has_own_outputs,
         };
-        footprint.handles = footprint.find_handles(value);
+        footprint.handles = footprint.find_handles();
         footprint
     }
 
-    fn find_handles(&self, value: &Value) -> Vec<Handle> {
+    fn find_handles(&self) -> Vec<Handle> {
         // The ID of a bucket's policy is the bucket's name, and what has that name refers to the bucket.
         if self.is_made_of_inputs() && self.keys().all(|(_, key)| key.is_reference) {
             return Vec::new();
         }
         let id = self.id.map(|id| Handle { text: id.text, is_unique: self.has_assigned_id() });
-        let arn = scalar(value.get("arn")).map(|arn| Handle { text: Text::of(&arn), is_unique: true });
+        let arn = self.arn.map(|text| Handle { text, is_unique: true });
         let names = self.names().flat_map(|(_, name)| name.values.texts());
         names.map(|text| Handle { text, is_unique: false }).chain(id).chain(arn).collect()
     }
@@ -162,7 +166,21 @@ impl Footprint {
 
     /// Whether a second create with the same inputs is likely to give this very object again, and not another.
     pub(crate) fn follows_from_inputs(&self) -> bool {
-        self.is_made_of_inputs() || self.is_link || self.names().next().is_some() || (self.id.is_none() && self.is_bare)
+        self.is_made_of_inputs() || self.is_link || self.names().next().is_some() || self.is_singleton()
+    }
+
+    /// With nothing to find it by, there is one such object in an account.
+    fn is_singleton(&self) -> bool {
+        self.id.is_none() && !self.has_own_outputs
+    }
+
+    /// Whether the type's name says that the object holds nothing, so that making it again loses nothing.
+    pub(crate) fn holds_no_data(&self) -> bool {
+        self.words().is_link()
+    }
+
+    fn words(&self) -> TypeWords<'_> {
+        TypeWords::of(&self.type_name)
     }
 
     /// Whether the remote system chose the ID, so that no other object has it.
@@ -190,6 +208,13 @@ impl Footprint {
     }
 }
 
+impl Input {
+    /// Whether two links that differ here are two. A description or a mode does not make another.
+    fn tells_links_apart(&self) -> bool {
+        self.is_reference || self.is_telling || matches!(self.values, Values::Many(_))
+    }
+}
+
 impl Id {
     fn of(id: &str) -> Id {
         let digits = id.bytes().filter(u8::is_ascii_digit).count();
@@ -205,7 +230,7 @@ impl Id {
 impl Text {
     fn of(text: &str) -> Text {
         let mut hasher = DefaultHasher::new();
-        text.trim_start_matches("./").to_lowercase().hash(&mut hasher);
+        text.to_lowercase().hash(&mut hasher);
         Text(hasher.finish())
     }
 }
@@ -218,6 +243,7 @@ impl Values {
             Value::List(elements) | Value::Set(elements) if !elements.is_empty() => {
                 Some(Values::Many(elements.iter().map(text).collect()))
             }
+            Value::String(name) if leaf.path == "filename" => Some(Values::One(Text::of(&file::resolve(name)))),
             value => scalar(value).map(|text| Values::One(Text::of(&text))),
         }
     }
@@ -253,6 +279,21 @@ fn collect_leaves<'a>(object: &'a Value, shape: &'a Shape, prefix: &str, leaves:
     }
 }
 
+/// What a Kubernetes manifest goes by. A provider takes one whole, as an input with no fixed type.
+fn manifest_keys(object: &Value, shape: &Shape) -> Vec<(String, Input)> {
+    let mut keys = Vec::new();
+    for field in shape.fields().iter().filter(|field| field.usage.required && matches!(field.shape, Shape::Dynamic)) {
+        for path in ["kind", "metadata.name", "metadata.namespace"] {
+            let value = path.split('.').fold(object.get(&field.name), |value, name| value.get(name));
+            let Some(text) = scalar(value) else { continue };
+            let values = Values::One(Text::of(&text));
+            let input = Input { values, is_key: true, is_name: false, is_reference: false, is_telling: true };
+            keys.push((format!("{}.{path}", field.name), input));
+        }
+    }
+    keys
+}
+
 fn is_telling(leaf: &Leaf) -> bool {
     let is_document = matches!(leaf.value, Value::String(text) if text.trim_start().starts_with('{'));
     let is_number = matches!(leaf.value, Value::Number(_));
@@ -266,6 +307,11 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Number(number) => Some(number.to_string()),
         _ => None,
     }
+}
+
+/// An object's ID, unless every object of its type has that one.
+pub(crate) fn telling_id(object: &Value) -> Option<String> {
+    scalar(object.get("id")).filter(|id| !CONSTANT_IDS.contains(&id.as_str()))
 }
 
 /// Whether two identities name one object. `None` if either is missing or not yet known.

@@ -4,8 +4,9 @@
 //! or may collide, and a doubt costs only the gap that Terraform has too.
 
 use causeway_shim::{Object, Path, Step, Value};
+use ipnet::IpNet;
 
-use super::{Footprint, Input, Kind, Values, words::TypeWords};
+use super::{Footprint, Input, Kind, Values, scalar};
 
 /// A change that replaces an object, or that an option may turn into a replacement.
 pub(crate) struct Replacement<'a> {
@@ -40,7 +41,7 @@ impl Replacement<'_> {
             new: Footprint::of(kind, self.planned, &Value::Null),
             given: Footprint::of(kind, self.config, &Value::Null),
         };
-        sides.same_object().or_else(|| sides.exclusive(TypeWords::of(kind.type_name)))
+        sides.same_object().or_else(|| sides.exclusive())
     }
 }
 
@@ -55,6 +56,13 @@ struct Sides<'a> {
 impl Sides<'_> {
     fn same_object(&self) -> Option<Collision> {
         let stays = |(path, input): (&String, &Input)| !self.changes(path, input);
+        let stays_joined = || {
+            let mut telling = self.old.inputs.iter().filter(|(_, input)| input.tells_links_apart() && !input.is_name);
+            telling.all(stays)
+        };
+        if self.old.words().has_idle_name() && stays_joined() {
+            return Some(Collision::Link);
+        }
         if self.old.keys().any(|(path, _)| self.is_given(path)) {
             let keys = self.old.keys().map(|(path, _)| path.clone());
             return self.old.keys().all(stays).then(|| Collision::Keys(keys.collect()));
@@ -63,10 +71,11 @@ impl Sides<'_> {
             return self.old.names().all(stays).then(|| Collision::Name(name.clone()));
         }
         let is_generated = self.old.is_made_of_inputs();
-        (self.old.is_link && !is_generated && self.old.inputs.iter().all(stays)).then_some(Collision::Link)
+        (self.old.is_link && !is_generated && stays_joined()).then_some(Collision::Link)
     }
 
-    fn exclusive(&self, words: TypeWords) -> Option<Collision> {
+    fn exclusive(&self) -> Option<Collision> {
+        let words = self.old.words();
         let given = || self.old.inputs.iter().filter(|(path, _)| self.is_given(path));
         let has_moved = given().any(|(path, input)| input.is_reference && self.changes(path, input));
         // A gateway or a volume is attached to one thing at a time. What many share has a name or an ARN instead.
@@ -75,9 +84,20 @@ impl Sides<'_> {
         let is_taken = |(path, input): &(&String, &Input)| {
             // An address is free again in another network.
             let is_exclusive = words.is_exclusive(path) && (input.is_reference || !has_moved);
-            (is_exclusive || is_attached(path)) && !self.changes(path, input)
+            (is_exclusive || is_attached(path)) && (!self.changes(path, input) || self.ranges_overlap(path))
         };
         given().find(is_taken).map(|(path, _)| Collision::Exclusive(path.clone()))
+    }
+
+    /// Whether the input is a range of addresses, and the new one has some of the old one's.
+    fn ranges_overlap(&self, path: &str) -> bool {
+        let ranges = |object: &Value| -> Vec<IpNet> {
+            let value = object.get(path);
+            let texts = std::iter::once(value).chain(value.elements()).filter_map(scalar);
+            texts.filter_map(|text| text.parse().ok()).collect()
+        };
+        let (old, new) = (ranges(&self.replacement.prior.value), ranges(self.replacement.planned));
+        old.iter().any(|old| new.iter().any(|new| old.contains(new) || new.contains(old)))
     }
 
     fn is_given(&self, path: &str) -> bool {

@@ -80,6 +80,10 @@ const GATEWAY: &str = "aws_internet_gateway_attachment id=igw-01:vpc-01 internet
 const VPC: &str = "aws_vpc id=vpc-0a1b2c3d cidr_block=10.0.0.0/16 tenancy=default arn:=arn:vpc-0a1b2c3d";
 const SUBNET: &str = "aws_subnet id=subnet-0a1b2c vpc_id!=vpc-0a1b2c3d cidr_block=10.0.1.0/24 zone=a arn:=arn:1";
 const TASK: &str = "aws_ecs_task_definition id=web family!=web cpu=256 revision:=3 arn:=arn:aws:ecs:web:3";
+const MAPPING: &str = "aws_lambda_event_source_mapping id=7c1-9e2f4a function_name!=app starting_position=LATEST";
+const ASSIGNED: &str =
+    "azurerm_role_assignment id=/sub1/roles/7c1 name?=7c1 scope!=/sub1 principal_id!=ann-1 description=a";
+const DATABASE: &str = "aws_db_instance id=db-A1B2C3D4 identifier=main username=admin arn:=arn:1:db";
 const PET: &str = "random_pet id=web-happy-dog prefix=web separator=- length=2";
 const PASSWORD: &str = "random_password id=none length!=20 result:=abc";
 
@@ -102,6 +106,7 @@ fn the_old_object_goes_first_only_where_the_two_cannot_coexist() {
         (VPC, "", None),
         (FILE, "content=two", name("filename")),
         (FILE, "filename=./a.txt", name("filename")),
+        (FILE, "filename=out/../a.txt", name("filename")),
         (FILE, "filename=b.txt", None),
         (GRANT, "objects=[a,b]", keys(&["database", "objects", "role", "schema"])),
         (GRANT, "objects=[b]", None),
@@ -112,7 +117,15 @@ fn the_old_object_goes_first_only_where_the_two_cannot_coexist() {
         (GATEWAY, "vpc_id=vpc-02", exclusive("internet_gateway_id")),
         (VPC, "tenancy=dedicated", None),
         (SUBNET, "zone=b", exclusive("cidr_block")),
+        (SUBNET, "cidr_block=10.0.0.0/23", exclusive("cidr_block")),
+        (SUBNET, "cidr_block=10.0.2.0/24", None),
         (SUBNET, "vpc_id=unknown", None),
+        (MAPPING, "starting_position=TRIM_HORIZON", Some(Collision::Link)),
+        (MAPPING, "function_name=other", None),
+        (ASSIGNED, "description=new", Some(Collision::Link)),
+        (ASSIGNED, "principal_id=bob-1", None),
+        (DATABASE, "username=root", name("identifier")),
+        (DATABASE, "identifier=other", None),
         (TASK, "cpu=512", None),
         (PET, "length=3", None),
         (PASSWORD, "length=21", None),
@@ -149,6 +162,8 @@ fn an_object_of_the_same_type_overlaps_where_a_delete_could_reach_it() {
         (FILE, "filename=b.txt", Apart),
         (GRANT, "id=app_db_public_table_a_b objects=[a,b]", Overlaps),
         (GRANT, "id=app_db_public_table objects=null", Overlaps),
+        (GRANT, "id=app_db_public_column_a_x object_type=column", Overlaps),
+        (GRANT, "id=bob_db_public_table_a role=bob", Apart),
         (GRANT, "id=app_db_public_table_b objects=[b]", Apart),
         (ATTACHED, "id=ann-20260101000002", Overlaps),
         (ATTACHED, "id=bob-20260101000002 user=bob", Apart),
@@ -183,15 +198,55 @@ fn an_object_of_another_type_may_be_the_same_or_go_with_it() {
     for (deleted, other, expected) in [
         (FILE, "local_sensitive_file id=1 filename!=a.txt", Overlaps),
         (VPC, "aws_default_vpc id=vpc-0a1b2c3d", Overlaps),
+        ("kubernetes_namespace id=app name!=app", "kubernetes_namespace_v1 id=app name!=app", Overlaps),
+        (
+            "google_project_iam_binding id=p/viewer project!=p role!=viewer members!=[ann]",
+            "google_project_iam_member id=p/viewer/ann project!=p role!=viewer member!=ann",
+            Overlaps,
+        ),
+        (
+            "aws_iam_group_membership id=team name!=team group!=admins users!=[ann,bob]",
+            "aws_iam_user_group_membership id=terraform-2026 user!=ann groups!=[admins]",
+            Overlaps,
+        ),
+        (INLINE, "aws_iam_role_policy_attachment id=app-2026 role!=app policy_arn!=arn:1:read", Apart),
         (VPC, SUBNET, Depends),
         (ROLE, INLINE, Depends),
         (bucket, BUCKET_POLICY, Depends),
         // Its ID is the bucket's.
         (BUCKET_POLICY, "aws_s3_object id=logs/a bucket!=logs key!=a", Apart),
+        (VPC, "aws_other id=vpc-0a1b2c3d", Apart),
         (ROLE, "aws_sns_topic id=arn:1:app name=app display=app", Apart),
         (SUBNET, VPC, Apart),
     ] {
-        let relation = Sample::new(deleted).footprint().relation(&Sample::new(other).footprint(), true);
+        let relation = Sample::new(deleted).footprint().relation(&Sample::new(other).footprint(), false);
         assert_eq!(relation, expected, "{other} beside {deleted}");
     }
+}
+
+#[test]
+fn two_facets_of_one_parent_are_never_one_object() {
+    let footprint = |text: &str| Sample::new(text).footprint();
+    let access = footprint("aws_ecr_repository_policy id=app repository!=app policy!={}");
+    let lifecycle = footprint("aws_ecr_lifecycle_policy id=app repository!=app policy!={}");
+    assert!(!access.could_be(&lifecycle));
+    let topic = |facet| format!("aws_sns_topic_{facet} id=arn:1:news arn!=arn:1:news policy!={{}}");
+    assert!(!footprint(&topic("policy")).could_be(&footprint(&topic("data_protection_policy"))));
+    assert!(footprint(VPC).could_be(&footprint("aws_default_vpc id=vpc-0a1b2c3d")));
+}
+
+#[test]
+fn manifests_go_by_their_kind_and_name() {
+    let mut usage = Usage::default();
+    usage.required = true;
+    let (name, description) = ("manifest".to_owned(), String::new());
+    let shape = Shape::object(vec![Field { property: name.clone(), name, shape: Shape::Dynamic, usage, description }]);
+    let footprint = |kind: &str, name: &str| {
+        let value = parse(&format!(r#"{{"manifest": {{"kind": "{kind}", "metadata": {{"name": "{name}"}}}}}}"#));
+        Footprint::of(Kind { type_name: "kubernetes_manifest", shape: &shape, identity: None }, &value, &Value::Null)
+    };
+    let deleted = footprint("Service", "web");
+    assert_eq!(deleted.relation(&footprint("Service", "web"), false), Relation::Overlaps);
+    assert_eq!(deleted.relation(&footprint("Service", "api"), false), Relation::Apart);
+    assert_eq!(deleted.relation(&footprint("Deployment", "web"), false), Relation::Apart);
 }

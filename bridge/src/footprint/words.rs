@@ -3,7 +3,7 @@
 use super::Leaf;
 
 /// Inputs that name their own object in any type.
-const NAMES: [&str; 7] = ["name", "metadata.name", "filename", "identifier", "username", "slug", "creation_token"];
+const NAMES: [&str; 6] = ["name", "metadata.name", "filename", "identifier", "slug", "creation_token"];
 
 /// The last words of inputs that name an object or a place.
 const REFERENCES: [&str; 19] = [
@@ -48,13 +48,16 @@ const LINKS: [&str; 16] = [
     "tag",
 ];
 
-/// The name of a resource type, such as `aws_iam_role_policy`, without the provider's own.
-#[derive(Clone, Copy)]
+/// The name of a resource type, such as `aws_iam_role_policy`, without the provider's own or a version such as `_v1`.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct TypeWords<'a>(&'a str);
 
 impl<'a> TypeWords<'a> {
     pub(super) fn of(type_name: &'a str) -> Self {
-        TypeWords(type_name.split_once('_').map_or(type_name, |(_, rest)| rest))
+        let words = type_name.split_once('_').map_or(type_name, |(_, rest)| rest);
+        let versioned = words.rsplit_once("_v").filter(|(_, version)| version.starts_with(char::is_numeric));
+        let stem = versioned.filter(|(_, version)| !version.contains('_'));
+        TypeWords(stem.map_or(words, |(stem, _)| stem))
     }
 
     /// What an object of the type is: `policy`.
@@ -66,6 +69,11 @@ impl<'a> TypeWords<'a> {
         LINKS.contains(&self.noun())
     }
 
+    /// Whether two such objects collide if they join the same things, whatever their names.
+    pub(super) fn has_idle_name(self) -> bool {
+        self.0.ends_with("role_assignment")
+    }
+
     /// Whether an input is the object's own name, as `function_name` is of a function but not of its permission.
     pub(super) fn is_own_name(self, leaf: &Leaf) -> bool {
         let is_named_after_type = |suffix: &str| {
@@ -73,7 +81,10 @@ impl<'a> TypeWords<'a> {
             rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('_'))
         };
         let has_prefix_form = leaf.owner.by_name(&format!("{}_prefix", leaf.field.name)).is_some();
+        // A database server has a name of its own beside that of its first user.
+        let is_only_name = || NAMES.iter().all(|name| leaf.owner.by_name(name).is_none());
         NAMES.contains(&leaf.path.as_str())
+            || (leaf.path == "username" && is_only_name())
             || ["_name", "_identifier", "_id"].into_iter().any(is_named_after_type)
             || (has_prefix_form && leaf.field.usage.computed)
     }

@@ -152,7 +152,7 @@ impl Operation {
         if self.has_stale_id {
             self.report.warn(Fault::new(
                 "the object has a new `id`, and Pulumi takes none from an update. Run `pulumi up` again: it reads the \
-                 object first, and gives the new ID to all that uses this resource's",
+                 object first, and gives the new ID to this resource's dependents",
             ));
         } else if own_id.as_ref() == Some(&request.id) {
             // For its warning: the `id` may only now have become secret.

@@ -79,8 +79,19 @@ impl Operation {
     async fn destroy(&mut self, mut old: Object, timeout: f64) -> Result<()> {
         self.set_timeout(&mut old, "delete", timeout);
         let plan = self.ty.resource.plan_destroy(&old, &mut self.report.warnings).await?;
-        let (_, error) = self.apply(plan).await?;
-        error.map_or(Ok(()), Err)
+        let (_, Some(error)) = self.apply(plan).await? else { return Ok(()) };
+        // The engine updates what an object depends on first, so a grant may be revoked from a role by its old name.
+        let is_refused = matches!(error, Error::Provider(causeway_shim::Error::Diagnostics(_)));
+        if !is_refused || !matches!(self.read_object(&old).await, Ok(None)) {
+            return Err(error);
+        }
+        if !lock(&self.bridged.ledger).is_kept(&self.report.urn) {
+            let hint =
+                "the provider no longer finds this object. If it is gone, `pulumi refresh` takes it out of the state";
+            return Err(self.with_hint(error, hint));
+        }
+        self.report.inform("the old object no longer exists, so there is nothing to delete".to_owned());
+        Ok(())
     }
 
     /// Fails unless all the harm is undone. The old object then stays in the state, and its delete is tried again.
@@ -92,7 +103,7 @@ impl Operation {
             for name in repairs.restored {
                 self.report.warn(Fault::new(format!(
                     "deleting the old object also removed all or part of the object of '{name}', so that was applied \
-                     again from its inputs"
+                     again from its inputs. That restores no data"
                 )));
             }
         }

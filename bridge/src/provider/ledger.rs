@@ -156,6 +156,11 @@ impl Ledger {
         self.entries.get(urn).is_some_and(|entry| entry.is_gone)
     }
 
+    /// Whether the program still has this resource, so that a delete of it is half of a replacement.
+    pub(super) fn is_kept(&self, urn: &str) -> bool {
+        self.entries.get(urn).is_some_and(|entry| !matches!(entry.stage, Stage::Unseen))
+    }
+
     /// Whether a delete of this resource would come ahead of a create for it.
     pub(super) fn awaits_create(&self, urn: &str) -> bool {
         self.entries.get(urn).is_some_and(|entry| matches!(entry.stage, Stage::Checked | Stage::Probed))

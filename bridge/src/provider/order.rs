@@ -5,7 +5,7 @@ use causeway_shim::{Action, Object, Plan, Value};
 use super::{lock, numbers::locate, operation::Operation};
 use crate::{
     error::{Error, Result},
-    footprint::{CONSTANT_IDS, Collision, Replacement, identities_agree},
+    footprint::{Collision, Replacement, identities_agree, telling_id},
 };
 
 /// What providers' errors say of an object that is in the way. No protocol has a code for that.
@@ -27,7 +27,7 @@ impl Operation {
             Replacement { prior, config, planned: &plan.planned, replace_paths: &plan.replace_paths, renamed };
         let Some(collision) = collision.or_else(|| replacement.collision(self.ty.kind())) else { return Ok(false) };
         let note = format!(
-            "the old object is deleted first, because {}. The resource option `deleteBeforeReplace` overrides this",
+            "unless `deleteBeforeReplace` is false, the old object is deleted first, because {}",
             self.explain(&collision)
         );
         lock(&self.bridged.ledger).ordered_delete_first(&self.report.urn, note);
@@ -67,8 +67,6 @@ impl Operation {
 }
 
 fn is_same(old: &Object, planned: &Object) -> bool {
-    let id = old.value.get("id");
-    let is_constant = matches!(id, Value::String(id) if CONSTANT_IDS.contains(&&**id));
-    let has_same_id = !id.is_null() && !is_constant && id == planned.value.get("id");
+    let has_same_id = telling_id(&old.value).is_some_and(|id| Some(id) == telling_id(&planned.value));
     has_same_id || identities_agree(&old.identity, &planned.identity) == Some(true)
 }

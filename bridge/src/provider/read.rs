@@ -26,6 +26,7 @@ impl Operation {
         self.refuse_write_only(&properties)?;
         let Some(object) = self.find(&request.id, &properties).await? else { return Ok(wire::ReadResponse::default()) };
         self.learn(&object.value);
+        self.creation = Some(record::FOUND.to_owned());
         let outputs = self.state(&object, Status::Healthy, &inputs, &Property::Null);
         numbers::check(self.ty.resource.name(), &object.value, &self.ty.shape, &mut self.report)?;
         self.warn_of_secret_import(&request.id);

@@ -2,12 +2,17 @@
 //!
 //! The engine stores nothing from a delete, so the resource's state must fit the object afterwards as it did before.
 
+use std::time::Duration;
+
 use causeway_shim::{Action, Object, Plan};
 
-use super::{assets, watch::Suspect};
+use super::{
+    assets,
+    watch::{LAG, Suspect},
+};
 use crate::{
     error::{Error, Result},
-    footprint::{Footprint, Relation},
+    footprint::Relation,
 };
 
 impl Suspect {
@@ -37,15 +42,18 @@ impl Suspect {
 
     /// Never deletes what remains of the object: the user has not seen that in a preview.
     async fn create_again(&mut self, has_remains: bool) -> Result<()> {
-        let footprint = Footprint::of(self.operation.ty.kind(), &self.stored.value, &self.stored.identity);
+        let footprint = self.stored_footprint();
         let unstorable = || Error::new("a new object would have another ID, which a delete has no way to store");
         if !footprint.follows_from_inputs() || (has_remains && footprint.has_assigned_id()) {
             return Err(unstorable());
         }
         let plan = self.plan_from(None).await?;
         let made = self.apply(plan).await?;
-        if self.operation.read_object(&self.stored).await?.is_some() {
-            return Ok(());
+        for wait in [Duration::ZERO, LAG] {
+            tokio::time::sleep(wait).await;
+            if self.operation.read_object(&self.stored).await?.is_some() {
+                return Ok(());
+            }
         }
         if let Some(made) = made {
             let plan = self.operation.ty.resource.plan_destroy(&made, &mut Vec::new()).await?;

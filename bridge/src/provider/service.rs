@@ -160,7 +160,7 @@ fn note_new_settings(bridged: &Bridged, request: &wire::DiffRequest) {
     let shape = &bridged.config_shape;
     let [old, new] = [&request.old_inputs, &request.news]
         .map(|inputs| Settings::of_inputs(&config::settings(&Property::decode(inputs.clone()), shape), shape));
-    if old.differences(&new).iter().any(|role| *role != Role::Credential) {
+    if old.differences(&new).values().any(|role| *role != Role::Credential) {
         bridged.has_new_settings.store(true, Ordering::SeqCst);
     }
 }

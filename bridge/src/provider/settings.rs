@@ -1,6 +1,6 @@
 //! What it means for objects that two sets of a provider's settings differ.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use causeway_shim::Value;
 use serde::{Deserialize, Serialize};
@@ -24,15 +24,19 @@ pub(super) enum Role {
     Server,
 }
 
-const MANNER: [&str; 12] = [
+const MANNER: [&str; 16] = [
     "agent",
     "connections",
     "debug",
     "insecure",
     "labels",
+    "proxy",
     "retries",
     "retry",
     "skip",
+    "sslmode",
+    "sslrootcert",
+    "superuser",
     "tags",
     "timeout",
     "timeouts",
@@ -70,7 +74,11 @@ impl Settings {
     pub(super) fn of_config(config: &Value, shape: &Shape) -> Settings {
         Settings::of(shape, |field| {
             let value = config.get(&field.name);
-            if is_blank(value) { Property::Null } else { show(value, &field.shape) }
+            match value {
+                _ if is_blank(value) => Property::Null,
+                Value::String(text) => text.replace("localhost", "127.0.0.1").as_str().into(),
+                _ => show(value, &field.shape),
+            }
         })
     }
 
@@ -86,10 +94,11 @@ impl Settings {
         Settings(shape.fields().iter().filter_map(setting).collect())
     }
 
-    /// The roles of the settings in which the two differ.
-    pub(super) fn differences(&self, other: &Settings) -> BTreeSet<Role> {
+    /// The settings in which the two differ, by Terraform name.
+    pub(super) fn differences<'a>(&'a self, other: &'a Settings) -> BTreeMap<&'a str, Role> {
         let differs = |(name, _): &(&String, &Setting)| self.0.get(*name) != other.0.get(*name);
-        self.0.iter().chain(&other.0).filter(differs).map(|(_, setting)| setting.role).collect()
+        let differing = self.0.iter().chain(&other.0).filter(differs);
+        differing.map(|(name, setting)| (name.as_str(), setting.role)).collect()
     }
 
     /// One hash of all that can reach an object. It leaves credentials out, which may be new in every run.

@@ -13,7 +13,8 @@ use super::{
 use crate::{
     convert::{is_blank, members},
     error::{Error, Result},
-    footprint::{CONSTANT_IDS, Footprint, identities_agree},
+    footprint::{Footprint, identities_agree, telling_id},
+    record,
 };
 
 /// Outputs that no two objects share, and that never change while one is looked at.
@@ -22,38 +23,52 @@ const UNIQUE: [&str; 5] = ["arn", "self_link", "uid", "unique_id", "uuid"];
 impl Suspect {
     /// If `old` is this resource's object, rids it of what only the old resource wanted, and returns true.
     pub(super) async fn take_over(&mut self, deletion: &Deletion, old: &Snapshot) -> Result<bool> {
-        let Some(own) = self.before.clone().filter(|own| has_same_name(own, old)) else { return Ok(false) };
+        let own = self.before.clone().filter(|own| self.could_be_same && has_same_name(own, old));
+        let Some(own) = own else { return Ok(false) };
         self.operation.learn(&old.value);
-        let has_assigned_id = Footprint::of(self.operation.ty.kind(), &own.value, &own.identity).has_assigned_id();
+        let footprint = Footprint::of(self.operation.ty.kind(), &own.value, &own.identity);
+        let has_assigned_id = footprint.has_assigned_id();
         let is_proven = has_assigned_id || is_proven(&own, old);
 
         // Two accounts or servers may each have an object of this name.
-        let is_found = self.live.origin == Origin::Found;
-        let farthest = deletion.settings.differences(self.operation.bridged.settings()).pop_last();
-        match farthest {
+        let is_found = self.operation.creation.as_deref() == Some(record::FOUND);
+        // One that has replaced the old under other settings was not found with them.
+        let is_successor = self.live.origin == Origin::Created && self.live.urn == deletion.urn;
+        // A create may adopt what is there, so even what this run has made may hold old data.
+        let is_expendable = is_successor || (self.live.origin == Origin::Created && footprint.holds_no_data());
+        match self.distance(deletion, &own.value, &old.value) {
             None | Some(Role::Manner) => {}
             Some(Role::Credential | Role::Scope) if is_proven => {}
-            Some(Role::Credential) if self.live.origin != Origin::Created => return Err(undecided()),
-            Some(Role::Scope) if is_found => return Err(undecided()),
+            Some(Role::Credential) if !is_expendable => return Err(undecided()),
+            Some(Role::Scope | Role::Server) if is_found => return Err(undecided()),
             Some(_) => return Ok(false),
         }
 
         let is_same_type = deletion.type_name == self.operation.ty.resource.name();
         if self.live.inputs.is_none() || !is_same_type {
-            return Ok(is_proven || (is_same_type && self.inputs_agree(&own.value, &old.value)));
+            return Ok(is_proven || self.inputs_agree(&own.value, &old.value));
         }
         let Some(prior) = self.upgraded(old, &own).await else { return Ok(is_proven) };
         let plan = self.plan_from(Some(&prior)).await?;
         // Whatever tells one object from another cannot be changed in place.
         if plan.action == Action::Replace {
-            // What this run has only just made can be made again at no loss.
-            let can_be_remade = self.live.origin == Origin::Created && !has_assigned_id;
+            // What this run has only just made can be made again at no loss, and so can a permission.
+            let is_empty = self.live.origin == Origin::Created || (footprint.holds_no_data() && !is_proven);
+            let can_be_remade = is_empty && !has_assigned_id;
             return Ok(!can_be_remade && (is_proven || !differs_for_certain(&plan, &prior)));
         }
         if leaves_remains(&plan, &prior, &own) {
             self.apply(plan).await?;
         }
         Ok(true)
+    }
+
+    /// How far apart the two objects' providers may be. A setting that both objects override does not count.
+    fn distance(&self, deletion: &Deletion, own: &Value, old: &Value) -> Option<Role> {
+        let is_overridden = |name: &str| !is_blank(own.get(name)) && own.get(name) == old.get(name);
+        let differences = deletion.settings.differences(self.operation.bridged.settings());
+        let deciding = differences.into_iter().filter(|(name, role)| *role != Role::Scope || !is_overridden(name));
+        deciding.map(|(_, role)| role).max()
     }
 
     /// The old object under this process's release, unless that is the older of the two.
@@ -73,19 +88,28 @@ impl Suspect {
 
 /// Whether the two go by one identity or ID, and nothing that the remote system gave them tells them apart.
 fn has_same_name(own: &Object, old: &Snapshot) -> bool {
-    let ids = [&own.value, &old.value].map(|value| value.get("id"));
-    let is_constant = matches!(ids[0], Value::String(id) if CONSTANT_IDS.contains(&&**id));
-    let has_same_id = ids[0] == ids[1] && !is_constant;
-    identities_agree(&own.identity, &old.identity).unwrap_or(has_same_id)
-        && !UNIQUE.iter().chain(&["region"]).any(|name| conflict(own.value.get(name), old.value.get(name)))
+    let has_no_ids = own.value.get("id").is_null() && old.value.get("id").is_null();
+    let has_same_id = telling_id(&own.value).is_some_and(|id| Some(id) == telling_id(&old.value));
+    let differs = |name: &&str| conflict(output(&own.value, name), output(&old.value, name));
+    identities_agree(&own.identity, &old.identity).unwrap_or(has_same_id || has_no_ids)
+        && !UNIQUE.iter().chain(&["region"]).any(differs)
 }
 
 /// Whether two objects of one name show that they are in one place too.
 fn is_proven(own: &Object, old: &Snapshot) -> bool {
     // An identity may hold less than it takes, but one that has the account is meant to be unique.
     let has_account = !is_blank(own.identity.get("account_id")) && own.identity == old.identity;
-    let has_unique = |name: &&&str| !is_blank(own.value.get(name)) && own.value.get(name) == old.value.get(name);
-    has_account || UNIQUE.iter().filter(has_unique).any(|name| !is_partial_arn(own.value.get(name)))
+    let has_unique = |name: &&str| {
+        let unique = output(&own.value, name);
+        !is_blank(unique) && unique == output(&old.value, name) && !is_partial_arn(unique)
+    };
+    has_account || UNIQUE.iter().any(has_unique)
+}
+
+/// An attribute of the object or, as Kubernetes has it, of its `metadata`.
+fn output<'a>(object: &'a Value, name: &str) -> &'a Value {
+    let metadata = object.get("metadata").elements().first();
+    metadata.map(|metadata| metadata.get(name)).filter(|value| !value.is_null()).unwrap_or(object.get(name))
 }
 
 /// A provider that was told not to ask for the account leaves it out of the ARNs that it makes up.
@@ -119,7 +143,7 @@ fn leaves_remains(plan: &Plan, old: &Object, own: &Object) -> bool {
 fn undecided() -> Error {
     Error::new(
         "the two look alike, and their providers' settings differ in a way that may or may not lead to another \
-         account. If they are one object, take the old resource out of the state with `pulumi state delete`. If they \
+         account or server. If they are one object, take the old resource out of the state with `pulumi state delete`. If they \
          are two, delete it with `pulumi destroy --target`",
     )
 }

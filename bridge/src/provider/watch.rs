@@ -1,7 +1,7 @@
 //! One process's watch over its live resources, for the length of one delete: which of them the delete could harm,
 //! whether one has the very object, and what must be applied again afterwards.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use causeway_shim::{Object, RawState, Stored, Value, json};
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,9 @@ use crate::{
     property::Property,
     record,
 };
+
+/// How long a read of a permission may go on showing what was there before a change, as in IAM.
+pub(super) const LAG: Duration = Duration::from_secs(2);
 
 /// A delete that is about to be sent.
 #[derive(Serialize, Deserialize)]
@@ -77,6 +80,8 @@ pub(super) struct Watch {
 pub(super) struct Suspect {
     pub(super) live: Arc<Live>,
     pub(super) relation: Relation,
+    /// Whether its type allows it to have the very object that is deleted.
+    pub(super) could_be_same: bool,
     pub(super) stored: Object,
     /// What a read found before the delete.
     pub(super) before: Option<Object>,
@@ -117,7 +122,7 @@ impl Watch {
         related.sort_by(|(a, _), (b, _)| a.urn.cmp(&b.urn));
         let mut suspects = Vec::new();
         for (live, relation) in related {
-            match Suspect::observe(bridged, live, relation).await {
+            match Suspect::observe(bridged, live, relation, &old).await {
                 Ok(suspect) => suspects.push(suspect),
                 Err(reason) if relation == Relation::Overlaps => return Err(reason),
                 // That something unreadable refers to an object is too little to keep the object for.
@@ -153,24 +158,48 @@ impl Watch {
 
     pub(super) async fn repair(mut self) -> Repairs {
         let mut repairs = Repairs::default();
+        let mut doubtful = Vec::new();
         for suspect in &mut self.suspects {
-            let name = resource_name(&suspect.live.urn).to_owned();
-            match suspect.repair().await {
-                Ok(true) => repairs.restored.push(name),
-                Ok(false) => {}
-                Err(error) => repairs.failures.push(format!(
-                    "deleting this object may have removed all or part of the object of '{name}', which could not be \
-                     put right: {}\nRun `pulumi up --refresh` to make it again",
-                    suspect.explain(error)
-                )),
+            let is_unharmed = repairs.attempt(suspect).await;
+            if is_unharmed && suspect.relation == Relation::Overlaps && suspect.stored_footprint().holds_no_data() {
+                doubtful.push(suspect);
             }
+        }
+        if !doubtful.is_empty() {
+            tokio::time::sleep(LAG).await;
+        }
+        for suspect in doubtful {
+            repairs.attempt(suspect).await;
         }
         repairs
     }
 }
 
+impl Repairs {
+    /// Repairs one resource, and returns true if it needed nothing.
+    async fn attempt(&mut self, suspect: &mut Suspect) -> bool {
+        let name = resource_name(&suspect.live.urn).to_owned();
+        match suspect.repair().await {
+            Ok(false) => return true,
+            Ok(true) => self.restored.push(name),
+            Err(error) => self.failures.push(format!(
+                "deleting this object may have removed all or part of the object of '{name}', which could not be put \
+                 right: {}\nRun `pulumi up --refresh` to make it again",
+                suspect.explain(error)
+            )),
+        }
+        false
+    }
+}
+
 impl Suspect {
-    async fn observe(bridged: &Arc<Bridged>, live: Arc<Live>, relation: Relation) -> Result<Suspect, String> {
+    async fn observe(
+        bridged: &Arc<Bridged>,
+        live: Arc<Live>,
+        relation: Relation,
+        old: &Footprint,
+    ) -> Result<Suspect, String> {
+        let could_be_same = footprint(bridged, &live).is_some_and(|own| old.could_be(own));
         let turn = live.turn.clone().lock_owned().await;
         let mut operation =
             Operation::begin(bridged.clone(), &live.urn).map_err(|status| status.message().to_owned())?;
@@ -181,13 +210,19 @@ impl Suspect {
             Result::<_>::Ok((stored, before))
         };
         match observed.await {
-            Ok((stored, before)) => Ok(Suspect { live, relation, stored, before, operation, _turn: turn }),
+            Ok((stored, before)) => {
+                Ok(Suspect { live, relation, could_be_same, stored, before, operation, _turn: turn })
+            }
             Err(error) => Err(format!(
                 "this may also be the object of '{}', which cannot be read, so it is not deleted: {}",
                 resource_name(&live.urn),
                 operation.report.lines(error).join("; ")
             )),
         }
+    }
+
+    pub(super) fn stored_footprint(&self) -> Footprint {
+        Footprint::of(self.operation.ty.kind(), &self.stored.value, &self.stored.identity)
     }
 
     fn explain(&self, error: crate::error::Error) -> String {
@@ -198,7 +233,8 @@ impl Suspect {
 impl Deletion {
     /// Whether this deletes the very state that `live` has, and not an older one of the same resource.
     fn is_of(&self, live: &Live) -> bool {
-        self.creation.is_some() && record::creation(&Property::decode(live.outputs.clone())) == self.creation.as_deref()
+        let creation = self.creation.as_deref().filter(|creation| *creation != record::FOUND);
+        creation.is_some() && record::creation(&Property::decode(live.outputs.clone())) == creation
     }
 }
 

@@ -228,6 +228,9 @@ pub(crate) fn type_name(outputs: &Property) -> Option<&str> {
     outputs.get(RECORD).get("type").as_str()
 }
 
+/// Stands for the create of an object that an import or a `get` found.
+pub(crate) const FOUND: &str = "found";
+
 /// See [`Notes::creation`].
 pub(crate) fn creation(outputs: &Property) -> Option<&str> {
     outputs.get(RECORD).get("creation").as_str()

@@ -34,6 +34,7 @@ pub(super) const DIFFERENCES: &[(&str, Allowance)] = &[
     ("no-deferral", no_deferral),
     ("successor-identity", successor_identity),
     ("creates-first", creates_first),
+    ("guarded-delete", guarded_delete),
     ("upgrade-not-stored", upgrade_not_stored),
     ("no-program", no_program),
     ("refresh-plans", refresh_plans),
@@ -226,6 +227,15 @@ fn creates_first(sides: &mut Sides) {
         sides.tofu.clear();
         sides.pulumi.clear();
         sides.parted = true;
+    }
+}
+
+/// With no ID to tell them apart, both objects of a replacement are looked at before the old one is deleted.
+fn guarded_delete(sides: &mut Sides) {
+    let lacks_id = |request: &Value| request["rpc"] == UPGRADE && request["raw_state"].get("id").is_none();
+    if sides.phase == Phase::Deploy && sides.up_action == "replace" && sides.tofu.iter().any(lacks_id) {
+        let is_look = |request: &Value| [UPGRADE, "ReadResource"].iter().any(|rpc| request["rpc"] == *rpc);
+        sides.pulumi.retain(|request| !is_look(request) || sides.tofu.contains(request));
     }
 }
 

@@ -75,6 +75,22 @@ fn new_content_at_one_path_is_there_afterwards_in_either_order() {
 }
 
 #[test]
+fn another_spelling_of_a_path_is_the_same_file() {
+    let stack = stack("2.9.0");
+    std::os::unix::fs::symlink(stack.folder("project/out"), stack.folder("project").join("link")).unwrap();
+    let at = |path: &str| json!({"type": "local:File", "properties": {"filename": path, "content": "same"}});
+    up(&stack, json!({"a": at("out/a"), "b": at("out/b"), "c": at("out/c"), "d": at("out/d")}), &[]);
+    let respelt = json!({
+        "a": at("${pulumi.cwd}/out/a"),
+        "b": at("out/../out/b"),
+        "c": at("link/c"),
+        "renamed": at("out/./d"),
+    });
+    up(&stack, respelt, &[]);
+    assert_files(&stack, &[("a", "same"), ("b", "same"), ("c", "same"), ("d", "same")]);
+}
+
+#[test]
 fn a_replacement_that_the_engine_decides_alone_keeps_the_file() {
     let stack = stack("2.9.0");
     let program = json!({

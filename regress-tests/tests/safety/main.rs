@@ -8,6 +8,7 @@ mod deletes;
 mod files;
 mod messages;
 mod packages;
+mod postgres;
 mod released;
 mod values;
 
