@@ -5,7 +5,23 @@ use serde_json::{Value, json};
 use crate::{Output, Running, Sandbox, tools};
 
 /// The services that [`Moto::stack_config`] points at moto. The sandbox's proxy stops calls to any other.
-const SERVICES: [&str; 7] = ["dynamodb", "ec2", "iam", "s3", "s3control", "ssm", "sts"];
+const SERVICES: [&str; 15] = [
+    "cloudwatch",
+    "dynamodb",
+    "ec2",
+    "ecr",
+    "ecs",
+    "elbv2",
+    "events",
+    "iam",
+    "logs",
+    "s3",
+    "s3control",
+    "secretsmanager",
+    "sns",
+    "ssm",
+    "sts",
+];
 
 /// Serves on a free port, and writes that port to a file once it listens.
 const SERVE: &str = "
@@ -38,6 +54,32 @@ session = boto3.Session(aws_access_key_id='test', aws_secret_access_key='test', 
 print(json.dumps(getattr(session.client(service, endpoint_url=url), operation)(**json.loads(arguments)), default=str))
 ";
 
+/// Evaluates Python expressions and prints the list of their values.
+const ASK: &str = "
+import boto3, botocore, json, sys
+url, services, *questions = sys.argv[1:]
+session = boto3.Session(aws_access_key_id='test', aws_secret_access_key='test', region_name='us-east-1')
+
+def client(service, region=None):
+    return session.client(service, endpoint_url=url, region_name=region)
+
+def found(call, **arguments):
+    try:
+        return [call(**arguments)]
+    except botocore.exceptions.ClientError as error:
+        if any(word in error.response['Error']['Code'] for word in ['NoSuch', 'NotFound']):
+            return []
+        raise
+
+def tag(holder, key):
+    return next((tag['Value'] for tag in holder.get('Tags', []) if tag['Key'] == key), None)
+
+names = {'client': client, 'found': found, 'tag': tag, 'json': json}
+# A client is slow to make.
+names.update({service: client(service) for service in services.split() if service + '.' in ' '.join(questions)})
+print(json.dumps([eval(question, names) for question in questions], default=str))
+";
+
 /// A running moto server with an empty account. Dropping it stops the server.
 pub struct Moto {
     url: String,
@@ -64,9 +106,29 @@ impl Moto {
     /// Calls moto behind the provider's back, in boto3's words: `call("s3", "list_buckets", json!({}))`.
     #[track_caller]
     pub fn call(&self, service: &str, operation: &str, arguments: Value) -> Value {
+        self.run_client(CALL, &[service, operation, &arguments.to_string()])
+    }
+
+    /// The values of Python expressions, such as `s3.list_buckets()['Buckets']`, all from one process.
+    ///
+    /// Each service's name is its boto3 client. An expression may also use:
+    /// - `client(SERVICE, REGION)`, a client for another region;
+    /// - `found(CALL, ARGUMENTS...)`, a list of the call's reply, which is empty if there is no such object;
+    /// - `tag(OBJECT, KEY)`, the value of one of an object's `Tags`;
+    /// - the module `json`.
+    #[track_caller]
+    pub fn ask(&self, questions: &[&str]) -> Vec<Value> {
+        let services = SERVICES.join(" ");
+        let answers = self.run_client(ASK, &[&[services.as_str()], questions].concat());
+        serde_json::from_value(answers).unwrap()
+    }
+
+    #[track_caller]
+    fn run_client(&self, script: &str, args: &[&str]) -> Value {
         let mut python = self.sandbox.command(tools::moto_python());
         // Unlike Go, Python would send even loopback requests to the proxy.
-        python.env("NO_PROXY", "127.0.0.1").args(["-c", CALL, &self.url, service, operation, &arguments.to_string()]);
+        python.env("NO_PROXY", "127.0.0.1");
+        python.args(["-c", script, &self.url]).args(args);
         Output::of(&mut python).json()
     }
 

@@ -23,6 +23,7 @@ const PULUMI_VERSION: &str = "3.277.0";
 const OPENTOFU_VERSION: &str = "1.11.5";
 const TERRAFORM_VERSION: &str = "1.15.5";
 const MOTO_VERSION: &str = "5.2.7";
+const POSTGRESQL_VERSION: &str = "18.6";
 /// That of the SDK generators in `tools/hosts`, whose Python calls private parts of the library.
 const PULUMI_PYTHON_VERSION: &str = "3.246.0";
 const PULUMI_NODE_VERSION: &str = "3.276.0";
@@ -86,6 +87,14 @@ pub fn published(name: &str, version: &str) -> PathBuf {
     let is_provider = |file: &PathBuf| file.file_name().unwrap().to_string_lossy().starts_with(&package);
     let binary = ["plugins", "bin"].iter().flat_map(|folder| files_under(&prefix.join(folder))).find(is_provider);
     binary.unwrap_or_else(|| panic!("{} holds no provider binary", prefix.display()))
+}
+
+/// The folder in which PostgreSQL is installed, with the libraries that it needs.
+///
+/// Its server looks for `../lib` and `../share` from where it runs. An absolute path, which is the default, would be
+/// built into the binary and break when the folder is renamed or copied.
+pub(crate) fn postgresql() -> PathBuf {
+    conda_install("postgresql", POSTGRESQL_VERSION, &["--relocate-prefix=.."])
 }
 
 /// A Python interpreter that has moto.
@@ -218,11 +227,16 @@ fn go_build(name: &str, module: &str, package: &str, variable: Option<&str>) -> 
     folder.join(name)
 }
 
+/// A package whose programs need no other.
 fn conda_package(name: &str, version: &str) -> PathBuf {
+    conda_install(name, version, &["--no-deps"])
+}
+
+fn conda_install(name: &str, version: &str, flags: &[&str]) -> PathBuf {
     cached(&format!("{name}-{version}"), |prefix| {
         let source = "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html";
         let mut micromamba = Command::new(prerequisite("micromamba", source));
-        micromamba.args(["create", "--yes", "--quiet", "--no-deps", "--override-channels", "--channel=conda-forge"]);
+        micromamba.args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"]).args(flags);
         set_up(micromamba.arg("--prefix").arg(prefix).arg(format!("{name}=={version}")));
     })
 }
