@@ -2,6 +2,8 @@
 //!
 //! A [`plan`] says what the cloud should hold before and after. OpenTofu and Causeway are both held to it, so a cell
 //! that is right under both ends as it does under OpenTofu. `docs/testing.md` has the commands.
+//!
+//! [`settings`] and [`values`] hold single tests that need the same clouds.
 
 mod case;
 mod cloud;
@@ -11,15 +13,21 @@ mod project;
 mod report;
 mod resource;
 mod route;
+mod settings;
 mod under_pulumi;
 mod under_tofu;
+mod values;
 
+use std::thread;
 use std::time::Instant;
 
 use case::{CATALOG, Case};
 use plan::Plan;
 use report::Column;
 use route::{ROUTES, Route};
+
+/// A route spends half its time in the providers' waits.
+const ROUTES_AT_ONCE: usize = 3;
 
 /// One case of each kind.
 const SHORT_CASES: [&str; 10] = [
@@ -46,6 +54,18 @@ fn a_few_types_end_right_under_causeway() {
 #[ignore = "needs moto, PostgreSQL and a provider of over a gigabyte, and takes minutes"]
 fn a_few_types_end_right_under_opentofu() {
     assert_right(&CATALOG.select(&SHORT_CASES), &[Route::named("input")], under_tofu::run);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_grant_that_gains_a_table_keeps_the_one_it_had() {
+    assert_right(&CATALOG.select(&["pg_grant_grows"]), &[Route::named("input")], under_causeway);
+}
+
+#[test]
+#[ignore = "needs moto and a provider of over a gigabyte"]
+fn a_bucket_keeps_its_policy_when_the_resource_is_renamed() {
+    assert_right(&CATALOG.select(&["bucket_policy"]), &[Route::named("rename")], under_causeway);
 }
 
 #[test]
@@ -81,15 +101,22 @@ fn chosen_routes() -> Vec<Route> {
 /// Runs each route in a cloud of its own, prints all faults and the table, and only then fails.
 fn assert_right(cases: &[&'static Case], routes: &[Route], run: fn(&Plan) -> Column) {
     let plans = routes.iter().map(|route| Plan::new(*route, cases));
-    let mut columns = Vec::new();
-    for plan in plans.filter(|plan| !plan.cells.is_empty()) {
+    let plans: Vec<_> = plans.filter(|plan| !plan.cells.is_empty()).collect();
+    assert!(!plans.is_empty(), "none of these cases can take any of these routes");
+    let run_and_print = |plan: &Plan| {
         let start = Instant::now();
-        let column = run(&plan);
-        println!("## {}: {} cells in {} s", plan.route.name, plan.cells.len(), start.elapsed().as_secs());
-        print!("{}", column.describe_faults());
-        columns.push(column);
+        let column = run(plan);
+        let seconds = start.elapsed().as_secs();
+        print!("## {}: {} cells in {seconds} s\n{}", plan.route.name, plan.cells.len(), column.describe_faults());
+        column
+    };
+    let mut columns = Vec::new();
+    for batch in plans.chunks(ROUTES_AT_ONCE) {
+        thread::scope(|scope| {
+            let threads: Vec<_> = batch.iter().map(|plan| scope.spawn(|| run_and_print(plan))).collect();
+            columns.extend(threads.into_iter().map(|thread| thread.join().unwrap()));
+        });
     }
-    assert!(!columns.is_empty(), "none of these cases can take any of these routes");
     println!("{}", report::table(cases, &columns));
     assert!(columns.iter().all(Column::is_right), "the faults are listed above the table");
 }

@@ -4,9 +4,8 @@ supports:
   network: {type: aws_vpc, config: {cidr_block: $value}, values: [10.0.0.0/16, 10.0.0.0/17]}
   gateway: {type: aws_internet_gateway, config: {vpc_id: "${network.id}"}}
   routes: {type: aws_route_table, config: {vpc_id: "${network.id}"}}
-  table_a: {type: aws_route_table, config: {vpc_id: "${network.id}", tags: {letter: a}}}
-  table_b: {type: aws_route_table, config: {vpc_id: "${network.id}", tags: {letter: b}}}
-  routed_subnet: {type: aws_subnet, config: {vpc_id: "${network.id}", cidr_block: 10.0.9.0/24}}
+  subnet_a: {type: aws_subnet, config: {vpc_id: "${network.id}", cidr_block: 10.0.8.0/24, tags: {letter: a}}}
+  subnet_b: {type: aws_subnet, config: {vpc_id: "${network.id}", cidr_block: 10.0.9.0/24, tags: {letter: b}}}
   firewall: {type: aws_security_group, config: {name: firewall, vpc_id: "${network.id}"}}
   acl: {type: aws_network_acl, config: {vpc_id: "${network.id}"}}
   island_a: {type: aws_vpc, config: {cidr_block: $value, tags: {letter: a}}, values: [10.8.0.0/16, 10.8.0.0/17]}
@@ -105,12 +104,17 @@ cases:
         [r['DestinationCidrBlock'] for t in ec2.describe_route_tables()['RouteTables'] for r in t['Routes']
          if r.get('GatewayId', '').startswith('igw-')]
 
+  # The cloud assigns the ID, and gives the same one again to a second create.
   table_association:
     type: aws_route_table_association
-    config: {subnet_id: "${routed_subnet.id}", route_table_id: "${table_$value.id}"}
-    values: [a]
-    twins: collide
-    probe: {aws: "[tag(t, 'letter') for t in ec2.describe_route_tables()['RouteTables'] for a in t['Associations'] if a.get('SubnetId')]"}
+    config: {subnet_id: "${subnet_$value.id}", route_table_id: "${routes.id}"}
+    values: [a, b]
+    twins: merge
+    values_coexist: true
+    probe:
+      aws: >-
+        [tag(s, 'letter') for t in ec2.describe_route_tables()['RouteTables'] for a in t['Associations']
+         for s in ec2.describe_subnets()['Subnets'] if s['SubnetId'] == a.get('SubnetId')]
 
   # A gateway can be attached to one network only.
   gateway_attachment:

@@ -155,4 +155,7 @@ cases:
     config: {user: "${user_$value.name}"}
     values: [a, b]
     twins: coexist
-    probe: {aws: "[user for user in 'ab' for key in iam.list_access_keys(UserName=user)['AccessKeyMetadata']]"}
+    probe:
+      aws: >-
+        [key['UserName'] for user in iam.list_users()['Users']
+         for key in iam.list_access_keys(UserName=user['UserName'])['AccessKeyMetadata']]
