@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use fs_err as fs;
 use regress_tests::Stack;
 use serde_json::{Value, json};
 
@@ -22,6 +23,7 @@ impl Project {
         let mut stack = Stack::new();
         // The engine would otherwise write the whole state twice for each step.
         stack.set_env("PULUMI_SKIP_CHECKPOINTS", "true");
+        share_schema_cache(&stack);
         let project = Self { cloud: Cloud::new(&stack), stack, providers: Provider::of(&types), types };
         for provider in &project.providers {
             project.add_package(*provider, provider.version);
@@ -56,4 +58,11 @@ impl Project {
     fn settings(&self, provider: &str) -> Value {
         in_pulumi_names(&self.cloud.settings(provider))
     }
+}
+
+/// The aws provider's schema takes longer to fetch than most of these stacks take to deploy.
+fn share_schema_cache(stack: &Stack) {
+    let shared = concat!(env!("CARGO_TARGET_TMPDIR"), "/matrix-schemas");
+    fs::create_dir_all(shared).unwrap();
+    fs::os::unix::fs::symlink(shared, stack.folder("pulumi-home/causeway").join("schemas")).unwrap();
 }

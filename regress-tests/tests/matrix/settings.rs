@@ -5,17 +5,20 @@ use serde_json::{Value, json};
 
 use crate::project::Project;
 
-/// A project with one log group, deployed under these default tags.
-fn tagged_log_group(default_tags: Value) -> Project {
+/// A project with one log group, deployed under these default tags and with these of its own.
+fn tagged_log_group(default_tags: Value, own_tags: Value) -> Project {
     let project = Project::new(["aws_cloudwatch_log_group"]);
     project.configure(json!({"aws:defaultTags": [{"tags": default_tags}]}));
-    set_own_tags(&project, json!({"tier": "gold"}));
+    set_own_tags(&project, own_tags);
     project.stack.up();
     project
 }
 
 fn set_own_tags(project: &Project, tags: Value) {
-    let logs = json!({"type": "aws:CloudwatchLogGroup", "properties": {"name": "app", "tags": tags}});
+    let mut logs = json!({"type": "aws:CloudwatchLogGroup", "properties": {"name": "app"}});
+    if tags != json!({}) {
+        logs["properties"]["tags"] = tags;
+    }
     project.stack.program(json!({"resources": {"logs": logs}}));
 }
 
@@ -31,19 +34,20 @@ fn removals(deployment: &Deployment) -> Vec<&str> {
 #[test]
 #[ignore = "needs moto and a provider of over a gigabyte"]
 fn a_default_tag_leaves_the_objects_when_its_setting_is_removed() {
-    let project = tagged_log_group(json!({"owner": "platform"}));
-    assert_eq!(tags_in_the_cloud(&project), json!({"owner": "platform", "tier": "gold"}));
+    // With no tag left at all, the provider plans no change unless it has read the object first.
+    let project = tagged_log_group(json!({"owner": "platform"}), json!({}));
+    assert_eq!(tags_in_the_cloud(&project), json!({"owner": "platform"}));
 
     project.configure(json!({}));
-    project.stack.up().assert_changes(&[("logs", "update")]);
-    assert_eq!(tags_in_the_cloud(&project), json!({"tier": "gold"}));
+    let up = project.stack.up();
+    assert_eq!(tags_in_the_cloud(&project), json!({}), "{}", *up);
     project.stack.preview().assert_no_changes();
 }
 
 #[test]
 #[ignore = "needs moto and a provider of over a gigabyte"]
 fn a_changed_default_tag_shows_its_new_value_and_no_removal() {
-    let project = tagged_log_group(json!({"owner": "platform", "team": "core"}));
+    let project = tagged_log_group(json!({"owner": "platform", "team": "core"}), json!({"tier": "gold"}));
     project.configure(json!({"aws:defaultTags": [{"tags": {"owner": "security", "team": "core"}}]}));
     let preview = project.stack.preview();
     preview.assert_changes(&[("logs", "update")]);
@@ -58,7 +62,7 @@ fn a_changed_default_tag_shows_its_new_value_and_no_removal() {
 #[test]
 #[ignore = "needs moto and a provider of over a gigabyte"]
 fn an_edit_of_tags_is_not_put_down_to_the_provider() {
-    let project = tagged_log_group(json!({"owner": "platform"}));
+    let project = tagged_log_group(json!({"owner": "platform"}), json!({"tier": "gold"}));
     set_own_tags(&project, json!({"tier": "silver"}));
     let preview = project.stack.preview();
     assert!(preview.step("logs").diff.contains_key("tags.tier"), "{}", *preview);
@@ -72,7 +76,7 @@ fn equal_names_in_two_regions_are_two_objects() {
     // The ID of each is its name. A second create of the log group would fail, and one of the rule would not.
     let mut resources = json!({
         "logs": {"type": "aws:CloudwatchLogGroup", "properties": {"name": "app"}},
-        "rule": {"type": "aws:CloudwatchEventRule", "properties": {"name": "app", "scheduleExpression": "rate(1 hour)"}},
+        "rule": {"type": "aws:CloudwatchEventRule", "properties": {"name": "app", "scheduleExpression": "rate(1 day)"}},
     });
     let names_in = |region: &str| {
         let logs =

@@ -26,7 +26,8 @@ cases:
     config: {vpc_id: "${network.id}", cidr_block: 10.0.1.0/24, availability_zone: $value, tags: {note: $note}}
     values: [us-east-1a, us-east-1b]
     twins: collide
-    probe: {aws: "[s['AvailabilityZone'] for s in ec2.describe_subnets()['Subnets'] if s['CidrBlock'] == '10.0.1.0/24']"}
+    probe:
+      aws: "[s['AvailabilityZone'] for s in ec2.describe_subnets()['Subnets'] if s['CidrBlock'] == '10.0.1.0/24']"
 
   subnet_range:
     type: aws_subnet
@@ -49,7 +50,8 @@ cases:
     config: {name: web, description: $value, vpc_id: "${network.id}", tags: {note: $note}}
     values: [one, two]
     twins: collide
-    probe: {aws: "[g['Description'] for g in ec2.describe_security_groups()['SecurityGroups'] if g['GroupName'] == 'web']"}
+    probe:
+      aws: "[g['Description'] for g in ec2.describe_security_groups()['SecurityGroups'] if g['GroupName'] == 'web']"
 
   security_group_prefix:
     type: aws_security_group
@@ -63,7 +65,12 @@ cases:
   group_rule_grows:
     type: aws_security_group_rule
     config:
-      {security_group_id: "${firewall.id}", type: ingress, protocol: tcp, from_port: 22, to_port: 22, cidr_blocks: $value}
+      security_group_id: ${firewall.id}
+      type: ingress
+      protocol: tcp
+      from_port: 22
+      to_port: 22
+      cidr_blocks: $value
     values: [[10.1.0.0/16], [10.1.0.0/16, 10.2.0.0/16]]
     twins: collide
     probe:
@@ -81,7 +88,9 @@ cases:
     values: [10.3.0.0/16]
     twins: collide
     probe:
-      aws: "[r['CidrIpv4'] for r in ec2.describe_security_group_rules()['SecurityGroupRules'] if r.get('ToPort') == 443]"
+      aws: >-
+        [r['CidrIpv4'] for r in ec2.describe_security_group_rules()['SecurityGroupRules']
+         if r.get('ToPort') == 443]
 
   acl_rule:
     type: aws_network_acl_rule

@@ -27,7 +27,8 @@ cases:
     values: [a, b]
     twins: merge
     values_coexist: true
-    probe: {aws: "[b['Name'][0] for b in s3.list_buckets()['Buckets'] if found(s3.get_bucket_policy, Bucket=b['Name'])]"}
+    probe:
+      aws: "[b['Name'][0] for b in s3.list_buckets()['Buckets'] if found(s3.get_bucket_policy, Bucket=b['Name'])]"
 
   public_access_block:
     type: aws_s3_bucket_public_access_block
@@ -66,7 +67,8 @@ cases:
     values: [a, b]
     twins: merge
     values_coexist: true
-    probe: {aws: "[b['Name'][0] for b in s3.list_buckets()['Buckets'] if found(s3.get_bucket_website, Bucket=b['Name'])]"}
+    probe:
+      aws: "[b['Name'][0] for b in s3.list_buckets()['Buckets'] if found(s3.get_bucket_website, Bucket=b['Name'])]"
 
   object:
     type: aws_s3_object
@@ -76,4 +78,5 @@ cases:
     values_coexist: true
     probe:
       aws: >-
-        [o['Key'] for b in s3.list_buckets()['Buckets'] for o in s3.list_objects_v2(Bucket=b['Name']).get('Contents', [])]
+        [o['Key'] for b in s3.list_buckets()['Buckets']
+         for o in s3.list_objects_v2(Bucket=b['Name']).get('Contents', [])]

@@ -143,7 +143,9 @@ cases:
     twins: merge
     values_coexist: true
     probe:
-      aws: "[t['Id'] for r in events.list_rules()['Rules'] for t in events.list_targets_by_rule(Rule=r['Name'])['Targets']]"
+      aws: >-
+        [t['Id'] for r in events.list_rules()['Rules']
+         for t in events.list_targets_by_rule(Rule=r['Name'])['Targets']]
 
   topic:
     type: aws_sns_topic

@@ -44,7 +44,8 @@ cases:
   # The two grants have different IDs, and overlap in part.
   pg_grant_grows:
     type: postgresql_grant
-    config: {database: postgres, role: grower, schema: growing, object_type: table, objects: $value, privileges: [SELECT]}
+    config:
+      {database: postgres, role: grower, schema: growing, object_type: table, objects: $value, privileges: [SELECT]}
     values: [[a], [a, b]]
     twins: merge
     probe: {sql: "SELECT table_name FROM information_schema.table_privileges WHERE grantee = 'grower'"}
@@ -59,7 +60,8 @@ cases:
 
   pg_grant_moves:
     type: postgresql_grant
-    config: {database: postgres, role: mover, schema: moving, object_type: table, objects: [$value], privileges: [SELECT]}
+    config:
+      {database: postgres, role: mover, schema: moving, object_type: table, objects: [$value], privileges: [SELECT]}
     values: [a, b, c]
     twins: merge
     values_coexist: true
