@@ -114,7 +114,9 @@ fn assert_right(cases: &[&'static Case], routes: &[Route], run: fn(&Plan) -> Col
     for batch in plans.chunks(ROUTES_AT_ONCE) {
         thread::scope(|scope| {
             let threads: Vec<_> = batch.iter().map(|plan| scope.spawn(|| run_and_print(plan))).collect();
-            columns.extend(threads.into_iter().map(|thread| thread.join().unwrap()));
+            for (plan, thread) in batch.iter().zip(threads) {
+                columns.push(thread.join().unwrap_or_else(|_| Column::unfinished(plan.route)));
+            }
         });
     }
     println!("{}", report::table(cases, &columns));

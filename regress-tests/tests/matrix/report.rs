@@ -52,6 +52,11 @@ pub struct Column {
 }
 
 impl Column {
+    /// A route that panicked, and has printed why.
+    pub fn unfinished(route: Route) -> Self {
+        Self { route, verdicts: Vec::new(), faults: vec!["it did not finish".into()] }
+    }
+
     /// Each fault with its evidence, or nothing.
     pub fn describe_faults(&self) -> String {
         let mut text = String::new();
@@ -94,12 +99,14 @@ fn totals(columns: &[Column]) -> String {
     let types: BTreeSet<_> = verdicts.iter().map(|verdict| &verdict.case.type_name).collect();
     let count = |mark| verdicts.iter().filter(|verdict| verdict.mark() == mark).count();
     format!(
-        "{} types, {} routes, {} cells: {} replaced (ok), {} collided and left intact (c), {} wrong",
+        "{} types, {} routes, {} cells: {} replaced (ok), {} collided and left intact (c), {} wrong. {} routes have \
+         a fault of the whole run",
         types.len(),
         columns.len(),
         verdicts.len(),
         count("ok"),
         count("c"),
         count("WRONG"),
+        columns.iter().filter(|column| !column.faults.is_empty()).count(),
     )
 }

@@ -41,16 +41,15 @@ impl History {
 pub fn run(plan: &Plan) -> History {
     let run = Run { plan, project: Project::new(plan.types()) };
     run.write_program(Stage::Before, plan.breaker(false));
-    let set_up = run.up(&[]);
-    assert!(set_up.deployment.status.success(), "{}", *set_up.deployment);
+    let set_up = run.observe(run.up(&[]).success());
 
     let flags = run.prepare_change(&set_up.state);
     run.write_program(Stage::After, plan.breaker(true));
-    let change = run.up(&flags);
+    let change = run.observe(run.up(&flags));
 
     let retry = plan.breaker(false).map(|mended| {
         run.write_program(Stage::After, Some(mended));
-        run.up(&[])
+        run.observe(run.up(&[]))
     });
     let preview = run.project.stack.deploy(&["preview", "--refresh", PARALLEL]);
     History { set_up, change, retry, preview }
@@ -127,7 +126,8 @@ impl Run<'_> {
     fn options(&self, stage: Stage, subject: &Resource) -> Value {
         let mut options = match self.plan.route.cause {
             Cause::ReplaceOnChanges => json!({"replaceOnChanges": ["*"]}),
-            Cause::ReplaceWith => json!({"replaceWith": [reference(TRIGGER)]}),
+            // The YAML host does not order resources by `replaceWith` alone.
+            Cause::ReplaceWith => json!({"replaceWith": [reference(TRIGGER)], "dependsOn": [reference(TRIGGER)]}),
             _ => json!({}),
         };
         if self.has_new_provider(stage) {
@@ -140,10 +140,13 @@ impl Run<'_> {
         self.plan.route.twist == Twist::NewProvider && stage == Stage::After
     }
 
-    fn up(&self, flags: &[String]) -> Up {
+    fn up(&self, flags: &[String]) -> Deployment {
         let mut args = vec!["up", "--skip-preview", "--continue-on-error", PARALLEL];
         args.extend(flags.iter().map(String::as_str));
-        let deployment = self.project.stack.deploy(&args);
+        self.project.stack.deploy(&args)
+    }
+
+    fn observe(&self, deployment: Deployment) -> Up {
         Up { deployment, state: self.project.stack.stored(), objects: self.project.cloud.probe(&self.plan.cells) }
     }
 }
