@@ -20,6 +20,7 @@ use crate::{
     path::PropertyPath,
     property::{Property, encode, random_hex},
     record::{self, Status},
+    secrets::remember_bytes,
 };
 
 /// The state of a failed apply travels in a header. Encoded, this stays below the 16 MiB that the engine takes.
@@ -58,12 +59,14 @@ impl Operation {
         let status = if error.is_some() { Status::Tainted } else { Status::Healthy };
         let outputs = self.state(&object, status, &inputs, &Property::Null);
         let id = self.id(&object, &outputs).unwrap_or_else(|| MISSING_ID.to_owned());
+        let properties = outputs.to_struct();
+        let live = Live::new(&self.report.urn, &id, encode(&properties), Origin::Created);
         if let Some(error) = error {
+            // What a failed create returns may be the old object, which `--continue-on-error` goes on to delete.
+            lock(&self.bridged.ledger).settled(live);
             self.leave(id, object, status, &inputs);
             return Err(self.with_hint(error, &self.taint_hint()));
         }
-        let properties = outputs.to_struct();
-        let live = Live::new(&self.report.urn, &id, encode(&properties), Origin::Created);
         lock(&self.bridged.ledger).settled(live.managed(request.properties, &[]));
         if let Err(error) = self.check_numbers(&object.value) {
             self.leave(id, object, status, &inputs);
@@ -172,6 +175,7 @@ impl Operation {
         let applied = self.ty.resource.apply(plan, &mut self.report.warnings).await;
         if let Some(object) = &applied.object {
             self.learn(&object.value);
+            remember_bytes(&object.private);
         }
         let error = applied.error.map(|error| match error {
             causeway_shim::Error::Exited { .. } | causeway_shim::Error::Call { .. } => self
