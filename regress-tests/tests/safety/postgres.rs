@@ -34,7 +34,7 @@ fn resource(kind: &str, provider: &str, properties: Value) -> Value {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "needs PostgreSQL"]
 fn a_schema_that_passes_to_another_instance_on_its_server_keeps_its_rows() {
     let project = Project::new();
     project.server.query("create role admin superuser login");
@@ -55,7 +55,7 @@ fn a_schema_that_passes_to_another_instance_on_its_server_keeps_its_rows() {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "needs PostgreSQL"]
 fn a_grant_on_a_table_that_narrows_to_a_column_still_grants_that() {
     let project = Project::new();
     project.server.query("create table orders (a int, b int); create role reader");
@@ -74,7 +74,7 @@ fn a_grant_on_a_table_that_narrows_to_a_column_still_grants_that() {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "needs PostgreSQL"]
 fn a_role_with_a_grant_can_be_renamed() {
     let project = Project::new();
     let program = |name: &str| {
