@@ -11,7 +11,7 @@ use std::{
 use causeway_shim::{Path, Value, json, pair};
 
 use crate::{
-    convert::{could_be, is_blank, members, positions},
+    convert::{Blanks, as_seen, could_be, is_blank, members, positions},
     mapping::{Field, Shape},
     path::{PropertyPath, Segment, can_spell},
     property::Property,
@@ -39,7 +39,7 @@ enum Cause {
 pub(crate) struct Change {
     pub(crate) kind: Kind,
     pub(crate) replaces: bool,
-    /// Whether it lies within an output for which there is no input at all.
+    /// Whether the engine has no input to show it by, as within an output for which there is none at all.
     pub(crate) is_beyond_inputs: bool,
     cause: Cause,
     /// Each key that it sets or removes, with the new value, as a hash.
@@ -78,6 +78,9 @@ pub(crate) fn diff(sides: Sides, replace_paths: &[Path]) -> Diff {
     let mut walk = Walk { replacing: !replace_paths.is_empty(), ..Walk::default() };
     walk.fields(sides);
     walk.quieten_echoes();
+    if walk.replacing {
+        walk.add_suppressed(sides);
+    }
     // The legacy SDK lists `id` with whatever really forces the replacement.
     let is_id = |path: &&Path| path.to_string() == "id";
     for path in replace_paths.iter().filter(|path| replace_paths.len() == 1 || !is_id(path)) {
@@ -251,8 +254,11 @@ impl Walk {
             _ => Cause::User,
         };
         let is_secret = is_sensitive || [sides.old_outputs, new_inputs].iter().any(|side| side.is_secret());
+        // What only a read or an upgrade has brought up is on neither of the engine's sides.
+        let is_unseen = kind == Kind::Delete && sides.old_outputs.is_null() && old_inputs.is_null();
+        let is_beyond_inputs = self.is_beyond_inputs || is_unseen;
         let outcome = match planned.inner() {
-            _ if cause == Cause::User && !self.is_beyond_inputs => String::new(),
+            _ if cause == Cause::User && !is_beyond_inputs => String::new(),
             Value::Unknown => "is computed anew".to_owned(),
             _ if kind == Kind::Delete => "is removed".to_owned(),
             Value::Bool(_) | Value::Number(_) | Value::String(_) if !is_secret => {
@@ -263,7 +269,7 @@ impl Walk {
         };
         // A moved element's noise may fall on the path of a real change.
         if self.changes.get(&self.path).is_none_or(|known| cause < known.cause) {
-            let (is_beyond_inputs, edits) = (self.is_beyond_inputs, self.edits(sides));
+            let edits = self.edits(sides);
             self.changes
                 .insert(self.path.clone(), Change { kind, replaces: false, is_beyond_inputs, cause, edits, outcome });
         }
@@ -295,6 +301,22 @@ impl Walk {
                 change.cause = Cause::Noise;
             }
         }
+    }
+
+    /// Adds the edits that the provider would not make to the old object. The new one is made with them.
+    fn add_suppressed(&mut self, sides: Sides) {
+        let is_shown = |root: &PropertyPath| {
+            let mut within = self.changes.range(root.clone()..).take_while(|(path, _)| path.0.starts_with(&root.0));
+            within.any(|(_, change)| change.cause == Cause::User)
+        };
+        let is_edited = |field: &&Field| {
+            let seen = |inputs: &Property| as_seen(inputs.get(&field.property), &field.shape, Blanks::AreNull);
+            let (old, new) = (seen(sides.old_inputs), seen(sides.new_inputs));
+            old != new && !old.is_null() && !new.is_null() && !sides.old_outputs.get(&field.property).is_null()
+        };
+        let roots = sides.shape.fields().iter().filter(is_edited).map(|field| PropertyPath::root(&field.property));
+        let roots: Vec<_> = roots.filter(|root| !is_shown(root)).collect();
+        self.changes.extend(roots.into_iter().map(|root| (root, Change::update(false))));
     }
 
     /// Marks the changes at, within or around `path` as those that force a replacement.

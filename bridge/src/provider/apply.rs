@@ -97,6 +97,9 @@ impl Operation {
     }
 
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
+        // The diff's copy of the same state may be large, and can go.
+        let live = Live::new(&self.report.urn, &request.id, request.olds.clone(), Origin::Stored);
+        lock(&self.bridged.ledger).settled(live.managed(request.news.clone(), &request.ignore_changes));
         let old_inputs = self.report.receive(request.old_inputs);
         self.deployed = assets::Deployed::of(&old_inputs);
         // They may hold large strings, and are needed only for dynamic values.

@@ -43,8 +43,11 @@ fn ctrl_c_reaches_the_provider_and_what_it_returns_is_saved() {
 fn an_idle_provider_ends_with_the_plugin() {
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let plugin = Plugin::new(&spec("sdkv2"));
-        let folder = fs_err::read_dir(plugin.folder("tmp")).unwrap().next().expect("a folder for the socket").unwrap();
-        assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+        let entries = fs_err::read_dir(plugin.folder("tmp")).unwrap();
+        let mut modes =
+            Vec::from_iter(entries.map(|entry| entry.unwrap().metadata().unwrap().permissions().mode() & 0o777));
+        modes.sort();
+        assert_eq!(modes, [0o600, 0o700], "the file for the run's other plugins, and the folder for the socket");
         assert!(Fixture::process(plugin.fixture().calls().last().unwrap()).is_some());
 
         end(&plugin, signal);

@@ -141,13 +141,12 @@ cases:
     values_coexist: true
     probe: {aws: "[u['UserName'] for u in iam.get_group(GroupName='holder')['Users']]"}
 
-  # Its name exists only in the state.
+  # Its name exists only in the state. But it is the ID, and stays, so the old object may go first.
   group_members:
     type: aws_iam_group_membership
     config: {name: members, group: "${group_$value.name}", users: ["${holder_user.name}"]}
     values: [a, b, c]
     twins: merge
-    values_coexist: true
     probe: {aws: "[g['GroupName'] for g in iam.list_groups_for_user(UserName='holder')['Groups']]"}
 
   access_key:
