@@ -97,14 +97,16 @@ impl Operation {
     }
 
     pub(super) async fn update(&mut self, request: wire::UpdateRequest) -> Result<wire::UpdateResponse> {
-        // The diff's copy of the same state may be large, and can go.
-        let live = Live::new(&self.report.urn, &request.id, request.olds.clone(), Origin::Stored);
-        lock(&self.bridged.ledger).settled(live.managed(request.news.clone(), &request.ignore_changes));
+        let live = Live::new(&request.urn, &request.id, request.olds, Origin::Stored);
+        let live = live.managed(request.news, &request.ignore_changes);
+        // One copy of what may be large serves both the ledger and this request.
+        let (olds, news) = (live.outputs.clone(), live.inputs.clone().unwrap_or_default());
+        lock(&self.bridged.ledger).settled(live);
         let old_inputs = self.report.receive(request.old_inputs);
         self.deployed = assets::Deployed::of(&old_inputs);
         // They may hold large strings, and are needed only for dynamic values.
         self.old_inputs = Some(old_inputs).filter(|_| self.ty.shape.has_dynamic()).unwrap_or_default();
-        let (inputs, old_outputs) = (self.receive_checked(request.news.clone()), self.report.receive(request.olds));
+        let (inputs, old_outputs) = (self.receive_checked(news.clone()), self.report.receive(olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
         let is_id_chosen = request.id == MISSING_ID || self.is_chosen(&request.id, &old_outputs);
         self.has_stale_id = record::has_stale_id(&old_outputs);
@@ -163,7 +165,7 @@ impl Operation {
         }
         let properties = outputs.to_struct();
         let live = Live::new(&self.report.urn, &request.id, encode(&properties), Origin::Stored);
-        lock(&self.bridged.ledger).settled(live.managed(request.news, &request.ignore_changes));
+        lock(&self.bridged.ledger).settled(live.managed(news, &request.ignore_changes));
         Ok(wire::UpdateResponse { properties, refresh_before_update: self.has_stale_id })
     }
 

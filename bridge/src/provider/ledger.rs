@@ -256,9 +256,9 @@ impl Live {
     }
 }
 
-/// A small part of a request would keep alive a buffer that is many times its size.
+/// A part of a request would keep the whole of its buffer alive.
 fn kept(bytes: Bytes) -> Bytes {
-    if bytes.len() < 1 << 20 { Bytes::copy_from_slice(&bytes) } else { bytes }
+    Bytes::copy_from_slice(&bytes)
 }
 
 impl Work {

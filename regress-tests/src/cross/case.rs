@@ -1,6 +1,7 @@
 //! A case as data, and a batch of cases that share one stack. `docs/testing.md` describes the file format.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use fs_err as fs;
@@ -113,6 +114,10 @@ impl Case {
             }
             _ => {}
         }
+        // The fixture makes an ID of an object's values, and equal IDs would make two cases' objects look like one.
+        let prefix = resource["id_prefix"].as_str().unwrap_or("id-");
+        let case = BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.name) as u32;
+        resource["id_prefix"] = json!(format!("{prefix}{case:08x}"));
         spell_out(&mut resource);
         resource
     }

@@ -139,17 +139,23 @@ fn up_decides_again(sides: &mut Sides) {
         return;
     }
     let has_unknowns = |request: &Value| request["config"].to_string().contains("$unknown");
+    // See `store_only_updates`.
+    let may_only_store =
+        sides.action == "same" && sides.preview_action == "update" && sides.case.changes_schema(sides.step);
     match (sides.action.as_str(), sides.up_action.as_str()) {
         // OpenTofu too finds nothing to apply; the requests show whether it did.
         ("update", "same") => {}
         // Only Pulumi asks whether the known config still replaces the prior object.
         ("replace", "replace") => sides.pulumi.retain(|request| !is_update_plan(request) || has_unknowns(request)),
         // The legacy SDK sees no change in an optional and computed collection that is unknown.
-        ("same", "update" | "replace") if sides.preview_action != "same" => return,
+        ("same", "update" | "replace") if sides.preview_action != "same" && !may_only_store => return,
         ("replace", "update" | "same") | ("same", "update" | "replace") => {
             sides.tofu.retain(has_unknowns);
             sides.pulumi.retain(has_unknowns);
             sides.parted = true;
+            if may_only_store {
+                sides.preview_action = sides.action.clone();
+            }
         }
         _ => return,
     }

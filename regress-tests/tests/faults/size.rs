@@ -53,7 +53,7 @@ fn live_through(plugin: &Plugin, first: &Value, second: &Value) -> (Object, Vec<
     (refreshed, paths)
 }
 
-fn a_large_string_costs_at_most_ten_times_its_size(size: usize) {
+fn a_large_string_costs_at_most_twelve_times_its_size(size: usize) {
     let plugin = Plugin::new(&quiet_spec());
     server(&plugin, "a").check(&json!({"label": "a"})).unwrap();
     let idle = plugin.process().peak_memory();
@@ -62,18 +62,19 @@ fn a_large_string_costs_at_most_ten_times_its_size(size: usize) {
     assert!(object.outputs["payload"] == second["payload"]);
     let cost = plugin.process().peak_memory() - idle;
     eprintln!("{size} bytes cost {cost}");
-    assert!(cost <= 10 * size, "{size} bytes cost {cost}");
+    // Two of these are the inputs and outputs that are kept in case a delete harms the object.
+    assert!(cost <= 12 * size, "{size} bytes cost {cost}");
 }
 
 #[test]
 fn a_string_of_5_mb_works() {
-    a_large_string_costs_at_most_ten_times_its_size(5_000_000);
+    a_large_string_costs_at_most_twelve_times_its_size(5_000_000);
 }
 
 #[test]
 #[ignore = "takes gigabytes of memory in the fixture provider, and long"]
 fn a_string_of_50_mb_works() {
-    a_large_string_costs_at_most_ten_times_its_size(50_000_000);
+    a_large_string_costs_at_most_twelve_times_its_size(50_000_000);
 }
 
 fn one_changed_block_of_many_is_the_whole_diff(count: usize) {

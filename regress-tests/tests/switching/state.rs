@@ -213,7 +213,8 @@ fn the_go_bridges_state_reaches_an_upgrader_in_its_old_shape() {
         inputs
     });
     stack.fixture().take_calls();
-    stack.preview().assert_no_changes();
+    let stored_anew = stack.preview().messages("info").concat();
+    assert_eq!(stored_anew.matches("the object itself does not change").count(), sdks.len(), "{stored_anew}");
     for (sdk, mut theirs) in sdks.into_iter().zip(theirs) {
         if sdk != "sdkv2" {
             assert_eq!(theirs["nothing"].take(), json!({"type": "dynamic", "value": null}));
