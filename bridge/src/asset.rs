@@ -31,7 +31,11 @@ pub(crate) enum Content<'a> {
 
 impl<'a> Asset<'a> {
     pub(crate) fn of(property: &'a Property) -> Option<Asset<'a>> {
-        if let Property::Special(object) = property.revealed() { Asset::from_struct(object) } else { None }
+        if let Property::Special(object) = property.revealed() {
+            Asset::from_struct(object)
+        } else {
+            None
+        }
     }
 
     fn from_struct(object: &'a Struct) -> Option<Asset<'a>> {
@@ -44,7 +48,8 @@ impl<'a> Asset<'a> {
 
     /// The SHA-256 that the engine found, when it last read the content.
     pub(crate) fn hash(self) -> Option<&'a str> {
-        self.text("hash").filter(|hash| hash.len() == 64 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
+        self.text("hash")
+            .filter(|hash| hash.len() == 64 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
     }
 
     /// Where the provider finds it. Stacks store this, so it can never change.
@@ -59,7 +64,13 @@ impl<'a> Asset<'a> {
         let members = self.0.fields.get("assets").and_then(object);
         if let Some(members) = members.filter(|members| !members.fields.is_empty()) {
             let member = |value| object(value).and_then(Asset::from_struct);
-            return Content::Members(members.fields.iter().map(|(name, value)| (&**name, member(value))).collect());
+            return Content::Members(
+                members
+                    .fields
+                    .iter()
+                    .map(|(name, value)| (&**name, member(value)))
+                    .collect(),
+            );
         }
         // An empty archive is hashed as an empty tar file.
         let empty: &[u8] = if self.is_archive() { &[0; 1024] } else { &[] };
@@ -82,16 +93,32 @@ impl<'a> Asset<'a> {
 }
 
 fn object(value: &prost_types::Value) -> Option<&Struct> {
-    if let Some(Kind::StructValue(object)) = &value.kind { Some(object) } else { None }
+    if let Some(Kind::StructValue(object)) = &value.kind {
+        Some(object)
+    } else {
+        None
+    }
 }
 
 #[test]
 fn the_path_follows_from_the_hash_and_stays_in_its_folder() {
     let path = |fields: &[(&str, &str)]| {
-        Asset(&Struct { fields: fields.iter().map(|(key, text)| (key.to_string(), (*text).into())).collect() }).path()
+        Asset(&Struct {
+            fields: fields
+                .iter()
+                .map(|(key, text)| (key.to_string(), (*text).into()))
+                .collect(),
+        })
+        .path()
     };
     let hash = "ab".repeat(32);
-    assert_eq!(path(&[(SIGNATURE, ASSET), ("hash", &hash), ("text", "a")]), format!(".pulumi/assets/{hash}"));
-    assert_eq!(path(&[(SIGNATURE, ARCHIVE), ("hash", &hash)]), format!(".pulumi/assets/{hash}.zip"));
+    assert_eq!(
+        path(&[(SIGNATURE, ASSET), ("hash", &hash), ("text", "a")]),
+        format!(".pulumi/assets/{hash}")
+    );
+    assert_eq!(
+        path(&[(SIGNATURE, ARCHIVE), ("hash", &hash)]),
+        format!(".pulumi/assets/{hash}.zip")
+    );
     assert!(!path(&[(SIGNATURE, ASSET), ("hash", "../x")]).contains(".."));
 }

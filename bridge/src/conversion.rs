@@ -59,7 +59,10 @@ impl Conversion {
         Conversion {
             name: info.name().to_owned(),
             version: info.version().to_owned(),
-            provider: Schemas { schema: members(config), types: Types::default() },
+            provider: Schemas {
+                schema: members(config),
+                types: Types::default(),
+            },
             config: odd_names(shape, &rules(&info.manifest.config)),
             names: Types::default(),
         }
@@ -72,12 +75,20 @@ impl Conversion {
             fields.insert(field.name.clone(), generated);
         }
         insert(&mut self.provider.types.resources, name, &members(block));
-        insert(&mut self.names.resources, name, &json!({"tok": token, "fields": fields}));
+        insert(
+            &mut self.names.resources,
+            name,
+            &json!({"tok": token, "fields": fields}),
+        );
     }
 
     pub(crate) fn add_data_source(&mut self, name: &str, token: &str, block: &Block, shape: &Shape, rules: &[Rule]) {
         insert(&mut self.provider.types.data_sources, name, &members(block));
-        insert(&mut self.names.data_sources, name, &json!({"tok": token, "fields": odd_names(shape, rules)}));
+        insert(
+            &mut self.names.data_sources,
+            name,
+            &json!({"tok": token, "fields": odd_names(shape, rules)}),
+        );
     }
 }
 
@@ -95,7 +106,12 @@ fn member(member: &Member) -> Json {
             ("computed", usage.computed),
             ("sensitive", usage.sensitive),
         ];
-        keys.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| (flag.into(), true.into())));
+        keys.extend(
+            flags
+                .into_iter()
+                .filter(|(_, is_set)| *is_set)
+                .map(|(flag, _)| (flag.into(), true.into())),
+        );
         json["deprecated"] = usage.deprecated.then_some("Deprecated").into();
         json["minItems"] = limits.map(|block| block.min_items).filter(|least| *least > 0).into();
         json["maxItems"] = limits.and_then(|block| block.max_items).into();
@@ -139,7 +155,9 @@ fn plain(ty: &Type) -> Json {
 fn odd_names(object: &Shape, rules: &[Rule]) -> Map<String, Json> {
     let describe = |field: &Field| {
         let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_) | Shape::Tuple(_));
-        let many = is_array.then(|| plural(&field.name)).filter(|many| object.by_name(many).is_none());
+        let many = is_array
+            .then(|| plural(&field.name))
+            .filter(|many| object.by_name(many).is_none());
         let mut odd = within(&field.shape, &below(rules, &field.name));
         if let Some(flatten) = rule_for(rules, &field.name).and_then(|rule| rule.flatten) {
             odd["maxItemsOne"] = flatten.into();

@@ -51,7 +51,14 @@ pub(crate) struct Change {
 impl Change {
     pub(crate) fn update(replaces: bool) -> Change {
         let (edits, outcome) = (Vec::new(), String::new());
-        Change { kind: Kind::Update, replaces, is_beyond_inputs: false, cause: Cause::User, edits, outcome }
+        Change {
+            kind: Kind::Update,
+            replaces,
+            is_beyond_inputs: false,
+            cause: Cause::User,
+            edits,
+            outcome,
+        }
     }
 }
 
@@ -75,7 +82,10 @@ pub(crate) struct Sides<'a> {
 
 /// Describes a plan that changes something. There is always at least one change.
 pub(crate) fn diff(sides: Sides, replace_paths: &[Path]) -> Diff {
-    let mut walk = Walk { replacing: !replace_paths.is_empty(), ..Walk::default() };
+    let mut walk = Walk {
+        replacing: !replace_paths.is_empty(),
+        ..Walk::default()
+    };
     walk.fields(sides);
     walk.quieten_echoes();
     if walk.replacing {
@@ -83,20 +93,32 @@ pub(crate) fn diff(sides: Sides, replace_paths: &[Path]) -> Diff {
     }
     // The legacy SDK lists `id` with whatever really forces the replacement.
     let is_id = |path: &&Path| path.to_string() == "id";
-    for path in replace_paths.iter().filter(|path| replace_paths.len() == 1 || !is_id(path)) {
+    for path in replace_paths
+        .iter()
+        .filter(|path| replace_paths.len() == 1 || !is_id(path))
+    {
         walk.blame(sides.shape.property_path(path));
     }
     let mut changes = walk.changes;
     let best = changes.values().map(|change| change.cause).min();
     let is_news = |change: &Change| change.cause == Cause::Provider || change.replaces || Some(change.cause) == best;
     let is_unshown = |change: &Change| change.cause != Cause::User || change.is_beyond_inputs;
-    let unasked = changes.iter().filter(|(_, change)| is_unshown(change) && is_news(change));
-    let unasked = unasked.map(|(path, change)| format!("{path} {}", change.outcome)).collect();
+    let unasked = changes
+        .iter()
+        .filter(|(_, change)| is_unshown(change) && is_news(change));
+    let unasked = unasked
+        .map(|(path, change)| format!("{path} {}", change.outcome))
+        .collect();
     changes.retain(|_, change| change.replaces || Some(change.cause) == best);
     if changes.is_empty() {
         // Only a dynamic value's type or a set's order differs.
         let differs = |field: &&Field| sides.prior.get(&field.name) != sides.planned.get(&field.name);
-        let roots = sides.shape.fields().iter().filter(differs).map(|field| PropertyPath::root(&field.property));
+        let roots = sides
+            .shape
+            .fields()
+            .iter()
+            .filter(differs)
+            .map(|field| PropertyPath::root(&field.property));
         changes.extend(roots.map(|root| (root, Change::update(false))));
     }
     Diff { changes, unasked }
@@ -126,7 +148,9 @@ impl Walk {
 
     /// Whether two values that differ are compared part by part.
     fn descends(sides: Sides) -> bool {
-        let Sides { shape, prior, planned, .. } = sides;
+        let Sides {
+            shape, prior, planned, ..
+        } = sides;
         let is_secret = sides.old_outputs.is_secret() || sides.new_inputs.is_secret();
         let spelt = || members(prior).chain(members(planned)).all(|(key, _)| can_spell(key));
         match (prior.inner(), planned.inner()) {
@@ -143,7 +167,9 @@ impl Walk {
     }
 
     fn members(&mut self, sides: Sides) {
-        let Sides { shape, prior, planned, .. } = sides;
+        let Sides {
+            shape, prior, planned, ..
+        } = sides;
         match (shape, prior.inner(), prior.elements(), planned.elements()) {
             (Shape::Object(_), Value::Object(_), ..) => self.fields(sides),
             (_, Value::Object(_), ..) => {
@@ -152,7 +178,12 @@ impl Walk {
                     self.under(key.into(), |walk| walk.value(sides.member(key, key, shape.element(0))));
                 }
             }
-            (Shape::One(shape), _, [prior], [planned]) => self.value(Sides { shape, prior, planned, ..sides }),
+            (Shape::One(shape), _, [prior], [planned]) => self.value(Sides {
+                shape,
+                prior,
+                planned,
+                ..sides
+            }),
             (Shape::Set(_), ..) => self.set(sides),
             _ => self.list(sides),
         }
@@ -205,7 +236,9 @@ impl Walk {
             let mut partners = partners.into_iter();
             added.retain(|planned| {
                 let prior = partners.next().flatten().and_then(|partner| left[partner].take());
-                prior.inspect(|prior| self.element(sides, Some(*prior), Some(*planned))).is_none()
+                prior
+                    .inspect(|prior| self.element(sides, Some(*prior), Some(*planned)))
+                    .is_none()
             });
             removed = left.into_iter().flatten().collect();
         }
@@ -235,7 +268,13 @@ impl Walk {
     }
 
     fn record(&mut self, sides: Sides, is_sensitive: bool) {
-        let Sides { prior, planned, old_inputs, new_inputs, .. } = sides;
+        let Sides {
+            prior,
+            planned,
+            old_inputs,
+            new_inputs,
+            ..
+        } = sides;
         if prior == planned {
             return;
         }
@@ -270,18 +309,34 @@ impl Walk {
         // A moved element's noise may fall on the path of a real change.
         if self.changes.get(&self.path).is_none_or(|known| cause < known.cause) {
             let edits = self.edits(sides);
-            self.changes
-                .insert(self.path.clone(), Change { kind, replaces: false, is_beyond_inputs, cause, edits, outcome });
+            self.changes.insert(
+                self.path.clone(),
+                Change {
+                    kind,
+                    replaces: false,
+                    is_beyond_inputs,
+                    cause,
+                    edits,
+                    outcome,
+                },
+            );
         }
     }
 
     /// See [`Change::edits`].
-    fn edits(&self, Sides { shape, prior, planned, .. }: Sides) -> Vec<u64> {
+    fn edits(
+        &self,
+        Sides {
+            shape, prior, planned, ..
+        }: Sides,
+    ) -> Vec<u64> {
         let edit = |key: &str, value: &Value| BuildHasherDefault::<DefaultHasher>::default().hash_one((key, value));
         match (shape, &self.path.0[..]) {
             (Shape::Map(_), _) => {
                 let keys = members(prior).chain(members(planned)).map(|(key, _)| key);
-                keys.filter(|key| prior.get(key) != planned.get(key)).map(|key| edit(key, planned.get(key))).collect()
+                keys.filter(|key| prior.get(key) != planned.get(key))
+                    .map(|key| edit(key, planned.get(key)))
+                    .collect()
             }
             (_, [_, .., Segment::Key(key)]) => vec![edit(key, planned)],
             _ => Vec::new(),
@@ -306,7 +361,10 @@ impl Walk {
     /// Adds the edits that the provider would not make to the old object. The new one is made with them.
     fn add_suppressed(&mut self, sides: Sides) {
         let is_shown = |root: &PropertyPath| {
-            let mut within = self.changes.range(root.clone()..).take_while(|(path, _)| path.0.starts_with(&root.0));
+            let mut within = self
+                .changes
+                .range(root.clone()..)
+                .take_while(|(path, _)| path.0.starts_with(&root.0));
             within.any(|(_, change)| change.cause == Cause::User)
         };
         let is_edited = |field: &&Field| {
@@ -314,15 +372,24 @@ impl Walk {
             let (old, new) = (seen(sides.old_inputs), seen(sides.new_inputs));
             old != new && !old.is_null() && !new.is_null() && !sides.old_outputs.get(&field.property).is_null()
         };
-        let roots = sides.shape.fields().iter().filter(is_edited).map(|field| PropertyPath::root(&field.property));
+        let roots = sides
+            .shape
+            .fields()
+            .iter()
+            .filter(is_edited)
+            .map(|field| PropertyPath::root(&field.property));
         let roots: Vec<_> = roots.filter(|root| !is_shown(root)).collect();
-        self.changes.extend(roots.into_iter().map(|root| (root, Change::update(false))));
+        self.changes
+            .extend(roots.into_iter().map(|root| (root, Change::update(false))));
     }
 
     /// Marks the changes at, within or around `path` as those that force a replacement.
     fn blame(&mut self, mut path: PropertyPath) {
         while let Some(root) = path.0.first().cloned() {
-            let within = self.changes.range_mut(path.clone()..).take_while(|(other, _)| other.0.starts_with(&path.0));
+            let within = self
+                .changes
+                .range_mut(path.clone()..)
+                .take_while(|(other, _)| other.0.starts_with(&path.0));
             let within: Vec<_> = within.map(|(_, change)| change).collect();
             if let Some(best) = within.iter().map(|change| change.cause).min() {
                 return within
@@ -369,7 +436,11 @@ fn is_unknown(property: &Property) -> bool {
 /// Each element with its index. Those that no array shows come after the rest.
 fn indexed(elements: &[Value], positions: Vec<Option<usize>>) -> Vec<(usize, &Value)> {
     let mut spare = positions.iter().flatten().max().map_or(0, |last| last + 1)..;
-    positions.into_iter().map(|position| position.or_else(|| spare.next()).unwrap_or_default()).zip(elements).collect()
+    positions
+        .into_iter()
+        .map(|position| position.or_else(|| spare.next()).unwrap_or_default())
+        .zip(elements)
+        .collect()
 }
 
 /// A value with null in place of all that the legacy SDK confuses with it.

@@ -15,11 +15,17 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub(crate) fn new(reason: impl Into<String>) -> Fault {
-        Fault { path: PropertyPath::default(), reason: reason.into() }
+        Fault {
+            path: PropertyPath::default(),
+            reason: reason.into(),
+        }
     }
 
     pub(crate) fn at(path: &PropertyPath, reason: impl Into<String>) -> Fault {
-        Fault { path: path.clone(), reason: reason.into() }
+        Fault {
+            path: path.clone(),
+            reason: reason.into(),
+        }
     }
 
     /// The same fault, seen from the property that holds this one at `segment`.
@@ -71,11 +77,19 @@ impl From<Vec<causeway_shim::ValueError>> for Error {
 
 /// `; did you mean ...?` with the name nearest to `wrong`, or nothing if none is near.
 pub(crate) fn suggestion<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(wrong, names).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+    nearest(wrong, names)
+        .map(|name| format!("; did you mean `{name}`?"))
+        .unwrap_or_default()
 }
 
 pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |name: &str| name.chars().filter(|c| *c != '_').take(100).collect::<String>().to_lowercase();
+    let plain = |name: &str| {
+        name.chars()
+            .filter(|c| *c != '_')
+            .take(100)
+            .collect::<String>()
+            .to_lowercase()
+    };
     let wrong = plain(wrong);
     let likeness = |name: &str| {
         let name = plain(name);
@@ -87,6 +101,9 @@ pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>)
             edits
         }
     };
-    let near = names.into_iter().map(|name| (likeness(name), name)).filter(|(likeness, _)| *likeness >= 0.5);
+    let near = names
+        .into_iter()
+        .map(|name| (likeness(name), name))
+        .filter(|(likeness, _)| *likeness >= 0.5);
     near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }

@@ -15,7 +15,11 @@ use crate::{
 /// Reads a property path. Unless the engine has no spelling for a key, what we print of it must read the same.
 pub fn property_path(text: &str) {
     let Ok(path) = text.parse::<PropertyPath>() else { return };
-    if path.0.iter().all(|segment| !matches!(segment, Segment::Key(key) if !can_spell(key))) {
+    if path
+        .0
+        .iter()
+        .all(|segment| !matches!(segment, Segment::Key(key) if !can_spell(key)))
+    {
         assert_eq!(path.to_string().parse(), Ok(path));
     }
 }
@@ -23,17 +27,28 @@ pub fn property_path(text: &str) {
 /// Loads outputs, with a record made of `prior` and `kept` unless `prior` is empty. What loads must survive being
 /// written again.
 pub fn record(outputs: &str, prior: &str, kept: &str) {
-    let Ok(outputs @ serde_json::Value::Object(_)) = serde_json::from_str(outputs) else { return };
+    let Ok(outputs @ serde_json::Value::Object(_)) = serde_json::from_str(outputs) else {
+        return;
+    };
     let mut outputs = Property::from(outputs);
-    let current = Current { type_name: "t", version: 0, shape: &Shape::object(Vec::new()), priors: None };
+    let current = Current {
+        type_name: "t",
+        version: 0,
+        shape: &Shape::object(Vec::new()),
+        priors: None,
+    };
     if !prior.is_empty() {
         let mut record = Property::from_iter([("version", Property::Number(1.0)), ("type", "t".into())]);
         record.set("prior", prior.into());
         record.set("kept", if kept.is_empty() { Property::Null } else { kept.into() });
         outputs.set(RECORD, record);
     }
-    let Ok(loaded) = record::load(&outputs, None, current) else { return };
-    let RawState::Json(value) = &loaded.stored.state else { return };
+    let Ok(loaded) = record::load(&outputs, None, current) else {
+        return;
+    };
+    let RawState::Json(value) = &loaded.stored.state else {
+        return;
+    };
     let text = |stored: &Stored| match &stored.state {
         RawState::Json(value) => json::encode(value).and_then(|text| json::parse(&text)),
         RawState::Flatmap(_) => unreachable!(),

@@ -17,7 +17,10 @@ const MAX_PARAMETER: usize = 128 << 10;
 
 /// What follows the plugin's name in `pulumi package add`.
 #[derive(Parser)]
-#[command(name = "causeway", override_usage = "pulumi package add causeway@VERSION SOURCE [CONSTRAINT] [-- FLAGS]")]
+#[command(
+    name = "causeway",
+    override_usage = "pulumi package add causeway@VERSION SOURCE [CONSTRAINT] [-- FLAGS]"
+)]
 #[command(
     args_override_self = true,
     after_help = "Examples:
@@ -137,7 +140,11 @@ impl ProviderInfo {
     pub fn new(manifest: Manifest) -> Result<ProviderInfo, manifest::Error> {
         manifest.refuse(manifest.flaws())?;
         let missing = || manifest.error(&["provider"], "give `source` and `version`, or `binary`");
-        let source = match (&manifest.provider.binary, &manifest.provider.source, &manifest.provider.version) {
+        let source = match (
+            &manifest.provider.binary,
+            &manifest.provider.source,
+            &manifest.provider.version,
+        ) {
             (Some(path), ..) => Source::Local { path: path.clone() },
             (_, Some(source), Some(version)) => Source::Remote {
                 url: source.parse::<Address>().map_err(|_| missing())?.to_string(),
@@ -145,7 +152,10 @@ impl ProviderInfo {
             },
             _ => return Err(missing()),
         };
-        let info = ProviderInfo { is_plugin: true, ..ProviderInfo::of(source, Options::default(), manifest) };
+        let info = ProviderInfo {
+            is_plugin: true,
+            ..ProviderInfo::of(source, Options::default(), manifest)
+        };
         // Pulumi takes no other folder for a plugin's.
         match is_package_name(info.name()) && info.name().len() > 1 && !info.name().ends_with(['-', '_']) {
             true => Ok(info),
@@ -168,7 +178,13 @@ impl ProviderInfo {
         options.provider_name = options.provider_name.or_else(|| manifest.name.clone());
         options.refresh_first |= manifest.refresh_first;
         options.share_types |= manifest.share_types;
-        ProviderInfo { source, options, hashes: manifest.provider.hashes.clone(), manifest, is_plugin: false }
+        ProviderInfo {
+            source,
+            options,
+            hashes: manifest.provider.hashes.clone(),
+            manifest,
+            is_plugin: false,
+        }
     }
 
     /// Reads the user's arguments. `choose` picks the release that a constraint, or none, stands for.
@@ -186,20 +202,44 @@ impl ProviderInfo {
         choose: impl FnOnce(&Address, Option<&str>) -> Result<Version>,
     ) -> Result<ProviderInfo> {
         let parsed = Arguments::try_parse_from(std::iter::once("causeway").chain(arguments.iter().map(String::as_str)));
-        let Arguments { source, constraint, manifest: file, mut options } = parsed.map_err(|error| {
-            Error::new(error.to_string().trim_start_matches("error: ").replace("'--help'", "'-- --help'"))
+        let Arguments {
+            source,
+            constraint,
+            manifest: file,
+            mut options,
+        } = parsed.map_err(|error| {
+            Error::new(
+                error
+                    .to_string()
+                    .trim_start_matches("error: ")
+                    .replace("'--help'", "'-- --help'"),
+            )
         })?;
         // As for the Go bridge, an empty word is none: scripts pass unset variables.
         let constraint = constraint.filter(|constraint| !constraint.is_empty());
         options.provider_name.take_if(|name| name.is_empty());
-        [&mut options.includes, &mut options.excludes].into_iter().for_each(|names| names.retain(|it| !it.is_empty()));
-        let manifest = file.as_ref().map(|file| Manifest::read(&folder.join(file))).transpose()?.unwrap_or_default();
+        [&mut options.includes, &mut options.excludes]
+            .into_iter()
+            .for_each(|names| names.retain(|it| !it.is_empty()));
+        let manifest = file
+            .as_ref()
+            .map(|file| Manifest::read(&folder.join(file)))
+            .transpose()?
+            .unwrap_or_default();
         manifest.refuse(manifest.flaws())?;
-        let manifest::Provider { source: address, version, binary, .. } = &manifest.provider;
+        let manifest::Provider {
+            source: address,
+            version,
+            binary,
+            ..
+        } = &manifest.provider;
         let binary = binary.as_ref().zip(file).map(|(binary, file)| {
             // The stack may next be deployed from another system.
             let path = Path::new(".").join(file).with_file_name("").join(binary);
-            path.components().collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+            path.components()
+                .collect::<PathBuf>()
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/")
         });
         let (source, constraint) = match (source, binary.or(address.clone())) {
             (Some(source), None) => (source, constraint),
@@ -209,17 +249,29 @@ impl ProviderInfo {
         };
         let source = if is_path(&source) {
             if constraint.is_some() {
-                return Err(Error::new(format!("`{source}` is a path, and takes no version; leave the version out")));
+                return Err(Error::new(format!(
+                    "`{source}` is a path, and takes no version; leave the version out"
+                )));
             }
             Source::Local { path: source }
         } else {
             let address: Address = source.parse()?;
             constraint.as_deref().map(str::parse::<Constraint>).transpose()?;
-            Source::Remote { url: address.to_string(), version: choose(&address, constraint.as_deref())?.to_string() }
+            Source::Remote {
+                url: address.to_string(),
+                version: choose(&address, constraint.as_deref())?.to_string(),
+            }
         };
         let info = ProviderInfo::of(source, options, manifest).checked()?;
-        if let Some(name) = info.options.includes.iter().find(|name| info.options.excludes.contains(name)) {
-            return Err(Error::new(format!("`{name}` is given to both --include and --exclude; take it out of one")));
+        if let Some(name) = info
+            .options
+            .includes
+            .iter()
+            .find(|name| info.options.excludes.contains(name))
+        {
+            return Err(Error::new(format!(
+                "`{name}` is given to both --include and --exclude; take it out of one"
+            )));
         }
         if serde_json::to_vec(&info.manifest.stored()).is_ok_and(|stored| stored.len() > MAX_PARAMETER) {
             return Err(Error::new(format!(
@@ -232,16 +284,37 @@ impl ProviderInfo {
     }
 
     pub(crate) fn from_parameter(parameter: &[u8]) -> Result<ProviderInfo> {
-        let damaged =
-            |error| Error::new(format!("the package's parameter is damaged ({error}); add the package again"));
-        let Parameter { source, options, hashes, manifest } = serde_json::from_slice(parameter).map_err(damaged)?;
-        ProviderInfo { source, options, hashes, manifest: manifest.unwrap_or_default(), is_plugin: false }.checked()
+        let damaged = |error| {
+            Error::new(format!(
+                "the package's parameter is damaged ({error}); add the package again"
+            ))
+        };
+        let Parameter {
+            source,
+            options,
+            hashes,
+            manifest,
+        } = serde_json::from_slice(parameter).map_err(damaged)?;
+        ProviderInfo {
+            source,
+            options,
+            hashes,
+            manifest: manifest.unwrap_or_default(),
+            is_plugin: false,
+        }
+        .checked()
     }
 
     pub(crate) fn to_parameter(&self) -> Vec<u8> {
         let (source, options, hashes) = (self.source.clone(), self.options.clone(), self.hashes.clone());
         let manifest = Some(self.manifest.stored()).filter(|stored| *stored != Manifest::default());
-        serde_json::to_vec(&Parameter { source, options, hashes, manifest }).unwrap_or_default()
+        serde_json::to_vec(&Parameter {
+            source,
+            options,
+            hashes,
+            manifest,
+        })
+        .unwrap_or_default()
     }
 
     fn checked(self) -> Result<ProviderInfo> {
@@ -251,9 +324,9 @@ impl ProviderInfo {
                 "`{path}` is not named like a provider; give the path of a terraform-provider-NAME binary, or name \
                  the package with --provider-name"
             ))),
-            _ if !is_package_name(name) => {
-                Err(Error::new(format!("`{name}` cannot be a package's name; choose one with --provider-name")))
-            }
+            _ if !is_package_name(name) => Err(Error::new(format!(
+                "`{name}` cannot be a package's name; choose one with --provider-name"
+            ))),
             _ => Ok(self),
         }
     }
@@ -275,9 +348,16 @@ impl ProviderInfo {
 
     /// All that the manifest and the flags say of one type.
     pub(crate) fn rules(&self, category: Category, type_name: &str) -> Type {
-        let mut rules = self.manifest.types(category).get(type_name).cloned().unwrap_or_default();
+        let mut rules = self
+            .manifest
+            .types(category)
+            .get(type_name)
+            .cloned()
+            .unwrap_or_default();
         let mut flag = |values: &[String], set: fn(&mut Attribute)| {
-            let paths = values.iter().filter_map(|value| value.strip_prefix(type_name)?.strip_prefix('.'));
+            let paths = values
+                .iter()
+                .filter_map(|value| value.strip_prefix(type_name)?.strip_prefix('.'));
             paths.for_each(|path| set(rules.attributes.entry(path.to_owned()).or_default()));
         };
         flag(&self.options.exact, |attribute| attribute.exact = true);
@@ -305,8 +385,12 @@ impl Source {
         let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
         let name = file.rsplit_once("terraform-provider-").map_or("", |(_, name)| name);
         // HashiCorp's own end in the protocol, as in `_v3.9.0_x5`.
-        let versioned = name.rsplit_once("_v").map(|(name, rest)| (name, rest.split('_').next().unwrap_or(rest)));
-        versioned.filter(|(_, version)| version.parse::<Version>().is_ok()).unwrap_or((name, "0.0.0"))
+        let versioned = name
+            .rsplit_once("_v")
+            .map(|(name, rest)| (name, rest.split('_').next().unwrap_or(rest)));
+        versioned
+            .filter(|(_, version)| version.parse::<Version>().is_ok())
+            .unwrap_or((name, "0.0.0"))
     }
 }
 
@@ -323,7 +407,10 @@ mod tests {
     #[test]
     fn stored_parameters_open() {
         for (arguments, stored) in [
-            ("./bin/terraform-provider-x", r#"{"local":{"path":"./bin/terraform-provider-x"}}"#),
+            (
+                "./bin/terraform-provider-x",
+                r#"{"local":{"path":"./bin/terraform-provider-x"}}"#,
+            ),
             (
                 "random --include b,a --exclude c --provider-name r --exact a.n --delete-first b --refresh-first",
                 r#"{"remote":{"url":"registry.opentofu.org/hashicorp/random","version":"3.9.0"},"includes":["b","a"],"excludes":["c"],"providerName":"r","exact":["a.n"],"deleteFirst":["b"],"refreshFirst":true}"#,
@@ -338,7 +425,10 @@ mod tests {
             assert_eq!(info.to_parameter(), stored.as_bytes());
         }
         let pinned = r#"{"remote":{"url":"registry.opentofu.org/hashicorp/random","version":"3.9.0"},"hashes":["h1:q80=","zh:ab12"]}"#;
-        let info = ProviderInfo { hashes: vec!["h1:q80=".into(), "zh:ab12".into()], ..info("random").unwrap() };
+        let info = ProviderInfo {
+            hashes: vec!["h1:q80=".into(), "zh:ab12".into()],
+            ..info("random").unwrap()
+        };
         assert_eq!(ProviderInfo::from_parameter(pinned.as_bytes()).unwrap(), info);
         assert_eq!(info.to_parameter(), pinned.as_bytes());
     }
@@ -347,8 +437,17 @@ mod tests {
     fn the_go_bridges_other_arguments_change_nothing() {
         let more = "random  --fullDocs --fullDocs=false --indexDocOutDir d --upstreamRepoPath=r --include= \
                     --provider-name a --provider-name=";
-        assert_eq!(info(more).unwrap().to_parameter(), info("random").unwrap().to_parameter());
-        assert_eq!(info("--fullDocs random --include a --include b").unwrap().options.includes, ["a", "b"]);
+        assert_eq!(
+            info(more).unwrap().to_parameter(),
+            info("random").unwrap().to_parameter()
+        );
+        assert_eq!(
+            info("--fullDocs random --include a --include b")
+                .unwrap()
+                .options
+                .includes,
+            ["a", "b"]
+        );
     }
 
     #[test]
@@ -361,25 +460,45 @@ mod tests {
         entry.delete_first = true;
         entry.attributes.entry("n".into()).or_default().exact = true;
         entry.attributes.entry("file".into()).or_default().asset = true;
-        let (built, flagged) =
-            (ProviderInfo::new(manifest.clone()).unwrap(), info("random --delete-first a --exact a.n --asset a.file"));
+        let (built, flagged) = (
+            ProviderInfo::new(manifest.clone()).unwrap(),
+            info("random --delete-first a --exact a.n --asset a.file"),
+        );
         assert_eq!(ProviderInfo::from_manifest(text).unwrap(), built);
-        assert_eq!(flagged.unwrap().rules(Category::Resource, "a"), built.rules(Category::Resource, "a"));
+        assert_eq!(
+            flagged.unwrap().rules(Category::Resource, "a"),
+            built.rules(Category::Resource, "a")
+        );
 
         manifest.package.logo_url = Some("logo.png".into());
         assert_eq!(toml::to_string(&manifest).unwrap().parse(), Ok(manifest.clone()));
         manifest.provider.version = None;
         assert!(
-            ProviderInfo::new(manifest).unwrap_err().to_string().starts_with("the manifest: provider: give `source`")
+            ProviderInfo::new(manifest)
+                .unwrap_err()
+                .to_string()
+                .starts_with("the manifest: provider: give `source`")
         );
     }
 
     #[test]
     fn a_binary_is_known_by_its_file_name() {
         let release = |path: &str| format!("{:?}", Source::Local { path: path.into() }.release());
-        assert_eq!(release("./terraform-provider-aws_v6.46.0_x5.exe"), r#"("aws", "6.46.0")"#);
-        assert_eq!(release("/terraform-provider-x/terraform-provider-my_vault"), r#"("my_vault", "0.0.0")"#);
-        for bad in ["./aws", "./terraform-provider-x 1.0", "random latest", "x --include a --exclude a", "a/pulumi"] {
+        assert_eq!(
+            release("./terraform-provider-aws_v6.46.0_x5.exe"),
+            r#"("aws", "6.46.0")"#
+        );
+        assert_eq!(
+            release("/terraform-provider-x/terraform-provider-my_vault"),
+            r#"("my_vault", "0.0.0")"#
+        );
+        for bad in [
+            "./aws",
+            "./terraform-provider-x 1.0",
+            "random latest",
+            "x --include a --exclude a",
+            "a/pulumi",
+        ] {
             assert!(info(bad).is_err(), "{bad}");
         }
     }

@@ -56,14 +56,18 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Where Pulumi keeps its plugins.
 fn pulumi_home() -> Option<PathBuf> {
-    variable("PULUMI_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".pulumi")))
+    variable("PULUMI_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".pulumi")))
 }
 
 /// The provider cache, which we share with the Go bridge.
 fn provider_cache() -> Result<causeway_shim::ProviderCache, &'static str> {
     let folder = variable("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR").map(PathBuf::from);
     let folder = folder.or_else(|| Some(pulumi_home()?.join("dynamic_tf_plugins")));
-    folder.map(causeway_shim::ProviderCache::new).ok_or("there is no home folder; set PULUMI_HOME")
+    folder
+        .map(causeway_shim::ProviderCache::new)
+        .ok_or("there is no home folder; set PULUMI_HOME")
 }
 
 /// An environment variable. An empty one is unset.

@@ -26,7 +26,10 @@ pub(crate) const RESULT: &str = "result";
 pub(crate) type Rule<'a> = (&'a str, &'a Attribute);
 
 pub(crate) fn rules(attributes: &BTreeMap<String, Attribute>) -> Vec<Rule<'_>> {
-    attributes.iter().map(|(path, attribute)| (path.as_str(), attribute)).collect()
+    attributes
+        .iter()
+        .map(|(path, attribute)| (path.as_str(), attribute))
+        .collect()
 }
 
 /// A Terraform type, with all that decides its Pulumi form.
@@ -114,8 +117,14 @@ pub(crate) struct Fields {
 /// Whose schema is mapped. Pulumi reserves other top-level names for each.
 #[derive(Clone, Copy)]
 pub(crate) enum Owner<'a> {
-    Resource { package: &'a str, short_name: &'a str, auto_named: Option<&'a str> },
-    Provider { package: &'a str },
+    Resource {
+        package: &'a str,
+        short_name: &'a str,
+        auto_named: Option<&'a str>,
+    },
+    Provider {
+        package: &'a str,
+    },
     Other,
 }
 
@@ -139,9 +148,20 @@ impl Shape {
                 }
             };
             let (name, description) = (name.clone(), member.description.clone());
-            Field { name, property: String::new(), shape, usage: member.usage, description }.ruled(rule)
+            Field {
+                name,
+                property: String::new(),
+                shape,
+                usage: member.usage,
+                description,
+            }
+            .ruled(rule)
         });
-        let auto_named = if let Owner::Resource { auto_named, .. } = owner { auto_named } else { None };
+        let auto_named = if let Owner::Resource { auto_named, .. } = owner {
+            auto_named
+        } else {
+            None
+        };
         Shape::with_fields(named(fields.collect(), owner, rules), auto_named)
     }
 
@@ -151,23 +171,51 @@ impl Shape {
         for (position, parameter) in signature.parameters.iter().chain(&signature.variadic).enumerate() {
             let is_variadic = position == signature.parameters.len();
             let own = argument_name(&parameter.name, position);
-            let (rule, shape) = (rule_for(rules, &own), Shape::of_type(&parameter.ty, &below(rules, &own)));
-            let shape = if is_variadic { Shape::List(Box::new(shape)) } else { shape };
+            let (rule, shape) = (
+                rule_for(rules, &own),
+                Shape::of_type(&parameter.ty, &below(rules, &own)),
+            );
+            let shape = if is_variadic {
+                Shape::List(Box::new(shape))
+            } else {
+                shape
+            };
             let own = camel_case(&own.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
             let mut names = std::iter::once(own.clone()).chain((2..).map(|count| format!("{own}{count}")));
-            let property = names.find(|name| name != "pulumi" && taken.insert(name.clone())).unwrap_or_default();
+            let property = names
+                .find(|name| name != "pulumi" && taken.insert(name.clone()))
+                .unwrap_or_default();
             let mut usage = Usage::default();
             usage.optional = is_variadic || parameter.allows_null;
             usage.required = !usage.optional;
             let description = parameter.description.clone();
             let property = rule.and_then(|rule| rule.name.clone()).unwrap_or(property);
-            arguments.push(Field { name: position.to_string(), property, shape, usage, description }.ruled(rule));
+            arguments.push(
+                Field {
+                    name: position.to_string(),
+                    property,
+                    shape,
+                    usage,
+                    description,
+                }
+                .ruled(rule),
+            );
         }
-        let (shape, mut usage) = (Shape::of_type(&signature.returns, &below(rules, RESULT)), Usage::default());
+        let (shape, mut usage) = (
+            Shape::of_type(&signature.returns, &below(rules, RESULT)),
+            Usage::default(),
+        );
         usage.computed = true;
         let rule = rule_for(rules, RESULT);
         let property = rule.and_then(|rule| rule.name.clone()).unwrap_or(RESULT.into());
-        let result = Field { name: RESULT.into(), property, shape, usage, description: String::new() }.ruled(rule);
+        let result = Field {
+            name: RESULT.into(),
+            property,
+            shape,
+            usage,
+            description: String::new(),
+        }
+        .ruled(rule);
         (Shape::object(arguments), Shape::object(vec![result]))
     }
 
@@ -189,8 +237,14 @@ impl Shape {
                 usage.optional = true;
                 let field = |(name, ty): (&String, _)| {
                     let shape = Shape::of_type(ty, &below(rules, name));
-                    Field { name: name.clone(), property: String::new(), shape, usage, description: String::new() }
-                        .ruled(rule_for(rules, name))
+                    Field {
+                        name: name.clone(),
+                        property: String::new(),
+                        shape,
+                        usage,
+                        description: String::new(),
+                    }
+                    .ruled(rule_for(rules, name))
                 };
                 Shape::object(named(attributes.iter().map(field).collect(), Owner::Other, rules))
             }
@@ -208,27 +262,41 @@ impl Shape {
         let has_secret = all.iter().any(Field::has_secret);
         let has_dynamic = all.iter().any(|field| field.shape.has_dynamic());
         let auto_named = auto_named.map(String::from);
-        Shape::Object(Arc::new(Fields { all, by_property, auto_named, has_secret, has_dynamic }))
+        Shape::Object(Arc::new(Fields {
+            all,
+            by_property,
+            auto_named,
+            has_secret,
+            has_dynamic,
+        }))
     }
 
     /// The field of a resource that gets a generated name when a program gives none.
     pub(crate) fn auto_named(&self) -> Option<&Field> {
         let Shape::Object(fields) = self else { return None };
-        self.by_name(fields.auto_named.as_ref()?).filter(|field| field.is_string_input())
+        self.by_name(fields.auto_named.as_ref()?)
+            .filter(|field| field.is_string_input())
     }
 
     /// An object's fields. Any other shape has none.
     pub(crate) fn fields(&self) -> &[Field] {
-        if let Shape::Object(fields) = self { &fields.all } else { &[] }
+        if let Shape::Object(fields) = self {
+            &fields.all
+        } else {
+            &[]
+        }
     }
 
     pub(crate) fn by_name(&self, name: &str) -> Option<&Field> {
-        self.fields().get(self.fields().binary_search_by_key(&name, |field| &field.name).ok()?)
+        self.fields()
+            .get(self.fields().binary_search_by_key(&name, |field| &field.name).ok()?)
     }
 
     pub(crate) fn by_property(&self, property: &str) -> Option<&Field> {
         let Shape::Object(fields) = self else { return None };
-        let found = fields.by_property.binary_search_by_key(&property, |index| &fields.all[*index].property);
+        let found = fields
+            .by_property
+            .binary_search_by_key(&property, |index| &fields.all[*index].property);
         Some(&fields.all[fields.by_property[found.ok()?]])
     }
 
@@ -317,11 +385,18 @@ impl Shape {
 
 /// What rules call a function's parameter.
 pub(crate) fn argument_name(own: &str, position: usize) -> String {
-    if own.is_empty() { format!("arg{}", position + 1) } else { own.to_owned() }
+    if own.is_empty() {
+        format!("arg{}", position + 1)
+    } else {
+        own.to_owned()
+    }
 }
 
 pub(crate) fn rule_for<'a>(rules: &[Rule<'a>], name: &str) -> Option<&'a Attribute> {
-    rules.iter().find(|(path, _)| *path == name && !name.is_empty()).map(|(_, rule)| *rule)
+    rules
+        .iter()
+        .find(|(path, _)| *path == name && !name.is_empty())
+        .map(|(_, rule)| *rule)
 }
 
 /// What is left of `rules` within the member `name`.
@@ -340,7 +415,14 @@ fn named(mut fields: Vec<Field>, owner: Owner, rules: &[Rule]) -> Vec<Field> {
         let field = &fields[index];
         let is_own_id = matches!(field.shape, Shape::String) && !field.is_input();
         let candidates = match (field.name.as_str(), owner) {
-            ("id", Owner::Resource { package, short_name: short, .. }) if !is_own_id => {
+            (
+                "id",
+                Owner::Resource {
+                    package,
+                    short_name: short,
+                    ..
+                },
+            ) if !is_own_id => {
                 vec![
                     format!("{short}_id"),
                     format!("{package}_{short}_id"),
@@ -363,7 +445,9 @@ fn named(mut fields: Vec<Field>, owner: Owner, rules: &[Rule]) -> Vec<Field> {
         while [META, RECORD, DELTA].contains(&property.as_str()) || !taken.insert(property.clone()) {
             property.push('_');
         }
-        fields[index].property = rule_for(rules, &field.name).and_then(|rule| rule.name.clone()).unwrap_or(property);
+        fields[index].property = rule_for(rules, &field.name)
+            .and_then(|rule| rule.name.clone())
+            .unwrap_or(property);
     }
     fields
 }

@@ -40,12 +40,27 @@ impl Names {
     /// Begins with the provider's settings.
     pub(crate) fn new(config: &Shape, shares_types: bool) -> Names {
         let marks = shares_types.then(|| "share_types".to_owned()).into_iter().collect();
-        Names([("config".to_owned(), Entry { marks, members: Names::of(config), ..Entry::default() })].into())
+        Names(
+            [(
+                "config".to_owned(),
+                Entry {
+                    marks,
+                    members: Names::of(config),
+                    ..Entry::default()
+                },
+            )]
+            .into(),
+        )
     }
 
     pub(crate) fn add(&mut self, category: Category, type_name: &str, token: &str, aliases: &[String], shape: &Shape) {
         let marks = aliases.iter().map(|alias| format!("{ALIAS}{alias}")).collect();
-        let entry = Entry { name: token.to_owned(), shape: String::new(), marks, members: Names::of(shape) };
+        let entry = Entry {
+            name: token.to_owned(),
+            shape: String::new(),
+            marks,
+            members: Names::of(shape),
+        };
         self.0.insert(format!("{}.{type_name}", category.key()), entry);
     }
 
@@ -53,18 +68,45 @@ impl Names {
         let word = |name: &str| name.replace(|c: char| c.is_whitespace() || c == '#', "_");
         let entries = shape.innermost().fields().iter().map(|field| {
             let (name, shape) = (word(&field.property), spell(&field.shape));
-            let marks =
-                [("required", field.usage.required), ("output", !field.is_input()), ("secret", field.is_secret())];
-            let marks = marks.into_iter().filter(|(_, holds)| *holds).map(|(mark, _)| mark.to_owned()).collect();
-            (word(&field.name), Entry { name, shape, marks, members: Names::of(&field.shape) })
+            let marks = [
+                ("required", field.usage.required),
+                ("output", !field.is_input()),
+                ("secret", field.is_secret()),
+            ];
+            let marks = marks
+                .into_iter()
+                .filter(|(_, holds)| *holds)
+                .map(|(mark, _)| mark.to_owned())
+                .collect();
+            (
+                word(&field.name),
+                Entry {
+                    name,
+                    shape,
+                    marks,
+                    members: Names::of(&field.shape),
+                },
+            )
         });
         Names(entries.collect())
     }
 
     pub(crate) fn to_text(&self) -> String {
         fn write(names: &Names, depth: usize, text: &mut String) {
-            for (key, Entry { name, shape, marks, members }) in &names.0 {
-                let words = [key, name, shape].into_iter().chain(marks).filter(|word| !word.is_empty());
+            for (
+                key,
+                Entry {
+                    name,
+                    shape,
+                    marks,
+                    members,
+                },
+            ) in &names.0
+            {
+                let words = [key, name, shape]
+                    .into_iter()
+                    .chain(marks)
+                    .filter(|word| !word.is_empty());
                 *text += &format!("{}{}\n", "  ".repeat(depth), Vec::from_iter(words.cloned()).join(" "));
                 write(members, depth + 1, text);
             }
@@ -92,11 +134,16 @@ impl Names {
                 _ => return Err(format!("line {number} is damaged")),
             };
             owners.truncate(indent / 2);
-            let siblings = owners
-                .iter()
-                .fold(&mut all, |names, owner: &&str| &mut names.0.entry((*owner).to_owned()).or_default().members);
+            let siblings = owners.iter().fold(&mut all, |names, owner: &&str| {
+                &mut names.0.entry((*owner).to_owned()).or_default().members
+            });
             let marks = marks.iter().map(|mark| (*mark).to_owned()).collect();
-            let entry = Entry { name: name.into(), shape: shape.into(), marks, members: Names::default() };
+            let entry = Entry {
+                name: name.into(),
+                shape: shape.into(),
+                marks,
+                members: Names::default(),
+            };
             siblings.0.insert(key.into(), entry);
             owners.push(key);
         }
@@ -113,7 +160,12 @@ impl Names {
 
 impl Changes {
     fn compare<'a>(&mut self, old: &'a Names, new: &Names, path: &mut Vec<&'a str>) {
-        let added: Vec<_> = new.0.keys().filter(|key| !old.0.contains_key(*key)).map(String::as_str).collect();
+        let added: Vec<_> = new
+            .0
+            .keys()
+            .filter(|key| !old.0.contains_key(*key))
+            .map(String::as_str)
+            .collect();
         self.added += added.len();
         for (key, was) in &old.0 {
             path.push(key);
@@ -122,7 +174,8 @@ impl Changes {
                 None => {
                     let heir = nearest(key, added.iter().copied());
                     let heir = heir.map(|heir| format!(", and `{heir}` is new")).unwrap_or_default();
-                    self.breaking.push(format!("{place} was `{}`. It is gone{heir}.", was.summary()));
+                    self.breaking
+                        .push(format!("{place} was `{}`. It is gone{heir}.", was.summary()));
                 }
                 Some(is) => {
                     if (&was.name, &was.shape) != (&is.name, &is.shape) {
@@ -131,7 +184,8 @@ impl Changes {
                             None => "No manifest can undo that.".to_owned(),
                         };
                         let (was, is) = (was.summary(), is.summary());
-                        self.breaking.push(format!("{place} was `{was}`, and is now `{is}`. {remedy}"));
+                        self.breaking
+                            .push(format!("{place} was `{was}`, and is now `{is}`. {remedy}"));
                     }
                     self.compare_marks(was, is, path);
                     self.compare(&was.members, &is.members, path);
@@ -151,7 +205,11 @@ impl Changes {
             }
         }
         if path.len() == 1 && place.starts_with(Category::Resource.key()) {
-            let old = was.marks.iter().filter_map(|mark| mark.strip_prefix(ALIAS)).chain([was.name.as_str()]);
+            let old = was
+                .marks
+                .iter()
+                .filter_map(|mark| mark.strip_prefix(ALIAS))
+                .chain([was.name.as_str()]);
             for token in old.filter(|token| *token != is.name && !is.marks.contains(&format!("{ALIAS}{token}"))) {
                 self.stranded.push(format!(
                     "Objects stored as {token} would be replaced. Keep that token, or add it to the `aliases` of {place}."
@@ -163,14 +221,20 @@ impl Changes {
 
 impl Entry {
     fn summary(&self) -> String {
-        if self.shape.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.shape) }
+        if self.shape.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}: {}", self.name, self.shape)
+        }
     }
 }
 
 /// The keys that give an entry its old form back.
 fn keep(was: &Entry, is: &Entry) -> Option<String> {
     if was.shape.is_empty() {
-        let [_, module, name] = was.name.split(':').collect::<Vec<_>>()[..] else { return None };
+        let [_, module, name] = was.name.split(':').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let is_same_package = was.name.split(':').next() == is.name.split(':').next();
         let module = module.split('/').next().filter(|_| is_same_package)?;
         return Some(format!("name = {name:?}\nmodule = {module:?}\n"));
@@ -179,11 +243,17 @@ fn keep(was: &Entry, is: &Entry) -> Option<String> {
         (Some(is.shape.clone()), ""),
         (is.shape.strip_suffix("[]").map(String::from), "flatten = true\n"),
         // Only a block can be flattened unasked.
-        ((is.shape == "object").then(|| "object[]".to_owned()), "flatten = false\n"),
+        (
+            (is.shape == "object").then(|| "object[]".to_owned()),
+            "flatten = false\n",
+        ),
     ];
     let forms = forms.into_iter().filter_map(|(shape, flatten)| Some((shape?, flatten)));
     let mut forms = forms.flat_map(|(shape, flatten)| {
-        [(shape.clone(), flatten, ""), (shape.replace("number", "string"), flatten, "exact = true\n")]
+        [
+            (shape.clone(), flatten, ""),
+            (shape.replace("number", "string"), flatten, "exact = true\n"),
+        ]
     });
     let (_, flatten, exact) = forms.find(|(shape, ..)| *shape == was.shape)?;
     Some(format!("name = {:?}\n{flatten}{exact}", was.name))
@@ -231,29 +301,62 @@ resources.x_wall x:net/wall:Wall alias=x:index/old:Old
     fn a_stored_record_opens_however_it_was_saved() {
         let names = Names::from_text(FORMAT_1).unwrap();
         assert_eq!(names.to_text(), FORMAT_1);
-        assert_eq!(names.0["resources.x_wall"].members.0["rule"].members.0["tag"].shape, "map<string>");
-        assert_eq!(Names::from_text(&format!("\u{feff}{}", FORMAT_1.replace('\n', " \r\n\r\n"))).unwrap(), names);
-        for (from, to, error) in
-            [("    tag", "      tag", "line 8"), ("  port", "<<<<<<<", "line 6"), ("1", "2", "begin")]
-        {
-            assert!(Names::from_text(&FORMAT_1.replace(from, to)).unwrap_err().contains(error), "{to}");
+        assert_eq!(
+            names.0["resources.x_wall"].members.0["rule"].members.0["tag"].shape,
+            "map<string>"
+        );
+        assert_eq!(
+            Names::from_text(&format!("\u{feff}{}", FORMAT_1.replace('\n', " \r\n\r\n"))).unwrap(),
+            names
+        );
+        for (from, to, error) in [
+            ("    tag", "      tag", "line 8"),
+            ("  port", "<<<<<<<", "line 6"),
+            ("1", "2", "begin"),
+        ] {
+            assert!(
+                Names::from_text(&FORMAT_1.replace(from, to))
+                    .unwrap_err()
+                    .contains(error),
+                "{to}"
+            );
         }
     }
 
     #[test]
     fn a_change_comes_with_the_lines_that_undo_it() {
         for (from, to, expected) in [
-            ("net/wall:Wall", "index/wallV2:WallV2", "[resources.x_wall]\nname = \"Wall\"\nmodule = \"net\"\n"),
-            ("rules object[]", "rule object", ".attributes.\"rule\"]\nname = \"rules\"\nflatten = false\n"),
-            ("port string", "ports number[]", "name = \"port\"\nflatten = true\nexact = true\n"),
-            ("region string", "region_ string", "[config.\"region\"]\nname = \"region\"\n"),
+            (
+                "net/wall:Wall",
+                "index/wallV2:WallV2",
+                "[resources.x_wall]\nname = \"Wall\"\nmodule = \"net\"\n",
+            ),
+            (
+                "rules object[]",
+                "rule object",
+                ".attributes.\"rule\"]\nname = \"rules\"\nflatten = false\n",
+            ),
+            (
+                "port string",
+                "ports number[]",
+                "name = \"port\"\nflatten = true\nexact = true\n",
+            ),
+            (
+                "region string",
+                "region_ string",
+                "[config.\"region\"]\nname = \"region\"\n",
+            ),
             (
                 "map<string>",
                 "any",
                 "x_wall.rule.tag was `tags: map<string>`, and is now `tags: any`. No manifest can undo that.",
             ),
             (" secret", "", "resources.x_wall.port is no longer `secret`."),
-            ("port port", "port_id portId", "was `port: string`. It is gone, and `port_id` is new."),
+            (
+                "port port",
+                "port_id portId",
+                "was `port: string`. It is gone, and `port_id` is new.",
+            ),
         ] {
             let [old, new] = [FORMAT_1, &FORMAT_1.replace(from, to)].map(|text| Names::from_text(text).unwrap());
             let breaking = new.since(&old).breaking;

@@ -33,11 +33,14 @@ pub(crate) fn can_spell(key: &str) -> bool {
 impl fmt::Display for PropertyPath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let is_name = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        self.0.iter().enumerate().try_for_each(|(position, segment)| match segment {
-            Segment::Key(key) if is_name(key) => write!(f, "{}{key}", if position > 0 { "." } else { "" }),
-            Segment::Key(key) => write!(f, "[\"{}\"]", key.replace('"', "\\\"")),
-            Segment::Index(index) => write!(f, "[{index}]"),
-        })
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, segment)| match segment {
+                Segment::Key(key) if is_name(key) => write!(f, "{}{key}", if position > 0 { "." } else { "" }),
+                Segment::Key(key) => write!(f, "[\"{}\"]", key.replace('"', "\\\"")),
+                Segment::Index(index) => write!(f, "[{index}]"),
+            })
     }
 }
 
@@ -50,15 +53,27 @@ impl FromStr for PropertyPath {
             let segment;
             (segment, rest) = if let Some(quoted) = rest.strip_prefix("[\"") {
                 let mut quotes = quoted.match_indices('"').map(|(at, _)| quoted.split_at(at));
-                let (key, after) = quotes.find(|(key, _)| !key.ends_with('\\')).ok_or("a quote is not closed")?;
-                (Segment::Key(key.replace("\\\"", "\"")), after.strip_prefix("\"]").ok_or("a bracket is not closed")?)
+                let (key, after) = quotes
+                    .find(|(key, _)| !key.ends_with('\\'))
+                    .ok_or("a quote is not closed")?;
+                (
+                    Segment::Key(key.replace("\\\"", "\"")),
+                    after.strip_prefix("\"]").ok_or("a bracket is not closed")?,
+                )
             } else if let Some(bracketed) = rest.strip_prefix('[') {
                 match bracketed.split_once(']').ok_or("a bracket is not closed")? {
                     ("*", after) => ("*".into(), after),
-                    (index, after) => (Segment::Index(index.parse().map_err(|_| "an index is no number")?), after),
+                    (index, after) => (
+                        Segment::Index(index.parse().map_err(|_| "an index is no number")?),
+                        after,
+                    ),
                 }
             } else {
-                let name = if segments.is_empty() { rest } else { rest.strip_prefix('.').unwrap_or(rest) };
+                let name = if segments.is_empty() {
+                    rest
+                } else {
+                    rest.strip_prefix('.').unwrap_or(rest)
+                };
                 match name.split_at(name.find(['.', '[']).unwrap_or(name.len())) {
                     // The engine lets a dot stand before a bracket.
                     ("", after) if after.starts_with('[') => {

@@ -31,7 +31,11 @@ impl Project {
     pub(crate) fn current() -> Option<Project> {
         let folder = std::env::current_dir().ok()?;
         let files = |up: &Path| ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"].map(|name| up.join(name));
-        folder.ancestors().flat_map(files).find(|file| file.is_file()).map(|file| Project { file })
+        folder
+            .ancestors()
+            .flat_map(files)
+            .find(|file| file.is_file())
+            .map(|file| Project { file })
     }
 
     pub(crate) fn name(&self) -> Result<String> {
@@ -56,7 +60,9 @@ impl Project {
     /// Whether the project's own file holds a program, which a `Main.yaml` would displace.
     pub(crate) fn has_program(&self) -> Result<bool> {
         let project = read(&self.file)?;
-        Ok(["resources", "outputs"].iter().any(|key| project[key].as_object().is_some_and(|all| !all.is_empty())))
+        Ok(["resources", "outputs"]
+            .iter()
+            .any(|key| project[key].as_object().is_some_and(|all| !all.is_empty())))
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -71,13 +77,19 @@ impl Project {
             let object = || format!("cannot use the package `{name}` of {}", self.file.display());
             // As a number, 3.10 would be 3.1.
             let words = serde_json::from_value::<Vec<String>>(package["parameters"].clone()).ok();
-            let words =
-                words.context("its `parameters` are not a list of text; put each in quotes").with_context(object)?;
+            let words = words
+                .context("its `parameters` are not a list of text; put each in quotes")
+                .with_context(object)?;
             let note = |address: &Address, constraint: Option<&str>| {
-                requests.push((address.clone(), constraint.map(str::parse).transpose()?.unwrap_or_default()));
+                requests.push((
+                    address.clone(),
+                    constraint.map(str::parse).transpose()?.unwrap_or_default(),
+                ));
                 Ok(Version::new(0, 0, 0))
             };
-            ProviderInfo::from_arguments_in(self.folder(), &words, note).map_err(plain).with_context(object)?;
+            ProviderInfo::from_arguments_in(self.folder(), &words, note)
+                .map_err(plain)
+                .with_context(object)?;
         }
         Ok(requests)
     }
@@ -106,10 +118,15 @@ impl Project {
                 _ => Ok(None),
             }
         };
-        let top: Vec<_> = children(&self.file.with_file_name("sdks")).iter().flat_map(|sdk| children(sdk)).collect();
+        let top: Vec<_> = children(&self.file.with_file_name("sdks"))
+            .iter()
+            .flat_map(|sdk| children(sdk))
+            .collect();
         // Node's `bin` is a build of the same SDK, and may be stale.
-        let nested =
-            top.iter().filter(|folder| !folder.ends_with("bin")).map(|folder| folder.join("pulumi-plugin.json"));
+        let nested = top
+            .iter()
+            .filter(|folder| !folder.ends_with("bin"))
+            .map(|folder| folder.join("pulumi-plugin.json"));
         let own = top.iter().filter(|path| {
             path.ends_with("package.json")
                 || path.ends_with("pulumi-plugin.json")
@@ -128,19 +145,31 @@ pub(crate) fn stored(plugin: &str, base64: &str) -> Result<Option<ProviderInfo>>
     if !is_ours(plugin) {
         return Ok(None);
     }
-    let parameter = STANDARD.decode(base64).context("the package's parameter is damaged; add the package again")?;
+    let parameter = STANDARD
+        .decode(base64)
+        .context("the package's parameter is damaged; add the package again")?;
     ProviderInfo::from_parameter(&parameter).map(Some).map_err(plain)
 }
 
 fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     paths.sort();
     paths
 }
 
 /// Whether a plugin, as `NAME[@VERSION]` or the end of a longer source, is Causeway or the Go bridge.
 fn is_ours(plugin: &str) -> bool {
-    let name = plugin.rsplit('/').next().and_then(|last| last.split('@').next()).unwrap_or_default();
+    let name = plugin
+        .rsplit('/')
+        .next()
+        .and_then(|last| last.split('@').next())
+        .unwrap_or_default();
     ["causeway", "terraform-provider"].contains(&name.trim_start_matches("pulumi-resource-"))
 }
 
@@ -148,7 +177,11 @@ fn is_ours(plugin: &str) -> bool {
 fn read(path: &Path) -> Result<Json> {
     // Only the first line of the error, since the rest quotes the file.
     serde_saphyr::from_slice(&fs::read(path)?).map_err(|error| {
-        anyhow!("cannot read {}: {}", path.display(), error.to_string().lines().next().unwrap_or_default())
+        anyhow!(
+            "cannot read {}: {}",
+            path.display(),
+            error.to_string().lines().next().unwrap_or_default()
+        )
     })
 }
 

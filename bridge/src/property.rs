@@ -53,14 +53,24 @@ impl Property {
 
     fn decode_object(bytes: Bytes, depth: usize) -> Option<Property> {
         let members = LazyStruct::decode(bytes.clone()).ok()?.fields;
-        let member = |key: &str| members.iter().rfind(|member| member.key == key).map(|member| member.value.clone());
-        Some(match member(SIGNATURE).map(|kind| Property::decode_value(kind, depth)) {
-            None => members.into_iter().map(|each| (each.key, Property::decode_value(each.value, depth))).collect(),
-            Some(kind) if kind.as_str() == Some(SECRET) => {
-                Property::decode_value(member("value").unwrap_or_default(), depth).secret()
-            }
-            Some(_) => Property::Special(Struct::decode(bytes).ok()?),
-        })
+        let member = |key: &str| {
+            members
+                .iter()
+                .rfind(|member| member.key == key)
+                .map(|member| member.value.clone())
+        };
+        Some(
+            match member(SIGNATURE).map(|kind| Property::decode_value(kind, depth)) {
+                None => members
+                    .into_iter()
+                    .map(|each| (each.key, Property::decode_value(each.value, depth)))
+                    .collect(),
+                Some(kind) if kind.as_str() == Some(SECRET) => {
+                    Property::decode_value(member("value").unwrap_or_default(), depth).secret()
+                }
+                Some(_) => Property::Special(Struct::decode(bytes).ok()?),
+            },
+        )
     }
 
     fn decode_value(bytes: Bytes, depth: usize) -> Property {
@@ -76,11 +86,16 @@ impl Property {
             Some(Lazy::StructValue(object)) => Property::decode_object(object, depth + 1),
             Some(Lazy::ListValue(list)) => {
                 let items = LazyList::decode(list).ok()?.values.into_iter();
-                Some(Property::Array(items.map(|item| Property::decode_value(item, depth + 1)).collect()))
+                Some(Property::Array(
+                    items.map(|item| Property::decode_value(item, depth + 1)).collect(),
+                ))
             }
         };
         // Whoever reads what is too deep or malformed refuses it, and can name the property.
-        LazyValue::decode(bytes).ok().and_then(decode).unwrap_or_else(|| Property::Special(Struct::default()))
+        LazyValue::decode(bytes)
+            .ok()
+            .and_then(decode)
+            .unwrap_or_else(|| Property::Special(Struct::default()))
     }
 
     /// Shares each string that `other` has in the same place. One string can be most of a request.
@@ -88,14 +103,21 @@ impl Property {
         match (self, other.revealed()) {
             (Property::String(text), Property::String(same)) if text == same => *text = same.clone(),
             (Property::Array(items), _) => items.iter_mut().zip(other.items()).for_each(|(a, b)| a.share(b)),
-            (Property::Object(members), _) => members.iter_mut().for_each(|(key, member)| member.share(other.get(key))),
+            (Property::Object(members), _) => members
+                .iter_mut()
+                .for_each(|(key, member)| member.share(other.get(key))),
             (Property::Secret(value), _) => value.share(other),
             _ => {}
         }
     }
 
     pub(crate) fn to_struct(&self) -> Option<Struct> {
-        Some(Struct { fields: self.members().map(|(key, member)| (key.to_owned(), member.to_proto())).collect() })
+        Some(Struct {
+            fields: self
+                .members()
+                .map(|(key, member)| (key.to_owned(), member.to_proto()))
+                .collect(),
+        })
     }
 
     fn to_proto(&self) -> prost_types::Value {
@@ -105,10 +127,15 @@ impl Property {
             Property::Bool(flag) => Kind::BoolValue(*flag),
             Property::Number(number) => Kind::NumberValue(*number),
             Property::String(text) => Kind::StringValue(String::from(&**text)),
-            Property::Array(items) => Kind::ListValue(ListValue { values: items.iter().map(Self::to_proto).collect() }),
+            Property::Array(items) => Kind::ListValue(ListValue {
+                values: items.iter().map(Self::to_proto).collect(),
+            }),
             Property::Object(_) => Kind::StructValue(self.to_struct().unwrap_or_default()),
             Property::Secret(value) => {
-                let fields = [(SIGNATURE.to_owned(), SECRET.into()), ("value".to_owned(), value.to_proto())];
+                let fields = [
+                    (SIGNATURE.to_owned(), SECRET.into()),
+                    ("value".to_owned(), value.to_proto()),
+                ];
                 Kind::StructValue(Struct { fields: fields.into() })
             }
             Property::Special(object) => Kind::StructValue(object.clone()),
@@ -118,7 +145,11 @@ impl Property {
 
     /// This value as a secret.
     pub(crate) fn secret(self) -> Property {
-        if self.is_secret() { self } else { Property::Secret(Box::new(self)) }
+        if self.is_secret() {
+            self
+        } else {
+            Property::Secret(Box::new(self))
+        }
     }
 
     pub(crate) fn is_secret(&self) -> bool {
@@ -127,7 +158,11 @@ impl Property {
 
     /// What a secret holds; any other value is itself. The accessors below all see through a secret.
     pub(crate) fn revealed(&self) -> &Property {
-        if let Property::Secret(value) = self { value } else { self }
+        if let Property::Secret(value) = self {
+            value
+        } else {
+            self
+        }
     }
 
     pub(crate) fn is_null(&self) -> bool {
@@ -135,12 +170,20 @@ impl Property {
     }
 
     pub(crate) fn as_str(&self) -> Option<&str> {
-        if let Property::String(text) = self.revealed() { Some(text) } else { None }
+        if let Property::String(text) = self.revealed() {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// An object's member. Some SDKs drop nulls, so an absent member is the same as a null one.
     pub(crate) fn get(&self, key: &str) -> &Property {
-        let member = if let Property::Object(members) = self.revealed() { members.get(key) } else { None };
+        let member = if let Property::Object(members) = self.revealed() {
+            members.get(key)
+        } else {
+            None
+        };
         member.unwrap_or(&Property::Null)
     }
 
@@ -149,12 +192,23 @@ impl Property {
     }
 
     pub(crate) fn items(&self) -> &[Property] {
-        if let Property::Array(items) = self.revealed() { items } else { &[] }
+        if let Property::Array(items) = self.revealed() {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub(crate) fn members(&self) -> impl Iterator<Item = (&str, &Property)> {
-        let members = if let Property::Object(members) = self.revealed() { Some(members) } else { None };
-        members.into_iter().flatten().map(|(key, member)| (key.as_str(), member))
+        let members = if let Property::Object(members) = self.revealed() {
+            Some(members)
+        } else {
+            None
+        };
+        members
+            .into_iter()
+            .flatten()
+            .map(|(key, member)| (key.as_str(), member))
     }
 
     pub(crate) fn children(&self) -> impl Iterator<Item = &Property> {
@@ -226,7 +280,11 @@ impl Property {
 
 /// Properties as a request carries them.
 pub(crate) fn encode(properties: &Option<Struct>) -> Bytes {
-    properties.as_ref().map(Struct::encode_to_vec).unwrap_or_default().into()
+    properties
+        .as_ref()
+        .map(Struct::encode_to_vec)
+        .unwrap_or_default()
+        .into()
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {

@@ -19,7 +19,12 @@ fn take_nested(input: &mut &[u8], depth: usize) -> Type {
         Some(b'S') => Type::Set(Box::new(take_nested(input, depth + 1))),
         Some(b'M') => Type::Map(Box::new(take_nested(input, depth + 1))),
         Some(b'(') => Type::Tuple(take_until(b')', input, depth + 1)),
-        Some(b'<') => Type::Object(('a'..).map(String::from).zip(take_until(b'>', input, depth + 1)).collect()),
+        Some(b'<') => Type::Object(
+            ('a'..)
+                .map(String::from)
+                .zip(take_until(b'>', input, depth + 1))
+                .collect(),
+        ),
         _ => Type::Dynamic,
     }
 }
@@ -35,7 +40,11 @@ fn take_until(end: u8, input: &mut &[u8], depth: usize) -> Vec<Type> {
 
 /// A value that either codec has read comes back the same from both, unless state has no form for it.
 pub fn assert_stable(value: &Value, ty: &Type) {
-    assert_eq!(msgpack::decode(&msgpack::encode(value), ty).as_ref(), Ok(value), "through msgpack, as {ty:?}");
+    assert_eq!(
+        msgpack::decode(&msgpack::encode(value), ty).as_ref(),
+        Ok(value),
+        "through msgpack, as {ty:?}"
+    );
     if let Ok(text) = json::encode(value) {
         assert_eq!(json::decode(&text, ty).as_ref(), Ok(value), "through {text}, as {ty:?}");
     }

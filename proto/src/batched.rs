@@ -25,7 +25,10 @@ where
     tower::service_fn(move |_| {
         let dialled = dial();
         async {
-            Ok(TokioIo::new(Batched { stream: BufWriter::with_capacity(64 << 10, dialled.await?), is_growing: false }))
+            Ok(TokioIo::new(Batched {
+                stream: BufWriter::with_capacity(64 << 10, dialled.await?),
+                is_growing: false,
+            }))
         }
     })
 }

@@ -45,7 +45,10 @@ impl Deployment {
     pub(crate) fn new(output: Output, event_log: &str) -> Self {
         let (mut steps, mut diagnostics) = (Vec::<Step>::new(), Vec::new());
         // An engine that was killed may leave half a line.
-        for event in event_log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
+        for event in event_log
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        {
             if let Some(step) = Step::parse(&event["resourcePreEvent"]["metadata"]) {
                 steps.push(step);
             } else if let Some(done) = Step::parse(&event["resOutputsEvent"]["metadata"]) {
@@ -55,24 +58,41 @@ impl Deployment {
                     Some(step) => step.outputs = done.outputs,
                     None => {}
                 }
-            } else if let Some(event) = event.get("diagnosticEvent").filter(|event| event["severity"] != "debug") {
+            } else if let Some(event) = event
+                .get("diagnosticEvent")
+                .filter(|event| event["severity"] != "debug")
+            {
                 let (severity, message) = (text(&event["severity"]), text(&event["message"]));
-                diagnostics.push(Diagnostic { name: resource_name(event), severity, message });
+                diagnostics.push(Diagnostic {
+                    name: resource_name(event),
+                    severity,
+                    message,
+                });
             }
         }
-        Self { output, steps, diagnostics }
+        Self {
+            output,
+            steps,
+            diagnostics,
+        }
     }
 
     /// Asserts that the deployment succeeded.
     #[track_caller]
     pub fn success(self) -> Self {
-        Self { output: self.output.success(), ..self }
+        Self {
+            output: self.output.success(),
+            ..self
+        }
     }
 
     /// Asserts that the deployment failed and printed `expected`.
     #[track_caller]
     pub fn fails_with(self, expected: &str) -> Self {
-        Self { output: self.output.fails_with(expected), ..self }
+        Self {
+            output: self.output.fails_with(expected),
+            ..self
+        }
     }
 
     /// The step that sums up what happened to a resource: its last, or the `replace` of a replacement.
@@ -90,7 +110,11 @@ impl Deployment {
 
     /// The operations of all of a resource's steps, in order.
     pub fn ops(&self, name: &str) -> Vec<&str> {
-        self.steps.iter().filter(|step| step.name == name).map(|step| step.op.as_str()).collect()
+        self.steps
+            .iter()
+            .filter(|step| step.name == name)
+            .map(|step| step.op.as_str())
+            .collect()
     }
 
     /// Asserts that exactly these resources changed, with these operations, in any order.
@@ -109,11 +133,17 @@ impl Deployment {
 
     /// The messages of one severity, such as `warning` or `error`.
     pub fn messages(&self, severity: &str) -> Vec<&str> {
-        self.diagnostics.iter().filter(|d| d.severity == severity).map(|d| d.message.as_str()).collect()
+        self.diagnostics
+            .iter()
+            .filter(|d| d.severity == severity)
+            .map(|d| d.message.as_str())
+            .collect()
     }
 
     fn main_steps(&self) -> impl DoubleEndedIterator<Item = &Step> {
-        self.steps.iter().filter(|step| step.op != "create-replacement" && step.op != "delete-replaced")
+        self.steps
+            .iter()
+            .filter(|step| step.op != "create-replacement" && step.op != "delete-replaced")
     }
 }
 
@@ -134,7 +164,9 @@ impl Step {
         Some(Self {
             name: resource_name(metadata),
             op: text(&metadata["op"]),
-            diff: diff.map(|(path, change)| (path.clone(), text(&change["diffKind"]))).collect(),
+            diff: diff
+                .map(|(path, change)| (path.clone(), text(&change["diffKind"])))
+                .collect(),
             outputs: metadata["new"]["outputs"].clone(),
         })
     }

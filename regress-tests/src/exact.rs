@@ -11,7 +11,12 @@ pub fn parse(text: &str) -> Value {
     let text = text.trim();
     let parsed = if text.starts_with('{') {
         let members = serde_json::from_str::<BTreeMap<String, &RawValue>>(text);
-        members.map(|members| members.into_iter().map(|(key, member)| (key, parse(member.get()))).collect())
+        members.map(|members| {
+            members
+                .into_iter()
+                .map(|(key, member)| (key, parse(member.get())))
+                .collect()
+        })
     } else if text.starts_with('[') {
         let items = serde_json::from_str::<Vec<&RawValue>>(text);
         items.map(|items| items.into_iter().map(|item| parse(item.get())).collect())
@@ -31,7 +36,9 @@ pub fn print(value: &Value) -> String {
         Value::Object(members) => match value["$number"].as_str() {
             Some(digits) => digits.into(),
             None => {
-                let members = members.iter().map(|(key, member)| format!("{}:{}", json!(key), print(member)));
+                let members = members
+                    .iter()
+                    .map(|(key, member)| format!("{}:{}", json!(key), print(member)));
                 format!("{{{}}}", members.collect::<Vec<_>>().join(","))
             }
         },

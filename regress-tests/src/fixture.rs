@@ -41,7 +41,9 @@ impl Fixture {
         let files = fs::read_dir(self.folder.join("cloud")).into_iter().flatten();
         let names =
             files.filter_map(|file| Some(file.unwrap().file_name().to_str()?.strip_suffix(".json")?.to_owned()));
-        names.map(|name| (name.clone(), self.object(&name)["attributes"].take())).collect()
+        names
+            .map(|name| (name.clone(), self.object(&name)["attributes"].take()))
+            .collect()
     }
 
     /// Changes the attributes of the live object `TYPE.KEY` behind the client's back.
@@ -97,7 +99,9 @@ impl Fixture {
     /// The complete lines of a log that a provider may still be writing.
     fn lines(&self, name: &str) -> Vec<Value> {
         let log = fs::read(self.folder.join(name)).unwrap_or_default();
-        let complete = log.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
+        let complete = log
+            .split_inclusive(|&byte| byte == b'\n')
+            .filter(|line| line.ends_with(b"\n"));
         complete.map(|line| serde_json::from_slice(line).unwrap()).collect()
     }
 }

@@ -19,7 +19,9 @@ pub struct Home {
 impl Home {
     /// One whose provider serves `spec`.
     pub fn new(spec: &Value) -> Self {
-        let home = Self { sandbox: Sandbox::new() };
+        let home = Self {
+            sandbox: Sandbox::new(),
+        };
         // No hard link: each one that another test made would count as a change to the file.
         Output::of(Command::new("cp").arg(tools::fixture()).arg(home.binary())).success();
         home.set_spec(spec);
@@ -43,7 +45,11 @@ impl Home {
 
     /// The files in it.
     pub fn cached(&self) -> Vec<PathBuf> {
-        fs::read_dir(self.cache()).into_iter().flatten().map(|file| file.unwrap().path()).collect()
+        fs::read_dir(self.cache())
+            .into_iter()
+            .flatten()
+            .map(|file| file.unwrap().path())
+            .collect()
     }
 
     /// A plugin with more `variables`, which has yet to be given a package.
@@ -66,13 +72,21 @@ impl Home {
     pub fn open_binary(&self, binary: &Path, variables: &[(&str, &str)]) -> Plugin {
         let plugin = self.plugin(variables);
         plugin.open_package(&json!({"local": {"path": binary}})).unwrap();
-        plugin.call(plugin.client().configure(rpc::ConfigureRequest { args: encode(&json!({})) })).unwrap();
+        plugin
+            .call(plugin.client().configure(rpc::ConfigureRequest {
+                args: encode(&json!({})),
+            }))
+            .unwrap();
         plugin
     }
 
     /// How often the provider was asked for its schemas since the last call. It clears the provider's log.
     pub fn take_schema_calls(&self) -> usize {
-        self.fixture().take_calls().iter().filter(|call| call["rpc"] == "GetProviderSchema").count()
+        self.fixture()
+            .take_calls()
+            .iter()
+            .filter(|call| call["rpc"] == "GetProviderSchema")
+            .count()
     }
 }
 

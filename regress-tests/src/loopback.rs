@@ -12,7 +12,10 @@ pub(crate) struct Server {
 impl Server {
     pub fn start(status: &'static str, body: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { address: listener.local_addr().unwrap(), requests: Arc::default() };
+        let server = Self {
+            address: listener.local_addr().unwrap(),
+            requests: Arc::default(),
+        };
         let requests = Arc::downgrade(&server.requests);
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -44,11 +47,20 @@ impl Drop for Server {
 
 fn answer(mut stream: &TcpStream, requests: &Mutex<Vec<String>>, status: &str, body: &str) -> io::Result<()> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<_> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<_> = (&mut reader)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     requests.lock().unwrap().extend(head.first().cloned());
     // Closing with the request's body unread would reset the connection.
-    let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+    let length = head
+        .iter()
+        .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     io::copy(&mut reader.take(length.unwrap_or(0)), &mut io::sink())?;
-    let reply = format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+    let reply = format!(
+        "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+        body.len()
+    );
     stream.write_all(reply.as_bytes())
 }

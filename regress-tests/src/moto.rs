@@ -95,7 +95,11 @@ impl Moto {
         let server = Running::start(sandbox.command(tools::moto_python()).args(["-c", SERVE]));
         let server = server.wait_until(|| port.exists());
         let url = format!("http://127.0.0.1:{}", fs_err::read_to_string(port).unwrap());
-        Self { url, _server: server, sandbox }
+        Self {
+            url,
+            _server: server,
+            sandbox,
+        }
     }
 
     /// The endpoint of every service.
@@ -156,6 +160,11 @@ impl Moto {
             let first = format!("aws:{}", words.next().unwrap());
             words.fold(first, |key, word| key + &word[..1].to_uppercase() + &word[1..])
         };
-        self.provider_block().as_object().unwrap().iter().map(|(name, value)| (key(name), value.clone())).collect()
+        self.provider_block()
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(name, value)| (key(name), value.clone()))
+            .collect()
     }
 }

@@ -39,7 +39,14 @@ impl Postgres {
             command
         };
 
-        let options = ["--username", ADMIN, "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"];
+        let options = [
+            "--username",
+            ADMIN,
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--no-locale",
+            "--no-sync",
+        ];
         // These two paths may not be relative, as the installation's are.
         let libraries = format!("--set=dynamic_library_path={}", sandbox.folder("lib").display());
         let extensions = format!("--set=extension_control_path={}", sandbox.folder("share").display());
@@ -47,11 +54,22 @@ impl Postgres {
 
         let port = free_port();
         let mut server = command("postgres");
-        server.args(["-h", HOST, "-p", &port.to_string(), "--unix_socket_directories=", "--fsync=off"]);
+        server.args([
+            "-h",
+            HOST,
+            "-p",
+            &port.to_string(),
+            "--unix_socket_directories=",
+            "--fsync=off",
+        ]);
         let lock_file = data.join("postmaster.pid");
         let is_ready = || fs_err::read_to_string(&lock_file).is_ok_and(|status| status.contains("\nready"));
         let server = Running::start(&mut server).wait_until(is_ready);
-        Self { port, server: Some(server), sandbox }
+        Self {
+            port,
+            server: Some(server),
+            sandbox,
+        }
     }
 
     /// Runs SQL in the database `postgres`, behind the provider's back, and returns a line for each row.
@@ -59,8 +77,20 @@ impl Postgres {
     pub fn query(&self, sql: &str) -> Vec<String> {
         let mut psql = self.sandbox.command(self.sandbox.folder("bin").join("psql"));
         psql.args(["--host", HOST, "--port", &self.port.to_string(), "--username", ADMIN]);
-        psql.args(["--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--command", sql]);
-        Output::of(&mut psql).success().stdout.lines().map(String::from).collect()
+        psql.args([
+            "--no-psqlrc",
+            "--quiet",
+            "--tuples-only",
+            "--no-align",
+            "--command",
+            sql,
+        ]);
+        Output::of(&mut psql)
+            .success()
+            .stdout
+            .lines()
+            .map(String::from)
+            .collect()
     }
 
     /// The postgresql provider's settings. Terraform and Pulumi spell their names alike.

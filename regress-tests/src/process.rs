@@ -82,7 +82,11 @@ impl Running {
         let captured = [(); 2].map(|()| tempfile::tempfile().unwrap());
         let [stdout, stderr] = captured.each_ref().map(|file| file.try_clone().unwrap());
         let child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn();
-        Self { child: child.unwrap_or_else(|error| panic!("cannot start `{line}`: {error}")), command: line, captured }
+        Self {
+            child: child.unwrap_or_else(|error| panic!("cannot start `{line}`: {error}")),
+            command: line,
+            captured,
+        }
     }
 
     /// The process ID.
@@ -135,7 +139,12 @@ impl Running {
         self.child.kill().unwrap();
         let status = self.child.wait().unwrap();
         let [stdout, stderr] = self.printed();
-        Output { command: self.command.clone(), status, stdout, stderr }
+        Output {
+            command: self.command.clone(),
+            status,
+            stdout,
+            stderr,
+        }
     }
 }
 
@@ -168,7 +177,10 @@ impl Process {
             let (id, parent) = line.trim().split_once(' ')?;
             (parent.trim().parse() == Ok(self.0)).then_some(Self(id.parse().ok()?))
         };
-        ps(&["-A", "-o", "pid=", "-o", "ppid="]).lines().filter_map(child).collect()
+        ps(&["-A", "-o", "pid=", "-o", "ppid="])
+            .lines()
+            .filter_map(child)
+            .collect()
     }
 
     /// Signals it, unless it has ended meanwhile.
@@ -189,7 +201,10 @@ impl Process {
     /// The most memory that it has had resident, in bytes. Needs Linux.
     pub fn peak_memory(self) -> usize {
         let status = fs_err::read_to_string(format!("/proc/{}/status", self.0)).unwrap();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+        let peak = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))
+            .unwrap();
         peak.trim().parse::<usize>().unwrap() * 1024
     }
 }

@@ -43,12 +43,17 @@ pub fn platform() -> String {
 /// A zip archive of executable files. A name that ends in `/` is a folder, and `NAME -> TARGET` a link.
 pub fn archive(files: &[(&str, &[u8])]) -> Arc<[u8]> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::default().compression_level(Some(1)).unix_permissions(0o755);
+    let options = SimpleFileOptions::default()
+        .compression_level(Some(1))
+        .unix_permissions(0o755);
     for (name, contents) in files {
         match name.split_once(" -> ") {
             Some((name, target)) => zip.add_symlink(name, target, SimpleFileOptions::default()).unwrap(),
             None if name.ends_with('/') => zip.add_directory(*name, SimpleFileOptions::default()).unwrap(),
-            None => zip.start_file(name, options).map(|()| zip.write_all(contents).unwrap()).unwrap(),
+            None => zip
+                .start_file(name, options)
+                .map(|()| zip.write_all(contents).unwrap())
+                .unwrap(),
         }
     }
     zip.finish().unwrap().into_inner().into()
@@ -60,7 +65,11 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 impl Release {
     pub fn file_name(&self, platform: &str) -> String {
-        format!("terraform-provider-{}_{}_{platform}.zip", self.address.rsplit('/').next().unwrap(), self.version)
+        format!(
+            "terraform-provider-{}_{}_{platform}.zip",
+            self.address.rsplit('/').next().unwrap(),
+            self.version
+        )
     }
 
     /// Where its files are, on a host that is not the registry's.
@@ -75,7 +84,12 @@ impl Release {
 
     /// Where the registry describes its package for a platform.
     pub fn download_url(&self, platform: &str) -> String {
-        format!("{}/{}/download/{}", self.registry_url(), self.version, platform.replace('_', "/"))
+        format!(
+            "{}/{}/download/{}",
+            self.registry_url(),
+            self.version,
+            platform.replace('_', "/")
+        )
     }
 
     fn registry_url(&self) -> String {
@@ -87,7 +101,10 @@ impl Web {
     /// Adds a signed release to the registry of its address's host.
     pub fn publish(&self, release: &Release) {
         let host = release.address.split('/').next().unwrap();
-        self.put(&format!("{host}/.well-known/terraform.json"), json!({"providers.v1": "/v1/providers/"}));
+        self.put(
+            &format!("{host}/.well-known/terraform.json"),
+            json!({"providers.v1": "/v1/providers/"}),
+        );
         let line =
             |(platform, zip): &(String, Arc<[u8]>)| format!("{}  {}\n", sha256(zip), release.file_name(platform));
         let sums = String::from_iter(release.archives.iter().map(line)) + &sha256(b"{}") + "  manifest.json\n";
@@ -95,8 +112,13 @@ impl Web {
         let signature =
             DetachedSignature::sign_binary_data(rand::thread_rng(), &KEY.primary_key, &password, hash, sums.as_bytes());
         self.put(&release.file_url("SHA256SUMS"), Reply::Body(sums.as_bytes().into()));
-        self.put(&release.file_url("SHA256SUMS.sig"), Reply::Body(signature.unwrap().to_bytes().unwrap().into()));
-        let armour = SignedPublicKey::from(KEY.clone()).to_armored_string(Default::default()).unwrap();
+        self.put(
+            &release.file_url("SHA256SUMS.sig"),
+            Reply::Body(signature.unwrap().to_bytes().unwrap().into()),
+        );
+        let armour = SignedPublicKey::from(KEY.clone())
+            .to_armored_string(Default::default())
+            .unwrap();
         let key = json!({"key_id": KEY.primary_key.legacy_key_id().to_string().to_uppercase(), "ascii_armor": armour});
         let mut platforms = Vec::new();
         for (platform, zip) in &release.archives {
@@ -126,7 +148,12 @@ impl Web {
             self.put(&format!("{folder}/{name}"), Reply::Body(zip.clone()));
             archives[platform] = json!({"url": name, "hashes": [format!("zh:{}", sha256(zip))]});
         }
-        self.put(&format!("{folder}/{}.json", release.version), json!({"archives": archives}));
-        self.edit(&format!("{folder}/index.json"), |index| index["versions"][&release.version] = json!({}));
+        self.put(
+            &format!("{folder}/{}.json", release.version),
+            json!({"archives": archives}),
+        );
+        self.edit(&format!("{folder}/index.json"), |index| {
+            index["versions"][&release.version] = json!({})
+        });
     }
 }

@@ -27,11 +27,19 @@ impl Sandbox {
     pub(crate) fn new() -> Self {
         // The name is short because providers put their sockets below it.
         let keep = env::var_os("CAUSEWAY_KEEP").is_some();
-        let root = tempfile::Builder::new().prefix("cw").disable_cleanup(keep).tempdir().unwrap();
+        let root = tempfile::Builder::new()
+            .prefix("cw")
+            .disable_cleanup(keep)
+            .tempdir()
+            .unwrap();
         if keep {
             tools::progress(&format!("Keeping {}", root.path().display()));
         }
-        let mut sandbox = Self { root, env: BTreeMap::new(), proxy: Server::start("403 Forbidden", "") };
+        let mut sandbox = Self {
+            root,
+            env: BTreeMap::new(),
+            proxy: Server::start("403 Forbidden", ""),
+        };
         for (name, folder) in [("HOME", "home"), ("TMPDIR", "tmp"), ("FIXTURE_DIR", "fixture")] {
             sandbox.set_env(name, sandbox.folder(folder));
         }
@@ -79,7 +87,9 @@ impl Sandbox {
 
     /// What the fixture providers of this sandbox have recorded and made. Sandboxes share it through `FIXTURE_DIR`.
     pub fn fixture(&self) -> Fixture {
-        Fixture { folder: PathBuf::from(&self.env["FIXTURE_DIR"]) }
+        Fixture {
+            folder: PathBuf::from(&self.env["FIXTURE_DIR"]),
+        }
     }
 
     /// The provider cache, in the unpacked layout.
@@ -113,8 +123,13 @@ impl Sandbox {
     fn provider_path(&self, source: &str, version: &str) -> PathBuf {
         let os = env::consts::OS.replace("macos", "darwin");
         let arch = env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
-        let folder = self.folder(format!("providers/registry.opentofu.org/{source}/{version}/{os}_{arch}"));
-        let binary = folder.join(format!("terraform-provider-{}_v{version}", source.rsplit('/').next().unwrap()));
+        let folder = self.folder(format!(
+            "providers/registry.opentofu.org/{source}/{version}/{os}_{arch}"
+        ));
+        let binary = folder.join(format!(
+            "terraform-provider-{}_v{version}",
+            source.rsplit('/').next().unwrap()
+        ));
         let _ = fs::remove_file(&binary);
         binary
     }
@@ -123,7 +138,10 @@ impl Sandbox {
 impl Drop for Sandbox {
     fn drop(&mut self) {
         let calls = self.take_network_calls();
-        assert!(calls.is_empty() || std::thread::panicking(), "a command tried to reach the network: {calls:?}");
+        assert!(
+            calls.is_empty() || std::thread::panicking(),
+            "a command tried to reach the network: {calls:?}"
+        );
     }
 }
 

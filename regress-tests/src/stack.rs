@@ -58,7 +58,10 @@ impl Stack {
             fs::os::unix::fs::symlink(program, sandbox.folder("bin").join(name)).unwrap();
         }
         sandbox.set_env("PULUMI_HOME", sandbox.folder("pulumi-home"));
-        sandbox.set_env("PULUMI_BACKEND_URL", format!("file://{}", sandbox.folder("state").display()));
+        sandbox.set_env(
+            "PULUMI_BACKEND_URL",
+            format!("file://{}", sandbox.folder("state").display()),
+        );
         sandbox.set_env("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR", sandbox.provider_cache());
         sandbox.set_env("VAULT_SERVER_URL", KEY_SERVICE.url());
         for switch in [
@@ -74,7 +77,9 @@ impl Stack {
         sandbox.write("Pulumi.yaml", "name: test\nruntime: yaml\n");
         let mut stack = Self { sandbox, bridge };
         stack.use_bridge(bridge);
-        stack.pulumi(&["stack", "init", "dev", "--secrets-provider=hashivault://test"]).success();
+        stack
+            .pulumi(&["stack", "init", "dev", "--secrets-provider=hashivault://test"])
+            .success();
         stack
     }
 
@@ -87,7 +92,9 @@ impl Stack {
             Bridge::Go => tools::go_bridge(),
             Bridge::StandIn => tools::causeway_plugin(),
         };
-        let folder = self.folder(format!("pulumi-home/plugins/resource-terraform-provider-v{GO_BRIDGE_VERSION}"));
+        let folder = self.folder(format!(
+            "pulumi-home/plugins/resource-terraform-provider-v{GO_BRIDGE_VERSION}"
+        ));
         let installed = folder.join("pulumi-resource-terraform-provider");
         let _ = fs::remove_file(&installed);
         duplicate(&plugin, &installed);
@@ -111,7 +118,8 @@ impl Stack {
     /// The package schema for `SOURCE [CONSTRAINT] [FLAGS]`.
     #[track_caller]
     pub fn package_schema(&self, args: &[&str]) -> Value {
-        self.pulumi(&[&["package", "get-schema", &self.plugin(), "--"], args].concat()).json()
+        self.pulumi(&[&["package", "get-schema", &self.plugin(), "--"], args].concat())
+            .json()
     }
 
     /// Puts a published provider in the cache and adds its package.
@@ -125,7 +133,8 @@ impl Stack {
     #[track_caller]
     pub fn add_fixture(&self, version: &str, spec: &Value, flags: &[&str]) {
         self.put_fixture(version, spec);
-        self.package_add(&[&[Fixture::SOURCE, version], flags].concat()).success();
+        self.package_add(&[&[Fixture::SOURCE, version], flags].concat())
+            .success();
     }
 
     /// Replaces the program: an object of `resources`, `variables`, `outputs` and `config`, as in Pulumi YAML.
@@ -254,7 +263,11 @@ pub struct State(pub Value);
 impl State {
     /// The names of all resources but the stack itself and providers.
     pub fn names(&self) -> Vec<String> {
-        let is_ours = |resource: &&Value| resource["type"].as_str().is_some_and(|kind| !kind.starts_with("pulumi:"));
+        let is_ours = |resource: &&Value| {
+            resource["type"]
+                .as_str()
+                .is_some_and(|kind| !kind.starts_with("pulumi:"))
+        };
         self.resources().iter().filter(is_ours).map(resource_name).collect()
     }
 
@@ -283,7 +296,10 @@ impl State {
 
     #[track_caller]
     fn position(&self, name: &str) -> usize {
-        let position = self.resources().iter().position(|resource| resource_name(resource) == name);
+        let position = self
+            .resources()
+            .iter()
+            .position(|resource| resource_name(resource) == name);
         position.unwrap_or_else(|| panic!("no resource {name} among {:?}", self.names()))
     }
 }
@@ -295,7 +311,10 @@ fn unwrap_secrets(value: &Value) -> Value {
             Some(text) if members.contains_key("4dabf18193072939515e22adb298388d") => {
                 unwrap_secrets(&serde_json::from_str(text).unwrap())
             }
-            _ => members.iter().map(|(key, member)| (key.clone(), unwrap_secrets(member))).collect(),
+            _ => members
+                .iter()
+                .map(|(key, member)| (key.clone(), unwrap_secrets(member)))
+                .collect(),
         },
         other => other.clone(),
     }

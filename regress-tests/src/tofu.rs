@@ -46,7 +46,12 @@ impl Tofu {
         let required = json!({"terraform": {"required_providers": {name: {"source": source, "version": version}}}});
         // A module has one `required_providers` block, but override files merge into it.
         self.write(&format!("{name}_override.tf.json"), required.to_string());
-        self.tofu(&["init", "-upgrade", &format!("-plugin-dir={}", self.provider_cache().display())]).success();
+        self.tofu(&[
+            "init",
+            "-upgrade",
+            &format!("-plugin-dir={}", self.provider_cache().display()),
+        ])
+        .success();
     }
 
     /// Puts a published provider in the cache and requires it.
@@ -84,7 +89,9 @@ impl Tofu {
             _ => "replace".into(),
         };
         let changes = plan["resource_changes"].as_array().into_iter().flatten();
-        changes.map(|change| (change["address"].as_str().unwrap().into(), action(change))).collect()
+        changes
+            .map(|change| (change["address"].as_str().unwrap().into(), action(change)))
+            .collect()
     }
 
     /// A `tofu apply` that must succeed.

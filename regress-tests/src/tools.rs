@@ -32,19 +32,34 @@ const TYPESCRIPT_VERSION: &str = "5.9.3";
 /// The Pulumi CLI.
 pub fn pulumi() -> PathBuf {
     let version = format!("github.com/pulumi/pulumi/sdk/v3/go/common/version.Version={PULUMI_VERSION}");
-    go_build("pulumi", "tools/pulumi", "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi", Some(&version))
+    go_build(
+        "pulumi",
+        "tools/pulumi",
+        "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+        Some(&version),
+    )
 }
 
 /// Pulumi's host for YAML programs.
 pub fn yaml_host() -> PathBuf {
-    go_build("pulumi-language-yaml", "tools/hosts", "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml", None)
+    go_build(
+        "pulumi-language-yaml",
+        "tools/hosts",
+        "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml",
+        None,
+    )
 }
 
 /// The Go bridge's plugin, `pulumi-resource-terraform-provider`.
 pub fn go_bridge() -> PathBuf {
     let package = "github.com/pulumi/pulumi-terraform-bridge/v3/dynamic";
     let version = format!("{package}/version.version=v{GO_BRIDGE_VERSION}");
-    go_build("pulumi-resource-terraform-provider", "tools/hosts", package, Some(&version))
+    go_build(
+        "pulumi-resource-terraform-provider",
+        "tools/hosts",
+        package,
+        Some(&version),
+    )
 }
 
 /// One provider that is both a static provider on the Go bridge and a Terraform plugin.
@@ -59,7 +74,12 @@ pub fn fixture() -> PathBuf {
 
 /// The demo's provider, at version 1.0.0 or 2.0.0.
 pub fn example(version: &str) -> PathBuf {
-    go_build("terraform-provider-example", "fixtures", "./example", Some(&format!("main.version={version}")))
+    go_build(
+        "terraform-provider-example",
+        "fixtures",
+        "./example",
+        Some(&format!("main.version={version}")),
+    )
 }
 
 /// The provider `early`, on terraform-plugin-framework 1.4.0.
@@ -90,7 +110,10 @@ pub fn published(name: &str, version: &str) -> PathBuf {
     let package = format!("terraform-provider-{name}");
     let prefix = conda_package(&package, version);
     let is_provider = |file: &PathBuf| file.file_name().unwrap().to_string_lossy().starts_with(&package);
-    let binary = ["plugins", "bin"].iter().flat_map(|folder| files_under(&prefix.join(folder))).find(is_provider);
+    let binary = ["plugins", "bin"]
+        .iter()
+        .flat_map(|folder| files_under(&prefix.join(folder)))
+        .find(is_provider);
     binary.unwrap_or_else(|| panic!("{} holds no provider binary", prefix.display()))
 }
 
@@ -104,14 +127,21 @@ pub(crate) fn postgresql() -> PathBuf {
 
 /// A Python interpreter that has moto.
 pub(crate) fn moto_python() -> PathBuf {
-    python_with(&format!("moto-{MOTO_VERSION}"), &[&format!("moto[server]=={MOTO_VERSION}")])
+    python_with(
+        &format!("moto-{MOTO_VERSION}"),
+        &[&format!("moto[server]=={MOTO_VERSION}")],
+    )
 }
 
 /// A Python interpreter that has Pulumi's library, and what it takes to build and run a generated SDK.
 pub fn pulumi_python() -> PathBuf {
     python_with(
         &format!("pulumi-python-{PULUMI_PYTHON_VERSION}"),
-        &[&format!("pulumi=={PULUMI_PYTHON_VERSION}"), "parver==0.5", "setuptools==80.9.0"],
+        &[
+            &format!("pulumi=={PULUMI_PYTHON_VERSION}"),
+            "parver==0.5",
+            "setuptools==80.9.0",
+        ],
     )
 }
 
@@ -119,7 +149,10 @@ pub fn pulumi_python() -> PathBuf {
 pub fn pulumi_random_python() -> PathBuf {
     python_with(
         &format!("pulumi-random-{PULUMI_RANDOM_VERSION}"),
-        &[&format!("pulumi-random=={PULUMI_RANDOM_VERSION}"), &format!("pulumi=={PULUMI_PYTHON_VERSION}")],
+        &[
+            &format!("pulumi-random=={PULUMI_RANDOM_VERSION}"),
+            &format!("pulumi=={PULUMI_PYTHON_VERSION}"),
+        ],
     )
 }
 
@@ -127,7 +160,11 @@ fn python_with(name: &str, packages: &[&str]) -> PathBuf {
     let venv = cached(name, |venv| {
         let python = prerequisite("python3", "https://www.python.org/downloads/ (with its venv module)");
         set_up(Command::new(python).args(["-m", "venv"]).arg(venv));
-        set_up(Command::new(venv.join("bin/python")).args(["-m", "pip", "install", "--quiet"]).args(packages));
+        set_up(
+            Command::new(venv.join("bin/python"))
+                .args(["-m", "pip", "install", "--quiet"])
+                .args(packages),
+        );
     });
     // The scripts of a renamed venv name its old place, but its interpreter still works.
     venv.join("bin/python")
@@ -136,13 +173,26 @@ fn python_with(name: &str, packages: &[&str]) -> PathBuf {
 /// Node itself, and a `node_modules` folder with Pulumi's library and the TypeScript compiler.
 pub fn pulumi_node() -> (PathBuf, PathBuf) {
     let source = "https://nodejs.org/en/download";
-    let folder = cached(&format!("pulumi-node-{PULUMI_NODE_VERSION}-{TYPESCRIPT_VERSION}"), |folder| {
-        let mut npm = Command::new(prerequisite("npm", source));
-        npm.args(["install", "--loglevel=error", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"])
+    let folder = cached(
+        &format!("pulumi-node-{PULUMI_NODE_VERSION}-{TYPESCRIPT_VERSION}"),
+        |folder| {
+            let mut npm = Command::new(prerequisite("npm", source));
+            npm.args([
+                "install",
+                "--loglevel=error",
+                "--no-audit",
+                "--no-fund",
+                "--ignore-scripts",
+                "--prefix",
+            ])
             .arg(folder);
-        npm.args([format!("@pulumi/pulumi@{PULUMI_NODE_VERSION}"), format!("typescript@{TYPESCRIPT_VERSION}")]);
-        set_up(npm.arg("@types/node@20.19.0"));
-    });
+            npm.args([
+                format!("@pulumi/pulumi@{PULUMI_NODE_VERSION}"),
+                format!("typescript@{TYPESCRIPT_VERSION}"),
+            ]);
+            set_up(npm.arg("@types/node@20.19.0"));
+        },
+    );
     (prerequisite("node", source), folder.join("node_modules"))
 }
 
@@ -173,7 +223,10 @@ pub fn causeway() -> PathBuf {
         None if cfg!(debug_assertions) => build_causeway(&["--examples"]),
         None => build_causeway(&["--examples", "--release"]),
     });
-    FOLDER.as_ref().unwrap_or_else(|output| panic!("cannot build Causeway: {output}")).join("causeway")
+    FOLDER
+        .as_ref()
+        .unwrap_or_else(|output| panic!("cannot build Causeway: {output}"))
+        .join("causeway")
 }
 
 /// Causeway's plugin, `pulumi-resource-causeway`.
@@ -185,7 +238,9 @@ pub fn causeway_plugin() -> PathBuf {
 pub fn example_program(name: &str) -> PathBuf {
     let flags = ["--examples", "--bin", name, "--release"];
     let built = build_causeway(&flags[..if cfg!(debug_assertions) { 3 } else { 4 }]);
-    built.unwrap_or_else(|output| panic!("cannot build {name}: {output}")).join(name)
+    built
+        .unwrap_or_else(|output| panic!("cannot build {name}: {output}"))
+        .join(name)
 }
 
 /// The Cargo that runs the tests.
@@ -193,7 +248,10 @@ pub fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     // Cargo set these for this process, and a build script that watches one would run again.
     for (name, _) in env::vars_os() {
-        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"]
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+        {
             cargo.env_remove(name);
         }
     }
@@ -202,20 +260,37 @@ pub fn cargo() -> Command {
 
 pub(crate) fn build_causeway(flags: &[&str]) -> Result<PathBuf, Output> {
     let mut cargo = cargo();
-    cargo.args(["build", "--workspace", "--bin=causeway", "--bin=pulumi-resource-causeway"]);
+    cargo.args([
+        "build",
+        "--workspace",
+        "--bin=causeway",
+        "--bin=pulumi-resource-causeway",
+    ]);
     cargo.arg("--message-format=json-render-diagnostics").args(flags);
     let mut output = Output::of(&mut cargo);
     let messages = std::mem::take(&mut output.stdout);
-    let binary = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()).find_map(|message| {
-        message["executable"].as_str().map(PathBuf::from).filter(|binary| binary.ends_with("causeway"))
-    });
-    binary.filter(|_| output.status.success()).map(|binary| binary.parent().unwrap().into()).ok_or(output)
+    let binary = messages
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        .find_map(|message| {
+            message["executable"]
+                .as_str()
+                .map(PathBuf::from)
+                .filter(|binary| binary.ends_with("causeway"))
+        });
+    binary
+        .filter(|_| output.status.success())
+        .map(|binary| binary.parent().unwrap().into())
+        .ok_or(output)
 }
 
 /// Builds a package of one of our Go modules. `variable` is a `NAME=VALUE` for the linker to set.
 fn go_build(name: &str, module: &str, package: &str, variable: Option<&str>) -> PathBuf {
     let module = Path::new(env!("CARGO_MANIFEST_DIR")).join(module);
-    let flags = format!("-s -w{}", variable.map(|variable| format!(" -X {variable}")).unwrap_or_default());
+    let flags = format!(
+        "-s -w{}",
+        variable.map(|variable| format!(" -X {variable}")).unwrap_or_default()
+    );
     let mut key = Sha256::new().chain_update(&flags);
     for file in files_under(&module) {
         let is_source = package.starts_with('.') && file.extension().is_some_and(|extension| extension == "go");
@@ -226,7 +301,8 @@ fn go_build(name: &str, module: &str, package: &str, variable: Option<&str>) -> 
     let key: String = key.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
     let folder = cached(&format!("{name}-{key}"), |folder| {
         let mut go = Command::new(prerequisite("go", "https://go.dev/dl/"));
-        go.current_dir(&module).args(["build", "-buildvcs=false", "-ldflags", &flags, "-o"]);
+        go.current_dir(&module)
+            .args(["build", "-buildvcs=false", "-ldflags", &flags, "-o"]);
         set_up(go.arg(folder.join(name)).arg(package));
     });
     folder.join(name)
@@ -241,7 +317,15 @@ fn conda_install(name: &str, version: &str, flags: &[&str]) -> PathBuf {
     cached(&format!("{name}-{version}"), |prefix| {
         let source = "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html";
         let mut micromamba = Command::new(prerequisite("micromamba", source));
-        micromamba.args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"]).args(flags);
+        micromamba
+            .args([
+                "create",
+                "--yes",
+                "--quiet",
+                "--override-channels",
+                "--channel=conda-forge",
+            ])
+            .args(flags);
         set_up(micromamba.arg("--prefix").arg(prefix).arg(format!("{name}=={version}")));
     })
 }
@@ -272,18 +356,31 @@ fn cached(name: &str, create: impl FnOnce(&Path)) -> PathBuf {
 
 /// Where the programs that tests run are kept.
 pub fn cache_folder() -> PathBuf {
-    let folder = env::var_os("CAUSEWAY_TEST_CACHE").map(PathBuf::from).unwrap_or_else(|| {
-        let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-        let user_cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or(env::home_dir().map(|h| h.join(in_home)));
-        user_cache.expect("there is no home folder: set CAUSEWAY_TEST_CACHE").join("causeway")
-    });
+    let folder = env::var_os("CAUSEWAY_TEST_CACHE")
+        .map(PathBuf::from)
+        .unwrap_or_else(|| {
+            let in_home = if cfg!(target_os = "macos") {
+                "Library/Caches"
+            } else {
+                ".cache"
+            };
+            let user_cache = env::var_os("XDG_CACHE_HOME")
+                .map(PathBuf::from)
+                .or(env::home_dir().map(|h| h.join(in_home)));
+            user_cache
+                .expect("there is no home folder: set CAUSEWAY_TEST_CACHE")
+                .join("causeway")
+        });
     std::path::absolute(folder).unwrap()
 }
 
 /// Runs a set-up command, with its complaints and progress on the terminal.
 fn set_up(command: &mut Command) {
     let status = command.stdout(std::io::stderr()).status().unwrap();
-    assert!(status.success(), "{command:?} failed ({status}); its messages are above");
+    assert!(
+        status.success(),
+        "{command:?} failed ({status}); its messages are above"
+    );
 }
 
 /// Prints a line that `cargo test` does not capture, as it would one from `eprintln!`.
@@ -293,7 +390,9 @@ pub(crate) fn progress(line: &str) {
 
 /// Where `program` is on `PATH`.
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_file())
 }
 
 fn prerequisite(program: &str, source: &str) -> PathBuf {
@@ -302,9 +401,13 @@ fn prerequisite(program: &str, source: &str) -> PathBuf {
 
 /// All files below `folder`, sorted; none if it does not exist.
 fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> =
-        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries
+        .flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] })
+        .collect();
     files.sort();
     files
 }

@@ -61,8 +61,10 @@ impl Web {
         let mut ca = CertificateParams::default();
         ca.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         ca.distinguished_name.push(DnType::CommonName, "Causeway test CA");
-        let (ca, key) =
-            (CertifiedIssuer::self_signed(ca, KeyPair::generate().unwrap()).unwrap(), KeyPair::generate().unwrap());
+        let (ca, key) = (
+            CertifiedIssuer::self_signed(ca, KeyPair::generate().unwrap()).unwrap(),
+            KeyPair::generate().unwrap(),
+        );
         let names = ["localhost", "registry.opentofu.org", "*.example.test"].map(String::from);
         let certificate = CertificateParams::new(names).unwrap().signed_by(&key, &ca).unwrap();
         let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
@@ -72,11 +74,17 @@ impl Web {
         let tls = Arc::new(tls.with_single_cert(vec![certificate.into()], key).unwrap());
 
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let web = Self { address: listener.local_addr().unwrap(), ca: ca.pem(), site: Arc::default() };
+        let web = Self {
+            address: listener.local_addr().unwrap(),
+            ca: ca.pem(),
+            site: Arc::default(),
+        };
         let site = Arc::downgrade(&web.site);
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (Some(site), tls) = (site.upgrade(), tls.clone()) else { return };
+                let (Some(site), tls) = (site.upgrade(), tls.clone()) else {
+                    return;
+                };
                 // A client that hangs up wants no answer.
                 std::thread::spawn(move || drop(answer(stream, tls, &site)));
             }
@@ -98,16 +106,29 @@ impl Web {
     /// Has a sandbox trust it, and send it every HTTPS request.
     pub fn attach(&self, sandbox: &mut Sandbox) {
         self.trust(sandbox);
-        sandbox.set_env("HTTPS_PROXY", format!("http://user:{}@{}", Self::PROXY_PASSWORD, self.address));
+        sandbox.set_env(
+            "HTTPS_PROXY",
+            format!("http://user:{}@{}", Self::PROXY_PASSWORD, self.address),
+        );
     }
 
     pub fn put(&self, url: &str, reply: impl Into<Reply>) {
-        self.site.lock().unwrap().replies.insert(url.into(), [reply.into()].into());
+        self.site
+            .lock()
+            .unwrap()
+            .replies
+            .insert(url.into(), [reply.into()].into());
     }
 
     /// Gives one request this reply, ahead of those that `url` has.
     pub fn once(&self, url: &str, reply: Reply) {
-        self.site.lock().unwrap().replies.get_mut(url).unwrap().push_front(reply);
+        self.site
+            .lock()
+            .unwrap()
+            .replies
+            .get_mut(url)
+            .unwrap()
+            .push_front(reply);
     }
 
     /// What `url` serves as a rule.
@@ -120,14 +141,21 @@ impl Web {
 
     /// Changes the JSON document at `url`, which starts as null.
     pub fn edit(&self, url: &str, change: impl FnOnce(&mut Value)) {
-        let mut document = self.body(url).map(|body| serde_json::from_slice(&body).unwrap()).unwrap_or_default();
+        let mut document = self
+            .body(url)
+            .map(|body| serde_json::from_slice(&body).unwrap())
+            .unwrap_or_default();
         change(&mut document);
         self.put(url, document);
     }
 
     /// Answers 401 to every request to `host` that lacks this token.
     pub fn require_token(&self, host: &str, token: &str) {
-        self.site.lock().unwrap().tokens.insert(host.into(), format!("Bearer {token}"));
+        self.site
+            .lock()
+            .unwrap()
+            .tokens
+            .insert(host.into(), format!("Bearer {token}"));
     }
 
     /// The requests since the last call.
@@ -160,8 +188,14 @@ fn answer(mut stream: TcpStream, tls: Arc<ServerConfig>, site: &Mutex<Site>) -> 
     let url = format!("{host}{}", head.split([' ', '?']).nth(1).unwrap());
     let reply = {
         let mut site = site.lock().unwrap();
-        site.requests.push(Request { url: url.clone(), authorization: authorization.clone() });
-        let is_refused = site.tokens.get(&host).is_some_and(|token| Some(token) != authorization.as_ref());
+        site.requests.push(Request {
+            url: url.clone(),
+            authorization: authorization.clone(),
+        });
+        let is_refused = site
+            .tokens
+            .get(&host)
+            .is_some_and(|token| Some(token) != authorization.as_ref());
         match site.replies.get_mut(&url) {
             _ if is_refused => Reply::Status(401),
             Some(replies) if replies.len() > 1 => replies.pop_front().unwrap(),
@@ -198,5 +232,7 @@ fn head(stream: &mut impl Read) -> io::Result<String> {
 
 fn header(head: &str, name: &str) -> Option<String> {
     let mut fields = head.lines().filter_map(|line| line.split_once(": "));
-    fields.find(|(field, _)| field.eq_ignore_ascii_case(name)).map(|(_, value)| value.into())
+    fields
+        .find(|(field, _)| field.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value.into())
 }

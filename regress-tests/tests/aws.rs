@@ -14,7 +14,9 @@ const NAMES: [&str; 7] = ["vpc", "web", "bucket", "object", "role", "policy", "t
 /// Adds a release of the provider, in place of any other, with its settings.
 fn use_release(stack: &Stack, moto: &Moto, version: &str) {
     stack.put_published("aws", version);
-    stack.package_add(&["hashicorp/aws", version, "--include", TYPES]).success();
+    stack
+        .package_add(&["hashicorp/aws", version, "--include", TYPES])
+        .success();
     configure(stack, moto, "platform");
 }
 
@@ -109,8 +111,17 @@ fn paths<'a>(deployment: &'a Deployment, name: &str) -> Vec<&'a str> {
 
 #[track_caller]
 fn assert_every_change_has_a_reason(deployment: &Deployment) {
-    for step in deployment.steps.iter().filter(|step| step.op == "update" || step.op == "replace") {
-        assert!(!step.diff.is_empty(), "{} shows no reason in {}", step.name, **deployment);
+    for step in deployment
+        .steps
+        .iter()
+        .filter(|step| step.op == "update" || step.op == "replace")
+    {
+        assert!(
+            !step.diff.is_empty(),
+            "{} shows no reason in {}",
+            step.name,
+            **deployment
+        );
     }
 }
 
@@ -126,7 +137,12 @@ fn assert_account_is_empty(moto: &Moto) {
     let named = |key: &str, value: &str| json!({"Filters": [{"Name": key, "Values": [value]}]});
     for (service, operation, arguments, list) in [
         ("ec2", "describe_vpcs", named("is-default", "false"), "Vpcs"),
-        ("ec2", "describe_security_groups", named("group-name", "web*"), "SecurityGroups"),
+        (
+            "ec2",
+            "describe_security_groups",
+            named("group-name", "web*"),
+            "SecurityGroups",
+        ),
         ("s3", "list_buckets", json!({}), "Buckets"),
         ("iam", "list_roles", json!({}), "Roles"),
         ("dynamodb", "list_tables", json!({}), "TableNames"),
@@ -167,7 +183,11 @@ fn a_stack_is_created_edited_refreshed_replaced_and_destroyed() {
 
     // Drift: a tag is changed, a rule added and the object deleted.
     let id = |name| stack.export().resource(name)["id"].clone();
-    moto.call("ec2", "create_tags", json!({"Resources": [id("vpc")], "Tags": [{"Key": "Name", "Value": "renamed"}]}));
+    moto.call(
+        "ec2",
+        "create_tags",
+        json!({"Resources": [id("vpc")], "Tags": [{"Key": "Name", "Value": "renamed"}]}),
+    );
     let rule =
         json!({"GroupId": id("web"), "IpProtocol": "tcp", "FromPort": 23, "ToPort": 23, "CidrIp": "10.9.0.0/16"});
     moto.call("ec2", "authorize_security_group_ingress", rule);
@@ -217,15 +237,23 @@ fn imported_resources_give_code_that_previews_clean() {
     let (program, state) = (program(), tofu.state());
     let import = |resource: &Value| {
         let name = resource["name"].as_str().unwrap();
-        let kind = program["resources"][name]["type"].as_str().unwrap().trim_start_matches("aws:");
+        let kind = program["resources"][name]["type"]
+            .as_str()
+            .unwrap()
+            .trim_start_matches("aws:");
         let token = format!("aws:index/{}{}:{kind}", kind[..1].to_lowercase(), &kind[1..]);
         let id = &resource["instances"][0]["attributes"]["id"];
         json!({"type": token, "name": name, "id": id, "version": NEW, "parameterization": origin})
     };
     let imports: Value = state["resources"].as_array().unwrap().iter().map(import).collect();
     stack.write("imports.json", json!({"resources": imports}).to_string());
-    let import =
-        stack.deploy(&["import", "--skip-preview", "--protect=false", "--file=imports.json", "--out=code.txt"]);
+    let import = stack.deploy(&[
+        "import",
+        "--skip-preview",
+        "--protect=false",
+        "--file=imports.json",
+        "--out=code.txt",
+    ]);
     import.success().assert_changes(&NAMES.map(|name| (name, "import")));
 
     let code = fs_err::read_to_string(stack.folder("project").join("code.txt")).unwrap();
@@ -235,7 +263,10 @@ fn imported_resources_give_code_that_previews_clean() {
     assert_eq!(preview.steps.len(), NAMES.len(), "{code}");
     assert!(!preview.text().contains("deprecated"), "{}", *preview);
     for computed in ["arn:", "ownerId:", "uniqueId:"] {
-        assert!(!code.lines().any(|line| line.trim_start().starts_with(computed)), "{computed} in {code}");
+        assert!(
+            !code.lines().any(|line| line.trim_start().starts_with(computed)),
+            "{computed} in {code}"
+        );
     }
     assert_eq!(stack.export().outputs("web")["egresses"][0]["fromPort"], 0);
     // Left out, these would preview clean too, but the code would not make the same objects again.
@@ -253,13 +284,17 @@ fn a_state_file_moves_into_a_stack_and_back() {
     tofu.apply(&[]);
     use_release(&stack, &moto, NEW);
     let file = tofu.folder("project").join("terraform.tfstate");
-    let import = stack.causeway(&["state", "import", file.to_str().unwrap(), "--program=Main.yaml"]).success();
+    let import = stack
+        .causeway(&["state", "import", file.to_str().unwrap(), "--program=Main.yaml"])
+        .success();
     let preview = stack.deploy(&["preview", "--diff", "--expect-no-changes"]).success();
     assert_eq!(preview.steps.len(), NAMES.len(), "{import}");
 
     fs_err::remove_file(&file).unwrap();
     stack.causeway(&["state", "export", file.to_str().unwrap()]).success();
-    tofu.tofu(&["plan", "-detailed-exitcode"]).success().assert_says("No changes.");
+    tofu.tofu(&["plan", "-detailed-exitcode"])
+        .success()
+        .assert_says("No changes.");
     // With no program: the VPC cannot go before its security group, nor the role before its policy.
     fs_err::remove_file(stack.folder("project").join("Main.yaml")).unwrap();
     stack.destroy();
@@ -276,7 +311,9 @@ fn a_move_to_a_later_release_changes_what_opentofu_changes() {
     tofu.add_published("aws", NEW);
     // Pulumi does not refresh before it plans.
     let plan = tofu.plan(&["-refresh=false"]);
-    let by_name = plan.iter().map(|(address, action)| (address.split_once('.').unwrap().1, action.as_str()));
+    let by_name = plan
+        .iter()
+        .map(|(address, action)| (address.split_once('.').unwrap().1, action.as_str()));
     let expected: Vec<_> = by_name.filter(|(_, action)| *action != "same").collect();
 
     let (moto, stack) = (Moto::start(), Stack::new());
@@ -295,14 +332,25 @@ fn a_move_to_a_later_release_changes_what_opentofu_changes() {
     let mut config = moto.stack_config();
     config["aws:s3ForcePathStyle"] = config.as_object_mut().unwrap().remove("aws:s3UsePathStyle").unwrap();
     stack.configure(config);
-    stack.deploy(&["preview"]).fails_with("s3ForcePathStyle").assert_says("s3UsePathStyle");
-    stack.causeway(&["upgrade-check", "hashicorp/aws", NEW]).fails_with("s3ForcePathStyle").assert_says("7 failing");
+    stack
+        .deploy(&["preview"])
+        .fails_with("s3ForcePathStyle")
+        .assert_says("s3UsePathStyle");
+    stack
+        .causeway(&["upgrade-check", "hashicorp/aws", NEW])
+        .fails_with("s3ForcePathStyle")
+        .assert_says("7 failing");
 
     configure(&stack, &moto, "platform");
     let up = stack.deploy(&["up", "--skip-preview", "--diff"]).success();
     up.assert_changes(&expected);
     for name in NAMES {
-        let forecast = forecasts.as_array().unwrap().iter().find(|forecast| forecast["name"] == name).unwrap();
+        let forecast = forecasts
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|forecast| forecast["name"] == name)
+            .unwrap();
         assert_eq!(
             json!([forecast["outcome"], forecast["changes"]]),
             json!([up.op(name), paths(&up, name)]),

@@ -48,7 +48,10 @@ fn generated_small_batch() {
     // Each of the later seeds meets a known difference in an unusual way.
     let (compared, disagreements) = generated((0..35).chain([210, 373, 517, 533, 759, 769, 875, 916, 1017, 1027]));
     assert_none("disagree", &disagreements);
-    assert!(compared >= 40, "OpenTofu accepted only {compared} of 45 generated cases");
+    assert!(
+        compared >= 40,
+        "OpenTofu accepted only {compared} of 45 generated cases"
+    );
 }
 
 #[test]
@@ -58,7 +61,10 @@ fn generated_long_run() {
     let (mut total, mut disagreements) = (0, Vec::new());
     while total < 1000 {
         let (compared, found) = generated(seed..seed + 200);
-        assert!(compared >= 150, "OpenTofu accepted only {compared} of 200 generated cases");
+        assert!(
+            compared >= 150,
+            "OpenTofu accepted only {compared} of 200 generated cases"
+        );
         found.iter().for_each(|finding| println!("Disagrees: {finding}"));
         disagreements.extend(found);
         (total, seed) = (total + compared, seed + 200);
@@ -75,7 +81,9 @@ fn a_real_difference_is_found() {
           schema: {blocks: {rule: {nesting: list, attributes: {port: {optional}}}}}
           steps: [{}]";
     let report = cross::run(&cross::parse(yaml).unwrap(), "framework", Bridge::Go);
-    let [finding] = report.disagreements.as_slice() else { panic!("{report:?}") };
+    let [finding] = report.disagreements.as_slice() else {
+        panic!("{report:?}")
+    };
     let expected = "ValidateResourceConfig.config.rule differs\n  OpenTofu: []\n  Pulumi:   null";
     assert!(
         finding.to_string().starts_with("omitted_block, in step 1: ") && finding.what.contains(expected),
@@ -98,7 +106,10 @@ fn run_written(sdk: &str, identities: bool) {
     let report = cross::run(&cases, sdk, Bridge::Causeway);
     assert_none("fail under OpenTofu", &report.invalid);
     assert_none("disagree", &report.disagreements);
-    assert!(report.compared > 0 || env::var_os("CROSS_CASE").is_some(), "no case is meant for {sdk}");
+    assert!(
+        report.compared > 0 || env::var_os("CROSS_CASE").is_some(),
+        "no case is meant for {sdk}"
+    );
 }
 
 /// How many of these seeds' cases were compared, and the disagreements. A few trip an SDK up under OpenTofu itself.
@@ -111,11 +122,19 @@ fn generated(seeds: impl Iterator<Item = u64>) -> (usize, Vec<Finding>) {
     for finding in reports.iter().flat_map(|report| &report.invalid) {
         println!("Left out, as it fails under OpenTofu: {finding}");
     }
-    (reports.iter().map(|report| report.compared).sum(), reports.into_iter().flat_map(|r| r.disagreements).collect())
+    (
+        reports.iter().map(|report| report.compared).sum(),
+        reports.into_iter().flat_map(|r| r.disagreements).collect(),
+    )
 }
 
 #[track_caller]
 fn assert_none(verb: &str, findings: &[Finding]) {
     let listed: Vec<_> = findings.iter().map(Finding::to_string).collect();
-    assert!(findings.is_empty(), "{} cases {verb}:\n\n{}", findings.len(), listed.join("\n"));
+    assert!(
+        findings.is_empty(),
+        "{} cases {verb}:\n\n{}",
+        findings.len(),
+        listed.join("\n")
+    );
 }

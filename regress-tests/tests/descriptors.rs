@@ -27,7 +27,10 @@ const HIDDEN: [(&str, &str); 15] = [
     (".pulumirpc.LazyList", ".google.protobuf.ListValue"),
     (".pulumirpc.LazyValue", ".google.protobuf.Value"),
     (".pulumirpc.RichStatus", ".google.rpc.Status"),
-    (".pulumirpc.ErrorResourceInitFailed", ".pulumirpc.ErrorResourceInitFailed"),
+    (
+        ".pulumirpc.ErrorResourceInitFailed",
+        ".pulumirpc.ErrorResourceInitFailed",
+    ),
 ];
 
 #[test]
@@ -42,24 +45,60 @@ fn each_kind_of_mistake_is_caught() {
     const STDIO: &str = ".plugin.GRPCStdio/StreamStdio";
     type Mistake = fn(&mut Declarations);
     let mistakes: [(Mistake, &str); 11] = [
-        (|ours| ours.field(PLAN, "config").number = Some(3), "PlanRequest.config: the name is config"),
-        (|ours| ours.field(PLAN, "config").number = Some(99), "PlanRequest.config: upstream has no field 99"),
-        (|ours| ours.field(PLAN, "config").set_label(Label::Repeated), "PlanRequest.config: the label is Repeated"),
-        (|ours| ours.field(PLAN, "config").set_type(Type::Bytes), "PlanRequest.config: the type is Bytes"),
-        (|ours| ours.field(".tfplugin.Schema", "version").set_type(Type::Sint64), "version: the type is Sint64"),
-        (|ours| ours.field(".tfplugin6.Attribute", "write_only").number = Some(10), "write_only: the name is"),
-        (|ours| ours.field(".tfplugin.AttributePath.Step", "attribute_name").oneof_index = None, "the oneof is None"),
-        (|ours| ours.enums.get_mut(".tfplugin.NestingMode").unwrap().value[2].number = Some(3), "no value LIST = 3"),
-        (|ours| ours.methods.get_mut(STDIO).unwrap().server_streaming = None, "StreamStdio: the streaming is"),
-        (|ours| _ = ours.methods.insert(".plugin.GRPCStdio/Tail".into(), Default::default()), "has no such RPC"),
-        (|ours| _ = ours.methods.remove(STDIO), ".plugin.StdioData: nothing leads to it"),
+        (
+            |ours| ours.field(PLAN, "config").number = Some(3),
+            "PlanRequest.config: the name is config",
+        ),
+        (
+            |ours| ours.field(PLAN, "config").number = Some(99),
+            "PlanRequest.config: upstream has no field 99",
+        ),
+        (
+            |ours| ours.field(PLAN, "config").set_label(Label::Repeated),
+            "PlanRequest.config: the label is Repeated",
+        ),
+        (
+            |ours| ours.field(PLAN, "config").set_type(Type::Bytes),
+            "PlanRequest.config: the type is Bytes",
+        ),
+        (
+            |ours| ours.field(".tfplugin.Schema", "version").set_type(Type::Sint64),
+            "version: the type is Sint64",
+        ),
+        (
+            |ours| ours.field(".tfplugin6.Attribute", "write_only").number = Some(10),
+            "write_only: the name is",
+        ),
+        (
+            |ours| ours.field(".tfplugin.AttributePath.Step", "attribute_name").oneof_index = None,
+            "the oneof is None",
+        ),
+        (
+            |ours| ours.enums.get_mut(".tfplugin.NestingMode").unwrap().value[2].number = Some(3),
+            "no value LIST = 3",
+        ),
+        (
+            |ours| ours.methods.get_mut(STDIO).unwrap().server_streaming = None,
+            "StreamStdio: the streaming is",
+        ),
+        (
+            |ours| _ = ours.methods.insert(".plugin.GRPCStdio/Tail".into(), Default::default()),
+            "has no such RPC",
+        ),
+        (
+            |ours| _ = ours.methods.remove(STDIO),
+            ".plugin.StdioData: nothing leads to it",
+        ),
     ];
     let upstream = Declarations::upstream();
     for (make, expected) in mistakes {
         let mut ours = Declarations::ours();
         make(&mut ours);
         let faults = faults(&ours, &upstream);
-        assert!(faults.iter().any(|fault| fault.contains(expected)), "`{expected}` is not among {faults:#?}");
+        assert!(
+            faults.iter().any(|fault| fault.contains(expected)),
+            "`{expected}` is not among {faults:#?}"
+        );
     }
 }
 
@@ -87,7 +126,10 @@ impl Declarations {
             all.add(&package, &file.message_type, &file.enum_type);
             for service in &file.service {
                 for method in &service.method {
-                    all.methods.insert(format!("{package}.{}/{}", service.name(), method.name()), method.clone());
+                    all.methods.insert(
+                        format!("{package}.{}/{}", service.name(), method.name()),
+                        method.clone(),
+                    );
                 }
             }
         }
@@ -95,7 +137,11 @@ impl Declarations {
     }
 
     fn add(&mut self, scope: &str, messages: &[DescriptorProto], enums: &[EnumDescriptorProto]) {
-        self.enums.extend(enums.iter().map(|each| (format!("{scope}.{}", each.name()), each.clone())));
+        self.enums.extend(
+            enums
+                .iter()
+                .map(|each| (format!("{scope}.{}", each.name()), each.clone())),
+        );
         for message in messages {
             let name = format!("{scope}.{}", message.name());
             self.add(&name, &message.nested_type, &message.enum_type);
@@ -104,12 +150,23 @@ impl Declarations {
     }
 
     fn field(&mut self, message: &str, name: &str) -> &mut FieldDescriptorProto {
-        self.messages.get_mut(message).unwrap().field.iter_mut().find(|field| field.name() == name).unwrap()
+        self.messages
+            .get_mut(message)
+            .unwrap()
+            .field
+            .iter_mut()
+            .find(|field| field.name() == name)
+            .unwrap()
     }
 }
 
 fn faults(ours: &Declarations, upstream: &Declarations) -> BTreeSet<String> {
-    let mut walk = Walk { ours, upstream, visited: BTreeSet::new(), faults: BTreeSet::new() };
+    let mut walk = Walk {
+        ours,
+        upstream,
+        visited: BTreeSet::new(),
+        faults: BTreeSet::new(),
+    };
     for (name, method) in &ours.methods {
         walk.method(name, method);
     }
@@ -134,7 +191,9 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn method(&mut self, name: &str, ours: &'a MethodDescriptorProto) {
-        let Some(theirs) = self.upstream.methods.get(name) else { return self.fault(name, "upstream has no such RPC") };
+        let Some(theirs) = self.upstream.methods.get(name) else {
+            return self.fault(name, "upstream has no such RPC");
+        };
         let streaming = |method: &MethodDescriptorProto| (method.client_streaming(), method.server_streaming());
         self.compare(name, "streaming", streaming(ours), streaming(theirs));
         self.message(ours.input_type(), theirs.input_type());
@@ -160,7 +219,10 @@ impl<'a> Walk<'a> {
 
     fn field(&mut self, place: &str, ours: &'a FieldDescriptorProto, theirs: &'a FieldDescriptorProto) {
         if ours.name != theirs.name {
-            return self.fault(place, &format!("the name is {}, and upstream's is {}", ours.name(), theirs.name()));
+            return self.fault(
+                place,
+                &format!("the name is {}, and upstream's is {}", ours.name(), theirs.name()),
+            );
         }
         self.compare(place, "label", ours.label(), theirs.label());
         match (ours.r#type(), theirs.r#type()) {
@@ -176,8 +238,14 @@ impl<'a> Walk<'a> {
         self.visited.insert((our_name, their_name));
         let theirs = &self.upstream.enums[their_name].value;
         for ours in &self.ours.enums[our_name].value {
-            if !theirs.iter().any(|theirs| (&theirs.name, theirs.number) == (&ours.name, ours.number)) {
-                self.fault(our_name, &format!("{their_name} has no value {} = {}", ours.name(), ours.number()));
+            if !theirs
+                .iter()
+                .any(|theirs| (&theirs.name, theirs.number) == (&ours.name, ours.number))
+            {
+                self.fault(
+                    our_name,
+                    &format!("{their_name} has no value {} = {}", ours.name(), ours.number()),
+                );
             }
         }
     }
@@ -195,5 +263,8 @@ impl<'a> Walk<'a> {
 
 /// The name of a field's oneof. The one that the compiler makes up for an `optional` field does not count.
 fn oneof<'a>(message: &'a DescriptorProto, field: &FieldDescriptorProto) -> Option<&'a str> {
-    field.oneof_index.filter(|_| !field.proto3_optional()).map(|index| message.oneof_decl[index as usize].name())
+    field
+        .oneof_index
+        .filter(|_| !field.proto3_optional())
+        .map(|index| message.oneof_decl[index as usize].name())
 }

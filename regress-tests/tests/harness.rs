@@ -15,7 +15,10 @@ fn a_stack_reports_steps_state_and_secrets() {
     stack.program(program(20));
     stack.up().assert_changes(&[("word", "create")]);
 
-    let password = stack.export_with_secrets().outputs("word")["result"].as_str().unwrap().to_owned();
+    let password = stack.export_with_secrets().outputs("word")["result"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     assert_eq!(password.len(), 20);
     let mut state = stack.export();
     assert!(state.resource("word")["outputs"]["result"]["ciphertext"].is_string());
@@ -32,7 +35,12 @@ fn a_stack_reports_steps_state_and_secrets() {
 #[test]
 fn the_proxy_stops_and_records_a_download() {
     let stack = Stack::on(Bridge::Go);
-    assert!(!stack.package_add(&["registry.invalid/hashicorp/random", "3.9.0"]).status.success());
+    assert!(
+        !stack
+            .package_add(&["registry.invalid/hashicorp/random", "3.9.0"])
+            .status
+            .success()
+    );
     assert!(stack.take_network_calls()[0].starts_with("CONNECT registry.invalid:443"));
 }
 
@@ -62,7 +70,9 @@ fn moto_answers_until_it_is_dropped() {
     let moto = Moto::start();
     let address = moto.url().trim_start_matches("http://").to_owned();
     let (mut stream, mut reply) = (TcpStream::connect(&address).unwrap(), String::new());
-    stream.write_all(b"GET /moto-api/data.json HTTP/1.0\r\nHost: localhost\r\n\r\n").unwrap();
+    stream
+        .write_all(b"GET /moto-api/data.json HTTP/1.0\r\nHost: localhost\r\n\r\n")
+        .unwrap();
     stream.read_to_string(&mut reply).unwrap();
     assert!(reply.contains("200 OK"), "{reply}");
     drop(moto);

@@ -13,7 +13,12 @@ use tokio::net::{TcpListener, UnixStream};
 
 /// The fields of the handshake line that the latest provider printed.
 fn announced(folder: &Path) -> Vec<String> {
-    fs::read_to_string(folder.join("line")).unwrap().trim().split('|').map(String::from).collect()
+    fs::read_to_string(folder.join("line"))
+        .unwrap()
+        .trim()
+        .split('|')
+        .map(String::from)
+        .collect()
 }
 
 /// Runs the provider behind a script that announces `line`, in which `$socket` and `$certificate` are the true ones.
@@ -33,14 +38,19 @@ exec "{}" >pipe
 }
 
 async fn start(launch: Launch) -> Result<Provider, String> {
-    Provider::start(launch, &mut Vec::new()).await.map_err(|error| error.to_string())
+    Provider::start(launch, &mut Vec::new())
+        .await
+        .map_err(|error| error.to_string())
 }
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "builds aws-lc, which only Windows needs"]
 async fn only_we_reach_the_provider_and_only_it_answers_us() {
     let sandbox = Tofu::new();
-    let binary = sandbox.put_fixture("1.0.0", &json!({"sdk": "framework", "resources": {"fixture_server": {}}}));
+    let binary = sandbox.put_fixture(
+        "1.0.0",
+        &json!({"sdk": "framework", "resources": {"fixture_server": {}}}),
+    );
     let folder = binary.parent().unwrap().to_owned();
 
     // A provider listens on TCP only on Windows, so a relay stands before its socket.
@@ -60,8 +70,13 @@ async fn only_we_reach_the_provider_and_only_it_answers_us() {
 
         let socket = json!({"Network": "tcp", "String": address.to_string()});
         let running = json!({"causeway/fixture": {"Protocol": "grpc", "ProtocolVersion": 6, "Addr": socket}});
-        let plain = Launch::reattach(&running.to_string(), &"causeway/fixture".parse().unwrap()).unwrap().unwrap();
-        assert!(start(plain).await.is_err(), "the provider served a client with no certificate");
+        let plain = Launch::reattach(&running.to_string(), &"causeway/fixture".parse().unwrap())
+            .unwrap()
+            .unwrap();
+        assert!(
+            start(plain).await.is_err(),
+            "the provider served a client with no certificate"
+        );
         provider.stop().await.unwrap();
         provider.shut_down().await;
     }
@@ -74,7 +89,10 @@ async fn only_we_reach_the_provider_and_only_it_answers_us() {
         ((&on_tcp, false), "TCP without TLS"),
     ] {
         let (launch, tls) = (announcing(&binary, launch.0), launch.1);
-        let refusal = start(if tls { launch.mutual_tls() } else { launch }).await.err().unwrap();
+        let refusal = start(if tls { launch.mutual_tls() } else { launch })
+            .await
+            .err()
+            .unwrap();
         assert!(refusal.contains(cause), "{refusal}");
     }
 }

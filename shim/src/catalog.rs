@@ -84,7 +84,10 @@ impl Catalog {
             take(&mut head.list_resource_schemas),
             identities.identity_schemas,
         ];
-        Ok(Catalog { head, content: Content::Held(sections) })
+        Ok(Catalog {
+            head,
+            content: Content::Held(sections),
+        })
     }
 
     pub(crate) fn cached(slot: &Slot) -> Option<Catalog> {
@@ -107,8 +110,10 @@ impl Catalog {
 
     fn filed(file: File, index: &[u8]) -> Option<Catalog> {
         let Index { head, sections } = Index::decode(index).ok()?;
-        (sections.len() == Section::Identities as usize + 1)
-            .then(|| Catalog { head, content: Content::Filed(Mutex::new(file), sections) })
+        (sections.len() == Section::Identities as usize + 1).then(|| Catalog {
+            head,
+            content: Content::Filed(Mutex::new(file), sections),
+        })
     }
 
     /// Moves the schemas out of memory and into `slot`, if the disk takes them.
@@ -117,23 +122,49 @@ impl Catalog {
     }
 
     fn write(&self, slot: &Slot) -> io::Result<Option<Catalog>> {
-        let Content::Held(held) = &self.content else { return Ok(None) };
-        let may_skip = self.head.server_capabilities.is_some_and(|can| can.get_provider_schema_optional);
+        let Content::Held(held) = &self.content else {
+            return Ok(None);
+        };
+        let may_skip = self
+            .head
+            .server_capabilities
+            .is_some_and(|can| can.get_provider_schema_optional);
         if !may_skip && held.iter().flat_map(BTreeMap::values).map(Bytes::len).sum::<usize>() < WORTH_A_FILE {
             return Ok(None);
         }
         let mut draft = slot.begin()?;
         let mut file = |(name, schema): (&String, &Bytes)| {
             let (offset, length) = (draft.append(schema)?, schema.len() as u64);
-            Ok((name.clone(), Span { offset, length, checksum: crc32fast::hash(schema) }))
+            Ok((
+                name.clone(),
+                Span {
+                    offset,
+                    length,
+                    checksum: crc32fast::hash(schema),
+                },
+            ))
         };
-        let table =
-            |schemas: &BTreeMap<_, _>| Ok(Table { spans: schemas.iter().map(&mut file).collect::<io::Result<_>>()? });
+        let table = |schemas: &BTreeMap<_, _>| {
+            Ok(Table {
+                spans: schemas.iter().map(&mut file).collect::<io::Result<_>>()?,
+            })
+        };
         let sections = held.iter().map(table).collect::<io::Result<_>>()?;
-        let index = Index { head: self.head.clone(), sections }.encode_to_vec();
+        let index = Index {
+            head: self.head.clone(),
+            sections,
+        }
+        .encode_to_vec();
         let finished = draft.finish(&index)?;
         // Any other provider must be asked at each start, so its file gets no name and goes with this process.
-        Ok(Catalog::filed(if may_skip { slot.keep(finished) } else { finished.into_file() }, &index))
+        Ok(Catalog::filed(
+            if may_skip {
+                slot.keep(finished)
+            } else {
+                finished.into_file()
+            },
+            &index,
+        ))
     }
 
     /// In order.
@@ -149,9 +180,16 @@ impl Catalog {
             Content::Held(sections) => Ok(sections[section as usize].get(name).cloned()),
             Content::Filed(file, sections) => {
                 let read = |span: &Span| span.read(&mut file.lock().unwrap_or_else(PoisonError::into_inner));
-                sections[section as usize].spans.get(name).map(read).transpose().map_err(|error| {
-                    Error::Source(format!("cannot read `{name}` from the schema cache ({error}); run again"))
-                })
+                sections[section as usize]
+                    .spans
+                    .get(name)
+                    .map(read)
+                    .transpose()
+                    .map_err(|error| {
+                        Error::Source(format!(
+                            "cannot read `{name}` from the schema cache ({error}); run again"
+                        ))
+                    })
             }
         }
     }

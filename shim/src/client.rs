@@ -18,8 +18,9 @@ use crate::{
 };
 
 /// What we tell a provider that we can do.
-pub(crate) const CAPABILITIES: Option<wire::ClientCapabilities> =
-    Some(wire::ClientCapabilities { write_only_attributes_allowed: true });
+pub(crate) const CAPABILITIES: Option<wire::ClientCapabilities> = Some(wire::ClientCapabilities {
+    write_only_attributes_allowed: true,
+});
 
 /// Core's limit. A provider's own is 256 MiB.
 const MAX_MESSAGE: usize = i32::MAX as usize;
@@ -79,11 +80,23 @@ calls! {
 pub(crate) fn sort_diagnostics(all: Vec<wire::Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let mut errors = Vec::new();
     for each in all {
-        let list = if each.severity() == Severity::Warning { &mut *warnings } else { &mut errors };
+        let list = if each.severity() == Severity::Warning {
+            &mut *warnings
+        } else {
+            &mut errors
+        };
         let [summary, detail] = [each.summary, each.detail].map(|text| String::from_utf8_lossy(&text).into_owned());
-        list.push(Diagnostic { summary, detail, path: each.attribute.map(path).unwrap_or_default() });
+        list.push(Diagnostic {
+            summary,
+            detail,
+            path: each.attribute.map(path).unwrap_or_default(),
+        });
     }
-    if errors.is_empty() { Ok(()) } else { Err(Error::Diagnostics(errors)) }
+    if errors.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::Diagnostics(errors))
+    }
 }
 
 pub(crate) fn path(wire: wire::AttributePath) -> Path {
@@ -110,7 +123,10 @@ struct WireForm {
 
 impl Codec {
     pub(crate) fn new(schema: Schema) -> Codec {
-        Codec { schema, wire_form: OnceLock::new() }
+        Codec {
+            schema,
+            wire_form: OnceLock::new(),
+        }
     }
 
     /// The schema's implied type.
@@ -121,7 +137,11 @@ impl Codec {
     fn wire_form(&self) -> &WireForm {
         self.wire_form.get_or_init(|| {
             let ty = self.schema.block.implied_type();
-            WireForm { orders_sets: ty.orders_sets(), ty, has_sealed: self.schema.block.has_sealed() }
+            WireForm {
+                orders_sets: ty.orders_sets(),
+                ty,
+                has_sealed: self.schema.block.has_sealed(),
+            }
         })
     }
 
@@ -157,7 +177,9 @@ impl Codec {
     }
 
     pub(crate) fn decode(&self, reply: &Option<wire::DynamicValue>) -> Result<Value> {
-        decode(reply, self.ty()).and_then(|value| self.unseal(value)).map_err(misfit)
+        decode(reply, self.ty())
+            .and_then(|value| self.unseal(value))
+            .map_err(misfit)
     }
 
     /// The result of a data source or an ephemeral resource, which must be whole.
@@ -168,7 +190,10 @@ impl Codec {
 }
 
 pub(crate) fn encode(value: &Value) -> wire::DynamicValue {
-    wire::DynamicValue { msgpack: msgpack::encode(value).into(), json: Bytes::new() }
+    wire::DynamicValue {
+        msgpack: msgpack::encode(value).into(),
+        json: Bytes::new(),
+    }
 }
 
 /// A reply's value, still sealed. One that is left out is null.
@@ -182,8 +207,16 @@ pub(crate) fn decode(reply: &Option<wire::DynamicValue>, ty: &Type) -> Result<Va
 
 /// Blames the provider, for `what` it did, if `object` is null or holds anything that state cannot.
 pub(crate) fn require_whole(object: &mut Value, what: &str) -> Result<()> {
-    let faults = if object.is_null() { vec![ValueError::new("it is null")] } else { take_unstorable(object) };
-    if faults.is_empty() { Ok(()) } else { Err(Error::provider_bug(what, faults)) }
+    let faults = if object.is_null() {
+        vec![ValueError::new("it is null")]
+    } else {
+        take_unstorable(object)
+    };
+    if faults.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::provider_bug(what, faults))
+    }
 }
 
 pub(crate) fn misfit(error: ValueError) -> Error {

@@ -100,7 +100,10 @@ impl Error {
     pub(crate) fn provider_bug(summary: &str, faults: impl IntoIterator<Item = ValueError>) -> Error {
         let diagnostic = |fault: ValueError| Diagnostic {
             summary: format!("the provider {summary}"),
-            detail: format!("{}. This is a bug in the provider; report it to its maintainers", fault.reason),
+            detail: format!(
+                "{}. This is a bug in the provider; report it to its maintainers",
+                fault.reason
+            ),
             path: fault.path,
         };
         Error::Diagnostics(faults.into_iter().map(diagnostic).collect())
@@ -109,13 +112,22 @@ impl Error {
 
 impl From<Vec<ValueError>> for Error {
     fn from(faults: Vec<ValueError>) -> Self {
-        let diagnostic = |ValueError { path, reason }| Diagnostic { summary: reason, detail: String::new(), path };
+        let diagnostic = |ValueError { path, reason }| Diagnostic {
+            summary: reason,
+            detail: String::new(),
+            path,
+        };
         Error::Diagnostics(faults.into_iter().map(diagnostic).collect())
     }
 }
 
 fn list(diagnostics: &[Diagnostic]) -> String {
-    let line =
-        |each: &Diagnostic| if each.path.is_empty() { each.to_string() } else { format!("{}: {each}", each.path) };
+    let line = |each: &Diagnostic| {
+        if each.path.is_empty() {
+            each.to_string()
+        } else {
+            format!("{}: {each}", each.path)
+        }
+    };
     diagnostics.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -58,7 +58,11 @@ impl Slot {
         #[cfg(not(unix))]
         let identity = about.created().ok()?;
         let stamp = Sha256::digest(format!("{:?}", (&name, identity, about.len(), about.modified().ok()?))).into();
-        Some(Slot { folder: folder.into(), name, stamp })
+        Some(Slot {
+            folder: folder.into(),
+            name,
+            stamp,
+        })
     }
 
     /// Forgets what the binary has said in any environment.
@@ -76,16 +80,24 @@ impl Slot {
         file.read_exact(&mut stamp).ok().filter(|()| stamp == self.stamp)?;
         let end = file.seek(SeekFrom::End(-(TRAILER as i64))).ok()?;
         let (mut offset, mut expected) = ([0; 8], [0; 4]);
-        file.read_exact(&mut offset).and_then(|()| file.read_exact(&mut expected)).ok()?;
+        file.read_exact(&mut offset)
+            .and_then(|()| file.read_exact(&mut expected))
+            .ok()?;
 
         // Checked now, since a schema found damaged in mid-run could only fail its request.
         let mut summed = Summed::new(io::sink());
         file.rewind().ok()?;
-        io::copy(&mut io::BufReader::with_capacity(64 << 10, (&file).take(end + 8)), &mut summed).ok()?;
+        io::copy(
+            &mut io::BufReader::with_capacity(64 << 10, (&file).take(end + 8)),
+            &mut summed,
+        )
+        .ok()?;
         let offset = (summed.sum.finalize() == u32::from_le_bytes(expected)).then_some(u64::from_le_bytes(offset))?;
 
         let mut index = vec![0; end.checked_sub(offset)?.try_into().ok()?];
-        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut index)).ok()?;
+        file.seek(SeekFrom::Start(offset))
+            .and_then(|_| file.read_exact(&mut index))
+            .ok()?;
         _ = file.set_modified(SystemTime::now());
         Some((file, index))
     }
@@ -100,7 +112,9 @@ impl Slot {
     /// Makes a finished file this slot's.
     pub(crate) fn keep(&self, finished: NamedTempFile) -> File {
         self.make_room();
-        finished.persist(self.folder.join(&self.name)).unwrap_or_else(|refused| refused.file.into_file())
+        finished
+            .persist(self.folder.join(&self.name))
+            .unwrap_or_else(|refused| refused.file.into_file())
     }
 
     /// This also clears what killed runs have left half written, in time.
@@ -109,7 +123,14 @@ impl Slot {
             let about = entry.metadata().ok()?;
             Some((Reverse(about.modified().ok()?), about.len(), entry.path()))
         };
-        let mut files: Vec<_> = self.folder.read_dir().into_iter().flatten().flatten().filter_map(describe).collect();
+        let mut files: Vec<_> = self
+            .folder
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(describe)
+            .collect();
         files.sort();
         let mut total = 0;
         for (_, size, path) in files {
@@ -150,7 +171,11 @@ struct Summed<W> {
 
 impl<W> Summed<W> {
     fn new(out: W) -> Self {
-        Summed { out, sum: crc32fast::Hasher::new(), length: 0 }
+        Summed {
+            out,
+            sum: crc32fast::Hasher::new(),
+            length: 0,
+        }
     }
 }
 
@@ -168,7 +193,10 @@ impl<W: Write> Write for Summed<W> {
 }
 
 fn short_hash(key: impl Debug) -> String {
-    Sha256::digest(format!("{key:?}"))[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(format!("{key:?}"))[..12]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// What of the environment can change a schema: which variables are set, as SDKv2 makes a setting optional while its

@@ -24,7 +24,10 @@ pub struct Object {
 impl Object {
     /// An object with no private bytes and no identity.
     pub fn new(value: Value) -> Object {
-        Object { value, ..Object::default() }
+        Object {
+            value,
+            ..Object::default()
+        }
     }
 }
 
@@ -54,7 +57,12 @@ pub struct StoredIdentity {
 impl Stored {
     /// Puts the parts of a stored object together. It has no identity.
     pub fn new(state: RawState, version: i64, private: impl Into<Bytes>) -> Stored {
-        Stored { state, version, private: private.into(), identity: None }
+        Stored {
+            state,
+            version,
+            private: private.into(),
+            identity: None,
+        }
     }
 }
 
@@ -102,7 +110,15 @@ fn restore(upgraded: &mut Value, raw: &Value, at_risk: &HashSet<u64>) {
             }
         }
         (Value::Dynamic(_, inner), parsed) => {
-            restore(inner, if let Value::Dynamic(..) = raw { parsed } else { parsed.get("value") }, at_risk);
+            restore(
+                inner,
+                if let Value::Dynamic(..) = raw {
+                    parsed
+                } else {
+                    parsed.get("value")
+                },
+                at_risk,
+            );
         }
         (set @ Value::Set(_), raw) => {
             // An element's partner is the only one with all the same leaves or, since an upgrader may have changed
@@ -114,12 +130,17 @@ fn restore(upgraded: &mut Value, raw: &Value, at_risk: &HashSet<u64>) {
             let indexes = tests.map(|counts| {
                 let mut index = HashMap::new();
                 for element in raw.elements() {
-                    index.entry(digest(element, counts)).and_modify(|many| *many = None).or_insert(Some(element));
+                    index
+                        .entry(digest(element, counts))
+                        .and_modify(|many| *many = None)
+                        .or_insert(Some(element));
                 }
                 (counts, index)
             });
             set.edit(|_, element| {
-                let mut partners = indexes.iter().filter_map(|(counts, index)| *index.get(&digest(element, counts))?);
+                let mut partners = indexes
+                    .iter()
+                    .filter_map(|(counts, index)| *index.get(&digest(element, counts))?);
                 if let Some(partner) = partners.next() {
                     restore(element, partner, at_risk);
                 }
@@ -143,7 +164,15 @@ fn digest(value: &Value, counts: &dyn Fn(&Value) -> bool) -> u64 {
 fn leaves(value: &Value, place: u64, visit: &mut impl FnMut(u64, &Value)) {
     match value.inner() {
         Value::List(_) | Value::Set(_) | Value::Object(_) => value.children().for_each(|(key, child)| {
-            leaves(child, if let Key::Name(name) = key { hash((place, name)) } else { place }, visit);
+            leaves(
+                child,
+                if let Key::Name(name) = key {
+                    hash((place, name))
+                } else {
+                    place
+                },
+                visit,
+            );
         }),
         leaf => visit(place, leaf),
     }
@@ -186,14 +215,24 @@ mod tests {
         assert_eq!(restored(raw, rounded, set), raw);
         let rewritten = r#"[{"id":2961068737224365600,"k":"A"},{"id":2961068737224365600,"k":"B"}]"#;
         assert_eq!(restored(raw, rewritten, set), rewritten);
-        let alone = restored(r#"[{"id":9007199254740993}]"#, r#"[{"id":9007199254740992,"k":"new"}]"#, set);
+        let alone = restored(
+            r#"[{"id":9007199254740993}]"#,
+            r#"[{"id":9007199254740992,"k":"new"}]"#,
+            set,
+        );
         assert_eq!(alone, r#"[{"id":9007199254740993,"k":"new"}]"#);
     }
 
     #[test]
     fn removed_attributes_go_at_any_depth_but_not_from_dynamic_values() {
         let mut raw = json::parse(r#"{"gone":1,"any":{"value":1,"type":"number"},"rule":[{"a":1,"gone":2}]}"#).unwrap();
-        strip_removed(&mut raw, &ty(r#"["object",{"any":"dynamic","rule":["set",["object",{"a":"number"}]]}]"#));
-        assert_eq!(json::encode(&raw).unwrap(), r#"{"any":{"type":"number","value":1},"rule":[{"a":1}]}"#);
+        strip_removed(
+            &mut raw,
+            &ty(r#"["object",{"any":"dynamic","rule":["set",["object",{"a":"number"}]]}]"#),
+        );
+        assert_eq!(
+            json::encode(&raw).unwrap(),
+            r#"{"any":{"type":"number","value":1},"rule":[{"a":1}]}"#
+        );
     }
 }

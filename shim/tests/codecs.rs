@@ -21,7 +21,9 @@ enum Medium {
 }
 
 fn types(dynamic: bool) -> BoxedStrategy<Type> {
-    let leaves = [Type::String, Type::Number, Type::Bool].into_iter().chain(dynamic.then_some(Type::Dynamic));
+    let leaves = [Type::String, Type::Number, Type::Bool]
+        .into_iter()
+        .chain(dynamic.then_some(Type::Dynamic));
     let nest = |inner: BoxedStrategy<Type>| {
         let element = inner.clone().prop_map(Box::new);
         prop_oneof![
@@ -32,7 +34,9 @@ fn types(dynamic: bool) -> BoxedStrategy<Type> {
             btree_map(TEXT, inner, 0..4).prop_map(Type::Object),
         ]
     };
-    prop::sample::select(leaves.collect::<Vec<_>>()).prop_recursive(4, 24, 3, nest).boxed()
+    prop::sample::select(leaves.collect::<Vec<_>>())
+        .prop_recursive(4, 24, 3, nest)
+        .boxed()
 }
 
 fn numbers(medium: Medium) -> impl Strategy<Value = Number> {
@@ -60,7 +64,12 @@ fn instances(declared: &Type) -> BoxedStrategy<Type> {
         Type::List(of) => element(of).prop_map(Type::List).boxed(),
         Type::Set(of) => element(of).prop_map(Type::Set).boxed(),
         Type::Map(of) => element(of).prop_map(Type::Map).boxed(),
-        Type::Tuple(types) => types.iter().map(instances).collect::<Vec<_>>().prop_map(Type::Tuple).boxed(),
+        Type::Tuple(types) => types
+            .iter()
+            .map(instances)
+            .collect::<Vec<_>>()
+            .prop_map(Type::Tuple)
+            .boxed(),
         Type::Object(attributes) => named(attributes, |_, ty| instances(ty)).prop_map(Type::Object).boxed(),
         primitive => Just(primitive.clone()).boxed(),
     }
@@ -68,26 +77,38 @@ fn instances(declared: &Type) -> BoxedStrategy<Type> {
 
 /// Values of type `actual`, as they are held in a place of type `declared`.
 fn values(declared: &Type, actual: &Type, medium: Medium) -> BoxedStrategy<Value> {
-    let absent = if medium == Medium::Wire { vec![Value::Null, Value::Unknown] } else { vec![Value::Null] };
+    let absent = if medium == Medium::Wire {
+        vec![Value::Null, Value::Unknown]
+    } else {
+        vec![Value::Null]
+    };
     let absent = prop::sample::select(absent);
     let present = match (declared, actual) {
         (Type::Dynamic, Type::Dynamic) => return absent.boxed(),
         (Type::Dynamic, _) => {
             let ty = Arc::new(actual.clone());
-            return values(actual, actual, medium).prop_map(move |v| Value::Dynamic(ty.clone(), Box::new(v))).boxed();
+            return values(actual, actual, medium)
+                .prop_map(move |v| Value::Dynamic(ty.clone(), Box::new(v)))
+                .boxed();
         }
         (Type::String, _) => TEXT.prop_map(|text| Value::from(text.as_str())).boxed(),
         (Type::Number, _) => numbers(medium).prop_map(Value::Number).boxed(),
         (Type::Bool, _) => any::<bool>().prop_map(Value::Bool).boxed(),
         (Type::List(d), Type::List(a)) => vec(values(d, a, medium), 0..4).prop_map(Value::List).boxed(),
         (Type::Set(d), Type::Set(a)) => vec(values(d, a, medium), 0..4).prop_map(Value::set).boxed(),
-        (Type::Map(d), Type::Map(a)) => btree_map(TEXT, values(d, a, medium), 0..4).prop_map(Value::Object).boxed(),
-        (Type::Tuple(d), Type::Tuple(a)) => {
-            d.iter().zip(a).map(|(d, a)| values(d, a, medium)).collect::<Vec<_>>().prop_map(Value::List).boxed()
-        }
-        (Type::Object(d), Type::Object(a)) => {
-            named(d, |name, d| values(d, &a[name], medium)).prop_map(Value::Object).boxed()
-        }
+        (Type::Map(d), Type::Map(a)) => btree_map(TEXT, values(d, a, medium), 0..4)
+            .prop_map(Value::Object)
+            .boxed(),
+        (Type::Tuple(d), Type::Tuple(a)) => d
+            .iter()
+            .zip(a)
+            .map(|(d, a)| values(d, a, medium))
+            .collect::<Vec<_>>()
+            .prop_map(Value::List)
+            .boxed(),
+        (Type::Object(d), Type::Object(a)) => named(d, |name, d| values(d, &a[name], medium))
+            .prop_map(Value::Object)
+            .boxed(),
         _ => unreachable!("{actual:?} is no instance of {declared:?}"),
     };
     prop_oneof![6 => present, 1 => absent].boxed()
@@ -97,7 +118,10 @@ fn named<T: Debug + 'static>(
     attributes: &BTreeMap<String, Type>,
     each: impl Fn(&str, &Type) -> BoxedStrategy<T>,
 ) -> BoxedStrategy<BTreeMap<String, T>> {
-    let members: Vec<_> = attributes.iter().map(|(name, ty)| (Just(name.clone()), each(name, ty))).collect();
+    let members: Vec<_> = attributes
+        .iter()
+        .map(|(name, ty)| (Just(name.clone()), each(name, ty)))
+        .collect();
     members.prop_map(BTreeMap::from_iter).boxed()
 }
 
@@ -108,7 +132,12 @@ fn typed_values(medium: Medium) -> impl Strategy<Value = (Type, Value)> {
 }
 
 fn config() -> Config {
-    Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 proptest! {
@@ -159,7 +188,10 @@ fn a_dynamic_value_is_refused_before_it_is_too_deep_to_read_back() {
         let error = nested(depth).unwrap().convert(&Type::Dynamic).err().unwrap();
         assert_eq!(error.to_string(), "a dynamic value may nest at most 256 levels deep");
     }
-    for error in [nested(100_000).err(), msgpack::decode(&[0x91; 100_000], &Type::Dynamic).err()] {
+    for error in [
+        nested(100_000).err(),
+        msgpack::decode(&[0x91; 100_000], &Type::Dynamic).err(),
+    ] {
         assert_eq!(error.unwrap().to_string(), "nested more than 640 levels deep");
     }
 }

@@ -20,13 +20,24 @@ exec sleep 600
     fs::set_permissions(&binary, fs::Permissions::from_mode(0o755)).unwrap();
 
     let launch = Launch::binary(&binary).patience(Duration::from_secs(1));
-    let message = Provider::start(launch, &mut Vec::new()).await.err().unwrap().to_string();
-    for fact in ["terraform-provider-mute", "did not announce itself within 1s", "waiting for a licence"] {
+    let message = Provider::start(launch, &mut Vec::new())
+        .await
+        .err()
+        .unwrap()
+        .to_string();
+    for fact in [
+        "terraform-provider-mute",
+        "did not announce itself within 1s",
+        "waiting for a licence",
+    ] {
         assert!(message.contains(fact), "expected {fact:?} in: {message}");
     }
 
     let seen = fs::read_to_string(binary.with_extension("seen")).unwrap();
     let (id, socket_folder) = seen.trim().split_once(' ').unwrap();
-    assert!(test_kill_process(Pid::from_raw(id.parse().unwrap()).unwrap()).is_err(), "the provider still runs");
+    assert!(
+        test_kill_process(Pid::from_raw(id.parse().unwrap()).unwrap()).is_err(),
+        "the provider still runs"
+    );
     assert!(!Path::new(socket_folder).exists());
 }

@@ -30,18 +30,24 @@ pub(super) struct Arguments {
 /// `companions` are paths from the plugin's folder.
 pub(super) fn run(arguments: &Arguments, (name, version): (&str, &str), companions: &[PathBuf]) -> Result<String> {
     let program = format!("pulumi-resource-{name}");
-    let mut members = BTreeMap::from([(PathBuf::from(program.clone() + env::consts::EXE_SUFFIX), env::current_exe()?)]);
+    let mut members = BTreeMap::from([(
+        PathBuf::from(program.clone() + env::consts::EXE_SUFFIX),
+        env::current_exe()?,
+    )]);
     for path in companions {
         ensure!(
-            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)),
+            path.components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir)),
             "the manifest's binary, {}, is outside the plugin's folder; put it there, and name it by its path from there",
             path.display()
         );
         members.insert(path.clone(), beside(path)?);
     }
     for file in &arguments.files {
-        let own =
-            file.file_name().filter(|_| file.is_file()).with_context(|| format!("{} is no file", file.display()))?;
+        let own = file
+            .file_name()
+            .filter(|_| file.is_file())
+            .with_context(|| format!("{} is no file", file.display()))?;
         ensure!(
             members.insert(own.into(), file.clone()).is_none(),
             "two files are named {}; rename one",
@@ -50,10 +56,16 @@ pub(super) fn run(arguments: &Arguments, (name, version): (&str, &str), companio
     }
     let packed = pack(&members)?;
 
-    let file = format!("{program}-v{version}-{}.tar.gz", Platform::current().to_string().replace('_', "-"));
+    let file = format!(
+        "{program}-v{version}-{}.tar.gz",
+        Platform::current().to_string().replace('_', "-")
+    );
     let checksum = format!("{}  {file}\n", hex(&Sha256::digest(&packed)));
     fs::create_dir_all(&arguments.folder)?;
-    for (name, contents) in [(file.clone(), &packed[..]), (format!("{file}.sha256"), checksum.as_bytes())] {
+    for (name, contents) in [
+        (file.clone(), &packed[..]),
+        (format!("{file}.sha256"), checksum.as_bytes()),
+    ] {
         let mut aside = readable_file_in(&arguments.folder)?;
         aside.write_all(contents)?;
         aside.persist(arguments.folder.join(name))?;

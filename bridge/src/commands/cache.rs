@@ -38,13 +38,21 @@ pub(super) fn run(command: &Command) -> Result<String> {
         return Ok(format!("{} in {root}\n", table(&held.iter().collect::<Vec<_>>())));
     };
     let named: Vec<_> = held.iter().filter(|cached| prune.names(cached)).collect();
-    ensure!(prune.all || !named.is_empty(), "nothing in {root} fits; `causeway cache list` shows what is there");
-    let chosen: Vec<_> = named.into_iter().filter(|cached| !prune.spares(cached, &held)).collect();
+    ensure!(
+        prune.all || !named.is_empty(),
+        "nothing in {root} fits; `causeway cache list` shows what is there"
+    );
+    let chosen: Vec<_> = named
+        .into_iter()
+        .filter(|cached| !prune.spares(cached, &held))
+        .collect();
     if prune.dry_run {
         return Ok(format!("{} would be removed\n", table(&chosen)));
     }
     for (done, cached) in chosen.iter().enumerate() {
-        cache.remove(&cached.package).with_context(|| format!("stopped with {done} of {} removed", chosen.len()))?;
+        cache
+            .remove(&cached.package)
+            .with_context(|| format!("stopped with {done} of {} removed", chosen.len()))?;
     }
     Ok(format!("{} removed\n", table(&chosen)))
 }
@@ -52,12 +60,19 @@ pub(super) fn run(command: &Command) -> Result<String> {
 impl Prune {
     fn names(&self, Cached { package, .. }: &Cached) -> bool {
         self.source.as_ref().is_none_or(|address| *address == package.address)
-            && self.constraint.as_ref().is_none_or(|constraint| constraint.allows(&package.version))
+            && self
+                .constraint
+                .as_ref()
+                .is_none_or(|constraint| constraint.allows(&package.version))
     }
 
     /// Only a release that could be run in its place counts as newer.
     fn spares(&self, Cached { package, .. }: &Cached, held: &[Cached]) -> bool {
-        let is_newer = |Cached { package: other, complete, .. }: &&Cached| {
+        let is_newer = |Cached {
+                            package: other,
+                            complete,
+                            ..
+                        }: &&Cached| {
             (&other.address, &other.platform) == (&package.address, &package.platform)
                 && other.version > package.version
                 && (other.version.pre.is_empty() || !package.version.pre.is_empty())
@@ -74,7 +89,10 @@ fn table(packages: &[&Cached]) -> String {
         let note = if cached.complete { "" } else { ", unfinished" };
         format!("{:>9}  {}{note}\n", megabytes(cached.size), cached.package)
     };
-    let (count, total) = (packages.len(), megabytes(packages.iter().map(|cached| cached.size).sum()));
+    let (count, total) = (
+        packages.len(),
+        megabytes(packages.iter().map(|cached| cached.size).sum()),
+    );
     format!(
         "{}{count} package{} ({total})",
         String::from_iter(packages.iter().map(line)),

@@ -31,32 +31,59 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
-    let Arguments { wanted, filter, limit, stack, .. } = arguments;
-    let filters = filter.iter().map(|it| it.split_once('=').context("write each --filter as NAME=VALUE"));
+    let Arguments {
+        wanted,
+        filter,
+        limit,
+        stack,
+        ..
+    } = arguments;
+    let filters = filter
+        .iter()
+        .map(|it| it.split_once('=').context("write each --filter as NAME=VALUE"));
     let filters = filters.collect::<Result<Vec<_>>>()?;
     let out = arguments.out.as_deref().map(std::path::absolute).transpose()?;
     if let Some(out) = &out {
-        ensure!(!out.exists(), "{} exists; remove it, or name another file", out.display());
+        ensure!(
+            !out.exists(),
+            "{} exists; remove it, or name another file",
+            out.display()
+        );
     }
     let project = Project::current().context("there is no Pulumi.yaml here or above; run this in a Pulumi project")?;
     std::env::set_current_dir(project.folder())?;
     let packages = likely(project.packages().into_iter().collect::<Result<_>>()?, wanted);
-    ensure!(!packages.is_empty(), "the project has no package of a Terraform provider; run `pulumi package add` first");
+    ensure!(
+        !packages.is_empty(),
+        "the project has no package of a Terraform provider; run `pulumi package add` first"
+    );
     let (state, settings, mut known) = (stack.reveal()?, stack.settings()?, Vec::new());
     Direct::remember_stack(&state, &settings);
     for sdk in &packages {
         let found = runtime()?.block_on(Direct::with(&sdk.info, async |direct| {
             let tokens = direct.tokens();
-            let Some(token) = tokens.iter().find(|(name, token)| spellings(name, token).contains(wanted)) else {
+            let Some(token) = tokens
+                .iter()
+                .find(|(name, token)| spellings(name, token).contains(wanted))
+            else {
                 known.extend(tokens.iter().flat_map(|(name, token)| spellings(name, token)));
                 return Ok(None);
             };
             let (token, settings) = (*token.1, settings.get(sdk.info.name()));
-            direct.configure(settings).await.with_context(|| format!("the stack's config for {}", sdk.info.name()))?;
-            let managed: Vec<_> =
-                resources(&state).filter(|it| it.text("type") == token && !it.is("external")).collect();
-            let found = direct.discover(token, &filters, limit.map(usize::from), &managed).await?;
-            Ok(Some((import_file(sdk, token, &found.new, resources(&state).map(|it| it.name())), found)))
+            direct
+                .configure(settings)
+                .await
+                .with_context(|| format!("the stack's config for {}", sdk.info.name()))?;
+            let managed: Vec<_> = resources(&state)
+                .filter(|it| it.text("type") == token && !it.is("external"))
+                .collect();
+            let found = direct
+                .discover(token, &filters, limit.map(usize::from), &managed)
+                .await?;
+            Ok(Some((
+                import_file(sdk, token, &found.new, resources(&state).map(|it| it.name())),
+                found,
+            )))
         }))?;
         let Some((file, found)) = found else { continue };
         let mut report = format!("Found {}", counted(found.new.len()));
@@ -76,7 +103,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
             return Ok(file);
         };
         write_private(out, &file)?;
-        return Ok(format!("{report}To import what {} lists, give it to `pulumi import --file`.\n", typed.display()));
+        return Ok(format!(
+            "{report}To import what {} lists, give it to `pulumi import --file`.\n",
+            typed.display()
+        ));
     }
     bail!(
         "no package of the project has the resource type `{wanted}`{}",

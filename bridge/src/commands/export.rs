@@ -30,25 +30,43 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
-    let path = arguments.file.as_ref().filter(|path| *path != "-").map(std::path::absolute).transpose()?;
+    let path = arguments
+        .file
+        .as_ref()
+        .filter(|path| *path != "-")
+        .map(std::path::absolute)
+        .transpose()?;
     if let Some(path) = &path {
-        ensure!(!path.exists(), "{} exists; move it away, or give another name", path.display());
+        ensure!(
+            !path.exists(),
+            "{} exists; move it away, or give another name",
+            path.display()
+        );
     }
-    Project::current().map(|project| std::env::set_current_dir(project.folder())).transpose()?;
+    Project::current()
+        .map(|project| std::env::set_current_dir(project.folder()))
+        .transpose()?;
     let (state, mut notes) = (arguments.stack.reveal()?, Vec::new());
     ensure_settled(&state)?;
     Direct::remember_stack(&state, &Property::Null);
-    let released = runtime()?.block_on(release(&state, &mut notes)).context("nothing was exported")?;
+    let released = runtime()?
+        .block_on(release(&state, &mut notes))
+        .context("nothing was exported")?;
     let (mut file, left_out) = state_file(&state, released)?;
     file.lineage = uuid();
     let text = file.write()?;
     match &path {
         Some(path) => write_private(path, &text)?,
         // Unlike a report, a state that is cut short must be an error.
-        None => std::io::stdout().write_all(text.as_bytes()).context("cannot write the state")?,
+        None => std::io::stdout()
+            .write_all(text.as_bytes())
+            .context("cannot write the state")?,
     }
     notes.extend(left_out.iter().map(|line| format!("Left out {line}")));
-    notes.push(format!("Exported {}. The stack is unchanged.", counted(file.instances.len())));
+    notes.push(format!(
+        "Exported {}. The stack is unchanged.",
+        counted(file.instances.len())
+    ));
     _ = writeln!(std::io::stderr(), "{}", notes.join("\n"));
     Ok(String::new())
 }
@@ -65,7 +83,9 @@ async fn release(state: &Value, notes: &mut Vec<String>) -> Result<HashMap<usize
             Source::Local { path } => {
                 let guess: Address = info.source.release().0.parse().or_else(|_| info.name().parse())?;
                 let remedy = "if that is wrong, run `tofu state replace-provider`";
-                notes.push(format!("warning: {path} has no address, and is written as {guess}; {remedy}"));
+                notes.push(format!(
+                    "warning: {path} has no address, and is written as {guess}; {remedy}"
+                ));
                 guess
             }
         };
@@ -73,8 +93,15 @@ async fn release(state: &Value, notes: &mut Vec<String>) -> Result<HashMap<usize
         Direct::with(&info, async |direct| {
             for (position, resource) in users.into_iter().filter(|(_, resource)| objection(*resource).is_none()) {
                 let (inputs, outputs) = (resource.properties("inputs"), resource.properties("outputs"));
-                let object = direct.release(resource.urn(), resource.text("id"), &inputs, &outputs).await?;
-                notes.extend(direct.take_notes(resource.urn()).iter().map(|note| format!("warning: {note}")));
+                let object = direct
+                    .release(resource.urn(), resource.text("id"), &inputs, &outputs)
+                    .await?;
+                notes.extend(
+                    direct
+                        .take_notes(resource.urn())
+                        .iter()
+                        .map(|note| format!("warning: {note}")),
+                );
                 released.insert(position, (object, config.clone()));
             }
             Ok(())

@@ -74,7 +74,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let Arguments { stack, dry_run, .. } = arguments;
     let file = read(&arguments.file).with_context(|| format!("cannot import {}", arguments.file.display()))?;
     let project = Project::current().context("there is no Pulumi.yaml here; run this in a Pulumi project")?;
-    let (packages, path) = (packages(arguments, &project)?, arguments.program.as_ref().map(std::path::absolute));
+    let (packages, path) = (
+        packages(arguments, &project)?,
+        arguments.program.as_ref().map(std::path::absolute),
+    );
     // Providers start where the engine would start them.
     std::env::set_current_dir(project.folder())?;
     let before = stack.export()?;
@@ -86,7 +89,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let scene = Scene {
         home: home(stack, &project, &before)?,
         packages,
-        revealed: if resources(&before).next().is_some() { stack.reveal()? } else { Value::Null },
+        revealed: if resources(&before).next().is_some() {
+            stack.reveal()?
+        } else {
+            Value::Null
+        },
         settings: stack.settings()?,
         allows_no_settings: arguments.allow_no_settings,
     };
@@ -94,24 +101,49 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let prepare = || {
         let mut moved = runtime()?.block_on(adopt(&file, &scene))?;
         let fates = moved.fates(&scene.revealed)?;
-        let joined = moved.resources.iter().zip(&fates).filter(|(_, fate)| **fate == Fate::Added);
-        if let Some(provider) = joined.map(|((_, at), _)| &moved.providers[*at]).find(|it| it.is_outdated) {
-            bail!("the config has other settings than {} was deployed with; run `pulumi up` first", provider.urn);
+        let joined = moved
+            .resources
+            .iter()
+            .zip(&fates)
+            .filter(|(_, fate)| **fate == Fate::Added);
+        if let Some(provider) = joined
+            .map(|((_, at), _)| &moved.providers[*at])
+            .find(|it| it.is_outdated)
+        {
+            bail!(
+                "the config has other settings than {} was deployed with; run `pulumi up` first",
+                provider.urn
+            );
         }
-        let place =
-            |path| ProgramFile::new(path, program::write(&moved), &project, &scene.settings, moved.has_others(&before));
+        let place = |path| {
+            ProgramFile::new(
+                path,
+                program::write(&moved),
+                &project,
+                &scene.settings,
+                moved.has_others(&before),
+            )
+        };
         let program = path.transpose()?.map(place).transpose()?;
         anyhow::Ok((moved, fates, program))
     };
     let (moved, fates, program) = prepare().context("nothing was imported")?;
     if file.is_early {
-        say("warning: Terraform 0.x marked few secrets, and recorded no dependency that passed through a variable; \
-             read the program before you commit it, and a preview before you destroy");
+        say(
+            "warning: Terraform 0.x marked few secrets, and recorded no dependency that passed through a variable; \
+             read the program before you commit it, and a preview before you destroy",
+        );
     }
     let mut report = describe(&moved, &fates, *dry_run);
-    let (added, name) = (fates.iter().filter(|fate| **fate == Fate::Added).count(), &scene.home.stack);
+    let (added, name) = (
+        fates.iter().filter(|fate| **fate == Fate::Added).count(),
+        &scene.home.stack,
+    );
     if *dry_run {
-        return Ok(format!("{report}Would import {} into {name}. Nothing was changed.\n", counted(added)));
+        return Ok(format!(
+            "{report}Would import {} into {name}. Nothing was changed.\n",
+            counted(added)
+        ));
     }
     if added > 0 {
         let mut after = before.clone();
@@ -120,7 +152,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     }
     report += &format!("Imported {} into {name}.\n", counted(added));
     let is_used = |sdk: &Sdk| moved.providers.iter().any(|provider| provider.sdk == *sdk);
-    let additions: Vec<_> = scene.packages.lacking().filter(|sdk| is_used(sdk)).filter_map(package_add).collect();
+    let additions: Vec<_> = scene
+        .packages
+        .lacking()
+        .filter(|sdk| is_used(sdk))
+        .filter_map(package_add)
+        .collect();
     match program {
         Some(program) => {
             let unfinished = "the objects are in the stack, but the program is not complete; run this command again";
@@ -128,14 +165,22 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
         }
         None => {
             report += "`pulumi up` deletes what the program does not declare; --program writes one that matches.\n";
-            report.extend(additions.iter().map(|words| format!("A program needs: pulumi {}\n", words.join(" "))));
+            report.extend(
+                additions
+                    .iter()
+                    .map(|words| format!("A program needs: pulumi {}\n", words.join(" "))),
+            );
         }
     }
     Ok(report)
 }
 
 fn read(path: &Path) -> Result<StateFile> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(std::io::stdin()) } else { Box::new(fs::File::open(path)?) };
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(fs::File::open(path)?)
+    };
     let mut bytes = Vec::new();
     source.take(StateFile::MAX_SIZE as u64 + 1).read_to_end(&mut bytes)?;
     Ok(StateFile::read(&bytes)?)
@@ -149,18 +194,32 @@ fn packages(arguments: &Arguments, project: &Project) -> Result<Packages> {
     };
     let flags = arguments.providers.iter().map(release).collect::<Result<Vec<_>>>()?;
     let lock = arguments.file.with_file_name(".terraform.lock.hcl");
-    let locked = if lock.is_file() { Locked::read(&fs::read(&lock)?) } else { Ok(Vec::new()) };
+    let locked = if lock.is_file() {
+        Locked::read(&fs::read(&lock)?)
+    } else {
+        Ok(Vec::new())
+    };
     let locked = locked.with_context(|| format!("cannot read {}; correct it, or move it away", lock.display()))?;
     let listed = project.requests()?.into_iter().map(|(address, _)| address).collect();
-    Packages::new(&flags, project.packages().into_iter().collect::<Result<_>>()?, listed, &locked)
+    Packages::new(
+        &flags,
+        project.packages().into_iter().collect::<Result<_>>()?,
+        listed,
+        &locked,
+    )
 }
 
 fn home(stack: &Stack, project: &Project, state: &Value) -> Result<Home> {
-    let root = resources(state).find(|resource| resource.text("type") == STACK).map(|root| root.urn());
+    let root = resources(state)
+        .find(|resource| resource.text("type") == STACK)
+        .map(|root| root.urn());
     if let Some([stack, project]) = root.and_then(|urn| urn.strip_prefix("urn:pulumi:")).map(first_two) {
         return Ok(Home { stack, project });
     }
-    Ok(Home { stack: stack.short_name()?, project: project.name()? })
+    Ok(Home {
+        stack: stack.short_name()?,
+        project: project.name()?,
+    })
 }
 
 fn first_two(urn: &str) -> [String; 2] {
@@ -172,8 +231,13 @@ fn first_two(urn: &str) -> [String; 2] {
 async fn adopt<'a>(file: &'a StateFile, scene: &Scene) -> Result<Moved<'a>> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (position, instance) in file.instances.iter().enumerate() {
-        let package = scene.packages.choose(&instance.provider, instance.address.type_name())?;
-        groups.entry((package, instance.provider.name())).or_default().push(position);
+        let package = scene
+            .packages
+            .choose(&instance.provider, instance.address.type_name())?;
+        groups
+            .entry((package, instance.provider.name()))
+            .or_default()
+            .push(position);
     }
     let (mut providers, mut adopted) = (Vec::<Provider>::new(), BTreeMap::new());
     let (mut notes, mut errors) = (Vec::new(), Vec::new());
@@ -181,7 +245,10 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene) -> Result<Moved<'a>> {
         let ((sdk, origin), config) = (&scene.packages.all[package], &file.instances[positions[0]].provider);
         let urn = scene.home.provider_urn(sdk, config);
         if providers.iter().any(|provider| provider.urn == urn) {
-            bail!("two providers would both be the package {}; add one with --provider-name", sdk.info.name());
+            bail!(
+                "two providers would both be the package {}; add one with --provider-name",
+                sdk.info.name()
+            );
         }
         let existing = resources(&scene.revealed).find(|resource| resource.urn() == urn && !resource.is("delete"));
         let namespace = if config.is_default() { sdk.info.name() } else { &name };
@@ -190,16 +257,25 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene) -> Result<Moved<'a>> {
             (settings, _) => settings.clone(),
         };
         let remedy = format!("a state holds no settings, so give each with `pulumi config set {namespace}:NAME VALUE`");
-        say(&format!("Provider {name}: {}, from {}", spell(&sdk.info.source), origin.name()));
+        say(&format!(
+            "Provider {name}: {}, from {}",
+            spell(&sdk.info.source),
+            origin.name()
+        ));
         if let Some(rival) = scene.packages.rival(sdk) {
-            say(&format!("warning: a program runs the project's release, {rival}; see `causeway upgrade-check`"));
+            say(&format!(
+                "warning: a program runs the project's release, {rival}; see `causeway upgrade-check`"
+            ));
         }
         let provider = Direct::with(&sdk.info, async |direct| {
             direct.remember_objects(&file.instances);
             if direct.has_settings() && settings.is_null() {
                 let lack = format!("the provider {name} has no settings but the environment's; {remedy}");
                 // In another region or account it would take its objects for gone, or delete their namesakes.
-                ensure!(config.is_default() || scene.allows_no_settings, "{lack}, or give --allow-no-settings");
+                ensure!(
+                    config.is_default() || scene.allows_no_settings,
+                    "{lack}, or give --allow-no-settings"
+                );
                 say(&format!("warning: {lack}"));
             }
             let inputs = direct.configure(&settings).await;
@@ -207,8 +283,12 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene) -> Result<Moved<'a>> {
             let tokens = direct.tokens();
             let jobs = positions.iter().map(|position| {
                 let (direct, instance) = (direct.clone(), file.instances[*position].clone());
-                let token = tokens.get(instance.address.type_name()).map(|token| (*token).to_owned());
-                let urn = scene.home.urn(token.as_deref().unwrap_or_default(), &instance.address.to_string());
+                let token = tokens
+                    .get(instance.address.type_name())
+                    .map(|token| (*token).to_owned());
+                let urn = scene
+                    .home
+                    .urn(token.as_deref().unwrap_or_default(), &instance.address.to_string());
                 async move {
                     let token = token.with_context(|| no_such_type(&instance.address))?;
                     direct.adopt(urn, token, instance).await
@@ -231,13 +311,26 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene) -> Result<Moved<'a>> {
                     |key| !old.get(key).is_secret() && !new.get(key).is_secret() && old.get(key) != new.get(key);
                 old.members().chain(new.members()).any(|(key, _)| differs(key))
             });
-            let inputs = if config.is_default() { inputs } else { direct.typed(&inputs) };
-            Ok(Provider { urn, id, sdk: sdk.clone(), is_default: config.is_default(), is_outdated, inputs })
+            let inputs = if config.is_default() {
+                inputs
+            } else {
+                direct.typed(&inputs)
+            };
+            Ok(Provider {
+                urn,
+                id,
+                sdk: sdk.clone(),
+                is_default: config.is_default(),
+                is_outdated,
+                inputs,
+            })
         });
         let provider = provider.await?;
         providers.push(provider);
     }
-    abridged(notes.into_iter(), MAX_LINES).iter().for_each(|note| say(&format!("warning: {note}")));
+    abridged(notes.into_iter(), MAX_LINES)
+        .iter()
+        .for_each(|note| say(&format!("warning: {note}")));
     if !errors.is_empty() {
         return Err(Error::msg(abridged(errors.into_iter(), MAX_LINES).join("\n")));
     }
@@ -246,7 +339,10 @@ async fn adopt<'a>(file: &'a StateFile, scene: &Scene) -> Result<Moved<'a>> {
 
 fn no_such_type(address: &InstanceAddress) -> String {
     let remedy = "use the release that wrote the state, as with --provider";
-    format!("resource '{address}': this release of the provider has no type `{}`; {remedy}", address.type_name())
+    format!(
+        "resource '{address}': this release of the provider has no type `{}`; {remedy}",
+        address.type_name()
+    )
 }
 
 fn spell(source: &Source) -> String {
@@ -259,25 +355,41 @@ fn spell(source: &Source) -> String {
 /// A line for each object that needs a word, or in a dry run for all.
 fn describe(moved: &Moved, fates: &[Fate], lists_all: bool) -> String {
     let mut lines = Vec::new();
-    let needed: HashSet<_> = moved.file.instances.iter().flat_map(|instance| &instance.dependencies).collect();
+    let needed: HashSet<_> = moved
+        .file
+        .instances
+        .iter()
+        .flat_map(|instance| &instance.dependencies)
+        .collect();
     for (position, (instance, fate)) in moved.file.instances.iter().zip(fates).enumerate() {
         let (resource, _) = &moved.resources[position];
         let (sign, remark) = match fate {
             Fate::Added if instance.is_deposed => ('+', "; deposed, so the next `pulumi up` deletes it"),
-            Fate::Added if instance.is_tainted && needed.contains(&position) => {
-                ('+', "; tainted, so the next `pulumi up` replaces it. Make its dependents refer to it first")
-            }
+            Fate::Added if instance.is_tainted && needed.contains(&position) => (
+                '+',
+                "; tainted, so the next `pulumi up` replaces it. Make its dependents refer to it first",
+            ),
             Fate::Added if instance.is_tainted => ('+', "; tainted, so the next `pulumi up` replaces it"),
             Fate::Changed => ('!', "; the stack has it with other outputs, and keeps those"),
-            Fate::Superseded => ('!', "; deposed, and left out because this file has been imported before"),
+            Fate::Superseded => (
+                '!',
+                "; deposed, and left out because this file has been imported before",
+            ),
             _ if !lists_all => continue,
             Fate::Added => ('+', ""),
             Fate::Present => ('=', "; in the stack already"),
         };
-        lines.push(format!("{sign} {} ({}){remark}\n", deployment::name(&resource.urn), resource.token));
+        lines.push(format!(
+            "{sign} {} ({}){remark}\n",
+            deployment::name(&resource.urn),
+            resource.token
+        ));
     }
     let (data, own): (Vec<_>, Vec<_>) = moved.file.left_out.iter().partition(|address| address.is_data());
-    lines.extend(own.iter().map(|address| format!("- {address}; left out, since no provider manages it\n")));
+    lines.extend(
+        own.iter()
+            .map(|address| format!("- {address}; left out, since no provider manages it\n")),
+    );
     lines.extend((!data.is_empty()).then(|| format!("Data sources left out: {}\n", data.len())));
     let present = fates.iter().filter(|fate| **fate == Fate::Present).count();
     lines.extend((present > 0).then(|| format!("In the stack already: {present}\n")));
@@ -290,6 +402,12 @@ pub(super) fn counted(resources: usize) -> String {
 
 /// The words that add a package to the project.
 fn package_add(sdk: &Sdk) -> Option<Vec<String>> {
-    let Source::Remote { url, version } = &sdk.info.source else { return None };
-    Some(["package", "add", &format!("causeway@{VERSION}"), url, version].map(String::from).into())
+    let Source::Remote { url, version } = &sdk.info.source else {
+        return None;
+    };
+    Some(
+        ["package", "add", &format!("causeway@{VERSION}"), url, version]
+            .map(String::from)
+            .into(),
+    )
 }

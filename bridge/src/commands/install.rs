@@ -27,7 +27,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     }
     let name = format!("pulumi-resource-causeway{}", env::consts::EXE_SUFFIX);
     let plugin = fs::canonicalize(env::current_exe()?)?.with_file_name(&name);
-    ensure!(plugin.is_file(), "{} is missing; keep the plugin beside the `causeway` command", plugin.display());
+    ensure!(
+        plugin.is_file(),
+        "{} is missing; keep the plugin beside the `causeway` command",
+        plugin.display()
+    );
     if let Some(version) = &arguments.stand_in {
         return Place::lock(&home, version)?.take(&plugin);
     }

@@ -22,7 +22,15 @@ pub(super) async fn run_all<T: Send + 'static>(
         }
         if is_watched {
             let line = format!("{doing}: {} of {total}", results.len());
-            _ = write!(stderr(), "\r{}\r", if running.is_empty() { " ".repeat(line.len()) } else { line });
+            _ = write!(
+                stderr(),
+                "\r{}\r",
+                if running.is_empty() {
+                    " ".repeat(line.len())
+                } else {
+                    line
+                }
+            );
         }
         let Some(result) = running.join_next().await else { break };
         results.push(result.map_err(|_| anyhow!("Causeway failed through a bug of its own; please report it"))?);

@@ -69,7 +69,9 @@ fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
         requests = project.requests()?;
         // Where an SDK has settled a constraint, a newer release is of no use.
         requests.retain(|(address, constraint)| {
-            !wanted.keys().any(|(of, version)| of == address && constraint.allows(version))
+            !wanted
+                .keys()
+                .any(|(of, version)| of == address && constraint.allows(version))
         });
     }
     for provider in &arguments.providers {
@@ -80,7 +82,10 @@ fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
         wanted.entry((address, version)).or_default().insert(Vec::new());
     }
     for stack in &arguments.stacks {
-        let state = Stack { stack: Some(stack.clone()) }.export()?;
+        let state = Stack {
+            stack: Some(stack.clone()),
+        }
+        .export()?;
         for resource in state.get("deployment").get("resources").elements() {
             let internal = resource.get("inputs").get("__internal");
             if let [Value::String(plugin), Value::String(parameter)] =
@@ -92,7 +97,10 @@ fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
             }
         }
     }
-    ensure!(!wanted.is_empty(), "the project has no provider from a registry; add one, or give --provider");
+    ensure!(
+        !wanted.is_empty(),
+        "the project has no provider from a registry; add one, or give --provider"
+    );
     Ok(wanted)
 }
 
@@ -106,7 +114,9 @@ pub(super) fn request(provider: &str) -> Result<(Address, Constraint)> {
 
 fn add(info: ProviderInfo, wanted: &mut Wanted) -> Result<()> {
     if let Source::Remote { url, version } = info.source {
-        let version = version.parse().with_context(|| format!("the stored version of {url} is damaged"))?;
+        let version = version
+            .parse()
+            .with_context(|| format!("the stored version of {url} is damaged"))?;
         wanted.entry((url.parse()?, version)).or_default().insert(info.hashes);
     }
     Ok(())

@@ -87,14 +87,25 @@ const EXAMPLES: &[&str] = &[
 
 /// `path` is the words that lead to `command`, each with a space after it.
 fn with_examples(command: clap::Command, path: &str) -> clap::Command {
-    let mut examples: Vec<_> = EXAMPLES.iter().filter(|example| format!("{example} ").starts_with(path)).collect();
+    let mut examples: Vec<_> = EXAMPLES
+        .iter()
+        .filter(|example| format!("{example} ").starts_with(path))
+        .collect();
     examples.dedup_by(|a, b| path.is_empty() && a.split(' ').next() == b.split(' ').next());
-    let examples: String = examples.into_iter().map(|example| format!("\n  causeway {example}")).collect();
-    let own = command.get_after_help().map(|text| format!("{text}\n\n")).unwrap_or_default();
-    command.after_help(format!("{own}Examples:{examples}")).mut_subcommands(|command| {
-        let path = format!("{path}{} ", command.get_name());
-        with_examples(command, &path)
-    })
+    let examples: String = examples
+        .into_iter()
+        .map(|example| format!("\n  causeway {example}"))
+        .collect();
+    let own = command
+        .get_after_help()
+        .map(|text| format!("{text}\n\n"))
+        .unwrap_or_default();
+    command
+        .after_help(format!("{own}Examples:{examples}"))
+        .mut_subcommands(|command| {
+            let path = format!("{path}{} ", command.get_name());
+            with_examples(command, &path)
+        })
 }
 
 /// Runs the command that the process's arguments name.
@@ -132,10 +143,13 @@ fn finish(result: Result<String>, status: ExitCode) -> ExitCode {
 }
 
 fn installer() -> Result<Installer> {
-    Ok(Installer::new(provider_cache().map_err(Error::msg)?, |notice| match notice {
-        Notice::Progress(text) => say(&text),
-        Notice::Warning(text) => say(&format!("warning: {text}")),
-    }))
+    Ok(Installer::new(
+        provider_cache().map_err(Error::msg)?,
+        |notice| match notice {
+            Notice::Progress(text) => say(&text),
+            Notice::Warning(text) => say(&format!("warning: {text}")),
+        },
+    ))
 }
 
 /// Tells the user at once what they must know even if a later step fails.
@@ -166,12 +180,19 @@ fn uuid() -> String {
 #[test]
 fn every_command_has_examples_that_parse() {
     fn check(command: &clap::Command) {
-        assert!(command.get_after_help().unwrap().to_string().contains("\n  causeway "), "{}", command.get_name());
+        assert!(
+            command.get_after_help().unwrap().to_string().contains("\n  causeway "),
+            "{}",
+            command.get_name()
+        );
         command.get_subcommands().for_each(check);
     }
     check(&with_examples(Command::command(), ""));
     for example in EXAMPLES {
         let words = example.split(' ').take_while(|word| *word != ">");
-        assert!(Command::try_parse_from(["causeway"].into_iter().chain(words)).is_ok(), "{example}");
+        assert!(
+            Command::try_parse_from(["causeway"].into_iter().chain(words)).is_ok(),
+            "{example}"
+        );
     }
 }

@@ -35,8 +35,12 @@ pub(super) fn run(command: &Command, info: &ProviderInfo) -> Result<String> {
         }
     };
     let changes = names.since(&recorded);
-    let breaking: String =
-        changes.breaking.iter().chain(&changes.stranded).map(|change| format!("{change}\n")).collect();
+    let breaking: String = changes
+        .breaking
+        .iter()
+        .chain(&changes.stranded)
+        .map(|change| format!("{change}\n"))
+        .collect();
     match command {
         Command::Record(_) if !changes.stranded.is_empty() => {
             let stranded = changes.stranded.join("\n");

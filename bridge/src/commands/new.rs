@@ -10,7 +10,10 @@ use super::{pin, plugin::inspect};
 use crate::{info::ProviderInfo, manifest::is_package_name, provider::Direct};
 
 const FILES: [(&str, &str); 8] = [
-    (".github/workflows/release.yml", include_str!("../../templates/release.yml")),
+    (
+        ".github/workflows/release.yml",
+        include_str!("../../templates/release.yml"),
+    ),
     (".gitignore", include_str!("../../templates/gitignore.in")),
     ("Cargo.toml", include_str!("../../templates/Cargo.toml.in")),
     ("README.md", include_str!("../../templates/README.md.in")),
@@ -43,13 +46,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
         "`{name}` cannot be a package's name; choose another, of letters, digits, `-` and `_`"
     );
     let folder = arguments.dir.clone().unwrap_or_else(|| format!("pulumi-{name}").into());
-    ensure!(folder.symlink_metadata().is_err(), "{} exists; remove it, or give another with --dir", folder.display());
+    ensure!(
+        folder.symlink_metadata().is_err(),
+        "{} exists; remove it, or give another with --dir",
+        folder.display()
+    );
     let mut notes = String::new();
     let causeway = dependency(arguments.git.as_deref(), &mut notes)?;
     let provider = provider(arguments, &mut notes)?;
     // The name comes first, since the others could hold any text.
-    let manifest =
-        include_str!("../../templates/causeway.toml.in").replace("@NAME@", name).replace("@PROVIDER@", &provider);
+    let manifest = include_str!("../../templates/causeway.toml.in")
+        .replace("@NAME@", name)
+        .replace("@PROVIDER@", &provider);
     let names = inspect(&ProviderInfo::from_manifest(&manifest)?, Direct::names)?;
 
     let parent = std::path::absolute(&folder)?.with_file_name("");
@@ -57,7 +65,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let aside = tempfile::tempdir_in(parent)?;
     let staged = aside.path().join("repository");
     let files = FILES.map(|(path, text)| (path, text.replace("@NAME@", name).replace("@CAUSEWAY@", &causeway)));
-    for (path, text) in files.into_iter().chain([("causeway.toml", manifest), ("names.txt", names.to_text())]) {
+    for (path, text) in files
+        .into_iter()
+        .chain([("causeway.toml", manifest), ("names.txt", names.to_text())])
+    {
         let file = staged.join(path);
         fs::create_dir_all(file.with_file_name(""))?;
         fs::write(&file, text)?;
@@ -67,7 +78,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
         }
     }
     fs::rename(staged, &folder)?;
-    Ok(format!("Wrote {}. Run `cargo test` there, and see its README.md.\n{notes}", folder.display()))
+    Ok(format!(
+        "Wrote {}. Run `cargo test` there, and see its README.md.\n{notes}",
+        folder.display()
+    ))
 }
 
 /// How Cargo.toml names Causeway. It is in no registry, where its name could be another's.
@@ -89,9 +103,15 @@ fn provider(Arguments { source, constraint, .. }: &Arguments, notes: &mut String
     if !crate::info::is_path(source) {
         return pin::keys(&source.parse()?, &constraint.clone().unwrap_or_default());
     }
-    ensure!(constraint.is_none(), "`{source}` is a path, and takes no version; leave the version out");
+    ensure!(
+        constraint.is_none(),
+        "`{source}` is a path, and takes no version; leave the version out"
+    );
     let path = std::path::absolute(source)?;
     *notes += "Its manifest names the provider by a path on this machine. To ship it, put the binary beside the \
                built plugin, and give `binary` its file name alone.\n";
-    Ok(format!("binary = {}", toml::Value::from(path.to_str().context("the provider's path is not Unicode")?)))
+    Ok(format!(
+        "binary = {}",
+        toml::Value::from(path.to_str().context("the provider's path is not Unicode")?)
+    ))
 }

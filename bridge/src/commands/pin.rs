@@ -23,8 +23,17 @@ pub(super) fn run(arguments: &Arguments, info: &ProviderInfo) -> Result<String> 
 pub(super) fn keys(address: &Address, constraint: &Constraint) -> Result<String> {
     let installer = installer()?;
     let version = installer.choose(address, constraint)?;
-    let hashes = installer.install(&Package::new(address.clone(), version.clone(), Platform::current()), &[])?.hashes;
-    let hashes = match hashes.into_iter().map(|hash| format!("  {},\n", toml::Value::from(hash))).collect::<String>() {
+    let hashes = installer
+        .install(
+            &Package::new(address.clone(), version.clone(), Platform::current()),
+            &[],
+        )?
+        .hashes;
+    let hashes = match hashes
+        .into_iter()
+        .map(|hash| format!("  {},\n", toml::Value::from(hash)))
+        .collect::<String>()
+    {
         none if none.is_empty() => {
             "# No hashes are known, since another program cached this release. Copy them from a .terraform.lock.hcl.\n\
              hashes = []"
@@ -32,5 +41,8 @@ pub(super) fn keys(address: &Address, constraint: &Constraint) -> Result<String>
         }
         lines => format!("hashes = [\n{lines}]"),
     };
-    Ok(format!("source = {}\nversion = \"{version}\"\n{hashes}", toml::Value::from(address.to_string())))
+    Ok(format!(
+        "source = {}\nversion = \"{version}\"\n{hashes}",
+        toml::Value::from(address.to_string())
+    ))
 }

@@ -71,20 +71,33 @@ impl Plugin {
             if !path.ends_with(env::consts::EXE_SUFFIX) {
                 binary.as_mut_os_string().push(env::consts::EXE_SUFFIX);
             }
-            *path = beside(&binary)?.to_str().context("the plugin's path is not Unicode; install it elsewhere")?.into();
+            *path = beside(&binary)?
+                .to_str()
+                .context("the plugin's path is not Unicode; install it elsewhere")?
+                .into();
             companions.push(binary);
         }
-        Ok(Plugin { name: info.name().into(), version: info.version().into(), own: Some(info), companions })
+        Ok(Plugin {
+            name: info.name().into(),
+            version: info.version().into(),
+            own: Some(info),
+            companions,
+        })
     }
 
     fn by_file_name() -> Result<Plugin> {
         let binary = PathBuf::from(env::args_os().next().unwrap_or_default());
-        let stem = binary.file_stem().and_then(|stem| stem.to_str()?.strip_prefix("pulumi-resource-"));
+        let stem = binary
+            .file_stem()
+            .and_then(|stem| stem.to_str()?.strip_prefix("pulumi-resource-"));
         let (name, version) = match stem {
             // Under the Go bridge's file name we are that plugin, at its folder's version.
             Some(name @ "terraform-provider") => {
                 let folder = binary.parent().and_then(|folder| folder.file_name()?.to_str());
-                (name, folder.and_then(|folder| folder.strip_prefix("resource-terraform-provider-v")))
+                (
+                    name,
+                    folder.and_then(|folder| folder.strip_prefix("resource-terraform-provider-v")),
+                )
             }
             Some(name) if name != "causeway" && beside(Path::new(MANIFEST))?.exists() => {
                 let mut plugin = Plugin::of(ProviderInfo::new(Manifest::read(&beside(Path::new(MANIFEST))?)?)?)?;
@@ -99,13 +112,21 @@ impl Plugin {
             _ => ("causeway", None),
         };
         let version = version.unwrap_or(VERSION).to_owned();
-        Ok(Plugin { name: name.into(), version, own: None, companions: Vec::new() })
+        Ok(Plugin {
+            name: name.into(),
+            version,
+            own: None,
+            companions: Vec::new(),
+        })
     }
 
     fn run(self) -> Result<String> {
         let command = self.command();
         // The engine gives flags of its own, which change from release to release, and then its address.
-        let words: Vec<_> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+        let words: Vec<_> = env::args_os()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned())
+            .collect();
         let is_ours = |word: &String| !word.starts_with('-') && !word.contains(':');
         let asks = |word: &String| ["-h", "--help", "-V", "--version"].contains(&word.as_str());
         if !words.first().is_some_and(is_ours) && !words.iter().any(asks) {
@@ -149,7 +170,10 @@ impl Plugin {
             "terraform-provider" => format!("(Causeway {VERSION}, as {name}@{version})"),
             _ => format!("{version} (Causeway {VERSION})"),
         };
-        command.version(version).about(about).after_help(format!("Examples:\n  {examples}"))
+        command
+            .version(version)
+            .about(about)
+            .after_help(format!("Examples:\n  {examples}"))
     }
 }
 

@@ -30,7 +30,10 @@ impl ProgramFile {
         let is_main = path.ends_with("Main.yaml") || path.ends_with("Main.json");
         let is_run = is_main && project.yaml_folder()? == folder && !path.with_file_name("Main.json").exists();
         let remedy = "give --program another name, and merge that file into the program";
-        ensure!(!path.ends_with("Main.json"), "the program is YAML, so {shown} cannot hold it; {remedy}");
+        ensure!(
+            !path.ends_with("Main.json"),
+            "the program is YAML, so {shown} cannot hold it; {remedy}"
+        );
         if path.exists() {
             ensure!(fs::read(&path)? == program.text.as_bytes(), "{shown} exists; {remedy}");
         } else if is_run {
@@ -42,7 +45,12 @@ impl ProgramFile {
         // They may have been rotated since an earlier run.
         let keeps_secrets =
             matches!(&program.secrets, Some((key, _)) if !config.get(&project.name()?).get(key).is_null());
-        Ok(ProgramFile { path, program, is_run, keeps_secrets })
+        Ok(ProgramFile {
+            path,
+            program,
+            is_run,
+            keeps_secrets,
+        })
     }
 
     /// Runs the `additions` of packages, stores the secrets and writes the file. Returns what to do next.

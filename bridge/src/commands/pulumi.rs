@@ -35,7 +35,9 @@ impl Stack {
     /// `before` is first saved in the project.
     pub(super) fn change_state(&self, before: &Value, after: &Value) -> Result<()> {
         let time = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
-        let folder = Project::current().map(|project| project.folder().to_owned()).unwrap_or_default();
+        let folder = Project::current()
+            .map(|project| project.folder().to_owned())
+            .unwrap_or_default();
         let backup = std::path::absolute(folder.join(format!("{}.backup-{time}.json", self.short_name()?)))?;
         let (earlier, later) = (json::encode(before)?, json::encode(after)?);
 
@@ -55,7 +57,10 @@ impl Stack {
 
     /// Its name, without an organization or a project.
     pub(super) fn short_name(&self) -> Result<String> {
-        let name = self.stack.clone().map_or_else(|| self.run(&["stack", "--show-name"], ""), Ok)?;
+        let name = self
+            .stack
+            .clone()
+            .map_or_else(|| self.run(&["stack", "--show-name"], ""), Ok)?;
         Ok(name.trim().rsplit('/').next().unwrap_or_default().into())
     }
 
@@ -68,10 +73,21 @@ impl Stack {
                 continue;
             };
             let (mut settings, setting): (Property, _) = (
-                packages.get(package).members().map(|(name, setting)| (name, setting.clone())).collect(),
+                packages
+                    .get(package)
+                    .members()
+                    .map(|(name, setting)| (name, setting.clone()))
+                    .collect(),
                 Property::String(text.clone()),
             );
-            settings.set(name, if *entry.get("secret") == Value::Bool(true) { setting.secret() } else { setting });
+            settings.set(
+                name,
+                if *entry.get("secret") == Value::Bool(true) {
+                    setting.secret()
+                } else {
+                    setting
+                },
+            );
             packages.set(package, settings);
         }
         Ok(packages)
@@ -100,8 +116,17 @@ pub(super) fn run(words: &[&str], stack: Option<&str>, input: &str) -> Result<St
         scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
         child.wait_with_output()
     })?;
-    let name = words.iter().take_while(|word| !word.starts_with('-')).copied().collect::<Vec<_>>().join(" ");
-    ensure!(output.status.success(), "`pulumi {name}` failed ({}); its message is above", output.status);
+    let name = words
+        .iter()
+        .take_while(|word| !word.starts_with('-'))
+        .copied()
+        .collect::<Vec<_>>()
+        .join(" ");
+    ensure!(
+        output.status.success(),
+        "`pulumi {name}` failed ({}); its message is above",
+        output.status
+    );
     Ok(String::from_utf8(output.stdout)?)
 }
 

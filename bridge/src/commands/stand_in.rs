@@ -43,11 +43,27 @@ impl Place {
             fs::remove_dir_all(&aside)?;
         }
         let binary = folder.join(format!("pulumi-resource-{NAME}{}", env::consts::EXE_SUFFIX));
-        Ok(Place { home: home.into(), version: version.clone(), folder, binary, aside, _lock: lock })
+        Ok(Place {
+            home: home.into(),
+            version: version.clone(),
+            folder,
+            binary,
+            aside,
+            _lock: lock,
+        })
     }
 
     pub(super) fn take(&self, plugin: &Path) -> Result<String> {
-        let (Place { folder, binary, aside, version, .. }, name) = (self, self.binary.file_name().unwrap_or_default());
+        let (
+            Place {
+                folder,
+                binary,
+                aside,
+                version,
+                ..
+            },
+            name,
+        ) = (self, self.binary.file_name().unwrap_or_default());
         // Pulumi would empty the folder and download its own plugin again.
         let partial = folder.with_added_extension("partial");
         ensure!(
@@ -71,7 +87,9 @@ impl Place {
         }
         forget_schemas(&self.home, NAME, &version.to_string())?;
         let paths = env::var_os("PATH").unwrap_or_default();
-        let rival = env::split_paths(&paths).map(|on_path| on_path.join(name)).find(|rival| rival.is_file());
+        let rival = env::split_paths(&paths)
+            .map(|on_path| on_path.join(name))
+            .find(|rival| rival.is_file());
         let rival = rival.map(|rival| format!("Pulumi prefers {}, which is on PATH; remove it.\n", rival.display()));
         let note = match is_there(&folder.join(VACANT)) {
             true => "That version was not installed. If `pulumi plugin ls` shows others, they are as they were.\n",
@@ -117,7 +135,13 @@ impl Place {
     }
 
     pub(super) fn give_back(&self) -> Result<String> {
-        let Place { folder, binary, aside, version, .. } = self;
+        let Place {
+            folder,
+            binary,
+            aside,
+            version,
+            ..
+        } = self;
         let (displaced, vacant) = (folder.join(DISPLACED), folder.join(VACANT));
         self.check_binary()?;
         let report = if is_there(&displaced) {
@@ -126,7 +150,10 @@ impl Place {
             remove_if_there(&displaced)?;
             format!("Put back the {NAME} {version} that was there before.\n")
         } else if is_there(&vacant) {
-            if fs::read_dir(folder)?.flatten().all(|entry| [binary, &vacant].contains(&&entry.path())) {
+            if fs::read_dir(folder)?
+                .flatten()
+                .all(|entry| [binary, &vacant].contains(&&entry.path()))
+            {
                 // Pulumi would take an empty folder for an installed plugin.
                 fs::rename(folder, aside)?;
                 fs::remove_dir_all(aside)?;

@@ -26,7 +26,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let mut state = before.clone();
     let mut report = String::new();
     let resources = state.get("deployment").get("resources").elements();
-    let found = arguments.resources.iter().map(|wanted| find(resources, wanted)).collect::<Result<Vec<_>>>()?;
+    let found = arguments
+        .resources
+        .iter()
+        .map(|wanted| find(resources, wanted))
+        .collect::<Result<Vec<_>>>()?;
     for index in found {
         let resource = [key("deployment"), key("resources"), Step::Index(index)];
         report += &format!("Untainted {}\n", state.at(&resource).map_or("", urn));
@@ -44,11 +48,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
 fn find(resources: &[Value], wanted: &str) -> Result<usize> {
     let name = |resource| deployment::name(urn(resource));
     // One that is marked for deletion has been replaced already.
-    let live = resources.iter().enumerate().filter(|(_, resource)| *resource.get("delete") != Value::Bool(true));
-    let named: Vec<_> = live.filter(|(_, resource)| urn(resource) == wanted || name(resource) == wanted).collect();
+    let live = resources
+        .iter()
+        .enumerate()
+        .filter(|(_, resource)| *resource.get("delete") != Value::Bool(true));
+    let named: Vec<_> = live
+        .filter(|(_, resource)| urn(resource) == wanted || name(resource) == wanted)
+        .collect();
     let tainted = Status::Tainted.name().map(Value::from).unwrap_or_default();
     match named[..] {
-        [] => bail!("the stack has no resource `{wanted}`{}", suggestion(wanted, resources.iter().map(name))),
+        [] => bail!(
+            "the stack has no resource `{wanted}`{}",
+            suggestion(wanted, resources.iter().map(name))
+        ),
         [(_, resource)] if matches!(record(resource).get("version"), Value::Number(n) if n.to_f64() > VERSION) => {
             bail!("the state of `{wanted}` was written by a newer Causeway; upgrade this command")
         }
@@ -56,7 +68,10 @@ fn find(resources: &[Value], wanted: &str) -> Result<usize> {
         [_] => bail!("`{wanted}` is not tainted; nothing was changed"),
         _ => {
             let urns: Vec<_> = named.iter().map(|(_, resource)| urn(resource)).collect();
-            bail!("several resources are named `{wanted}`; give one of their URNs:\n{}", urns.join("\n"))
+            bail!(
+                "several resources are named `{wanted}`; give one of their URNs:\n{}",
+                urns.join("\n")
+            )
         }
     }
 }
@@ -66,7 +81,11 @@ fn record(resource: &Value) -> &Value {
 }
 
 fn urn(resource: &Value) -> &str {
-    if let Value::String(urn) = resource.get("urn") { urn } else { "" }
+    if let Value::String(urn) = resource.get("urn") {
+        urn
+    } else {
+        ""
+    }
 }
 
 fn key(name: &str) -> Step {

@@ -17,7 +17,12 @@ pub(crate) fn positions(elements: &[Value], shape: &Shape, array: &Property) -> 
     let mut positions = vec![None; elements.len()];
     let mut unplaced: Vec<_> = (0..array.items().len()).collect();
     if elements.len() > 1 || unplaced.len() > 1 {
-        let mut items: Vec<_> = array.items().iter().map(|item| pattern(item, shape)).enumerate().collect();
+        let mut items: Vec<_> = array
+            .items()
+            .iter()
+            .map(|item| pattern(item, shape))
+            .enumerate()
+            .collect();
         // An item that says little would fit the element that belongs to one that says more.
         items.sort_by_cached_key(|(_, pattern)| Reverse(known_leaves(pattern)));
         let (indexes, patterns): (Vec<_>, Vec<_>) = items.into_iter().unzip();
@@ -48,26 +53,40 @@ pub(crate) fn could_be(pattern: &Value, value: &Value) -> bool {
         (Value::Unknown, _) => true,
         (Value::Object(_), Value::Object(_)) => members(pattern).all(|(key, member)| could_be(member, value.get(key))),
         _ if items.len() != elements.len() => false,
-        (Value::List(_), Value::List(_)) => items.iter().zip(elements).all(|(item, element)| could_be(item, element)),
-        (Value::Set(_), Value::Set(_)) => {
-            pair(items, elements, |item, element| could_be(&items[item], &elements[element]))
-                .iter()
-                .all(Option::is_some)
-        }
+        (Value::List(_), Value::List(_)) => items
+            .iter()
+            .zip(elements)
+            .all(|(item, element)| could_be(item, element)),
+        (Value::Set(_), Value::Set(_)) => pair(items, elements, |item, element| {
+            could_be(&items[item], &elements[element])
+        })
+        .iter()
+        .all(Option::is_some),
         (pattern, value) => pattern == value,
     }
 }
 
 /// What an item tells of its element. All that a provider may have filled in or blurred is unknown.
 fn pattern(item: &Property, shape: &Shape) -> Value {
-    let items = || item.items().iter().enumerate().map(|(index, item)| pattern(item, shape.element(index))).collect();
+    let items = || {
+        item.items()
+            .iter()
+            .enumerate()
+            .map(|(index, item)| pattern(item, shape.element(index)))
+            .collect()
+    };
     let primitive = |ty| literal(item).convert(&ty).unwrap_or_default();
     let value = match (item.revealed(), shape) {
         (_, Shape::One(element)) if !item.is_null() => Value::List(vec![pattern(item, element)]),
-        (Property::Object(_), Shape::Object(_)) => {
-            shape.fields().iter().map(|field| (&field.name, pattern(item.get(&field.property), &field.shape))).collect()
-        }
-        (_, Shape::Map(element)) => item.members().map(|(key, member)| (key, pattern(member, element))).collect(),
+        (Property::Object(_), Shape::Object(_)) => shape
+            .fields()
+            .iter()
+            .map(|field| (&field.name, pattern(item.get(&field.property), &field.shape)))
+            .collect(),
+        (_, Shape::Map(element)) => item
+            .members()
+            .map(|(key, member)| (key, pattern(member, element)))
+            .collect(),
         (_, Shape::List(_) | Shape::Tuple(_)) => Value::List(items()),
         (_, Shape::Set(_)) => Value::set(items()),
         (Property::Number(double), _) if is_long(*double) => Value::Unknown,

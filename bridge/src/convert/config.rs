@@ -19,9 +19,19 @@ const MAX_DEPTH: usize = 256;
 
 /// Gives inputs their Terraform names and forms. `prior` has the digits that a large number may stand for.
 pub(crate) fn to_config(inputs: &Property, shape: &Shape, type_name: Option<&str>, prior: &Digits) -> Result<Value> {
-    let mut reader = Reader { type_name, prior, path: PropertyPath::default(), place: Vec::new(), faults: Vec::new() };
+    let mut reader = Reader {
+        type_name,
+        prior,
+        path: PropertyPath::default(),
+        place: Vec::new(),
+        faults: Vec::new(),
+    };
     let config = reader.value(inputs, shape);
-    if reader.faults.is_empty() { Ok(config) } else { Err(Error::Ours(reader.faults)) }
+    if reader.faults.is_empty() {
+        Ok(config)
+    } else {
+        Err(Error::Ours(reader.faults))
+    }
 }
 
 struct Reader<'a> {
@@ -37,7 +47,10 @@ impl<'a> Reader<'a> {
     fn value(&mut self, property: &Property, shape: &'a Shape) -> Value {
         if self.path.0.len() > MAX_DEPTH {
             let root = PropertyPath(self.path.0[..1].to_vec());
-            self.faults.push(Fault::at(&root, format!("it is nested more than {MAX_DEPTH} levels deep; flatten it")));
+            self.faults.push(Fault::at(
+                &root,
+                format!("it is nested more than {MAX_DEPTH} levels deep; flatten it"),
+            ));
             return Value::Null;
         }
         match (property.revealed(), shape) {
@@ -59,9 +72,15 @@ impl<'a> Reader<'a> {
             (Property::Object(_), Shape::Object(_)) => self.object(property, shape),
             (Property::Object(_), _) => {
                 // Under a list's shape this is a misfit, which its members must not add to.
-                let element = if let Shape::Map(element) = shape { element } else { &Shape::Dynamic };
+                let element = if let Shape::Map(element) = shape {
+                    element
+                } else {
+                    &Shape::Dynamic
+                };
                 let members = property.members();
-                members.map(|(key, member)| (key, self.under(key.into(), |this| this.value(member, element)))).collect()
+                members
+                    .map(|(key, member)| (key, self.under(key.into(), |this| this.value(member, element))))
+                    .collect()
             }
             (primitive, _) => super::literal(primitive),
         }
@@ -94,9 +113,15 @@ impl<'a> Reader<'a> {
             _ if double.abs() < FIRST_INEXACT => Value::Number(number),
             [] if significant_digits(double) <= 15 => Value::Number(number),
             _ => {
-                let flag = self.type_name.filter(|_| matches!(shape, Shape::Number)).map(|type_name| {
-                    format!(", and to type it so add the package with `--exact {type_name}.{}`", self.place.join("."))
-                });
+                let flag = self
+                    .type_name
+                    .filter(|_| matches!(shape, Shape::Number))
+                    .map(|type_name| {
+                        format!(
+                            ", and to type it so add the package with `--exact {type_name}.{}`",
+                            self.place.join(".")
+                        )
+                    });
                 self.fail(format!(
                     "this number is too long for Pulumi to carry, and may have been rounded; give it as a string of \
                      digits{}",

@@ -60,7 +60,12 @@ impl Digits {
     }
 
     fn insert(&mut self, place: String, number: Number) {
-        let alike = self.0.entry(place).or_default().entry(bits(shown(&number))).or_default();
+        let alike = self
+            .0
+            .entry(place)
+            .or_default()
+            .entry(bits(shown(&number)))
+            .or_default();
         if !alike.contains(&number) {
             alike.push(number);
         }
@@ -95,7 +100,11 @@ pub(super) fn is_spelt_out(number: &Number) -> bool {
 }
 
 pub(super) fn significant_digits(double: f64) -> usize {
-    format!("{double:e}").chars().take_while(|letter| *letter != 'e').filter(char::is_ascii_digit).count()
+    format!("{double:e}")
+        .chars()
+        .take_while(|letter| *letter != 'e')
+        .filter(char::is_ascii_digit)
+        .count()
 }
 
 /// The double that stands for a number. A stack's state cannot hold an infinity.
@@ -111,9 +120,11 @@ fn bits(double: f64) -> u64 {
 fn numbers(value: &Value, visit: &mut impl FnMut(&Number)) {
     match value.inner() {
         Value::Number(number) => visit(number),
-        other => {
-            other.elements().iter().chain(members(other).map(|(_, member)| member)).for_each(|v| numbers(v, visit))
-        }
+        other => other
+            .elements()
+            .iter()
+            .chain(members(other).map(|(_, member)| member))
+            .for_each(|v| numbers(v, visit)),
     }
 }
 
@@ -145,7 +156,11 @@ pub(crate) fn leaves<'a>(
 impl From<Digits> for Written {
     fn from(digits: Digits) -> Self {
         let texts = |numbers: BTreeMap<u64, Vec<Number>>| numbers.values().flatten().map(Number::to_string).collect();
-        digits.0.into_iter().map(|(place, numbers)| (place, texts(numbers))).collect()
+        digits
+            .0
+            .into_iter()
+            .map(|(place, numbers)| (place, texts(numbers)))
+            .collect()
     }
 }
 

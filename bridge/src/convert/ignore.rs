@@ -25,12 +25,16 @@ pub(crate) fn ignored_paths(patterns: &[String], shape: &Shape, prior: &Value, c
 
 /// The engine refuses a path that it cannot read before we see it.
 fn parse(patterns: &[String]) -> Vec<PropertyPath> {
-    let paths = patterns.iter().filter_map(|pattern| pattern.parse::<PropertyPath>().ok());
+    let paths = patterns
+        .iter()
+        .filter_map(|pattern| pattern.parse::<PropertyPath>().ok());
     paths.filter(|path| !path.0.is_empty()).collect()
 }
 
 fn expand(pattern: &[Segment], shape: &Shape, sides: [&Value; 2], path: &mut Vec<Step>, found: &mut Vec<Path>) {
-    let Some((segment, rest)) = pattern.split_first() else { return found.push(Path(path.clone())) };
+    let Some((segment, rest)) = pattern.split_first() else {
+        return found.push(Path(path.clone()));
+    };
     let is_root = path.is_empty();
     let mut descend = |step: Step, pattern, shape| {
         let sides = sides.map(|side| side.at(std::slice::from_ref(&step)).unwrap_or(&Value::Null));
@@ -47,12 +51,22 @@ fn expand(pattern: &[Segment], shape: &Shape, sides: [&Value; 2], path: &mut Vec
                 true => !(is_root && field.name == "id" && field.usage.computed),
                 false => field.property == *key,
             };
-            let inputs = shape.fields().iter().filter(|field| field.is_input() && !field.usage.write_only);
-            inputs.filter(is_wanted).for_each(|field| descend(Step::Attribute(field.name.clone()), rest, &field.shape));
+            let inputs = shape
+                .fields()
+                .iter()
+                .filter(|field| field.is_input() && !field.usage.write_only);
+            inputs
+                .filter(is_wanted)
+                .for_each(|field| descend(Step::Attribute(field.name.clone()), rest, &field.shape));
         }
         (Shape::Map(element), _) if is_any => {
-            let keys: BTreeSet<_> = sides.iter().flat_map(|side| members(side)).map(|(key, _)| key).collect();
-            keys.into_iter().for_each(|key| descend(Step::Key(key.to_owned()), rest, element));
+            let keys: BTreeSet<_> = sides
+                .iter()
+                .flat_map(|side| members(side))
+                .map(|(key, _)| key)
+                .collect();
+            keys.into_iter()
+                .for_each(|key| descend(Step::Key(key.to_owned()), rest, element));
         }
         (Shape::Map(element), Segment::Key(key)) => descend(Step::Key(key.clone()), rest, element),
         (Shape::List(_) | Shape::Tuple(_), _) => {
@@ -69,7 +83,16 @@ fn expand(pattern: &[Segment], shape: &Shape, sides: [&Value; 2], path: &mut Vec
 pub(crate) fn ignore_within(config: &mut Value, inputs: &Property, prior: &Value, shape: &Shape, patterns: &[String]) {
     let patterns = parse(patterns);
     let patterns: Vec<_> = patterns.iter().map(|pattern| &pattern.0[..]).collect();
-    overlay(config, Place { inputs, prior, shape, is_within: false }, &patterns);
+    overlay(
+        config,
+        Place {
+            inputs,
+            prior,
+            shape,
+            is_within: false,
+        },
+        &patterns,
+    );
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +105,9 @@ struct Place<'a> {
 }
 
 fn overlay(config: &mut Value, place: Place, patterns: &[&[Segment]]) {
-    let Place { inputs, prior, shape, .. } = place;
+    let Place {
+        inputs, prior, shape, ..
+    } = place;
     if patterns.iter().any(|pattern| pattern.is_empty()) {
         if place.is_within {
             *config = configurable(prior, shape);
@@ -105,27 +130,51 @@ fn overlay(config: &mut Value, place: Place, patterns: &[&[Segment]]) {
                 let Some((index, item)) = index.and_then(|index| Some((index, items.get_mut(index)?))) else {
                     continue;
                 };
-                let place =
-                    Place { inputs: inputs.item(index), prior: element, shape: shape.element(index), is_within };
+                let place = Place {
+                    inputs: inputs.item(index),
+                    prior: element,
+                    shape: shape.element(index),
+                    is_within,
+                };
                 overlay(item, place, &below(patterns, &Segment::Index(index)));
             }
         }
         (Value::Object(given), Shape::Object(_)) => {
-            for field in shape.fields().iter().filter(|field| field.is_input() && !field.usage.write_only) {
+            for field in shape
+                .fields()
+                .iter()
+                .filter(|field| field.is_input() && !field.usage.write_only)
+            {
                 let patterns = below(patterns, &field.property.as_str().into());
                 if !patterns.is_empty() {
                     let (inputs, prior) = (inputs.get(&field.property), prior.get(&field.name));
                     let member = given.entry(field.name.clone()).or_default();
-                    overlay(member, Place { inputs, prior, shape: &field.shape, is_within }, &patterns);
+                    overlay(
+                        member,
+                        Place {
+                            inputs,
+                            prior,
+                            shape: &field.shape,
+                            is_within,
+                        },
+                        &patterns,
+                    );
                 }
             }
         }
         (Value::Object(given), _) => {
-            let keys: BTreeSet<_> =
-                given.keys().cloned().chain(members(prior).map(|(key, _)| key.to_owned())).collect();
+            let keys: BTreeSet<_> = given
+                .keys()
+                .cloned()
+                .chain(members(prior).map(|(key, _)| key.to_owned()))
+                .collect();
             for key in keys {
-                let place =
-                    Place { inputs: inputs.get(&key), prior: prior.get(&key), shape: shape.element(0), is_within };
+                let place = Place {
+                    inputs: inputs.get(&key),
+                    prior: prior.get(&key),
+                    shape: shape.element(0),
+                    is_within,
+                };
                 let before = given.remove(&key);
                 let mut member = before.clone().unwrap_or_default();
                 overlay(&mut member, place, &below(patterns, &key.as_str().into()));
@@ -155,9 +204,10 @@ fn masked(input: &Property, patterns: &[&[Segment]]) -> Property {
             let item = |(index, item)| masked(item, &below(patterns, &Segment::Index(index)));
             Property::Array(items.iter().enumerate().map(item).collect())
         }
-        Property::Object(_) => {
-            input.members().map(|(key, member)| (key, masked(member, &below(patterns, &key.into())))).collect()
-        }
+        Property::Object(_) => input
+            .members()
+            .map(|(key, member)| (key, masked(member, &below(patterns, &key.into()))))
+            .collect(),
         other => other.clone(),
     }
 }
@@ -166,7 +216,10 @@ fn masked(input: &Property, patterns: &[&[Segment]]) -> Property {
 fn below<'a>(patterns: &[&'a [Segment]], segment: &Segment) -> Vec<&'a [Segment]> {
     let is_any = |first: &Segment| matches!(first, Segment::Key(key) if key == "*");
     let steps = patterns.iter().filter_map(|pattern| pattern.split_first());
-    steps.filter(|(first, _)| *first == segment || is_any(first)).map(|(_, rest)| rest).collect()
+    steps
+        .filter(|(first, _)| *first == segment || is_any(first))
+        .map(|(_, rest)| rest)
+        .collect()
 }
 
 /// A prior value without the attributes that config cannot hold.
@@ -174,11 +227,13 @@ fn configurable(prior: &Value, shape: &Shape) -> Value {
     match (prior, shape) {
         (Value::Object(_), Shape::Object(_)) => {
             let inputs = shape.fields().iter().filter(|field| field.is_input());
-            inputs.map(|field| (&field.name, configurable(prior.get(&field.name), &field.shape))).collect()
+            inputs
+                .map(|field| (&field.name, configurable(prior.get(&field.name), &field.shape)))
+                .collect()
         }
-        (Value::Object(_), Shape::Map(element)) => {
-            members(prior).map(|(key, member)| (key, configurable(member, element))).collect()
-        }
+        (Value::Object(_), Shape::Map(element)) => members(prior)
+            .map(|(key, member)| (key, configurable(member, element)))
+            .collect(),
         (Value::List(all) | Value::Set(all), Shape::List(element) | Shape::Set(element) | Shape::One(element)) => {
             Value::List(all.iter().map(|each| configurable(each, element)).collect())
         }

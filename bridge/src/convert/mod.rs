@@ -36,8 +36,15 @@ pub(crate) fn literal(property: &Property) -> Value {
 
 /// An object's attributes or a map's elements. Any other value has none.
 pub(crate) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    let members = if let Value::Object(members) = value.inner() { Some(members) } else { None };
-    members.into_iter().flatten().map(|(key, member)| (key.as_str(), member))
+    let members = if let Value::Object(members) = value.inner() {
+        Some(members)
+    } else {
+        None
+    };
+    members
+        .into_iter()
+        .flatten()
+        .map(|(key, member)| (key.as_str(), member))
 }
 
 /// Whether the legacy SDK could not tell this value from null.

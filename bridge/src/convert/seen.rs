@@ -16,8 +16,14 @@ pub(crate) enum Blanks {
 /// An output without all that makes no difference: secrecy, the order of sets, and members that its type lacks.
 pub(crate) fn as_seen(output: &Property, shape: &Shape, blanks: Blanks) -> Value {
     let shape = shape.flattened();
-    let items =
-        || output.items().iter().enumerate().map(|(at, item)| as_seen(item, shape.element(at), blanks)).collect();
+    let items = || {
+        output
+            .items()
+            .iter()
+            .enumerate()
+            .map(|(at, item)| as_seen(item, shape.element(at), blanks))
+            .collect()
+    };
     let seen = match (output.revealed(), shape) {
         (Property::Array(_), Shape::Set(_)) => Value::set(items()),
         (Property::Array(_), _) => Value::List(items()),
@@ -29,12 +35,20 @@ pub(crate) fn as_seen(output: &Property, shape: &Shape, blanks: Blanks) -> Value
         (Property::Object(_), _) => {
             // The engine drops a null member on its way to the state.
             let members = output.members().filter(|(_, member)| !member.is_null());
-            members.map(|(key, member)| (key, as_seen(member, shape.element(0), blanks))).collect()
+            members
+                .map(|(key, member)| (key, as_seen(member, shape.element(0), blanks)))
+                .collect()
         }
-        (Property::String(text), Shape::Number | Shape::Dynamic) => {
-            text.parse::<Number>().ok().filter(is_spelt_out).map_or_else(|| literal(output), Value::Number)
-        }
+        (Property::String(text), Shape::Number | Shape::Dynamic) => text
+            .parse::<Number>()
+            .ok()
+            .filter(is_spelt_out)
+            .map_or_else(|| literal(output), Value::Number),
         _ => literal(output),
     };
-    if blanks == Blanks::AreNull && is_blank(&seen) { Value::Null } else { seen }
+    if blanks == Blanks::AreNull && is_blank(&seen) {
+        Value::Null
+    } else {
+        seen
+    }
 }

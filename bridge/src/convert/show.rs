@@ -50,9 +50,10 @@ impl LongNumbers {
             (Value::String(text), Shape::String | Shape::Dynamic) if !UNKNOWNS.contains(&&**text) => {
                 Property::String(text.clone())
             }
-            (_, Shape::One(element)) => {
-                value.elements().first().map_or(Property::Null, |v| self.show(v, element, like))
-            }
+            (_, Shape::One(element)) => value
+                .elements()
+                .first()
+                .map_or(Property::Null, |v| self.show(v, element, like)),
             (Value::List(elements) | Value::Set(elements), Shape::Set(element)) => {
                 let mut placed: Vec<_> = positions(elements, element, like).into_iter().zip(elements).collect();
                 placed.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
@@ -69,14 +70,19 @@ impl LongNumbers {
                 let members = shape.fields().iter().filter_map(|field| {
                     match self.show(value.get(&field.name), &field.shape, like.get(&field.property)) {
                         Property::Null => None,
-                        member => Some((&field.property, if field.is_secret() { member.secret() } else { member })),
+                        member => Some((
+                            &field.property,
+                            if field.is_secret() { member.secret() } else { member },
+                        )),
                     }
                 });
                 members.collect()
             }
             (Value::Object(_), Shape::Map(_) | Shape::Dynamic) => {
                 let members = members(value).filter(|(key, _)| *key != SIGNATURE);
-                members.map(|(key, member)| (key, self.show(member, shape.element(0), like.get(key)))).collect()
+                members
+                    .map(|(key, member)| (key, self.show(member, shape.element(0), like.get(key))))
+                    .collect()
             }
             _ => Property::Null,
         }

@@ -49,11 +49,16 @@ fn is_one_revision(value: &Value) -> bool {
 fn by_parents(value: &Value, leaves: &[Leaf], words: TypeWords) -> Address {
     let is_input = |name: &str| leaves.iter().any(|leaf| leaf.path == name);
     let own_id = format!("{}_id", words.noun());
-    let has_handle = ["id", "arn", &own_id].iter().any(|name| !value.get(name).is_null() && !is_input(name));
+    let has_handle = ["id", "arn", &own_id]
+        .iter()
+        .any(|name| !value.get(name).is_null() && !is_input(name));
     let is_key =
         |leaf: &&Leaf| words.is_own_name(leaf) || (leaf.field.usage.required && words.is_reference(&leaf.field.name));
     let keys = leaves.iter().filter(|leaf| !has_handle && is_key(leaf));
-    Address { keys: keys.map(|leaf| leaf.path.clone()).collect(), last_part: None }
+    Address {
+        keys: keys.map(|leaf| leaf.path.clone()).collect(),
+        last_part: None,
+    }
 }
 
 /// One input's text that may be in an address.
@@ -71,12 +76,23 @@ fn take_apart(address: &str, leaves: &[Leaf], words: TypeWords) -> Address {
     // A prefix is in a generated name, and does not decide it.
     let is_fragment = |leaf: &&Leaf| leaf.path.ends_with("prefix") || leaf.path.ends_with("separator");
     for leaf in leaves.iter().filter(|leaf| !is_fragment(leaf)) {
-        let texts = std::iter::once(leaf.value).chain(leaf.value.elements()).filter_map(scalar);
+        let texts = std::iter::once(leaf.value)
+            .chain(leaf.value.elements())
+            .filter_map(scalar);
         let fitting = texts.filter(|text| text.len() <= address.len() && text.contains(char::is_alphanumeric));
-        parts.extend(fitting.map(|text| Part { text: text.to_lowercase(), leaf }));
+        parts.extend(fitting.map(|text| Part {
+            text: text.to_lowercase(),
+            leaf,
+        }));
     }
     // Where two inputs have one text, it goes to the likelier.
-    parts.sort_by_key(|part| Reverse((part.text.len(), words.is_own_name(part.leaf), part.leaf.field.usage.required)));
+    parts.sort_by_key(|part| {
+        Reverse((
+            part.text.len(),
+            words.is_own_name(part.leaf),
+            part.leaf.field.usage.required,
+        ))
+    });
 
     let mut rest = address.to_lowercase();
     let mut found = Address::default();

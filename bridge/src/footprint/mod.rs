@@ -153,10 +153,17 @@ impl Footprint {
         if self.is_made_of_inputs() && self.keys().all(|(_, key)| key.is_reference) {
             return Vec::new();
         }
-        let id = self.id.map(|id| Handle { text: id.text, is_unique: self.has_assigned_id() });
+        let id = self.id.map(|id| Handle {
+            text: id.text,
+            is_unique: self.has_assigned_id(),
+        });
         let arn = self.arn.map(|text| Handle { text, is_unique: true });
         let names = self.names().flat_map(|(_, name)| name.values.texts());
-        names.map(|text| Handle { text, is_unique: false }).chain(id).chain(arn).collect()
+        names
+            .map(|text| Handle { text, is_unique: false })
+            .chain(id)
+            .chain(arn)
+            .collect()
     }
 
     /// Whether the user's inputs say which object this is, and the remote system has no part in that.
@@ -222,7 +229,10 @@ impl Id {
             text: Text::of(id),
             is_checksum: id.len() >= 40 && id.bytes().all(|digit| digit.is_ascii_hexdigit()),
             is_random: id.len() >= 8 && digits >= 2 && digits < id.len(),
-            is_time: matches!(id.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', ..]),
+            is_time: matches!(
+                id.as_bytes(),
+                [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', ..]
+            ),
         }
     }
 }
@@ -262,7 +272,10 @@ impl Values {
 fn collect_leaves<'a>(object: &'a Value, shape: &'a Shape, prefix: &str, leaves: &mut Vec<Leaf<'a>>) {
     // Every legacy resource has an `id` that only claims to be an input.
     let is_own_id = |field: &Field| prefix.is_empty() && field.name == "id" && field.usage.computed;
-    let inputs = shape.fields().iter().filter(|field| field.is_input() && !is_own_id(field));
+    let inputs = shape
+        .fields()
+        .iter()
+        .filter(|field| field.is_input() && !is_own_id(field));
     for field in inputs.filter(|field| field.name != "timeouts") {
         let path = format!("{prefix}{}", field.name);
         let value = object.get(&field.name);
@@ -274,7 +287,12 @@ fn collect_leaves<'a>(object: &'a Value, shape: &'a Shape, prefix: &str, leaves:
             }
             Shape::Bool | Shape::Map(_) | Shape::Dynamic => {}
             blocks if !blocks.innermost().fields().is_empty() => {}
-            _ => leaves.push(Leaf { path, field, value, owner: shape }),
+            _ => leaves.push(Leaf {
+                path,
+                field,
+                value,
+                owner: shape,
+            }),
         }
     }
 }
@@ -282,12 +300,24 @@ fn collect_leaves<'a>(object: &'a Value, shape: &'a Shape, prefix: &str, leaves:
 /// What a Kubernetes manifest goes by. A provider takes one whole, as an input with no fixed type.
 fn manifest_keys(object: &Value, shape: &Shape) -> Vec<(String, Input)> {
     let mut keys = Vec::new();
-    for field in shape.fields().iter().filter(|field| field.usage.required && matches!(field.shape, Shape::Dynamic)) {
+    for field in shape
+        .fields()
+        .iter()
+        .filter(|field| field.usage.required && matches!(field.shape, Shape::Dynamic))
+    {
         for path in ["kind", "metadata.name", "metadata.namespace"] {
-            let value = path.split('.').fold(object.get(&field.name), |value, name| value.get(name));
+            let value = path
+                .split('.')
+                .fold(object.get(&field.name), |value, name| value.get(name));
             let Some(text) = scalar(value) else { continue };
             let values = Values::One(Text::of(&text));
-            let input = Input { values, is_key: true, is_name: false, is_reference: false, is_telling: true };
+            let input = Input {
+                values,
+                is_key: true,
+                is_name: false,
+                is_reference: false,
+                is_telling: true,
+            };
             keys.push((format!("{}.{path}", field.name), input));
         }
     }
@@ -318,7 +348,9 @@ pub(crate) fn telling_id(object: &Value) -> Option<String> {
 pub(crate) fn identities_agree(a: &Value, b: &Value) -> Option<bool> {
     // A release or a setting may leave out a member, such as the account, that another gives.
     let pairs = members(a).map(|(name, own)| (own, b.get(name)));
-    let mut shared = pairs.filter(|(own, other)| !is_blank(own) && !is_blank(other)).peekable();
+    let mut shared = pairs
+        .filter(|(own, other)| !is_blank(own) && !is_blank(other))
+        .peekable();
     let is_known = a.is_wholly_known() && b.is_wholly_known() && shared.peek().is_some();
     is_known.then(|| shared.all(|(own, other)| own == other))
 }

@@ -57,7 +57,11 @@ impl Sides<'_> {
     fn same_object(&self) -> Option<Collision> {
         let stays = |(path, input): (&String, &Input)| !self.changes(path, input);
         let stays_joined = || {
-            let mut telling = self.old.inputs.iter().filter(|(_, input)| input.tells_links_apart() && !input.is_name);
+            let mut telling = self
+                .old
+                .inputs
+                .iter()
+                .filter(|(_, input)| input.tells_links_apart() && !input.is_name);
             telling.all(stays)
         };
         if self.old.words().has_idle_name() && stays_joined() {
@@ -86,7 +90,9 @@ impl Sides<'_> {
             let is_exclusive = words.is_exclusive(path) && (input.is_reference || !has_moved);
             (is_exclusive || is_attached(path)) && (!self.changes(path, input) || self.ranges_overlap(path))
         };
-        given().find(is_taken).map(|(path, _)| Collision::Exclusive(path.clone()))
+        given()
+            .find(is_taken)
+            .map(|(path, _)| Collision::Exclusive(path.clone()))
     }
 
     /// Whether the input is a range of addresses, and the new one has some of the old one's.
@@ -97,7 +103,8 @@ impl Sides<'_> {
             texts.filter_map(|text| text.parse().ok()).collect()
         };
         let (old, new) = (ranges(&self.replacement.prior.value), ranges(self.replacement.planned));
-        old.iter().any(|old| new.iter().any(|new| old.contains(new) || new.contains(old)))
+        old.iter()
+            .any(|old| new.iter().any(|new| old.contains(new) || new.contains(old)))
     }
 
     fn is_given(&self, path: &str) -> bool {
@@ -114,7 +121,11 @@ impl Sides<'_> {
         let is_here = |path: &Path| matches!(path.first(), Some(Step::Attribute(name)) if name == root);
         let forces = self.replacement.replace_paths.iter().any(is_here);
         // The provider fills in the same again, such as a default namespace beside a name that changes.
-        let is_unknown = self.new.inputs.get(path).is_some_and(|new| new.values == Values::Unknown);
+        let is_unknown = self
+            .new
+            .inputs
+            .get(path)
+            .is_some_and(|new| new.values == Values::Unknown);
         let is_refilled = is_unknown && !self.is_given(path) && root != path;
         (forces || input.is_name) && !is_refilled && !self.new.shares(path, input)
     }

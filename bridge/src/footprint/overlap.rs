@@ -68,13 +68,23 @@ impl Footprint {
 
     /// Whether the two share something at each input that both have and that `counts`.
     fn agrees(&self, other: &Footprint, counts: impl Fn(&Input) -> bool) -> bool {
-        let is_known = |path: &str| other.inputs.get(path).is_some_and(|input| input.values != Values::Unknown);
-        let mut compared = self.inputs.iter().filter(|(path, input)| counts(input) && is_known(path));
+        let is_known = |path: &str| {
+            other
+                .inputs
+                .get(path)
+                .is_some_and(|input| input.values != Values::Unknown)
+        };
+        let mut compared = self
+            .inputs
+            .iter()
+            .filter(|(path, input)| counts(input) && is_known(path));
         compared.all(|(path, input)| other.shares(path, input))
     }
 
     fn has_id_of(&self, other: &Footprint) -> bool {
-        self.id.zip(other.id).is_some_and(|(own, theirs)| own.text == theirs.text && !own.is_time)
+        self.id
+            .zip(other.id)
+            .is_some_and(|(own, theirs)| own.text == theirs.text && !own.is_time)
     }
 
     /// Providers keep a type under an old and a new name, and either can import the object.
@@ -101,7 +111,10 @@ impl Footprint {
     /// Whether two links join two of the same things, as a group's list of members and a user's list of groups may.
     fn joins_same(&self, other: &Footprint) -> bool {
         let joined = |link: &Footprint| -> BTreeSet<_> {
-            let references = link.inputs.iter().filter(|(path, input)| input.is_reference && *path != "region");
+            let references = link
+                .inputs
+                .iter()
+                .filter(|(path, input)| input.is_reference && *path != "region");
             references.flat_map(|(_, input)| input.values.texts()).collect()
         };
         self.is_link && other.is_link && joined(self).intersection(&joined(other)).count() > 1
@@ -110,7 +123,10 @@ impl Footprint {
     fn refers_to(&self, parent: &Footprint) -> bool {
         let noun = parent.words().noun();
         let holds = |(path, input): (&String, &Input)| {
-            let mut handles = parent.handles.iter().filter(|handle| handle.is_unique || path.contains(noun));
+            let mut handles = parent
+                .handles
+                .iter()
+                .filter(|handle| handle.is_unique || path.contains(noun));
             !input.is_name && handles.any(|handle| input.values.texts().any(|text| text == handle.text))
         };
         self.inputs.iter().any(holds)

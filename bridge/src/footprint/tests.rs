@@ -22,7 +22,10 @@ impl Sample {
     fn new(text: &str) -> Sample {
         let (type_name, attributes) = text.split_once(' ').unwrap();
         let (mut fields, mut values, mut config) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, text) in attributes.split(' ').map(|attribute| attribute.split_once('=').unwrap()) {
+        for (name, text) in attributes
+            .split(' ')
+            .map(|attribute| attribute.split_once('=').unwrap())
+        {
             let mut usage = Usage::default();
             usage.required = name.ends_with('!');
             usage.computed = name.ends_with(['?', ':']) || name == "id";
@@ -35,16 +38,31 @@ impl Sample {
                 Value::Bool(_) => Shape::Bool,
                 _ => Shape::String,
             };
-            fields.push(Field { name: name.into(), property: name.into(), shape, usage, description: String::new() });
+            fields.push(Field {
+                name: name.into(),
+                property: name.into(),
+                shape,
+                usage,
+                description: String::new(),
+            });
             config.extend((!usage.computed).then(|| (name, value.clone())));
             values.push((name, value));
         }
         let (value, config) = (values.into_iter().collect(), config.into_iter().collect());
-        Sample { type_name: type_name.into(), shape: Shape::object(fields), value, config }
+        Sample {
+            type_name: type_name.into(),
+            shape: Shape::object(fields),
+            value,
+            config,
+        }
     }
 
     fn kind(&self) -> Kind<'_> {
-        Kind { type_name: &self.type_name, shape: &self.shape, identity: None }
+        Kind {
+            type_name: &self.type_name,
+            shape: &self.shape,
+            identity: None,
+        }
     }
 
     fn footprint(&self) -> Footprint {
@@ -131,7 +149,9 @@ fn the_old_object_goes_first_only_where_the_two_cannot_coexist() {
         (PASSWORD, "length=21", None),
     ] {
         let sample = Sample::new(object);
-        let changed = change.split_once('=').map(|(name, _)| Path(vec![Step::Attribute(name.into())]));
+        let changed = change
+            .split_once('=')
+            .map(|(name, _)| Path(vec![Step::Attribute(name.into())]));
         let replacement = Replacement {
             prior: &Object::new(sample.value.clone()),
             config: &with(&sample.config, change),
@@ -148,7 +168,13 @@ fn a_name_that_we_generate_anew_is_no_collision() {
     let sample = Sample::new(ROLE);
     let prior = &Object::new(sample.value.clone());
     let (config, planned) = (&sample.config, &sample.value);
-    let replacement = Replacement { prior, config, planned, replace_paths: &[], renamed: Some("name") };
+    let replacement = Replacement {
+        prior,
+        config,
+        planned,
+        replace_paths: &[],
+        renamed: Some("name"),
+    };
     assert_eq!(replacement.collision(sample.kind()), None);
 }
 
@@ -158,7 +184,11 @@ fn an_object_of_the_same_type_overlaps_where_a_delete_could_reach_it() {
     for (object, difference, expected) in [
         (BUCKET_POLICY, "policy=[]", Overlaps),
         (BUCKET_POLICY, "id=other bucket=other", Apart),
-        (FILE, "id=da4b9237bacccdf19c0760cab7aec4a8359010b0 content=two", Overlaps),
+        (
+            FILE,
+            "id=da4b9237bacccdf19c0760cab7aec4a8359010b0 content=two",
+            Overlaps,
+        ),
         (FILE, "filename=b.txt", Apart),
         (GRANT, "id=app_db_public_table_a_b objects=[a,b]", Overlaps),
         (GRANT, "id=app_db_public_table objects=null", Overlaps),
@@ -176,7 +206,11 @@ fn an_object_of_the_same_type_overlaps_where_a_delete_could_reach_it() {
     ] {
         let sample = Sample::new(object);
         let other = Footprint::of(sample.kind(), &with(&sample.value, difference), &Value::Null);
-        assert_eq!(sample.footprint().relation(&other, true), expected, "{difference} in {object}");
+        assert_eq!(
+            sample.footprint().relation(&other, true),
+            expected,
+            "{difference} in {object}"
+        );
     }
 }
 
@@ -184,11 +218,16 @@ fn an_object_of_the_same_type_overlaps_where_a_delete_could_reach_it() {
 fn equal_ids_in_two_regions_are_apart() {
     let sample = Sample::new(BUCKET_POLICY);
     let in_region = |region: &str| {
-        let identity = [("bucket", "logs".into()), ("region", region.into())].into_iter().collect();
+        let identity = [("bucket", "logs".into()), ("region", region.into())]
+            .into_iter()
+            .collect();
         Footprint::of(sample.kind(), &sample.value, &identity)
     };
     assert_eq!(in_region("north").relation(&in_region("south"), true), Relation::Apart);
-    assert_eq!(in_region("north").relation(&in_region("north"), true), Relation::Overlaps);
+    assert_eq!(
+        in_region("north").relation(&in_region("north"), true),
+        Relation::Overlaps
+    );
 }
 
 #[test]
@@ -198,7 +237,11 @@ fn an_object_of_another_type_may_be_the_same_or_go_with_it() {
     for (deleted, other, expected) in [
         (FILE, "local_sensitive_file id=1 filename!=a.txt", Overlaps),
         (VPC, "aws_default_vpc id=vpc-0a1b2c3d", Overlaps),
-        ("kubernetes_namespace id=app name!=app", "kubernetes_namespace_v1 id=app name!=app", Overlaps),
+        (
+            "kubernetes_namespace id=app name!=app",
+            "kubernetes_namespace_v1 id=app name!=app",
+            Overlaps,
+        ),
         (
             "google_project_iam_binding id=p/viewer project!=p role!=viewer members!=[ann]",
             "google_project_iam_member id=p/viewer/ann project!=p role!=viewer member!=ann",
@@ -209,7 +252,11 @@ fn an_object_of_another_type_may_be_the_same_or_go_with_it() {
             "aws_iam_user_group_membership id=terraform-2026 user!=ann groups!=[admins]",
             Overlaps,
         ),
-        (INLINE, "aws_iam_role_policy_attachment id=app-2026 role!=app policy_arn!=arn:1:read", Apart),
+        (
+            INLINE,
+            "aws_iam_role_policy_attachment id=app-2026 role!=app policy_arn!=arn:1:read",
+            Apart,
+        ),
         (VPC, SUBNET, Depends),
         (ROLE, INLINE, Depends),
         (bucket, BUCKET_POLICY, Depends),
@@ -219,7 +266,9 @@ fn an_object_of_another_type_may_be_the_same_or_go_with_it() {
         (ROLE, "aws_sns_topic id=arn:1:app name=app display=app", Apart),
         (SUBNET, VPC, Apart),
     ] {
-        let relation = Sample::new(deleted).footprint().relation(&Sample::new(other).footprint(), false);
+        let relation = Sample::new(deleted)
+            .footprint()
+            .relation(&Sample::new(other).footprint(), false);
         assert_eq!(relation, expected, "{other} beside {deleted}");
     }
 }
@@ -240,13 +289,35 @@ fn manifests_go_by_their_kind_and_name() {
     let mut usage = Usage::default();
     usage.required = true;
     let (name, description) = ("manifest".to_owned(), String::new());
-    let shape = Shape::object(vec![Field { property: name.clone(), name, shape: Shape::Dynamic, usage, description }]);
+    let shape = Shape::object(vec![Field {
+        property: name.clone(),
+        name,
+        shape: Shape::Dynamic,
+        usage,
+        description,
+    }]);
     let footprint = |kind: &str, name: &str| {
-        let value = parse(&format!(r#"{{"manifest": {{"kind": "{kind}", "metadata": {{"name": "{name}"}}}}}}"#));
-        Footprint::of(Kind { type_name: "kubernetes_manifest", shape: &shape, identity: None }, &value, &Value::Null)
+        let value = parse(&format!(
+            r#"{{"manifest": {{"kind": "{kind}", "metadata": {{"name": "{name}"}}}}}}"#
+        ));
+        Footprint::of(
+            Kind {
+                type_name: "kubernetes_manifest",
+                shape: &shape,
+                identity: None,
+            },
+            &value,
+            &Value::Null,
+        )
     };
     let deleted = footprint("Service", "web");
-    assert_eq!(deleted.relation(&footprint("Service", "web"), false), Relation::Overlaps);
+    assert_eq!(
+        deleted.relation(&footprint("Service", "web"), false),
+        Relation::Overlaps
+    );
     assert_eq!(deleted.relation(&footprint("Service", "api"), false), Relation::Apart);
-    assert_eq!(deleted.relation(&footprint("Deployment", "web"), false), Relation::Apart);
+    assert_eq!(
+        deleted.relation(&footprint("Deployment", "web"), false),
+        Relation::Apart
+    );
 }

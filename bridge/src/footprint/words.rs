@@ -3,7 +3,14 @@
 use super::Leaf;
 
 /// Inputs that name their own object in any type.
-const NAMES: [&str; 6] = ["name", "metadata.name", "filename", "identifier", "slug", "creation_token"];
+const NAMES: [&str; 6] = [
+    "name",
+    "metadata.name",
+    "filename",
+    "identifier",
+    "slug",
+    "creation_token",
+];
 
 /// The last words of inputs that name an object or a place.
 const REFERENCES: [&str; 19] = [
@@ -55,7 +62,9 @@ pub(super) struct TypeWords<'a>(&'a str);
 impl<'a> TypeWords<'a> {
     pub(super) fn of(type_name: &'a str) -> Self {
         let words = type_name.split_once('_').map_or(type_name, |(_, rest)| rest);
-        let versioned = words.rsplit_once("_v").filter(|(_, version)| version.starts_with(char::is_numeric));
+        let versioned = words
+            .rsplit_once("_v")
+            .filter(|(_, version)| version.starts_with(char::is_numeric));
         let stem = versioned.filter(|(_, version)| !version.contains('_'));
         TypeWords(stem.map_or(words, |(stem, _)| stem))
     }
@@ -77,7 +86,10 @@ impl<'a> TypeWords<'a> {
     /// Whether an input is the object's own name, as `function_name` is of a function but not of its permission.
     pub(super) fn is_own_name(self, leaf: &Leaf) -> bool {
         let is_named_after_type = |suffix: &str| {
-            let rest = leaf.path.strip_suffix(suffix).and_then(|subject| self.0.strip_suffix(subject));
+            let rest = leaf
+                .path
+                .strip_suffix(suffix)
+                .and_then(|subject| self.0.strip_suffix(subject));
             rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('_'))
         };
         let has_prefix_form = leaf.owner.by_name(&format!("{}_prefix", leaf.field.name)).is_some();

@@ -47,16 +47,28 @@ impl Manifest {
     pub(crate) fn flaws(&self) -> Vec<Flaw> {
         let mut flaws = Flaws::default();
         let is_named = self.name.as_deref().is_none_or(is_package_name);
-        flaws.unless(is_named, &["name"], "this cannot be a package's name; use letters, digits, `-` and `_`");
+        flaws.unless(
+            is_named,
+            &["name"],
+            "this cannot be a package's name; use letters, digits, `-` and `_`",
+        );
         flaws.version(&["version"], &self.version);
         flaws.provider(self);
         if let Some(unknown) = self.language.keys().find(|name| !LANGUAGES.contains(&name.as_str())) {
-            let reason = format!("the languages are {}{}", LANGUAGES.join(", "), suggestion(unknown, LANGUAGES));
+            let reason = format!(
+                "the languages are {}{}",
+                LANGUAGES.join(", "),
+                suggestion(unknown, LANGUAGES)
+            );
             flaws.0.push(Flaw::new(&["language", unknown], reason));
         }
         let included: std::collections::HashSet<_> = self.include.iter().collect();
         for name in &self.exclude {
-            flaws.unless(!included.contains(name), &["exclude", name], "it is in `include` too; take it out of one");
+            flaws.unless(
+                !included.contains(name),
+                &["exclude", name],
+                "it is in `include` too; take it out of one",
+            );
         }
         for (prefix, module) in &self.modules {
             flaws.module(&["modules", prefix], module);
@@ -64,7 +76,9 @@ impl Manifest {
         flaws.auto_name(&[], &self.auto_name);
         flaws.attributes(&["config"], &self.config, None);
         for category in Category::ALL {
-            self.types(category).iter().for_each(|(name, ty)| flaws.of_type(category, name, ty));
+            self.types(category)
+                .iter()
+                .for_each(|(name, ty)| flaws.of_type(category, name, ty));
         }
         flaws.0
     }
@@ -90,7 +104,11 @@ impl Flaws {
             (None, None) => provider.hashes.is_empty(),
             _ => false,
         };
-        self.unless(is_whole, &["provider"], "give `source` and `version`, with any `hashes`, or else `binary` alone");
+        self.unless(
+            is_whole,
+            &["provider"],
+            "give `source` and `version`, with any `hashes`, or else `binary` alone",
+        );
         for hash in &provider.hashes {
             let reason = "this is no `h1:` or `zh:` hash; copy it whole from a .terraform.lock.hcl";
             let is_hash = matches!((hash.get(..3), hash.len()), (Some("h1:"), 47) | (Some("zh:"), 67));
@@ -99,7 +117,11 @@ impl Flaws {
     }
 
     fn module(&mut self, keys: &[&str], module: &str) {
-        self.unless(is_word(module, ""), keys, "a module's name is a letter, then letters and digits");
+        self.unless(
+            is_word(module, ""),
+            keys,
+            "a module's name is a letter, then letters and digits",
+        );
         let is_free = module == "index" || !SDK_FILES.contains(&module.to_lowercase().as_str());
         self.unless(is_free, keys, "every SDK has a part of that name; choose another");
     }
@@ -107,10 +129,22 @@ impl Flaws {
     fn of_type(&mut self, category: Category, type_name: &str, ty: &Type) {
         let (at, is_resource) = (|key| [category.key(), type_name, key], category == Category::Resource);
         if let Some(name) = &ty.name {
-            let (start, fits) = if is_resource { ("capital", true) } else { ("small", false) };
+            let (start, fits) = if is_resource {
+                ("capital", true)
+            } else {
+                ("small", false)
+            };
             let is_name = is_word(name, "") && name.starts_with(char::is_uppercase) == fits;
-            self.unless(is_name, &at("name"), &format!("write a {start} letter, then letters and digits"));
-            self.unless(name != "Provider", &at("name"), "that is the name of the package's provider; choose another");
+            self.unless(
+                is_name,
+                &at("name"),
+                &format!("write a {start} letter, then letters and digits"),
+            );
+            self.unless(
+                name != "Provider",
+                &at("name"),
+                "that is the name of the package's provider; choose another",
+            );
         }
         ty.module.iter().for_each(|module| self.module(&at("module"), module));
         for alias in &ty.aliases {
@@ -120,17 +154,29 @@ impl Flaws {
         }
         let is_set = [ty.id.is_some(), ty.delete_first, ty.auto_name != AutoName::default()];
         for (key, is_set) in ["id", "delete_first", "auto_name"].into_iter().zip(is_set) {
-            self.unless(is_resource || !is_set, &at(key), "this is for resources only; remove it");
+            self.unless(
+                is_resource || !is_set,
+                &at(key),
+                "this is for resources only; remove it",
+            );
         }
         let is_template = ty.id.as_deref().is_none_or(|template| id_parts(template).is_some());
-        self.unless(is_template, &at("id"), "write text with attributes in braces, such as \"{zone}/{name}\"");
+        self.unless(
+            is_template,
+            &at("id"),
+            "write text with attributes in braces, such as \"{zone}/{name}\"",
+        );
         self.auto_name(&[category.key(), type_name], &ty.auto_name);
         self.attributes(&at("attributes"), &ty.attributes, Some(category));
     }
 
     fn auto_name(&mut self, owner: &[&str], auto_name: &AutoName) {
         let fits = auto_name.digits.is_none_or(|digits| (1..=64).contains(&digits));
-        self.unless(fits, &[owner, &["auto_name", "digits"]].concat(), "give a number from 1 to 64");
+        self.unless(
+            fits,
+            &[owner, &["auto_name", "digits"]].concat(),
+            "give a number from 1 to 64",
+        );
     }
 
     /// `category` is none for the provider's settings.
@@ -138,16 +184,28 @@ impl Flaws {
         for (path, attribute) in attributes {
             let (at, is_top) = (|key| [table, &[path, key]].concat(), !path.contains('.'));
             if let Some(name) = attribute.name.as_deref() {
-                self.unless(is_word(name, "_"), &at("name"), "write a letter, then letters, digits and `_`");
+                self.unless(
+                    is_word(name, "_"),
+                    &at("name"),
+                    "write a letter, then letters, digits and `_`",
+                );
                 let reserved: &[&str] = match category {
                     Some(Category::Resource) if is_top => &["pulumi", "id", "urn"],
                     None if is_top => &["pulumi", "id", "urn", "version", "pluginDownloadURL"],
                     _ => &["pulumi"],
                 };
-                self.unless(!reserved.contains(&name), &at("name"), "Pulumi keeps this name; choose another");
+                self.unless(
+                    !reserved.contains(&name),
+                    &at("name"),
+                    "Pulumi keeps this name; choose another",
+                );
             }
             let takes_asset = is_top && category == Some(Category::Resource);
-            self.unless(takes_asset || !attribute.asset, &at("asset"), "this is for a resource's top-level inputs");
+            self.unless(
+                takes_asset || !attribute.asset,
+                &at("asset"),
+                "this is for a resource's top-level inputs",
+            );
             let takes_env = is_top && category.is_none();
             self.unless(
                 takes_env || attribute.env.is_empty(),
@@ -155,8 +213,15 @@ impl Flaws {
                 "this is for top-level settings in `config`",
             );
             // No value is quoted: one that is no name may be the secret itself.
-            let are_names = attribute.env.iter().all(|name| is_word(name.trim_start_matches('_'), "_"));
-            self.unless(are_names, &at("env"), "list the names of environment variables, and not their values");
+            let are_names = attribute
+                .env
+                .iter()
+                .all(|name| is_word(name.trim_start_matches('_'), "_"));
+            self.unless(
+                are_names,
+                &at("env"),
+                "list the names of environment variables, and not their values",
+            );
         }
     }
 }

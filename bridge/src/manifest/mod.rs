@@ -206,8 +206,12 @@ pub(crate) enum Category {
 }
 
 impl Category {
-    pub(crate) const ALL: [Category; 4] =
-        [Category::Resource, Category::DataSource, Category::Ephemeral, Category::Function];
+    pub(crate) const ALL: [Category; 4] = [
+        Category::Resource,
+        Category::DataSource,
+        Category::Ephemeral,
+        Category::Function,
+    ];
 
     /// Its table in a manifest.
     pub(crate) fn key(self) -> &'static str {
@@ -232,19 +236,41 @@ impl Manifest {
 
     /// The longest prefix in `modules` that `type_name` starts with, in whole words, and its module.
     pub(crate) fn module_of(&self, type_name: &str) -> Option<(&str, &str)> {
-        let ends = type_name.match_indices('_').flat_map(|(index, _)| [index, index + 1]).chain([type_name.len()]);
-        let (prefix, module) = ends.filter_map(|end| self.modules.get_key_value(&type_name[..end])).next_back()?;
+        let ends = type_name
+            .match_indices('_')
+            .flat_map(|(index, _)| [index, index + 1])
+            .chain([type_name.len()]);
+        let (prefix, module) = ends
+            .filter_map(|end| self.modules.get_key_value(&type_name[..end]))
+            .next_back()?;
         Some((prefix, module))
     }
 
     /// What a package's parameter holds of it: neither documentation, nor what the parameter has keys of its own for.
     pub(crate) fn stored(&self) -> Manifest {
         let attributes = |all: &BTreeMap<String, Attribute>| {
-            all.iter().map(|(path, it)| (path.clone(), Attribute { docs: None, ..it.clone() })).collect()
+            all.iter()
+                .map(|(path, it)| {
+                    (
+                        path.clone(),
+                        Attribute {
+                            docs: None,
+                            ..it.clone()
+                        },
+                    )
+                })
+                .collect()
         };
         let [resources, data_sources, ephemeral_resources, functions] = Category::ALL.map(|category| {
-            let entry = |it: &Type| Type { docs: None, attributes: attributes(&it.attributes), ..it.clone() };
-            self.types(category).iter().map(|(name, it)| (name.clone(), entry(it))).collect()
+            let entry = |it: &Type| Type {
+                docs: None,
+                attributes: attributes(&it.attributes),
+                ..it.clone()
+            };
+            self.types(category)
+                .iter()
+                .map(|(name, it)| (name.clone(), entry(it)))
+                .collect()
         });
         Manifest {
             version: self.version.clone(),
@@ -262,7 +288,10 @@ impl Manifest {
 
     /// Whether it says nothing of any type.
     pub(crate) fn is_blank(&self) -> bool {
-        self.modules.is_empty() && Category::ALL.into_iter().all(|category| self.types(category).is_empty())
+        self.modules.is_empty()
+            && Category::ALL
+                .into_iter()
+                .all(|category| self.types(category).is_empty())
     }
 }
 
@@ -270,7 +299,10 @@ impl AutoName {
     /// These settings, and where they are silent those of `defaults`.
     pub(crate) fn or(self, defaults: &AutoName) -> AutoName {
         AutoName {
-            enabled: self.enabled.or((self != AutoName::default()).then_some(true)).or(defaults.enabled),
+            enabled: self
+                .enabled
+                .or((self != AutoName::default()).then_some(true))
+                .or(defaults.enabled),
             attribute: self.attribute.or_else(|| defaults.attribute.clone()),
             separator: self.separator.or_else(|| defaults.separator.clone()),
             digits: self.digits.or(defaults.digits),

@@ -46,7 +46,10 @@ pub(crate) struct Flaw {
 
 impl Flaw {
     pub(crate) fn new(keys: &[&str], reason: impl Into<String>) -> Flaw {
-        Flaw { keys: keys.iter().map(|key| (*key).to_owned()).collect(), reason: reason.into() }
+        Flaw {
+            keys: keys.iter().map(|key| (*key).to_owned()).collect(),
+            reason: reason.into(),
+        }
     }
 }
 
@@ -100,7 +103,11 @@ impl Manifest {
 
     /// Fails if there are any `flaws`, and gives the line of each.
     pub(crate) fn refuse(&self, flaws: Vec<Flaw>) -> Result<(), Error> {
-        if flaws.is_empty() { Ok(()) } else { Err(self.describe(&flaws)) }
+        if flaws.is_empty() {
+            Ok(())
+        } else {
+            Err(self.describe(&flaws))
+        }
     }
 
     /// The error for one flaw.
@@ -109,7 +116,9 @@ impl Manifest {
     }
 
     fn describe(&self, flaws: &[Flaw]) -> Error {
-        let root = DeTable::parse(&self.origin.text).ok().map(|table| DeValue::Table(table.into_inner()));
+        let root = DeTable::parse(&self.origin.text)
+            .ok()
+            .map(|table| DeValue::Table(table.into_inner()));
         let mut placed: Vec<_> = flaws
             .iter()
             .take(MAX_FLAWS)
@@ -130,28 +139,44 @@ impl Manifest {
 
 fn parse(file: Option<String>, text: &str) -> Result<Manifest, Error> {
     // A checkout on Windows must give the same documentation.
-    let origin = Origin { file, text: text.replace("\r\n", "\n").into() };
+    let origin = Origin {
+        file,
+        text: text.replace("\r\n", "\n").into(),
+    };
     if text.len() > MAX_SIZE {
-        return Err(Error(format!("{} is larger than {} MiB; shorten it", origin.place(None), MAX_SIZE >> 20)));
+        return Err(Error(format!(
+            "{} is larger than {} MiB; shorten it",
+            origin.place(None),
+            MAX_SIZE >> 20
+        )));
     }
     match toml::from_str::<Manifest>(&origin.text) {
         Ok(manifest) => Ok(Manifest { origin, ..manifest }),
-        Err(error) => {
-            Err(Error(format!("{}: {}", origin.place(error.span().map(|span| span.start)), explain(error.message()))))
-        }
+        Err(error) => Err(Error(format!(
+            "{}: {}",
+            origin.place(error.span().map(|span| span.start)),
+            explain(error.message())
+        ))),
     }
 }
 
 /// Puts serde's messages, such as "unknown field `a`, expected one of `b`, `c`", in a manifest's terms.
 fn explain(message: &str) -> String {
     // It would quote the value, which may be a secret that was taken for a default.
-    if let Some((_, expected)) = message.strip_prefix("invalid type: ").and_then(|it| it.rsplit_once(", expected ")) {
+    if let Some((_, expected)) = message
+        .strip_prefix("invalid type: ")
+        .and_then(|it| it.rsplit_once(", expected "))
+    {
         return format!(
             "write {} here",
-            expected.replace("a sequence", "a list in brackets").replace("usize", "a number")
+            expected
+                .replace("a sequence", "a list in brackets")
+                .replace("usize", "a number")
         );
     }
-    let Some((key, known)) = message.strip_prefix("unknown field `").and_then(|it| it.rsplit_once("`, expected "))
+    let Some((key, known)) = message
+        .strip_prefix("unknown field `")
+        .and_then(|it| it.rsplit_once("`, expected "))
     else {
         return message.to_owned();
     };
@@ -172,9 +197,10 @@ fn find(value: &DeValue, keys: &[String]) -> Option<usize> {
             let (name, member) = table.iter().find(|(name, _)| name.get_ref() == key)?;
             find(member.get_ref(), rest).or(Some(name.span().start))
         }
-        DeValue::Array(items) => {
-            items.iter().find(|item| item.get_ref().as_str() == Some(key)).map(|item| item.span().start)
-        }
+        DeValue::Array(items) => items
+            .iter()
+            .find(|item| item.get_ref().as_str() == Some(key))
+            .map(|item| item.span().start),
         _ => None,
     }
 }

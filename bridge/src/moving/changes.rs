@@ -57,7 +57,11 @@ pub(crate) struct Values<'a> {
 
 impl<'a> Values<'a> {
     fn map(self, part: impl Fn(&'a Property) -> &'a Property) -> Values<'a> {
-        Values { input: part(self.input), output: part(self.output), upgraded: part(self.upgraded) }
+        Values {
+            input: part(self.input),
+            output: part(self.output),
+            upgraded: part(self.upgraded),
+        }
     }
 
     /// An input may be in another form than its type's, as a number in a string is.
@@ -83,26 +87,55 @@ fn compare(values: Values, shape: &Shape, path: &str, found: &mut BTreeSet<Prope
     let is_plain = !matches!(values.old().revealed(), Property::Null | Property::Special(_));
     match kind(shape) {
         Some(to) if is_plain && to != values.old().kind() => {
-            found.insert(note(path, values, Change::Retyped { from: values.old().kind(), to }));
+            found.insert(note(
+                path,
+                values,
+                Change::Retyped {
+                    from: values.old().kind(),
+                    to,
+                },
+            ));
             return;
         }
         Some(_) => {}
         None => return,
     }
     for at in 0..values.old().items().len() {
-        compare(values.map(|all| all.item(at)), shape.element(at), &format!("{path}[*]"), found);
+        compare(
+            values.map(|all| all.item(at)),
+            shape.element(at),
+            &format!("{path}[*]"),
+            found,
+        );
     }
-    let keys: BTreeSet<_> = values.input.members().chain(values.output.members()).map(|(key, _)| key).collect();
-    for key in keys.into_iter().filter(|key| !path.is_empty() || !(key.starts_with("__") || *key == "id")) {
+    let keys: BTreeSet<_> = values
+        .input
+        .members()
+        .chain(values.output.members())
+        .map(|(key, _)| key)
+        .collect();
+    for key in keys
+        .into_iter()
+        .filter(|key| !path.is_empty() || !(key.starts_with("__") || *key == "id"))
+    {
         let member = values.map(|all| all.get(key));
         if let Shape::Map(element) = shape {
             compare(member, element, &format!("{path}[*]"), found);
         } else if !member.input.is_null() || !is_blank(&literal(member.output)) {
-            let path = if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
-            match shape.by_property(key).filter(|field| field.is_input() || member.input.is_null()) {
+            let path = if path.is_empty() {
+                key.to_owned()
+            } else {
+                format!("{path}.{key}")
+            };
+            match shape
+                .by_property(key)
+                .filter(|field| field.is_input() || member.input.is_null())
+            {
                 Some(field) => compare(member, &field.shape, &path, found),
                 None => {
-                    let renamed = successor(key, values, shape).map(|it| Change::Renamed { to: it.property.clone() });
+                    let renamed = successor(key, values, shape).map(|it| Change::Renamed {
+                        to: it.property.clone(),
+                    });
                     found.insert(note(&path, member, renamed.unwrap_or(Change::Gone)));
                 }
             }
@@ -114,7 +147,10 @@ fn compare(values: Values, shape: &Shape, path: &str, found: &mut BTreeSet<Prope
 /// one that the upgrade has given its value.
 fn successor<'a>(key: &str, owner: Values, shape: &'a Shape) -> Option<&'a Field> {
     let name = snake_case(key);
-    let same = shape.by_name(&name).or_else(|| shape.by_name(&singular(&name))).filter(|field| field.property != key);
+    let same = shape
+        .by_name(&name)
+        .or_else(|| shape.by_name(&singular(&name)))
+        .filter(|field| field.property != key);
     let spelt = |value: &Property| match value.revealed() {
         Property::Number(number) => number.to_string().as_str().into(),
         Property::Bool(flag) => flag.to_string().as_str().into(),
@@ -122,9 +158,12 @@ fn successor<'a>(key: &str, owner: Values, shape: &'a Shape) -> Option<&'a Field
     };
     let old = spelt(owner.output.get(key));
     let is_new = |field: &&Field| owner.output.get(&field.property).is_null();
-    let mut heirs =
-        shape.fields().iter().filter(|field| is_new(field) && spelt(owner.upgraded.get(&field.property)) == old);
-    same.filter(is_new).or_else(|| heirs.next().filter(|_| !is_blank(&old) && heirs.next().is_none()))
+    let mut heirs = shape
+        .fields()
+        .iter()
+        .filter(|field| is_new(field) && spelt(owner.upgraded.get(&field.property)) == old);
+    same.filter(is_new)
+        .or_else(|| heirs.next().filter(|_| !is_blank(&old) && heirs.next().is_none()))
 }
 
 /// What a value of this shape is, in the words of [`Property::kind`]. A dynamic one may be anything.

@@ -26,7 +26,9 @@ pub(crate) fn resources(state: &Value) -> impl Iterator<Item = Resource<'_>> {
 /// By a provider's [reference](Resource::reference), the resources that it manages, with their positions.
 pub(crate) fn users(state: &Value) -> HashMap<&str, Vec<(usize, Resource<'_>)>> {
     let mut users = HashMap::<_, Vec<_>>::new();
-    resources(state).enumerate().for_each(|it| users.entry(it.1.text("provider")).or_default().push(it));
+    resources(state)
+        .enumerate()
+        .for_each(|it| users.entry(it.1.text("provider")).or_default().push(it));
     users
 }
 
@@ -54,12 +56,16 @@ impl<'a> Resource<'a> {
 
     /// The URNs of the resources that its inputs come from.
     pub(crate) fn sources(self) -> impl Iterator<Item = &'a str> {
-        members(self.0.get("propertyDependencies")).flat_map(|(_, urns)| urns.elements()).map(text)
+        members(self.0.get("propertyDependencies"))
+            .flat_map(|(_, urns)| urns.elements())
+            .map(text)
     }
 
     /// Its `inputs` or `outputs`, from a state whose secrets are shown.
     pub(crate) fn properties(self, key: &str) -> Property {
-        members(self.0.get(key)).map(|(name, member)| (name, to_property(member))).collect()
+        members(self.0.get(key))
+            .map(|(name, member)| (name, to_property(member)))
+            .collect()
     }
 
     /// How other resources name this provider.
@@ -89,7 +95,9 @@ impl<'a> Resource<'a> {
     /// This provider's settings, without what the engine keeps among them.
     pub(crate) fn settings(self) -> Property {
         let mut inputs = self.properties("inputs");
-        ["__internal", "version", "pluginDownloadURL"].into_iter().for_each(|key| inputs.set(key, Property::Null));
+        ["__internal", "version", "pluginDownloadURL"]
+            .into_iter()
+            .for_each(|key| inputs.set(key, Property::Null));
         inputs
     }
 }
@@ -109,7 +117,11 @@ fn text(value: &Value) -> &str {
 }
 
 fn to_property(value: &Value) -> Property {
-    let object = || members(value).map(|(key, member)| (key, to_property(member))).collect::<Property>();
+    let object = || {
+        members(value)
+            .map(|(key, member)| (key, to_property(member)))
+            .collect::<Property>()
+    };
     match (value, text(value.get(SIGNATURE))) {
         (Value::Bool(flag), _) => Property::Bool(*flag),
         (Value::Number(number), _) => Property::Number(number.to_f64()),

@@ -26,5 +26,8 @@ pub(crate) fn import_file<'a>(
             "parameterization": {"pluginName": sdk.plugin.0, "pluginVersion": sdk.plugin.1, "value": sdk.parameter},
         })
     };
-    format!("{:#}\n", json!({"resources": found.iter().map(resource).collect::<Vec<_>>()}))
+    format!(
+        "{:#}\n",
+        json!({"resources": found.iter().map(resource).collect::<Vec<_>>()})
+    )
 }

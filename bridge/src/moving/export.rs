@@ -34,8 +34,12 @@ pub(crate) fn objection(resource: Resource) -> Option<&'static str> {
 /// The configuration that a provider stands for. An explicit one that no import has named becomes an alias.
 pub(crate) fn provider_config(provider: Resource, source: &Address, aliases: &mut Aliases) -> ProviderConfig {
     let alias = || ProviderConfig::named(source, &format!("{}.{}", source.name, aliases.0.like(provider.name())));
-    let explicit = ProviderConfig::named(source, provider.name()).filter(|it| !it.is_default()).or_else(alias);
-    explicit.filter(|_| !provider.is_default_provider()).unwrap_or_else(|| ProviderConfig::default_of(source))
+    let explicit = ProviderConfig::named(source, provider.name())
+        .filter(|it| !it.is_default())
+        .or_else(alias);
+    explicit
+        .filter(|_| !provider.is_default_provider())
+        .unwrap_or_else(|| ProviderConfig::default_of(source))
 }
 
 #[derive(Default)]
@@ -55,7 +59,10 @@ pub(crate) fn state_file(
         let (urn, token, mut parent) = (resource.urn(), resource.text("type"), resource.text("parent"));
         // Pulumi deletes a resource before these, too.
         let others = [resource.provider_urn(), resource.text("deletedWith")];
-        let needs = resource.texts("dependencies").chain(resource.texts("replaceWith")).chain(resource.sources());
+        let needs = resource
+            .texts("dependencies")
+            .chain(resource.texts("replaceWith"))
+            .chain(resource.sources());
         let inherited = components.get(parent).map(|(_, needs)| needs).or(reach.get(parent));
         let needs = needs.chain(others).filter_map(|urn| reach.get(urn)).chain(inherited);
         let needs: BTreeSet<_> = needs.flatten().copied().collect();
@@ -63,10 +70,14 @@ pub(crate) fn state_file(
             reach.entry(urn).or_default().extend(&needs);
             if token == STACK {
                 let output = |(name, it): (&str, &Property)| (name.into(), (literal(it), it.any(&Property::is_secret)));
-                file.outputs.extend(resource.properties("outputs").members().map(output));
+                file.outputs
+                    .extend(resource.properties("outputs").members().map(output));
             } else if !resource.is("custom") {
                 components.insert(urn, (parent, needs));
-                left_out.push(format!("{} ({token}): it is a component, and no object", resource.name()));
+                left_out.push(format!(
+                    "{} ({token}): it is a component, and no object",
+                    resource.name()
+                ));
             } else if !token.starts_with(PROVIDERS) {
                 let why = objection(resource)
                     .unwrap_or("its package was not added with a Terraform provider as its parameter");
@@ -77,12 +88,17 @@ pub(crate) fn state_file(
         reach.entry(urn).or_default().insert(file.instances.len());
         // A component stands for all that is in it.
         for _ in 0..components.len() {
-            let Some((above, _)) = components.get(parent) else { break };
+            let Some((above, _)) = components.get(parent) else {
+                break;
+            };
             reach.entry(parent).or_default().insert(file.instances.len());
             parent = above;
         }
         if resource.is("protect") {
-            left_out.push(format!("the `protect` of {}: give {address} a `prevent_destroy`", resource.name()));
+            left_out.push(format!(
+                "the `protect` of {}: give {address} a `prevent_destroy`",
+                resource.name()
+            ));
         }
         let mut instance = Instance::new(address.clone(), provider, object.stored);
         instance.is_deposed = resource.is("delete");
@@ -100,14 +116,20 @@ fn addresses<'a>(
     state: &'a Value,
     released: &HashMap<usize, (Released, ProviderConfig)>,
 ) -> Result<HashMap<&'a str, InstanceAddress>> {
-    let all = || resources(state).enumerate().filter_map(|(at, it)| Some((it, &released.get(&at)?.0.type_name)));
+    let all = || {
+        resources(state)
+            .enumerate()
+            .filter_map(|(at, it)| Some((it, &released.get(&at)?.0.type_name)))
+    };
     let (mut addresses, mut taken, mut names) = (HashMap::new(), BTreeSet::new(), HashMap::<_, Identifiers>::new());
     for (resource, type_name) in all() {
         let named = resource.name().parse::<InstanceAddress>().ok();
         let named = named.filter(|it| it.type_name() == type_name && !it.is_data() && taken.insert(it.clone()));
         if let Some(address) = named {
-            let own =
-                resource.name().strip_prefix(type_name).and_then(|rest| rest.strip_prefix('.')?.split('[').next());
+            let own = resource
+                .name()
+                .strip_prefix(type_name)
+                .and_then(|rest| rest.strip_prefix('.')?.split('[').next());
             names.entry(type_name).or_default().0.extend(own.map(String::from));
             addresses.insert(resource.urn(), address);
         }
@@ -144,11 +166,23 @@ fn dependencies_lead_through_what_is_left_out_and_names_stay_apart() {
     let state = causeway_shim::json::parse(&json!({"deployment": {"resources": all}}).to_string()).unwrap();
     let released = [2, 3, 5, 6, 8].map(|position| {
         let stored = Stored::new(causeway_shim::RawState::Json(Value::Null), 0, "");
-        let object = Released { type_name: "x".into(), stored, is_tainted: false, sensitive: Vec::new() };
+        let object = Released {
+            type_name: "x".into(),
+            stored,
+            is_tainted: false,
+            sensitive: Vec::new(),
+        };
         (position, (object, ProviderConfig::default_of(&"x".parse().unwrap())))
     });
     let (file, left_out) = state_file(&state, released.into()).unwrap();
-    let found: Vec<_> = file.instances.iter().map(|it| format!("{} {:?}", it.address, it.dependencies)).collect();
-    assert_eq!(found, ["x.a_2 []", "x.sibling []", "x.a [0, 1]", "x.y_child [2]", "x.heir [0]"]);
+    let found: Vec<_> = file
+        .instances
+        .iter()
+        .map(|it| format!("{} {:?}", it.address, it.dependencies))
+        .collect();
+    assert_eq!(
+        found,
+        ["x.a_2 []", "x.sibling []", "x.a [0, 1]", "x.y_child [2]", "x.heir [0]"]
+    );
     assert_eq!(left_out.len(), 4);
 }

@@ -27,16 +27,28 @@ pub(crate) enum Fate {
 fn identity(token: &str, provider_urn: &str, id: &str, outputs: &Property) -> [String; 3] {
     // A default provider's name changes with its release.
     let provider = Some(deployment::name(provider_urn)).filter(|name| !is_default_provider(name));
-    let id = if CONSTANT_IDS.contains(&id) { fingerprint(outputs) } else { id.into() };
+    let id = if CONSTANT_IDS.contains(&id) {
+        fingerprint(outputs)
+    } else {
+        id.into()
+    };
     [token.into(), provider.unwrap_or_default().into(), id]
 }
 
 fn stored_identity(resource: Resource) -> [String; 3] {
-    identity(resource.text("type"), resource.provider_urn(), resource.text("id"), &resource.properties("outputs"))
+    identity(
+        resource.text("type"),
+        resource.provider_urn(),
+        resource.text("id"),
+        &resource.properties("outputs"),
+    )
 }
 
 fn fingerprint(outputs: &Property) -> String {
-    visible(outputs).map(|(key, output)| (key, output.clone())).collect::<Property>().fingerprint()
+    visible(outputs)
+        .map(|(key, output)| (key, output.clone()))
+        .collect::<Property>()
+        .fingerprint()
 }
 
 impl Moved<'_> {
@@ -80,8 +92,15 @@ impl Moved<'_> {
             taken[..taken.len().min(20)].join(", ")
         );
         if fates.iter().any(|fate| *fate != Fate::Added) {
-            let deposed = self.file.instances.iter().zip(&mut fates).filter(|(instance, _)| instance.is_deposed);
-            deposed.filter(|(_, fate)| **fate == Fate::Added).for_each(|(_, fate)| *fate = Fate::Superseded);
+            let deposed = self
+                .file
+                .instances
+                .iter()
+                .zip(&mut fates)
+                .filter(|(instance, _)| instance.is_deposed);
+            deposed
+                .filter(|(_, fate)| **fate == Fate::Added)
+                .for_each(|(_, fate)| *fate = Fate::Superseded);
         }
         Ok(fates)
     }

@@ -34,8 +34,11 @@ impl Home {
     pub(crate) fn provider_urn(&self, sdk: &Sdk, config: &ProviderConfig) -> String {
         let (release, tags) = sdk.version.split_once('+').unwrap_or((&sdk.version, ""));
         let version = format!("{}_{tags}", release.replacen('-', "_", 1)).replace('.', "_");
-        let name =
-            if config.is_default() { format!("default_{}", version.trim_end_matches('_')) } else { config.name() };
+        let name = if config.is_default() {
+            format!("default_{}", version.trim_end_matches('_'))
+        } else {
+            config.name()
+        };
         self.urn(&format!("{PROVIDERS}{}", sdk.info.name()), &name)
     }
 }
@@ -77,7 +80,12 @@ impl<'a> Moved<'a> {
             let shown = show(value, &Shape::Dynamic);
             (name.clone(), if *is_sensitive { shown.secret() } else { shown })
         };
-        let mut moved = Moved { file, providers, resources, outputs: file.outputs.iter().map(output).collect() };
+        let mut moved = Moved {
+            file,
+            providers,
+            resources,
+            outputs: file.outputs.iter().map(output).collect(),
+        };
         if file.is_early {
             moved.spread_secrets();
         }
@@ -86,7 +94,11 @@ impl<'a> Moved<'a> {
 
     /// Whether a stack has resources besides these, which another program must declare.
     pub(crate) fn has_others(&self, state: &Value) -> bool {
-        let own: BTreeSet<_> = self.resources.iter().map(|(resource, _)| resource.urn.as_str()).collect();
+        let own: BTreeSet<_> = self
+            .resources
+            .iter()
+            .map(|(resource, _)| resource.urn.as_str())
+            .collect();
         let is_plumbing = |token: &str| token == STACK || token.starts_with(PROVIDERS);
         resources(state).any(|it| !is_plumbing(it.text("type")) && !own.contains(it.urn()))
     }
@@ -104,7 +116,9 @@ impl<'a> Moved<'a> {
             mark_paths(&mut shown, &[inputs]);
             own.learn(&shown, &Shape::Dynamic);
             held.push(own);
-            shown.members().for_each(|(key, output)| outputs.set(key, output.clone()));
+            shown
+                .members()
+                .for_each(|(key, output)| outputs.set(key, output.clone()));
         }
         let mut all = Secrets::default();
         held.iter().for_each(|own| all.extend(own));
@@ -113,33 +127,65 @@ impl<'a> Moved<'a> {
 
     /// Adds the objects that are to be added to `state`, with their providers and the outputs that it lacks.
     pub(crate) fn add_to(&self, state: &mut Value, home: &Home, fates: &[Fate]) {
-        let known: HashMap<_, _> =
-            resources(state).map(|it| (it.urn(), it)).filter(|(_, it)| !it.is("delete")).collect();
-        let root =
-            resources(state).enumerate().find(|(_, it)| it.text("type") == STACK && it.text("parent").is_empty());
+        let known: HashMap<_, _> = resources(state)
+            .map(|it| (it.urn(), it))
+            .filter(|(_, it)| !it.is("delete"))
+            .collect();
+        let root = resources(state)
+            .enumerate()
+            .find(|(_, it)| it.text("type") == STACK && it.text("parent").is_empty());
         let own_root = home.urn(STACK, &format!("{}-{}", home.project, home.stack));
-        let (parent, count) = (root.map_or(own_root.as_str(), |(_, it)| it.urn()), resources(state).count());
-        let added = || self.file.instances.iter().zip(&self.resources).zip(fates).filter(|it| *it.1 == Fate::Added);
+        let (parent, count) = (
+            root.map_or(own_root.as_str(), |(_, it)| it.urn()),
+            resources(state).count(),
+        );
+        let added = || {
+            self.file
+                .instances
+                .iter()
+                .zip(&self.resources)
+                .zip(fates)
+                .filter(|it| *it.1 == Fate::Added)
+        };
         let used: BTreeSet<_> = added().map(|((_, (_, provider)), _)| *provider).collect();
-        let mut new = Vec::from_iter(root.is_none().then(|| object([("urn", parent.into()), ("type", STACK.into())])));
+        let mut new = Vec::from_iter(
+            root.is_none()
+                .then(|| object([("urn", parent.into()), ("type", STACK.into())])),
+        );
         let providers = used.into_iter().map(|at| &self.providers[at]);
-        new.extend(providers.filter(|it| !known.contains_key(it.urn.as_str())).map(|it| provider(it, parent)));
+        new.extend(
+            providers
+                .filter(|it| !known.contains_key(it.urn.as_str()))
+                .map(|it| provider(it, parent)),
+        );
         new.extend(added().map(|((instance, (adopted, at)), _)| self.resource(instance, adopted, *at, parent)));
 
-        let (root, key) = (root.map_or(count, |(position, _)| position), |name: &str| Step::Key(name.into()));
-        let Some(Value::Object(deployment)) = state.at_mut(&[key("deployment")]) else { return };
-        let Value::List(all) = deployment.entry("resources".into()).or_insert(Value::List(Vec::new())) else { return };
+        let (root, key) = (root.map_or(count, |(position, _)| position), |name: &str| {
+            Step::Key(name.into())
+        });
+        let Some(Value::Object(deployment)) = state.at_mut(&[key("deployment")]) else {
+            return;
+        };
+        let Value::List(all) = deployment.entry("resources".into()).or_insert(Value::List(Vec::new())) else {
+            return;
+        };
         all.extend(new);
         if let Some(Value::Object(root)) = all.get_mut(root)
             && let Value::Object(outputs) = root.entry("outputs".into()).or_insert(object([]))
         {
-            self.outputs.members().for_each(|(name, it)| _ = outputs.entry(name.into()).or_insert(to_json(it)));
+            self.outputs
+                .members()
+                .for_each(|(name, it)| _ = outputs.entry(name.into()).or_insert(to_json(it)));
         }
     }
 
     /// The URNs that an instance depends on. A deposed object shares its successor's.
     pub(crate) fn needs(&self, instance: &Instance) -> BTreeSet<&str> {
-        instance.dependencies.iter().map(|at| self.resources[*at].0.urn.as_str()).collect()
+        instance
+            .dependencies
+            .iter()
+            .map(|at| self.resources[*at].0.urn.as_str())
+            .collect()
     }
 
     fn resource(&self, instance: &Instance, adopted: &Adopted, provider: usize, parent: &str) -> Value {
@@ -155,18 +201,44 @@ impl<'a> Moved<'a> {
             ("outputs", to_json(&adopted.outputs)),
             ("parent", parent.into()),
             ("provider", format!("{urn}::{id}").as_str().into()),
-            ("dependencies", Value::List(self.needs(instance).into_iter().map(Value::from).collect())),
+            (
+                "dependencies",
+                Value::List(self.needs(instance).into_iter().map(Value::from).collect()),
+            ),
         ])
     }
 }
 
 fn provider(provider: &Provider, parent: &str) -> Value {
-    let (Sdk { plugin: (name, version), parameter, info, .. }, mut outputs) = (&provider.sdk, provider.inputs.clone());
+    let (
+        Sdk {
+            plugin: (name, version),
+            parameter,
+            info,
+            ..
+        },
+        mut outputs,
+    ) = (&provider.sdk, provider.inputs.clone());
     // For an explicit provider the YAML host gives the plugin's version, and would show any other as a change.
-    outputs.set("version", if provider.is_default { &provider.sdk.version } else { version }.as_str().into());
+    outputs.set(
+        "version",
+        if provider.is_default {
+            &provider.sdk.version
+        } else {
+            version
+        }
+        .as_str()
+        .into(),
+    );
     let internal = [("name", name), ("version", version), ("parameterization", parameter)];
     let mut inputs = outputs.clone();
-    inputs.set("__internal", internal.into_iter().map(|(key, text)| (key, text.as_str().into())).collect());
+    inputs.set(
+        "__internal",
+        internal
+            .into_iter()
+            .map(|(key, text)| (key, text.as_str().into()))
+            .collect(),
+    );
     object([
         ("urn", provider.urn.as_str().into()),
         ("type", format!("{PROVIDERS}{}", info.name()).as_str().into()),
@@ -174,7 +246,14 @@ fn provider(provider: &Provider, parent: &str) -> Value {
         ("id", provider.id.as_str().into()),
         ("inputs", to_json(&inputs)),
         ("outputs", to_json(&outputs)),
-        ("parent", if provider.is_default { Value::Null } else { parent.into() }),
+        (
+            "parent",
+            if provider.is_default {
+                Value::Null
+            } else {
+                parent.into()
+            },
+        ),
     ])
 }
 
@@ -184,5 +263,8 @@ pub(super) fn visible(outputs: &Property) -> impl Iterator<Item = (&str, &Proper
 }
 
 fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
-    members.into_iter().filter(|(_, value)| !matches!(value, Value::Null | Value::Bool(false))).collect()
+    members
+        .into_iter()
+        .filter(|(_, value)| !matches!(value, Value::Null | Value::Bool(false)))
+        .collect()
 }

@@ -19,7 +19,9 @@ struct Identifiers(HashSet<String>, usize);
 impl Identifiers {
     /// The words of `name` joined by underscores, and a number if that is taken.
     fn like(&mut self, name: &str) -> String {
-        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').filter(|word| !word.is_empty());
+        let words = name
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
+            .filter(|word| !word.is_empty());
         let mut base = words.collect::<Vec<_>>().join("_");
         base.truncate(200);
         if !base.starts_with(|c: char| c.is_ascii_alphabetic()) {

@@ -46,7 +46,10 @@ impl Packages {
         let mut all = Vec::new();
         for (address, version) in flags {
             // The project's own flags still hold, since they decide the tokens.
-            let own: Vec<_> = project.iter().filter(|sdk| is_from(&sdk.info.source, address)).collect();
+            let own: Vec<_> = project
+                .iter()
+                .filter(|sdk| is_from(&sdk.info.source, address))
+                .collect();
             for like in own.iter().map(|sdk| Some(*sdk)).chain(own.is_empty().then_some(None)) {
                 all.push(match like {
                     Some(sdk) if sdk.version == version.to_string() => (sdk.clone(), Origin::Flag),
@@ -56,21 +59,34 @@ impl Packages {
         }
         all.extend(project.into_iter().map(|sdk| (sdk, Origin::Project)));
         // A provider whose type cannot name a package is as good as not there.
-        let locked = locked.iter().filter_map(|it| released(&it.address, &it.version, &it.hashes, None).ok());
+        let locked = locked
+            .iter()
+            .filter_map(|it| released(&it.address, &it.version, &it.hashes, None).ok());
         all.extend(locked.map(|sdk| (sdk, Origin::LockFile)));
         Ok(Packages { all, listed })
     }
 
     /// The packages that the project has no release of.
     pub(crate) fn lacking(&self) -> impl Iterator<Item = &Sdk> {
-        let has = |name| self.all.iter().any(|(sdk, origin)| *origin == Origin::Project && sdk.info.name() == name);
-        self.all.iter().map(|(sdk, _)| sdk).filter(move |sdk| !has(sdk.info.name()))
+        let has = |name| {
+            self.all
+                .iter()
+                .any(|(sdk, origin)| *origin == Origin::Project && sdk.info.name() == name)
+        };
+        self.all
+            .iter()
+            .map(|(sdk, _)| sdk)
+            .filter(move |sdk| !has(sdk.info.name()))
     }
 
     /// The project's own release of a package, if that is another.
     pub(crate) fn rival(&self, sdk: &Sdk) -> Option<&str> {
-        let own = self.all.iter().find(|(it, origin)| *origin == Origin::Project && it.info.name() == sdk.info.name());
-        own.map(|(own, _)| own.version.as_str()).filter(|version| *version != sdk.version)
+        let own = self
+            .all
+            .iter()
+            .find(|(it, origin)| *origin == Origin::Project && it.info.name() == sdk.info.name());
+        own.map(|(own, _)| own.version.as_str())
+            .filter(|version| *version != sdk.version)
     }
 
     /// The position of the package for a resource of the type `type_name`.
@@ -81,7 +97,9 @@ impl Packages {
             _ => sdk.info.source.release().0 == ty,
         };
         let fitting = || self.all.iter().enumerate().filter(fits);
-        let source = address.as_ref().map_or_else(|| format!("NAMESPACE/{ty}"), Address::to_string);
+        let source = address
+            .as_ref()
+            .map_or_else(|| format!("NAMESPACE/{ty}"), Address::to_string);
         let best = fitting().next().map(|(_, (_, origin))| *origin);
         let is_listed = |listed: &Address| address.as_ref().map_or(listed.name == ty, |it| is_same(listed, it));
         if best.is_none_or(|origin| origin == Origin::LockFile) && self.listed.iter().any(is_listed) {
@@ -123,12 +141,18 @@ fn is_same(a: &Address, b: &Address) -> bool {
 fn released(address: &Address, version: &Version, hashes: &[String], like: Option<&Sdk>) -> Result<Sdk> {
     let info = match like {
         Some(like) => ProviderInfo {
-            source: Source::Remote { url: address.to_string(), version: version.to_string() },
+            source: Source::Remote {
+                url: address.to_string(),
+                version: version.to_string(),
+            },
             ..like.info.clone()
         },
         None => ProviderInfo::from_arguments(&[address.to_string()], |_, _| Ok(version.clone())).map_err(plain)?,
     };
-    let info = ProviderInfo { hashes: hashes.to_vec(), ..info };
+    let info = ProviderInfo {
+        hashes: hashes.to_vec(),
+        ..info
+    };
     Ok(Sdk {
         plugin: like.map_or_else(|| ("causeway".into(), VERSION.into()), |like| like.plugin.clone()),
         version: version.to_string(),
@@ -143,20 +167,34 @@ fn a_flag_goes_before_the_project_and_that_before_the_lock_file() {
     let sdk = |arguments: &str| {
         let arguments: Vec<_> = arguments.split(' ').map(String::from).collect();
         let info = ProviderInfo::from_arguments(&arguments, |_, _| Ok(Version::new(2, 0, 0))).unwrap();
-        Sdk { plugin: Default::default(), version: "2.0.0".into(), parameter: String::new(), info }
+        Sdk {
+            plugin: Default::default(),
+            version: "2.0.0".into(),
+            parameter: String::new(),
+            info,
+        }
     };
     let lock = ["a/x", "a/y", "a/z"].map(|source| format!("provider \"{source}\" {{ version = \"1.0.0\" }}\n"));
     let locked = Locked::read(lock.concat().as_bytes()).unwrap();
     let choose = |flags: &[_], source: &str, type_name: &str| {
-        let project = vec![sdk("a/x --include x_one"), sdk("a/x --include x_two --provider-name two")];
+        let project = vec![
+            sdk("a/x --include x_one"),
+            sdk("a/x --include x_two --provider-name two"),
+        ];
         let packages = Packages::new(flags, project, vec![address("a/x"), address("a/z")], &locked).unwrap();
         let chosen = packages.choose(&ProviderConfig::default_of(&address(source)), type_name);
         let spell = |(sdk, origin): &(Sdk, Origin)| format!("{} {} {origin:?}", sdk.info.name(), sdk.version);
         chosen.map_or_else(|error| error.to_string(), |position| spell(&packages.all[position]))
     };
     assert_eq!(choose(&[], "registry.terraform.io/a/x", "x_two"), "two 2.0.0 Project");
-    assert_eq!(choose(&[(address("a/x"), Version::new(3, 0, 0))], "a/x", "x_two"), "two 3.0.0 Flag");
-    assert_eq!(choose(&[(address("a/x"), Version::new(2, 0, 0))], "former/x", "x_one"), "x 2.0.0 Flag");
+    assert_eq!(
+        choose(&[(address("a/x"), Version::new(3, 0, 0))], "a/x", "x_two"),
+        "two 3.0.0 Flag"
+    );
+    assert_eq!(
+        choose(&[(address("a/x"), Version::new(2, 0, 0))], "former/x", "x_one"),
+        "x 2.0.0 Flag"
+    );
     assert_eq!(choose(&[], "a/y", "y_one"), "y 1.0.0 LockFile");
     assert!(choose(&[], "a/x", "x_three").contains("leaves out `x_three`"));
     assert!(choose(&[], "a/z", "z_one").contains("run `pulumi install`"));

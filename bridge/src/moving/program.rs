@@ -39,18 +39,40 @@ struct Writer {
 
 pub(crate) fn write(moved: &Moved) -> Program {
     // States of several configurations can go into one stack.
-    let addresses = moved.file.instances.iter().map(|instance| instance.address.to_string().as_str().into());
+    let addresses = moved
+        .file
+        .instances
+        .iter()
+        .map(|instance| instance.address.to_string().as_str().into());
     let origin = Property::Array(addresses.chain([moved.file.lineage.as_str().into()]).collect()).fingerprint();
-    let mut writer = Writer { config_key: format!("secrets_{}", &origin[..8]), ..Writer::default() };
+    let mut writer = Writer {
+        config_key: format!("secrets_{}", &origin[..8]),
+        ..Writer::default()
+    };
     let (mut names, mut keys, mut resources) = (Identifiers::default(), HashMap::new(), Vec::new());
-    names.0.extend([&writer.config_key, NOTHING, "pulumi"].map(String::from));
+    names
+        .0
+        .extend([&writer.config_key, NOTHING, "pulumi"].map(String::from));
     for provider in moved.providers.iter().filter(|provider| !provider.is_default) {
-        let (name, token) = (deployment::name(&provider.urn), format!("{PROVIDERS}{}", provider.sdk.info.name()));
+        let (name, token) = (
+            deployment::name(&provider.urn),
+            format!("{PROVIDERS}{}", provider.sdk.info.name()),
+        );
         let key = names.like(name);
-        resources.push((key.clone(), writer.resource(&key, &token, name, &provider.inputs, Vec::new())));
+        resources.push((
+            key.clone(),
+            writer.resource(&key, &token, name, &provider.inputs, Vec::new()),
+        ));
         keys.insert(provider.urn.as_str(), key);
     }
-    let current = || moved.file.instances.iter().zip(&moved.resources).filter(|(instance, _)| !instance.is_deposed);
+    let current = || {
+        moved
+            .file
+            .instances
+            .iter()
+            .zip(&moved.resources)
+            .filter(|(instance, _)| !instance.is_deposed)
+    };
     keys.extend(current().map(|(_, (it, _))| (it.urn.as_str(), names.like(deployment::name(&it.urn)))));
     let reference = |urn: &str| keys.get(urn).map(|key| Node::Scalar(format!("${{{key}}}")));
     for (instance, (adopted, provider)) in current() {
@@ -63,23 +85,46 @@ pub(crate) fn write(moved: &Moved) -> Program {
             ("deleteBeforeReplace", set(!instance.create_before_destroy)),
             ("retainOnDelete", set(instance.skip_destroy)),
         ];
-        let options = options.into_iter().filter_map(|(key, option)| Some((key.into(), option?))).collect();
+        let options = options
+            .into_iter()
+            .filter_map(|(key, option)| Some((key.into(), option?)))
+            .collect();
         let (key, name) = (&keys[adopted.urn.as_str()], deployment::name(&adopted.urn));
-        resources.push((key.clone(), writer.resource(key, &adopted.token, name, &adopted.inputs, options)));
+        resources.push((
+            key.clone(),
+            writer.resource(key, &adopted.token, name, &adopted.inputs, options),
+        ));
     }
     let outputs = writer.node(&moved.outputs, "output");
-    let Writer { config_key, secrets, needs_nothing, .. } = writer;
-    let declared = map([("type", Node::Scalar("object".into())), ("secret", Node::Scalar("true".into()))]);
+    let Writer {
+        config_key,
+        secrets,
+        needs_nothing,
+        ..
+    } = writer;
+    let declared = map([
+        ("type", Node::Scalar("object".into())),
+        ("secret", Node::Scalar("true".into())),
+    ]);
     let sections = map([
-        ("config", map((!secrets.is_empty()).then_some((config_key.as_str(), declared)))),
-        ("variables", map(needs_nothing.then(|| (NOTHING, Node::Scalar(quoted("")))))),
+        (
+            "config",
+            map((!secrets.is_empty()).then_some((config_key.as_str(), declared))),
+        ),
+        (
+            "variables",
+            map(needs_nothing.then(|| (NOTHING, Node::Scalar(quoted(""))))),
+        ),
         ("resources", Node::Map(resources)),
         ("outputs", outputs),
     ]);
     let mut text = String::new();
     print(&sections, 0, &mut text);
     let json = (!secrets.is_empty()).then(|| json::encode(&secrets.into_iter().collect()).unwrap_or_default());
-    Program { text: text.trim_start().to_owned() + "\n", secrets: json.map(|json| (config_key, json)) }
+    Program {
+        text: text.trim_start().to_owned() + "\n",
+        secrets: json.map(|json| (config_key, json)),
+    }
 }
 
 impl Writer {
@@ -128,13 +173,19 @@ impl Writer {
         }
         let is_word =
             key.starts_with(|c: char| c.is_ascii_alphabetic()) && key.chars().all(|c| c.is_ascii_alphanumeric());
-        if is_word && !["true", "false", "null"].contains(&lower.as_str()) { key.to_owned() } else { quoted(key) }
+        if is_word && !["true", "false", "null"].contains(&lower.as_str()) {
+            key.to_owned()
+        } else {
+            quoted(key)
+        }
     }
 }
 
 /// An object of ours, without its empty members.
 fn map<'a>(members: impl IntoIterator<Item = (&'a str, Node)>) -> Node {
-    let filled = members.into_iter().filter(|(_, node)| !matches!(node, Node::Map(members) if members.is_empty()));
+    let filled = members
+        .into_iter()
+        .filter(|(_, node)| !matches!(node, Node::Map(members) if members.is_empty()));
     Node::Map(filled.map(|(key, node)| (key.to_owned(), node)).collect())
 }
 
@@ -170,7 +221,11 @@ fn print(node: &Node, depth: usize, out: &mut String) {
         Node::Map(members) => {
             for (position, (key, member)) in members.iter().enumerate() {
                 *out += if follows_dash && position == 0 { " " } else { &line };
-                *out += &if key.len() > MAX_KEY { format!("? {key}{line}:") } else { format!("{key}:") };
+                *out += &if key.len() > MAX_KEY {
+                    format!("? {key}{line}:")
+                } else {
+                    format!("{key}:")
+                };
                 print(member, depth + 1, out);
             }
         }

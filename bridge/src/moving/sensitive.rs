@@ -51,9 +51,19 @@ fn collect(input: &Property, output: &Property, shape: &Shape, path: &mut Vec<St
         _ if output.is_null() => {}
         Shape::One(element) => within(Step::Index(0), input, output, element, false),
         Shape::Object(_) => {
-            for field in shape.fields().iter().filter(|field| field.usage.sensitive || !field.usage.write_only) {
+            for field in shape
+                .fields()
+                .iter()
+                .filter(|field| field.usage.sensitive || !field.usage.write_only)
+            {
                 let (step, key) = (Step::Attribute(field.name.clone()), &field.property);
-                within(step, input.get(key), output.get(key), &field.shape, field.usage.sensitive);
+                within(
+                    step,
+                    input.get(key),
+                    output.get(key),
+                    &field.shape,
+                    field.usage.sensitive,
+                );
             }
         }
         _ => {
@@ -61,7 +71,11 @@ fn collect(input: &Property, output: &Property, shape: &Shape, path: &mut Vec<St
                 within(Step::Index(at), input.item(at), item, shape.element(at), false);
             }
             for (key, member) in output.members() {
-                let step = if let Shape::Map(_) = shape { Step::Key(key.into()) } else { Step::Attribute(key.into()) };
+                let step = if let Shape::Map(_) = shape {
+                    Step::Key(key.into())
+                } else {
+                    Step::Attribute(key.into())
+                };
                 within(step, input.get(key), member, shape.element(0), false);
             }
         }

@@ -58,7 +58,11 @@ const SINGULARS: &[Rule] = &[
     ("matr", "ices", "ix"),
     ("vert ind", "ices", "ex"),
     (LATIN, "i", "us"),
-    ("cris ax test analys diagnos ^bas parenthes prognos synops thes", "es", "is"),
+    (
+        "cris ax test analys diagnos ^bas parenthes prognos synops thes",
+        "es",
+        "is",
+    ),
     ("ause", "s", ""),
     ("o us x ch ss sh", "es", ""),
     ("m l", "ice", "ouse"),
@@ -87,13 +91,22 @@ pub(crate) fn singular(name: &str) -> String {
     remembered(&KNOWN, name, || match name.strip_suffix("Uses") {
         // Only a lower-case `uses` is taken for the plural of `us`.
         Some(stem) => format!("{stem}Use"),
-        None => inflect(name, irregulars().map(|(one, many)| (many, one)).chain([("people", "person")]), SINGULARS),
+        None => inflect(
+            name,
+            irregulars()
+                .map(|(one, many)| (many, one))
+                .chain([("people", "person")]),
+            SINGULARS,
+        ),
     })
 }
 
 fn remembered(known: &Known, name: &str, form: impl FnOnce() -> String) -> String {
     let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
-    known.get(name).cloned().unwrap_or_else(|| known.entry(name.to_owned()).or_insert_with(form).clone())
+    known
+        .get(name)
+        .cloned()
+        .unwrap_or_else(|| known.entry(name.to_owned()).or_insert_with(form).clone())
 }
 
 fn irregulars() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -119,7 +132,11 @@ fn ends_in(text: &str, endings: &str) -> bool {
     if endings == CONSONANT {
         return text.ends_with("qu") || text.ends_with(|c| !"aeiouy".contains(c));
     }
-    endings.split(' ').any(|ending| ending.strip_prefix('^').map_or(text.ends_with(ending), |whole| text == whole))
+    endings.split(' ').any(|ending| {
+        ending
+            .strip_prefix('^')
+            .map_or(text.ends_with(ending), |whole| text == whole)
+    })
 }
 
 #[test]

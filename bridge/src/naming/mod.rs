@@ -10,7 +10,11 @@ pub(crate) use tokens::{Invoked, Tokens};
 pub(crate) fn camel_case(name: &str) -> String {
     let body = name.trim_start_matches('_');
     let mut words = body.split('_');
-    let mut camel = format!("{}{}", &name[..name.len() - body.len()], words.next().unwrap_or_default());
+    let mut camel = format!(
+        "{}{}",
+        &name[..name.len() - body.len()],
+        words.next().unwrap_or_default()
+    );
     camel.extend(words.map(capitalized));
     camel + if body.ends_with('_') { "_" } else { "" }
 }
@@ -38,7 +42,12 @@ fn with_first(word: &str, change: fn(&char) -> char) -> String {
 
 #[test]
 fn underscores_at_either_end_survive() {
-    for (snake, camel) in [("ip_address", "ipAddress"), ("__a_b__", "__aB_"), ("s3__key_2", "s3Key2"), ("_", "_")] {
+    for (snake, camel) in [
+        ("ip_address", "ipAddress"),
+        ("__a_b__", "__aB_"),
+        ("s3__key_2", "s3Key2"),
+        ("_", "_"),
+    ] {
         assert_eq!(camel_case(snake), camel);
     }
     assert_eq!(snake_case("IpV6Address"), "ip_v6_address");

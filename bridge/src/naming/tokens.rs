@@ -44,7 +44,10 @@ impl Tokens {
         wanted: impl Fn(&str) -> bool,
     ) -> Self {
         let mut first_words = resources.iter().filter_map(|name| Some(name.split_once('_')?.0));
-        let prefix = first_words.next().filter(|first| first_words.all(|word| word == *first)).unwrap_or(package);
+        let prefix = first_words
+            .next()
+            .filter(|first| first_words.all(|word| word == *first))
+            .unwrap_or(package);
         // Names that differ only in case would be one file on some systems.
         let free = |name: String, taken: &mut HashSet<String>, other: &HashSet<String>| {
             let mut names = std::iter::once(name.clone()).chain((2..).map(|count| format!("{name}V{count}")));
@@ -66,13 +69,30 @@ impl Tokens {
         let resources = resources.iter().filter(|name| wanted(name)).map(resource).collect();
         of_resources.extend(SDK_FILES.map(String::from));
         let function = |&(kind, own): &(Invoked, &str)| {
-            let name = spell(kind.into(), if kind == Invoked::Function { own } else { short_name(own, prefix) });
+            let name = spell(
+                kind.into(),
+                if kind == Invoked::Function {
+                    own
+                } else {
+                    short_name(own, prefix)
+                },
+            );
             // The Go bridge lets a data source have a resource's name.
-            let other = if kind == Invoked::DataSource { &none } else { &of_resources };
+            let other = if kind == Invoked::DataSource {
+                &none
+            } else {
+                &of_resources
+            };
             (free(name, &mut of_functions, other), (kind, own.to_owned()))
         };
         let functions = invoked.iter().filter(|(_, name)| wanted(name)).map(function).collect();
-        Tokens { prefix: prefix.into(), resources, functions, aliases: HashMap::new(), old_tokens: HashMap::new() }
+        Tokens {
+            prefix: prefix.into(),
+            resources,
+            functions,
+            aliases: HashMap::new(),
+            old_tokens: HashMap::new(),
+        }
     }
 
     /// Gives types the modules and names that a manifest says. Two with one token are a flaw: neither is numbered.
@@ -80,23 +100,40 @@ impl Tokens {
         if manifest.is_blank() {
             return Vec::new();
         }
-        let resources = std::mem::take(&mut self.resources).into_iter().map(|(token, name)| (token, None, name));
-        let functions =
-            std::mem::take(&mut self.functions).into_iter().map(|(token, (kind, name))| (token, Some(kind), name));
+        let resources = std::mem::take(&mut self.resources)
+            .into_iter()
+            .map(|(token, name)| (token, None, name));
+        let functions = std::mem::take(&mut self.functions)
+            .into_iter()
+            .map(|(token, (kind, name))| (token, Some(kind), name));
         let mut all: Vec<_> = (resources.chain(functions))
             .map(|(usual, kind, name)| {
                 let category = kind.map_or(Category::Resource, Category::from);
                 let chosen = chosen(package, manifest, category, &name, &usual);
-                (chosen.is_some(), chosen.unwrap_or(usual.clone()), usual, kind, category, name)
+                (
+                    chosen.is_some(),
+                    chosen.unwrap_or(usual.clone()),
+                    usual,
+                    kind,
+                    category,
+                    name,
+                )
             })
             .collect();
         // The others come first, so that a clash is laid to what the manifest has touched.
         all.sort_by_key(|(is_chosen, ..)| *is_chosen);
-        let own_files =
-            SDK_FILES.map(|file| (token(package, "index", file).to_lowercase(), "a part of every SDK".to_owned()));
+        let own_files = SDK_FILES.map(|file| {
+            (
+                token(package, "index", file).to_lowercase(),
+                "a part of every SDK".to_owned(),
+            )
+        });
         let (mut holders, mut flaws) = (HashMap::from(own_files), Vec::new());
         for (is_chosen, token, _, _, category, name) in &all {
-            if let Some(holder) = holders.insert(token.to_lowercase(), format!("`{name}`")).filter(|_| *is_chosen) {
+            if let Some(holder) = holders
+                .insert(token.to_lowercase(), format!("`{name}`"))
+                .filter(|_| *is_chosen)
+            {
                 let reason = format!("{token} would stand for `{name}` and for {holder}; give it another `name`");
                 flaws.push(match manifest.module_of(name) {
                     Some((prefix, _)) if !manifest.types(*category).contains_key(name) => {
@@ -112,11 +149,16 @@ impl Tokens {
             if let Some(holder) = holders.get(&token(package, "index", module).to_lowercase()) {
                 let reason =
                     format!("the module `{module}` and {holder} would be one file in an SDK; rename or move either");
-                let by_prefix =
-                    manifest.modules.iter().find(|(_, of)| *of == module).map(|(prefix, _)| ["modules", prefix]);
+                let by_prefix = manifest
+                    .modules
+                    .iter()
+                    .find(|(_, of)| *of == module)
+                    .map(|(prefix, _)| ["modules", prefix]);
                 let by_type = Category::ALL.into_iter().find_map(|category| {
-                    let (name, _) =
-                        manifest.types(category).iter().find(|(_, it)| it.module.as_deref() == Some(module))?;
+                    let (name, _) = manifest
+                        .types(category)
+                        .iter()
+                        .find(|(_, it)| it.module.as_deref() == Some(module))?;
                     Some([category.key(), name])
                 });
                 flaws.push(Flaw::new(&by_prefix.or(by_type).unwrap_or_default(), reason));
@@ -125,10 +167,22 @@ impl Tokens {
         let mut implied = Vec::new();
         for (_, token, usual, kind, category, name) in all {
             implied.extend((!current.contains(&usual)).then(|| (usual, token.clone())));
-            for alias in manifest.types(category).get(&name).into_iter().flat_map(|entry| &entry.aliases) {
-                implied.extend(unabridged(alias).filter(|it| !current.contains(it)).map(|it| (it, token.clone())));
+            for alias in manifest
+                .types(category)
+                .get(&name)
+                .into_iter()
+                .flat_map(|entry| &entry.aliases)
+            {
+                implied.extend(
+                    unabridged(alias)
+                        .filter(|it| !current.contains(it))
+                        .map(|it| (it, token.clone())),
+                );
                 if self.aliases.insert(alias.clone(), token.clone()).is_some() || current.contains(alias) {
-                    flaws.push(Flaw::new(&[category.key(), &name, "aliases", alias], "this token is in use already"));
+                    flaws.push(Flaw::new(
+                        &[category.key(), &name, "aliases", alias],
+                        "this token is in use already",
+                    ));
                 }
             }
             match kind {
@@ -168,14 +222,19 @@ impl Tokens {
 }
 
 fn token(package: &str, module: &str, name: &str) -> String {
-    format!("{package}:{module}/{}:{name}", with_first(name, char::to_ascii_lowercase))
+    format!(
+        "{package}:{module}/{}:{name}",
+        with_first(name, char::to_ascii_lowercase)
+    )
 }
 
 /// The token of a type that the manifest renames or puts in a module.
 fn chosen(package: &str, manifest: &Manifest, category: Category, type_name: &str, usual: &str) -> Option<String> {
     let (entry, by_prefix) = (manifest.types(category).get(type_name), manifest.module_of(type_name));
     let (name, module) = entry.map_or((None, None), |entry| (entry.name.clone(), entry.module.as_deref()));
-    let module = module.or(by_prefix.map(|(_, module)| module)).or(name.as_ref().and(Some("index")))?;
+    let module = module
+        .or(by_prefix.map(|(_, module)| module))
+        .or(name.as_ref().and(Some("index")))?;
     let name = name.or(by_prefix.map(|(prefix, _)| match type_name == prefix {
         true => spell(category, type_name.rsplit('_').next().unwrap_or(type_name)),
         false => spell(category, short_name(type_name, prefix)),
@@ -212,7 +271,9 @@ fn pascal_case(name: &str) -> String {
 }
 
 fn spell_first_digit(name: &str) -> String {
-    const WORDS: [&str; 10] = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"];
+    const WORDS: [&str; 10] = [
+        "Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine",
+    ];
     match name.chars().next().and_then(|first| first.to_digit(10)) {
         Some(digit) => format!("{}{}", WORDS[digit as usize], capitalized(&name[1..])),
         None => name.to_owned(),
@@ -224,7 +285,9 @@ fn awkward_types_get_tokens_of_their_own() {
     let resources = ["x", "x_3d", "x_foo_bar", "x_foobar", "x_hidden", "x_provider"];
     let invoked = [(Invoked::DataSource, "x_3d"), (Invoked::Ephemeral, "x_key")];
     let functions = ["3d_of", "get_3d", "index", "x"].map(|name| (Invoked::Function, name));
-    let tokens = Tokens::new("y", &resources, &[&invoked[..], &functions].concat(), |name| name != "x_hidden");
+    let tokens = Tokens::new("y", &resources, &[&invoked[..], &functions].concat(), |name| {
+        name != "x_hidden"
+    });
     let all: Vec<_> = tokens.resources.keys().chain(tokens.functions.keys()).collect();
     let expected = [
         "fooBar:FooBar",
@@ -239,13 +302,24 @@ fn awkward_types_get_tokens_of_their_own() {
         "threeDOf:threeDOf",
         "xV2:xV2",
     ];
-    assert_eq!(all, expected.map(|name| format!("y:index/{name}")).iter().collect::<Vec<_>>());
+    assert_eq!(
+        all,
+        expected
+            .map(|name| format!("y:index/{name}"))
+            .iter()
+            .collect::<Vec<_>>()
+    );
 }
 
 #[test]
 fn an_alias_may_be_written_as_pulumi_shows_it() {
-    let manifest: Manifest = "[resources.x_pet]\nname = 'Beast'\naliases = ['x:zoo:Animal']".parse().unwrap();
+    let manifest: Manifest = "[resources.x_pet]\nname = 'Beast'\naliases = ['x:zoo:Animal']"
+        .parse()
+        .unwrap();
     let mut tokens = Tokens::new("x", &["x_pet"], &[], |_| true);
     assert!(tokens.follow("x", &manifest).is_empty());
-    assert_eq!(tokens.aliases_of("x:index/beast:Beast"), ["x:index/pet:Pet", "x:zoo/animal:Animal", "x:zoo:Animal"]);
+    assert_eq!(
+        tokens.aliases_of("x:index/beast:Beast"),
+        ["x:index/pet:Pet", "x:zoo/animal:Animal", "x:zoo:Animal"]
+    );
 }

@@ -12,17 +12,27 @@ pub(super) fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json>
     let major = version.split('.').next().filter(|major| !["0", "1"].contains(major));
     let major = major.map(|major| format!("v{major}/")).unwrap_or_default();
     // A plugin of its own is not the provider's publisher's.
-    let url = if let (Source::Remote { url, .. }, false) = (&info.source, info.is_plugin) { url.as_str() } else { "" };
+    let url = if let (Source::Remote { url, .. }, false) = (&info.source, info.is_plugin) {
+        url.as_str()
+    } else {
+        ""
+    };
     let publisher = url.rsplit('/').nth(1);
     // The public registries take a provider from this repository alone. Of any other, nothing is known.
     let is_public = url.starts_with("registry.opentofu.org/") || url.starts_with("registry.terraform.io/");
-    let repository =
-        publisher.filter(|_| is_public).map(|it| format!("https://github.com/{it}/terraform-provider-{provider}"));
+    let repository = publisher
+        .filter(|_| is_public)
+        .map(|it| format!("https://github.com/{it}/terraform-provider-{provider}"));
     let package = &info.manifest.package;
     let description = package.description.as_deref().and_then(text);
     let description = description.unwrap_or(format!("The Terraform provider {provider}, as a Pulumi package.").into());
-    let go_package = match (info.is_plugin, package.repository.as_deref().and_then(|url| url.strip_prefix("https://")))
-    {
+    let go_package = match (
+        info.is_plugin,
+        package
+            .repository
+            .as_deref()
+            .and_then(|url| url.strip_prefix("https://")),
+    ) {
         (false, _) => format!("github.com/pulumi/pulumi-terraform-provider/sdks/go/{name}/{major}{name}"),
         (true, Some(repository)) => format!("{}/sdk/{major}go/{name}", repository.trim_end_matches('/')),
         (true, None) => format!("example.com/pulumi-{name}/sdk/{major}go/{name}"),
@@ -50,7 +60,9 @@ pub(super) fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json>
         "python": {"compatibility": "tfbridge20", "respectSchemaVersion": true, "pyproject": {"enabled": true}},
     });
     for (name, settings) in &info.manifest.language {
-        settings.iter().for_each(|(key, setting)| language[name][key] = setting.clone());
+        settings
+            .iter()
+            .for_each(|(key, setting)| language[name][key] = setting.clone());
     }
     let guessed = json!({"publisher": publisher, "repository": repository});
     let ours = json!({
@@ -71,6 +83,12 @@ pub(super) fn head(info: &ProviderInfo, base: (&str, &str)) -> Map<String, Json>
         "logoUrl": package.logo_url,
         "pluginDownloadURL": package.download_url,
     });
-    let members = |json| if let Json::Object(members) = compact(json) { members } else { Map::new() };
+    let members = |json| {
+        if let Json::Object(members) = compact(json) {
+            members
+        } else {
+            Map::new()
+        }
+    };
     [guessed, given, ours].into_iter().flat_map(members).collect()
 }

@@ -53,14 +53,35 @@ impl PackageSchema {
             resources: Section::new(),
             functions: Section::new(),
         };
-        let variables = schema.properties(config, "", Scope { module: "config", for_inputs: false, both_ways: false });
-        let mut settings =
-            schema.properties(config, "Provider", Scope { module: "index", for_inputs: true, both_ways: false });
+        let variables = schema.properties(
+            config,
+            "",
+            Scope {
+                module: "config",
+                for_inputs: false,
+                both_ways: false,
+            },
+        );
+        let mut settings = schema.properties(
+            config,
+            "Provider",
+            Scope {
+                module: "index",
+                for_inputs: true,
+                both_ways: false,
+            },
+        );
         // No resource takes an `id`, so such a setting is for the stack's config alone.
         settings.remove("id");
         let required_inputs = names(config, |field| is_required_input(field) && field.property != "id");
-        let (required, method) = (names(config, is_required_input), format!("pulumi:providers:{name}/terraformConfig"));
-        schema.head.insert("config".into(), compact(json!({"variables": variables, "defaults": required})));
+        let (required, method) = (
+            names(config, is_required_input),
+            format!("pulumi:providers:{name}/terraformConfig"),
+        );
+        schema.head.insert(
+            "config".into(),
+            compact(json!({"variables": variables, "defaults": required})),
+        );
         let provider = json!({
             "description": format!("The settings of the {name} provider, for resources that should not use the stack's."),
             "properties": settings,
@@ -89,7 +110,11 @@ impl PackageSchema {
         rules: &Type,
         query: Option<&Shape>,
     ) {
-        let scope = Scope { module: module(token), for_inputs: true, both_ways: true };
+        let scope = Scope {
+            module: module(token),
+            for_inputs: true,
+            both_ways: true,
+        };
         let mut outputs = self.properties(shape, type_name(token), scope);
         // Every Pulumi resource has an `id` of its own.
         outputs.remove("id");
@@ -103,8 +128,14 @@ impl PackageSchema {
         }
         let is_named = |field: &Field| shape.auto_named().is_some_and(|named| named.name == field.name);
         let query = query.map(|query| {
-            let properties =
-                self.properties(query, &format!("List{}", type_name(token)), Scope { both_ways: false, ..scope });
+            let properties = self.properties(
+                query,
+                &format!("List{}", type_name(token)),
+                Scope {
+                    both_ways: false,
+                    ..scope
+                },
+            );
             compact(json!({"type": "object", "properties": properties, "required": names(query, is_required_input)}))
         });
         let resource = json!({
@@ -122,8 +153,17 @@ impl PackageSchema {
     }
 
     pub(crate) fn add_function(&mut self, token: &str, function: &FunctionSpec) {
-        let FunctionSpec { kind, arguments, result, .. } = function;
-        let scope = Scope { module: module(token), for_inputs: false, both_ways: true };
+        let FunctionSpec {
+            kind,
+            arguments,
+            result,
+            ..
+        } = function;
+        let scope = Scope {
+            module: module(token),
+            for_inputs: false,
+            both_ways: true,
+        };
         // Go's SDK has a `NAMEResult` of its own, which the type of a `result` must not be called.
         let suffix = match kind {
             Invoked::DataSource => "",
@@ -135,7 +175,15 @@ impl PackageSchema {
             Invoked::Function => {
                 // An argument may be called `result` too, and its types need other names.
                 let owner = format!("{}Input", type_name(token));
-                self.properties(arguments, &owner, Scope { for_inputs: true, both_ways: false, ..scope })
+                self.properties(
+                    arguments,
+                    &owner,
+                    Scope {
+                        for_inputs: true,
+                        both_ways: false,
+                        ..scope
+                    },
+                )
             }
             _ => inputs(arguments, &outputs),
         };
@@ -165,7 +213,10 @@ impl PackageSchema {
     /// Describes an object's fields, and declares their types under names that start with `owner`.
     fn properties(&mut self, object: &Shape, owner: &str, scope: Scope) -> Map<String, Json> {
         let properties = self.types.declare_within(object, owner, scope);
-        properties.into_iter().map(|(name, property)| (name.to_owned(), json!(property))).collect()
+        properties
+            .into_iter()
+            .map(|(name, property)| (name.to_owned(), json!(property)))
+            .collect()
     }
 }
 
@@ -178,7 +229,12 @@ fn is_required_output(field: &Field) -> bool {
 }
 
 fn names(object: &Shape, test: impl Fn(&Field) -> bool) -> Vec<&str> {
-    object.fields().iter().filter(|field| test(field)).map(|field| field.property.as_str()).collect()
+    object
+        .fields()
+        .iter()
+        .filter(|field| test(field))
+        .map(|field| field.property.as_str())
+        .collect()
 }
 
 fn inputs(object: &Shape, all: &Map<String, Json>) -> Map<String, Json> {

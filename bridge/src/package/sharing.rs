@@ -53,7 +53,9 @@ impl SharedTypes {
         while let Some((owner, object)) = queue.pop_front() {
             for field in object.fields() {
                 let nested = field.shape.innermost();
-                let Some(number) = types.number(nested).filter(|it| !types.homes.contains_key(it)) else { continue };
+                let Some(number) = types.number(nested).filter(|it| !types.homes.contains_key(it)) else {
+                    continue;
+                };
                 let (plain, mut count) = (nested_name(&owner, field), 1);
                 let mut name = plain.clone();
                 while !taken.insert(name.clone()) {
@@ -75,7 +77,8 @@ impl SharedTypes {
 
     /// Whether the places of an object's type disagree on what its field at `position` means.
     pub(super) fn is_disputed(&self, object: &Shape, position: usize) -> bool {
-        self.number(object).is_some_and(|number| self.disputed.contains(&(number, position)))
+        self.number(object)
+            .is_some_and(|number| self.disputed.contains(&(number, position)))
     }
 
     fn number(&self, object: &Shape) -> Option<usize> {
@@ -94,7 +97,13 @@ impl SharedTypes {
             Shape::Map(element) => Form::Map(Box::new(self.form(element, known))),
             Shape::Object(_) => {
                 let outline = shape.fields().iter().map(|field| {
-                    let Usage { required, optional, computed, deprecated, .. } = field.usage;
+                    let Usage {
+                        required,
+                        optional,
+                        computed,
+                        deprecated,
+                        ..
+                    } = field.usage;
                     let flags = [required, optional, computed, deprecated, field.is_secret()];
                     (field.property.as_str(), flags, self.form(&field.shape, known))
                 });

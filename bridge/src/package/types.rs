@@ -84,12 +84,19 @@ enum OtherRule<'a> {
 
 impl Types {
     pub(super) fn new(package: &str, shared: bool) -> Types {
-        Types { declared: Section::new(), package: package.to_owned(), taken: shared.then(HashMap::new) }
+        Types {
+            declared: Section::new(),
+            package: package.to_owned(),
+            taken: shared.then(HashMap::new),
+        }
     }
 
     /// Describes an object's fields, and declares their types under names that start with `owner`.
     pub(super) fn declare_within<'a>(&mut self, object: &'a Shape, owner: &str, scope: Scope) -> Properties<'a> {
-        let taken = self.taken.as_mut().map(|modules| modules.entry(scope.module.to_owned()).or_default());
+        let taken = self
+            .taken
+            .as_mut()
+            .map(|modules| modules.entry(scope.module.to_owned()).or_default());
         let shared = taken.map(|taken| SharedTypes::of(object, owner, nested_name, taken));
         self.properties(object, owner, scope, shared.as_ref())
     }
@@ -130,12 +137,26 @@ impl Types {
 
     fn declare(&mut self, token: &str, object: &Shape, name: &str, scope: Scope, shared: Option<&SharedTypes>) {
         let (inputs, outputs) = (names(object, is_required_input), names(object, is_required_output));
-        let (required, other) = if scope.for_inputs { (inputs, outputs) } else { (outputs, inputs) };
+        let (required, other) = if scope.for_inputs {
+            (inputs, outputs)
+        } else {
+            (outputs, inputs)
+        };
         let other = Some(if scope.both_ways { other } else { Vec::new() }).filter(|other| *other != required);
-        let rule = if scope.for_inputs { OtherRule::RequiredOutputs } else { OtherRule::RequiredInputs };
+        let rule = if scope.for_inputs {
+            OtherRule::RequiredOutputs
+        } else {
+            OtherRule::RequiredInputs
+        };
         let properties = self.properties(object, name, scope, shared);
-        let ty = ObjectType { kind: "object", properties, required, language: other.map(rule).map(Language::Nodejs) };
-        self.declared.extend(serde_json::value::to_raw_value(&ty).map(|text| (token.to_owned(), text)));
+        let ty = ObjectType {
+            kind: "object",
+            properties,
+            required,
+            language: other.map(rule).map(Language::Nodejs),
+        };
+        self.declared
+            .extend(serde_json::value::to_raw_value(&ty).map(|text| (token.to_owned(), text)));
     }
 }
 
@@ -145,25 +166,44 @@ fn nested_name(owner: &str, field: &Field) -> String {
         return field.property.clone();
     }
     let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_));
-    let name = if is_array { singular(&field.property) } else { field.property.clone() };
+    let name = if is_array {
+        singular(&field.property)
+    } else {
+        field.property.clone()
+    };
     let (underscores, word) = name.split_at(name.len() - name.trim_start_matches('_').len());
     [owner, underscores, &capitalized(word)].concat()
 }
 
 /// `token` is that of the objects within, if there are any.
 fn type_of(shape: &Shape, token: &str) -> Property<'static> {
-    let plain = |kind| Property { kind: Some(kind), ..Property::default() };
-    let reference = |to| Property { reference: Some(to), ..Property::default() };
+    let plain = |kind| Property {
+        kind: Some(kind),
+        ..Property::default()
+    };
+    let reference = |to| Property {
+        reference: Some(to),
+        ..Property::default()
+    };
     let of = |element| Some(Box::new(type_of(element, token)));
     match shape {
         Shape::String | Shape::Exact => plain("string"),
         Shape::Number => plain("number"),
         Shape::Bool => plain("boolean"),
         Shape::Dynamic | Shape::Cut => reference("pulumi.json#/Any".into()),
-        Shape::Tuple(_) => Property { items: of(&Shape::Dynamic), ..plain("array") },
+        Shape::Tuple(_) => Property {
+            items: of(&Shape::Dynamic),
+            ..plain("array")
+        },
         Shape::One(element) => type_of(element, token),
-        Shape::List(element) | Shape::Set(element) => Property { items: of(element), ..plain("array") },
-        Shape::Map(element) => Property { additional_properties: of(element), ..plain("object") },
+        Shape::List(element) | Shape::Set(element) => Property {
+            items: of(element),
+            ..plain("array")
+        },
+        Shape::Map(element) => Property {
+            additional_properties: of(element),
+            ..plain("object")
+        },
         Shape::Object(_) => reference(["#/types/", token].concat()),
     }
 }

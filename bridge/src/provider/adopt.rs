@@ -34,7 +34,13 @@ impl Direct {
         let mut operation = self.begin(&urn)?;
         let adopted = operation.adopt(instance).await;
         let (id, inputs, outputs) = operation.finish(adopted).await.map_err(failure)?;
-        Ok(Adopted { urn, token, id, inputs, outputs })
+        Ok(Adopted {
+            urn,
+            token,
+            id,
+            inputs,
+            outputs,
+        })
     }
 
     /// What core would have stored for a resource. The provider gives only its schema.
@@ -56,9 +62,13 @@ impl Operation {
         let ty = self.ty.clone();
         // The upgrade may quote a sensitive value, or move it to where no path leads.
         let found = StoredSecrets::of(&instance, &ty.shape);
-        self.report.secrets.learn(&Property::Array(found.sensitive).secret(), &Shape::Dynamic);
+        self.report
+            .secrets
+            .learn(&Property::Array(found.sensitive).secret(), &Shape::Dynamic);
         if instance.stored.version < ty.current().version {
-            self.report.secrets.suspect(&Property::Array(found.unplaced), &Shape::Dynamic);
+            self.report
+                .secrets
+                .suspect(&Property::Array(found.unplaced), &Shape::Dynamic);
         }
         let object = ty.resource.upgrade(instance.stored, &mut self.report.warnings).await?;
         let mark = |property: &mut Property| {
@@ -76,16 +86,30 @@ impl Operation {
         mark(&mut inputs);
         mark_sensitive(&mut inputs, &ty.shape);
         self.report.secrets.mark_copies(&mut inputs, &ty.shape, &Property::Null);
-        let status = if instance.is_tainted { Status::Tainted } else { Status::Healthy };
+        let status = if instance.is_tainted {
+            Status::Tainted
+        } else {
+            Status::Healthy
+        };
         let outputs = self.state(&object, status, &inputs, &marked);
-        Ok((self.id(&object, &outputs).unwrap_or_else(|| MISSING_ID.to_owned()), inputs, outputs))
+        Ok((
+            self.id(&object, &outputs).unwrap_or_else(|| MISSING_ID.to_owned()),
+            inputs,
+            outputs,
+        ))
     }
 
     fn release(&mut self, id: &str, inputs: &Property, outputs: &Property) -> Result<Released> {
         self.report.learn(inputs);
         self.report.learn(outputs);
         let (current, id) = (self.ty.current(), Some(id).filter(|id| *id != MISSING_ID));
-        let record::Loaded { mut stored, status, moved_from, warning, .. } = record::load(outputs, id, current)?;
+        let record::Loaded {
+            mut stored,
+            status,
+            moved_from,
+            warning,
+            ..
+        } = record::load(outputs, id, current)?;
         if let RawState::Json(value) = &mut stored.state
             && outputs.get(RECORD).is_null()
             && stored.version == current.version
@@ -117,12 +141,16 @@ impl StoredSecrets {
         match &instance.stored.state {
             RawState::Json(state) => {
                 let marked = instance.sensitive.iter().filter(|path| !path.is_empty());
-                found.sensitive.extend(marked.filter_map(|path| state.at(path)).flat_map(leaves));
+                found
+                    .sensitive
+                    .extend(marked.filter_map(|path| state.at(path)).flat_map(leaves));
                 found.search(state, shape);
             }
             RawState::Flatmap(state) => {
                 // The keys that end so hold the sizes of collections.
-                let values = state.iter().filter(|(key, _)| !key.ends_with(".#") && !key.ends_with(".%"));
+                let values = state
+                    .iter()
+                    .filter(|(key, _)| !key.ends_with(".#") && !key.ends_with(".%"));
                 values.for_each(|(key, text)| found.search_flat(key, text, shape));
             }
         }
@@ -134,7 +162,10 @@ impl StoredSecrets {
         match (value, shape) {
             (Value::List(elements), Shape::Object(_)) => elements.iter().for_each(|it| self.search(it, shape)),
             (Value::List(elements), _) => {
-                elements.iter().enumerate().for_each(|(at, element)| self.search(element, shape.element(at)));
+                elements
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, element)| self.search(element, shape.element(at)));
             }
             (Value::Object(members), Shape::Map(element)) => members.values().for_each(|it| self.search(it, element)),
             (Value::Object(_), Shape::List(element) | Shape::Set(element) | Shape::One(element)) => {

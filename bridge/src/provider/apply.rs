@@ -36,17 +36,23 @@ impl Operation {
         let name = lock(&self.bridged.ledger).take_name(&self.report.urn);
         let is_generated = matches!(name, Name::Generated { .. });
         let mut plan = match name {
-            Name::Generated { first_plan: Some(first) } if first.config == config => first.plan,
-            _ => {
-                self.plan(None, config, &[]).await.map_err(|error| self.with_name_hint(error, &inputs, is_generated))?
-            }
+            Name::Generated {
+                first_plan: Some(first),
+            } if first.config == config => first.plan,
+            _ => self
+                .plan(None, config, &[])
+                .await
+                .map_err(|error| self.with_name_hint(error, &inputs, is_generated))?,
         };
         if request.preview {
             timeouts.restore(&mut plan.planned);
             self.check_numbers(&plan.planned)?;
             self.tell_of_template();
             let properties = self.outputs(&plan.planned, &inputs, &Property::Null).to_struct();
-            return Ok(wire::CreateResponse { id: String::new(), properties });
+            return Ok(wire::CreateResponse {
+                id: String::new(),
+                properties,
+            });
         }
         let _underway = self.begin_create(&plan).await;
         let (object, error) = self.apply(plan).await?;
@@ -56,7 +62,11 @@ impl Operation {
         };
         timeouts.restore(&mut object.value);
         self.creation = Some(random_hex());
-        let status = if error.is_some() { Status::Tainted } else { Status::Healthy };
+        let status = if error.is_some() {
+            Status::Tainted
+        } else {
+            Status::Healthy
+        };
         let outputs = self.state(&object, status, &inputs, &Property::Null);
         let id = self.id(&object, &outputs).unwrap_or_else(|| MISSING_ID.to_owned());
         let properties = outputs.to_struct();
@@ -105,7 +115,9 @@ impl Operation {
         let old_inputs = self.report.receive(request.old_inputs);
         self.deployed = assets::Deployed::of(&old_inputs);
         // They may hold large strings, and are needed only for dynamic values.
-        self.old_inputs = Some(old_inputs).filter(|_| self.ty.shape.has_dynamic()).unwrap_or_default();
+        self.old_inputs = Some(old_inputs)
+            .filter(|_| self.ty.shape.has_dynamic())
+            .unwrap_or_default();
         let (inputs, old_outputs) = (self.receive_checked(news.clone()), self.report.receive(olds));
         let (stored, status) = self.load(&request.id, &old_outputs).await?;
         let is_id_chosen = request.id == MISSING_ID || self.is_chosen(&request.id, &old_outputs);
@@ -123,7 +135,11 @@ impl Operation {
         self.ignore_within(&mut config, &inputs, &prior, &request.ignore_changes);
         // A timeout is itself a change, and must not be the only one.
         let is_timed = request.timeout > 0.0
-            && self.plan(Some(&prior), config.clone(), &request.ignore_changes).await?.action != Action::NoOp;
+            && self
+                .plan(Some(&prior), config.clone(), &request.ignore_changes)
+                .await?
+                .action
+                != Action::NoOp;
         let (config, timeouts) =
             self.config_with_timeout(config, "update", if is_timed { request.timeout } else { 0.0 })?;
         let mut plan = self.plan(Some(&prior), config, &request.ignore_changes).await?;
@@ -132,7 +148,10 @@ impl Operation {
             timeouts.restore(&mut plan.planned);
             self.check_numbers(&plan.planned)?;
             let properties = self.outputs(&plan.planned, &inputs, &Property::Null).to_struct();
-            return Ok(wire::UpdateResponse { properties, refresh_before_update: false });
+            return Ok(wire::UpdateResponse {
+                properties,
+                refresh_before_update: false,
+            });
         }
         let (object, error) = self.apply(plan).await?;
         let object = object.map_or_else(
@@ -166,7 +185,10 @@ impl Operation {
         let properties = outputs.to_struct();
         let live = Live::new(&self.report.urn, &request.id, encode(&properties), Origin::Stored);
         lock(&self.bridged.ledger).settled(live.managed(news, &request.ignore_changes));
-        Ok(wire::UpdateResponse { properties, refresh_before_update: self.has_stale_id })
+        Ok(wire::UpdateResponse {
+            properties,
+            refresh_before_update: self.has_stale_id,
+        })
     }
 
     /// Fails if nothing was sent. Otherwise there may be an object to store, an error, or both.
@@ -184,8 +206,10 @@ impl Operation {
             remember_bytes(&object.private);
         }
         let error = applied.error.map(|error| match error {
-            causeway_shim::Error::Exited { .. } | causeway_shim::Error::Call { .. } => self
-                .with_hint(error.into(), &format!("the provider gave no answer, so the outcome is unknown; {remedy}")),
+            causeway_shim::Error::Exited { .. } | causeway_shim::Error::Call { .. } => self.with_hint(
+                error.into(),
+                &format!("the provider gave no answer, so the outcome is unknown; {remedy}"),
+            ),
             error if self.bridged.cancelled.load(Ordering::SeqCst) => {
                 self.with_hint(error.into(), "the run was cancelled; run it again to go on")
             }
@@ -198,21 +222,33 @@ impl Operation {
     fn leave(&mut self, id: String, mut object: Object, status: Status, inputs: &Property) {
         loop {
             let properties = self.state(&object, status, inputs, &Property::Null).to_struct();
-            let remains = wire::ErrorResourceInitFailed { id: id.clone(), properties, ..Default::default() };
+            let remains = wire::ErrorResourceInitFailed {
+                id: id.clone(),
+                properties,
+                ..Default::default()
+            };
             let is_too_large = remains.encoded_len() > MAX_REMAINS;
             self.remains = Some(remains);
-            let (true, Value::Object(attributes)) = (is_too_large, &mut object.value) else { return };
+            let (true, Value::Object(attributes)) = (is_too_large, &mut object.value) else {
+                return;
+            };
             // Failing that, an update leaves the prior state, which is better than a part of the new.
             if status == Status::Stale {
                 return self.remains = None;
             }
             let size = |value: &Value| causeway_shim::json::encode(value).map_or(0, |text| text.len());
-            let filled = attributes.iter_mut().filter(|(name, value)| *name != "id" && !value.is_null());
-            let Some((name, largest)) = filled.max_by_key(|(_, value)| size(value)) else { return };
+            let filled = attributes
+                .iter_mut()
+                .filter(|(name, value)| *name != "id" && !value.is_null());
+            let Some((name, largest)) = filled.max_by_key(|(_, value)| size(value)) else {
+                return;
+            };
             *largest = Value::Null;
             let path = PropertyPath::root(self.ty.shape.by_name(name).map_or(name, |field| &field.property));
-            self.report
-                .warn(Fault::at(&path, "this is too large to be stored with an error, and is left out of the state"));
+            self.report.warn(Fault::at(
+                &path,
+                "this is too large to be stored with an error, and is left out of the state",
+            ));
         }
     }
 

@@ -73,7 +73,11 @@ pub(super) struct ResourceType {
 
 impl ResourceType {
     pub(super) fn kind(&self) -> Kind<'_> {
-        Kind { type_name: self.resource.name(), shape: &self.shape, identity: self.resource.identity_schema() }
+        Kind {
+            type_name: self.resource.name(),
+            shape: &self.shape,
+            identity: self.resource.identity_schema(),
+        }
     }
 
     pub(super) fn current(&self) -> Current<'_> {
@@ -92,7 +96,10 @@ impl Bridged {
         engine: &Arc<Engine>,
         report: &mut Report,
     ) -> Result<(Bridged, ParameterizeResponse)> {
-        match request.parameters.ok_or_else(|| Error::new("the engine named no provider"))? {
+        match request
+            .parameters
+            .ok_or_else(|| Error::new("the engine named no provider"))?
+        {
             Parameters::Args(typed) => {
                 let bridged = Bridged::open(Wanted::Typed(typed.args), engine, report).await?;
                 let (name, version) = (bridged.info.name().into(), bridged.info.version().into());
@@ -101,7 +108,10 @@ impl Bridged {
             Parameters::Value(stored) => {
                 let wanted = Wanted::Known(Box::new(ProviderInfo::from_parameter(&stored.value)?));
                 // The engine insists on what it stored, which for a binary's version the Go bridge derives otherwise.
-                let response = ParameterizeResponse { name: stored.name, version: stored.version };
+                let response = ParameterizeResponse {
+                    name: stored.name,
+                    version: stored.version,
+                };
                 Ok((Bridged::open(wanted, engine, report).await?, response))
             }
         }
@@ -122,7 +132,11 @@ impl Bridged {
         let (clashes, settings) = (tokens.follow(info.name(), &info.manifest), rules(&info.manifest.config));
         let bridged = Bridged {
             tokens,
-            config_shape: Shape::of(&provider.schema().block, Owner::Provider { package: info.name() }, &settings),
+            config_shape: Shape::of(
+                &provider.schema().block,
+                Owner::Provider { package: info.name() },
+                &settings,
+            ),
             info,
             is_added,
             provider,
@@ -155,15 +169,22 @@ impl Bridged {
 
     pub(super) fn report(&self, urn: &str, shape: Shape) -> Report {
         let mut report = Report::new(self.engine.clone(), urn, shape);
-        report.secrets = self.config.get().map(|(_, secrets)| secrets.clone()).unwrap_or_default();
+        report.secrets = self
+            .config
+            .get()
+            .map(|(_, secrets)| secrets.clone())
+            .unwrap_or_default();
         report
     }
 
     /// Hashes of the settings that the provider is configured with.
     pub(super) fn settings(&self) -> &Settings {
         static NONE: LazyLock<Settings> = LazyLock::new(Settings::default);
-        let Some((config, _)) = self.config.get() else { return &NONE };
-        self.settings.get_or_init(|| Settings::of_config(config, &self.config_shape))
+        let Some((config, _)) = self.config.get() else {
+            return &NONE;
+        };
+        self.settings
+            .get_or_init(|| Settings::of_config(config, &self.config_shape))
     }
 
     pub(super) fn resource_of(&self, urn: &str) -> Result<Arc<ResourceType>> {
@@ -182,7 +203,9 @@ impl Bridged {
             all.resource(token).map(String::from)
         };
         let name = self.tokens.resource(token).map(String::from);
-        let name = name.or_else(|| lock(&self.strays).get(token).cloned()).or_else(left_out);
+        let name = name
+            .or_else(|| lock(&self.strays).get(token).cloned())
+            .or_else(left_out);
         self.resource_named(&name.ok_or_else(|| self.no_such(token, self.tokens.resources.keys()))?)
     }
 
@@ -203,27 +226,45 @@ impl Bridged {
         // With no lock held: this may wait for the provider, whose answer needs the thread that runs other requests.
         let mapped = self.map_resource(name)?;
         self.check_on_use(Category::Resource, name, || mapped.shape.clone())?;
-        Ok(lock(&self.types).entry(name.to_owned()).or_insert(Arc::new(mapped)).clone())
+        Ok(lock(&self.types)
+            .entry(name.to_owned())
+            .or_insert(Arc::new(mapped))
+            .clone())
     }
 
     /// A plugin's own manifest may never have been checked, and to do it all at the start would decode every type.
     fn check_on_use(&self, category: Category, name: &str, shape: impl FnOnce() -> Shape) -> Result<()> {
-        let flaws = self.info.is_plugin.then(|| audit::of_type(&self.info.manifest, category, name, &shape()));
+        let flaws = self
+            .info
+            .is_plugin
+            .then(|| audit::of_type(&self.info.manifest, category, name, &shape()));
         Ok(self.info.manifest.refuse(flaws.unwrap_or_default())?)
     }
 
     pub(super) fn map_resource(&self, name: &str) -> Result<ResourceType> {
         let resource = self.provider.resource(name)?;
         let (of_type, short_name) = (self.info.rules(Category::Resource, name), self.tokens.short_name(name));
-        let owner = Owner::Resource { package: self.info.name(), short_name, auto_named: of_type.auto_name.target() };
+        let owner = Owner::Resource {
+            package: self.info.name(),
+            short_name,
+            auto_named: of_type.auto_name.target(),
+        };
         let shape = Shape::of(&resource.schema().block, owner, &rules(&of_type.attributes));
-        Ok(ResourceType { resource, shape, rules: of_type, priors: PriorTypes::default() })
+        Ok(ResourceType {
+            resource,
+            shape,
+            rules: of_type,
+            priors: PriorTypes::default(),
+        })
     }
 
     pub(super) fn invocable(&self, token: &str) -> Result<Invocable<'_>> {
         let token = self.tokens.current(token);
-        let (kind, name) =
-            self.tokens.functions.get(token).ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
+        let (kind, name) = self
+            .tokens
+            .functions
+            .get(token)
+            .ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
         let invocable = Invocable::new(&self.provider, *kind, name, self.info.rules((*kind).into(), name))?;
         self.check_on_use((*kind).into(), name, || invocable.outline())?;
         Ok(invocable)
@@ -240,15 +281,24 @@ impl Bridged {
 
     /// The provider's address, unless it is the one that core takes a type of this name to come from.
     pub(super) fn unimplied_address(&self, type_name: &str) -> Option<&str> {
-        let Source::Remote { url, .. } = &self.info.source else { return None };
-        implied_address(type_name).ok().is_none_or(|implied| implied.to_string() != *url).then_some(url)
+        let Source::Remote { url, .. } = &self.info.source else {
+            return None;
+        };
+        implied_address(type_name)
+            .ok()
+            .is_none_or(|implied| implied.to_string() != *url)
+            .then_some(url)
     }
 
     /// The provider of a type that an object had before.
     pub(super) fn address_of(&self, origin: &Origin) -> Result<Address> {
         let is_ours = origin.type_name.split('_').next() == Some(&self.tokens.prefix);
         let own = self.unimplied_address(&origin.type_name).filter(|_| is_ours);
-        Ok(origin.provider.as_deref().or(own).map_or_else(|| implied_address(&origin.type_name), str::parse)?)
+        Ok(origin
+            .provider
+            .as_deref()
+            .or(own)
+            .map_or_else(|| implied_address(&origin.type_name), str::parse)?)
     }
 
     fn no_such<'a>(&self, token: &str, tokens: impl Iterator<Item = &'a String>) -> Error {
@@ -266,8 +316,18 @@ impl Bridged {
         }
         let mut schema = PackageSchema::new(&self.info, base, &self.config_shape);
         let gained = earlier_sdk::gained_resources(self);
-        for (token, name) in self.tokens.resources.iter().chain(gained.iter().map(|(token, name)| (token, name))) {
-            let ResourceType { resource, shape, mut rules, .. } = self.map_resource(name)?;
+        for (token, name) in self
+            .tokens
+            .resources
+            .iter()
+            .chain(gained.iter().map(|(token, name)| (token, name)))
+        {
+            let ResourceType {
+                resource,
+                shape,
+                mut rules,
+                ..
+            } = self.map_resource(name)?;
             rules.aliases = self.tokens.aliases_of(token).to_vec();
             schema.add_resource(
                 token,
@@ -288,7 +348,13 @@ impl Bridged {
         self.check_manifest()?;
         let mut names = Names::new(&self.config_shape, self.info.options.share_types);
         for (token, name) in &self.tokens.resources {
-            names.add(Category::Resource, name, token, self.tokens.aliases_of(token), &self.map_resource(name)?.shape);
+            names.add(
+                Category::Resource,
+                name,
+                token,
+                self.tokens.aliases_of(token),
+                &self.map_resource(name)?.shape,
+            );
         }
         for (token, (kind, name)) in &self.tokens.functions {
             names.add((*kind).into(), name, token, &[], &self.invocable(token)?.outline());
@@ -306,7 +372,10 @@ pub(super) fn invoked(provider: &Provider) -> impl Iterator<Item = (Invoked, &st
 
 /// A URN is `urn:pulumi:STACK::PROJECT::PARENT_TYPE$TYPE::NAME`.
 pub(super) fn token_in(urn: &str) -> &str {
-    urn.split("::").nth(2).and_then(|types| types.rsplit('$').next()).unwrap_or_default()
+    urn.split("::")
+        .nth(2)
+        .and_then(|types| types.rsplit('$').next())
+        .unwrap_or_default()
 }
 
 fn implied_address(type_name: &str) -> causeway_shim::Result<Address> {

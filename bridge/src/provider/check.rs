@@ -25,7 +25,10 @@ impl Operation {
         }
         mark_sensitive(&mut inputs, &self.ty.shape);
         self.withhold(&mut inputs);
-        Ok(wire::CheckResponse { failures: self.report.failures(result)?, inputs: inputs.to_struct() })
+        Ok(wire::CheckResponse {
+            failures: self.report.failures(result)?,
+            inputs: inputs.to_struct(),
+        })
     }
 
     pub(super) async fn validate(&mut self, inputs: &Property, request: &wire::CheckRequest) -> Result<()> {

@@ -12,15 +12,25 @@ pub(super) fn carry_over(inputs: &mut Property, old: &Property, shape: &Shape) {
     match (&mut *inputs, shape.flattened()) {
         (Property::Secret(inputs), _) => carry_over(inputs, old, shape),
         (Property::Array(items), Shape::List(element)) => {
-            items.iter_mut().zip(old.items()).for_each(|(item, old)| carry_over(item, old, element));
+            items
+                .iter_mut()
+                .zip(old.items())
+                .for_each(|(item, old)| carry_over(item, old, element));
         }
         (Property::Object(members), shape @ Shape::Object(_)) => {
-            members.iter_mut().for_each(|(key, member)| carry_over(member, old.get(key), shape.member(key)));
+            members
+                .iter_mut()
+                .for_each(|(key, member)| carry_over(member, old.get(key), shape.member(key)));
             let is_wanted = |key: &&str| {
                 let field = shape.by_property(key).filter(|field| field.is_input());
                 field.is_some_and(|field| shape.auto_named().is_none_or(|named| named.name != field.name))
             };
-            let listed = old.get(LIST).items().iter().filter_map(Property::as_str).filter(is_wanted);
+            let listed = old
+                .get(LIST)
+                .items()
+                .iter()
+                .filter_map(Property::as_str)
+                .filter(is_wanted);
             let keys: Vec<_> = listed.filter(|key| inputs.get(key).is_null()).collect();
             keys.iter().for_each(|key| inputs.set(key, old.get(key).clone()));
             if !keys.is_empty() {

@@ -23,7 +23,11 @@ impl Operation {
         let outputs = self.report.receive(request.properties);
         let (stored, _) = self.load(&request.id, &outputs).await?;
         let is_doubted = lock(&self.bridged.ledger).is_gone(&self.report.urn) || self.always_reads();
-        let found = if is_doubted { self.read_object(&stored).await? } else { Some(stored) };
+        let found = if is_doubted {
+            self.read_object(&stored).await?
+        } else {
+            Some(stored)
+        };
         let Some(old) = found else { return Ok(wire::Empty {}) };
 
         let deletion = Deletion {
@@ -34,7 +38,9 @@ impl Operation {
             is_early: lock(&self.bridged.ledger).awaits_create(&self.report.urn),
             settings: self.bridged.settings().clone(),
         };
-        let mut watchers = peers::watchers(&self.bridged, Arc::new(deletion)).await.map_err(|it| self.relayed(it))?;
+        let mut watchers = peers::watchers(&self.bridged, Arc::new(deletion))
+            .await
+            .map_err(|it| self.relayed(it))?;
         let mut is_gone = false;
         if watchers.iter().any(Watcher::has_overlap) {
             match self.read_object(&old).await? {
@@ -45,7 +51,11 @@ impl Operation {
             }
         }
         // Even a delete that fails may have done harm.
-        let destroyed = if is_gone { Ok(()) } else { self.destroy(old, request.timeout).await };
+        let destroyed = if is_gone {
+            Ok(())
+        } else {
+            self.destroy(old, request.timeout).await
+        };
         let repaired = self.repair(watchers).await;
         destroyed.and(repaired).map(|()| wire::Empty {})
     }
@@ -64,11 +74,13 @@ impl Operation {
                      remove the option once an object is imported",
                 )),
                 Some(Claim::Successor) => {
-                    self.report.inform("the old object and the new are one, so that is not deleted".to_owned());
+                    self.report
+                        .inform("the old object and the new are one, so that is not deleted".to_owned());
                 }
                 Some(Claim::Other { name }) => {
-                    self.report
-                        .inform(format!("this is also the object of the resource '{name}', so it is not deleted"));
+                    self.report.inform(format!(
+                        "this is also the object of the resource '{name}', so it is not deleted"
+                    ));
                 }
             }
             return Ok(true);
@@ -79,7 +91,9 @@ impl Operation {
     async fn destroy(&mut self, mut old: Object, timeout: f64) -> Result<()> {
         self.set_timeout(&mut old, "delete", timeout);
         let plan = self.ty.resource.plan_destroy(&old, &mut self.report.warnings).await?;
-        let (_, Some(error)) = self.apply(plan).await? else { return Ok(()) };
+        let (_, Some(error)) = self.apply(plan).await? else {
+            return Ok(());
+        };
         // The engine updates what an object depends on first, so a grant may be revoked from a role by its old name.
         let is_refused = matches!(error, Error::Provider(causeway_shim::Error::Diagnostics(_)));
         if !is_refused || !matches!(self.read_object(&old).await, Ok(None)) {
@@ -90,7 +104,8 @@ impl Operation {
                 "the provider no longer finds this object. If it is gone, `pulumi refresh` takes it out of the state";
             return Err(self.with_hint(error, hint));
         }
-        self.report.inform("the old object no longer exists, so there is nothing to delete".to_owned());
+        self.report
+            .inform("the old object no longer exists, so there is nothing to delete".to_owned());
         Ok(())
     }
 
@@ -107,7 +122,11 @@ impl Operation {
                 )));
             }
         }
-        if failures.is_empty() { Ok(()) } else { Err(self.relayed(failures.join("\n"))) }
+        if failures.is_empty() {
+            Ok(())
+        } else {
+            Err(self.relayed(failures.join("\n")))
+        }
     }
 
     /// An error from a watcher. Another process does not know which of this resource's values are secret.

@@ -54,8 +54,10 @@ impl Operation {
 
     async fn compare(&mut self, request: wire::DiffRequest, is_refresh: bool) -> Result<wire::DiffResponse> {
         let new_inputs = &self.receive_checked(request.news);
-        let (mut old_inputs, old_outputs) =
-            (self.report.receive(request.old_inputs), &self.report.receive(request.olds));
+        let (mut old_inputs, old_outputs) = (
+            self.report.receive(request.old_inputs),
+            &self.report.receive(request.olds),
+        );
         old_inputs.share(old_outputs);
         let old_inputs = &old_inputs;
         let (stored, status) = self.load(&request.id, old_outputs).await?;
@@ -80,21 +82,36 @@ impl Operation {
         };
         self.ignore_within(&mut config, new_inputs, &prior, &request.ignore_changes);
         let plan = match self.plan(Some(&prior), config.clone(), &request.ignore_changes).await {
-            Err(refusal) => self.plan_unnamed(&prior, &mut config, &request.ignore_changes).await.ok_or(refusal)?,
+            Err(refusal) => self
+                .plan_unnamed(&prior, &mut config, &request.ignore_changes)
+                .await
+                .ok_or(refusal)?,
             Ok(plan) => plan,
         };
         self.warn_of_secret_in_id(&request.id, &stored.value, old_outputs);
         if plan.action == Action::NoOp && is_refresh {
             return Ok(response(Diff::default(), false));
         }
-        let compared = Compared { id: &request.id, old_inputs, old_outputs, new_inputs };
+        let compared = Compared {
+            id: &request.id,
+            old_inputs,
+            old_outputs,
+            new_inputs,
+        };
         if plan.action == Action::NoOp {
             return self.unchanged(&stored, compared);
         }
         self.learn(&plan.planned);
         let (shape, planned) = (&self.ty.shape, &plan.planned);
         let mut diff = diff(
-            Sides { shape, prior: &prior.value, planned, old_outputs, old_inputs, new_inputs },
+            Sides {
+                shape,
+                prior: &prior.value,
+                planned,
+                old_outputs,
+                old_inputs,
+                new_inputs,
+            },
             &plan.replace_paths,
         );
         if is_refresh {
@@ -102,8 +119,14 @@ impl Operation {
         }
         self.newly_secret(&compared);
         if !diff.unasked.is_empty() {
-            let lines = abridged(diff.unasked.iter().map(|line| self.report.secrets.redact(line)), MAX_UNASKED);
-            self.report.inform(format!("planned by the provider, not by your inputs: {}", lines.join("; ")));
+            let lines = abridged(
+                diff.unasked.iter().map(|line| self.report.secrets.redact(line)),
+                MAX_UNASKED,
+            );
+            self.report.inform(format!(
+                "planned by the provider, not by your inputs: {}",
+                lines.join("; ")
+            ));
         }
         if plan.action == Action::Replace {
             self.refuse_unseen_move(old_outputs, &prior.value, &plan)?;
@@ -123,17 +146,25 @@ impl Operation {
             return Ok(response(Diff::default(), false));
         }
         let reasons = abridged(reasons.into_iter(), MAX_UNASKED).join("; ");
-        self.report.inform(format!("{reasons}, so it is stored anew; the object itself does not change"));
+        self.report.inform(format!(
+            "{reasons}, so it is stored anew; the object itself does not change"
+        ));
         // For a path the engine would print the old value, which may be secret now, and `replaceOnChanges` would act.
         // Given no path it prints all the old inputs, and given only a key that nothing has it prints none.
-        Ok(wire::DiffResponse { changes: Changes::DiffSome.into(), diffs: vec![String::new()], ..Default::default() })
+        Ok(wire::DiffResponse {
+            changes: Changes::DiffSome.into(),
+            diffs: vec![String::new()],
+            ..Default::default()
+        })
     }
 
     /// A replacement gets another generated name, though only once the engine has checked it again.
     fn show_new_name(&self, diff: &mut Diff) {
         let is_inherited = lock(&self.bridged.ledger).is_renamed_if_replaced(&self.report.urn);
         if let Some(field) = self.ty.shape.auto_named().filter(|_| is_inherited) {
-            diff.changes.entry(PropertyPath::root(&field.property)).or_insert(Change::update(false));
+            diff.changes
+                .entry(PropertyPath::root(&field.property))
+                .or_insert(Change::update(false));
         }
     }
 
@@ -155,7 +186,10 @@ impl Operation {
         self.plan(None, config, &[]).await?;
         self.report.inform(format!("this object is replaced because {why}"));
         Ok(response(
-            Diff { changes: [(PropertyPath::root("id"), Change::update(true))].into(), ..Diff::default() },
+            Diff {
+                changes: [(PropertyPath::root("id"), Change::update(true))].into(),
+                ..Diff::default()
+            },
             true,
         ))
     }
@@ -163,7 +197,10 @@ impl Operation {
 
 /// Leaves out the paths that the engine, which has only the inputs for the new side, would show as removals.
 fn response_for_inputs(diff: Diff) -> wire::DiffResponse {
-    let misleading = diff.changes.iter().filter(|(_, change)| change.is_beyond_inputs && !change.replaces);
+    let misleading = diff
+        .changes
+        .iter()
+        .filter(|(_, change)| change.is_beyond_inputs && !change.replaces);
     let misleading: Vec<_> = misleading.map(|(path, _)| path.to_string()).collect();
     let mut response = response(diff, false);
     for path in misleading {
@@ -174,9 +211,17 @@ fn response_for_inputs(diff: Diff) -> wire::DiffResponse {
 
 fn response(diff: Diff, delete_before_replace: bool) -> wire::DiffResponse {
     let roots = |only_replacing: bool| {
-        let paths = diff.changes.iter().filter(|(_, change)| change.replaces || !only_replacing);
-        let roots = paths
-            .filter_map(|(path, _)| if let Segment::Key(root) = path.0.first()? { Some(root.clone()) } else { None });
+        let paths = diff
+            .changes
+            .iter()
+            .filter(|(_, change)| change.replaces || !only_replacing);
+        let roots = paths.filter_map(|(path, _)| {
+            if let Segment::Key(root) = path.0.first()? {
+                Some(root.clone())
+            } else {
+                None
+            }
+        });
         roots.collect::<BTreeSet<_>>().into_iter().collect()
     };
     let detail = |(path, change): (&PropertyPath, &Change)| {
@@ -188,10 +233,21 @@ fn response(diff: Diff, delete_before_replace: bool) -> wire::DiffResponse {
             (Kind::Update, false) => WireKind::Update,
             (Kind::Update, true) => WireKind::UpdateReplace,
         };
-        (path.to_string(), wire::PropertyDiff { kind: kind.into(), input_diff: false })
+        (
+            path.to_string(),
+            wire::PropertyDiff {
+                kind: kind.into(),
+                input_diff: false,
+            },
+        )
     };
     wire::DiffResponse {
-        changes: if diff.changes.is_empty() { Changes::DiffNone } else { Changes::DiffSome }.into(),
+        changes: if diff.changes.is_empty() {
+            Changes::DiffNone
+        } else {
+            Changes::DiffSome
+        }
+        .into(),
         diffs: roots(false),
         replaces: roots(true),
         detailed_diff: diff.changes.iter().map(detail).collect(),

@@ -51,7 +51,10 @@ impl Direct {
         let started = Bridged::open(Wanted::Known(Box::new(info.clone())), &engine, &mut report).await;
         let started = report.finish(started).await.map_err(failure);
         let bridged = started.with_context(|| format!("cannot run {name} {version}"))?;
-        let direct = Direct { bridged: Arc::new(bridged), notes };
+        let direct = Direct {
+            bridged: Arc::new(bridged),
+            notes,
+        };
         let result = work(&direct).await;
         direct.bridged.provider.shut_down().await;
         result
@@ -59,9 +62,14 @@ impl Direct {
 
     /// Checks the settings and configures the provider, as the engine does. Returns what that would store.
     pub(crate) async fn configure(&self, settings: &Property) -> Result<Property> {
-        let request = wire::CheckRequest { news: encode(settings.to_struct()), ..Default::default() };
+        let request = wire::CheckRequest {
+            news: encode(settings.to_struct()),
+            ..Default::default()
+        };
         let checked = accepted(config::check(&self.bridged, request).await.map_err(failure)?)?;
-        config::configure(&self.bridged, wire::ConfigureRequest { args: checked.clone() }).await.map_err(failure)?;
+        config::configure(&self.bridged, wire::ConfigureRequest { args: checked.clone() })
+            .await
+            .map_err(failure)?;
         Ok(Property::decode(checked))
     }
 
@@ -86,12 +94,19 @@ impl Direct {
 
     /// By Terraform type, the token of each resource.
     pub(crate) fn tokens(&self) -> HashMap<&str, &str> {
-        self.bridged.tokens.resources.iter().map(|(token, name)| (name.as_str(), token.as_str())).collect()
+        self.bridged
+            .tokens
+            .resources
+            .iter()
+            .map(|(token, name)| (name.as_str(), token.as_str()))
+            .collect()
     }
 
     /// The package schema's JSON.
     pub(crate) fn schema(&self) -> Result<String> {
-        self.bridged.package_schema(("causeway", VERSION)).map_err(|error| self.explain(error))
+        self.bridged
+            .package_schema(("causeway", VERSION))
+            .map_err(|error| self.explain(error))
     }
 
     pub(crate) fn names(&self) -> Result<Names> {

@@ -50,13 +50,20 @@ impl Direct {
         report: &mut Report,
     ) -> Result<Discovered> {
         let ty = self.bridged.resource_type(token)?;
-        let query = self.bridged.listing(ty.resource.name())?.map(|(_, shape)| query(filters, &shape)).transpose()?;
+        let query = self
+            .bridged
+            .listing(ty.resource.name())?
+            .map(|(_, shape)| query(filters, &shape))
+            .transpose()?;
         // Those that the stack has must not use up the limit.
         let most = limit.map(|limit| limit.saturating_add(managed.len()));
         let found = list::find(&self.bridged, token, &query.unwrap_or_default(), most, report).await?;
         let schema = ty.resource.identity_schema().cloned().unwrap_or_default();
         let identity = |resource: &Resource| {
-            let stored = record::load(&resource.properties("outputs"), None, ty.current()).ok()?.stored.identity;
+            let stored = record::load(&resource.properties("outputs"), None, ty.current())
+                .ok()?
+                .stored
+                .identity;
             Some(stored.filter(|stored| stored.version == schema.version)?.value)
         };
         let required = |identity: &Value| -> Vec<Value> {
@@ -64,15 +71,25 @@ impl Direct {
             members.map(|(name, _)| identity.get(name).clone()).collect()
         };
         let mut known = HashMap::<_, Vec<_>>::new();
-        managed.iter().filter_map(identity).for_each(|it| known.entry(required(&it)).or_default().push(it));
+        managed
+            .iter()
+            .filter_map(identity)
+            .for_each(|it| known.entry(required(&it)).or_default().push(it));
         // A query and a read may each leave out an optional attribute that the other gives.
         let agree =
             |a: &Value, b: &Value| members(a).all(|(name, a)| a.is_null() || [a, &Value::Null].contains(&b.get(name)));
-        let is_known =
-            |it: &Value| known.get(&required(it)).is_some_and(|all| all.iter().any(|known| agree(known, it)));
+        let is_known = |it: &Value| {
+            known
+                .get(&required(it))
+                .is_some_and(|all| all.iter().any(|known| agree(known, it)))
+        };
         let (old, new): (Vec<_>, Vec<_>) = found.into_iter().partition(|(_, identity)| is_known(identity));
         Ok(Discovered {
-            new: new.into_iter().map(|(listed, _)| listed).take(limit.unwrap_or(usize::MAX)).collect(),
+            new: new
+                .into_iter()
+                .map(|(listed, _)| listed)
+                .take(limit.unwrap_or(usize::MAX))
+                .collect(),
             managed: old.len(),
             unidentified: managed.len() - known.values().map(Vec::len).sum::<usize>(),
         })
@@ -87,8 +104,15 @@ fn query(filters: &[(&str, &str)], shape: &Shape) -> Result<Property> {
         let field = shape.by_property(name).or(shape.by_name(name));
         let field = field.ok_or_else(|| {
             let known: Vec<_> = shape.fields().iter().map(|field| field.property.as_str()).collect();
-            let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
-            wrong(&format!("{}\nThe query's inputs: {known}", shape.no_such_property(name)))
+            let known = if known.is_empty() {
+                "none".to_owned()
+            } else {
+                known.join(", ")
+            };
+            wrong(&format!(
+                "{}\nThe query's inputs: {known}",
+                shape.no_such_property(name)
+            ))
         })?;
         if !query.get(&field.property).is_null() {
             return Err(wrong("it is given twice; write several values as one JSON list"));

@@ -16,7 +16,12 @@ pub(super) fn keep_as_aliases(info: &mut ProviderInfo, resources: &[&str]) {
         for (token, name) in before.resources.iter().filter(|(_, name)| current.contains_key(name)) {
             let all = before.aliases_of(token).iter().chain([token]);
             for lost in all.filter(|token| now.resource(token).is_none()) {
-                info.manifest.resources.entry(name.clone()).or_default().aliases.push(lost.clone());
+                info.manifest
+                    .resources
+                    .entry(name.clone())
+                    .or_default()
+                    .aliases
+                    .push(lost.clone());
             }
         }
     }
@@ -30,9 +35,12 @@ pub(super) fn gained_resources(bridged: &Bridged) -> Vec<(String, String)> {
         return Vec::new();
     }
     let resources: Vec<_> = bridged.provider.resource_types().collect();
-    let sdks = sdks_of(&bridged.info).into_iter().filter(|sdk| sdk.source == bridged.info.source);
+    let sdks = sdks_of(&bridged.info)
+        .into_iter()
+        .filter(|sdk| sdk.source == bridged.info.source);
     let all = sdks.flat_map(|sdk| tokens(&sdk, &resources).resources);
-    all.filter(|(token, name)| !options.wants(name) && bridged.tokens.resource(token).is_none()).collect()
+    all.filter(|(token, name)| !options.wants(name) && bridged.tokens.resource(token).is_none())
+        .collect()
 }
 
 /// Has the engine ask for the schema again, if `request` imports a type that the one in its cache lacks.
@@ -45,8 +53,12 @@ pub(super) fn prepare_import(bridged: &Bridged, request: &wire::ReadRequest, (pl
 }
 
 fn sdks_of(info: &ProviderInfo) -> Vec<ProviderInfo> {
-    let sdks = Project::current().into_iter().flat_map(|project| project.sdks()).flatten();
-    sdks.filter(|sdk| sdk.name() == info.name() && sdk.source.release().0 == info.source.release().0).collect()
+    let sdks = Project::current()
+        .into_iter()
+        .flat_map(|project| project.sdks())
+        .flatten();
+    sdks.filter(|sdk| sdk.name() == info.name() && sdk.source.release().0 == info.source.release().0)
+        .collect()
 }
 
 fn tokens(info: &ProviderInfo, resources: &[&str]) -> Tokens {

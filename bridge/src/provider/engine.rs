@@ -25,7 +25,10 @@ pub(super) struct Engine {
 impl Engine {
     /// For the `causeway` command, which has no engine and shows messages itself.
     pub(super) fn heard_by(listener: impl Fn(Severity, &str, String) + Send + Sync + 'static) -> Engine {
-        Engine { listener: Some(Box::new(listener)), ..Engine::default() }
+        Engine {
+            listener: Some(Box::new(listener)),
+            ..Engine::default()
+        }
     }
 
     pub(super) fn connect(&self, address: &str) {
@@ -44,9 +47,15 @@ impl Engine {
         if let Some(listener) = &self.listener {
             return listener(severity, urn, message);
         }
-        let Some(channel) = lock(&self.channel).clone() else { return };
+        let Some(channel) = lock(&self.channel).clone() else {
+            return;
+        };
         _ = EngineClient::new(channel)
-            .log(LogRequest { severity: severity.into(), message, urn: urn.to_owned() })
+            .log(LogRequest {
+                severity: severity.into(),
+                message,
+                urn: urn.to_owned(),
+            })
             .await;
     }
 }

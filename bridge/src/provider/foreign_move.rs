@@ -16,9 +16,17 @@ use crate::{
 impl Operation {
     /// The stored object that `outputs` stand for, under the type that they were written with.
     pub(super) fn read_record(&self, id: Option<&str>, outputs: &Property) -> Result<Loaded> {
-        let Some(type_name) = self.earlier_type(outputs) else { return record::load(outputs, id, self.ty.current()) };
+        let Some(type_name) = self.earlier_type(outputs) else {
+            return record::load(outputs, id, self.ty.current());
+        };
         let loaded = record::load(outputs, id, self.bridged.map_resource(&type_name)?.current())?;
-        Ok(Loaded { moved_from: Some(Origin { type_name, provider: None }), ..loaded })
+        Ok(Loaded {
+            moved_from: Some(Origin {
+                type_name,
+                provider: None,
+            }),
+            ..loaded
+        })
     }
 
     /// The provider's one other type that has exactly these outputs, if the present type does not.
@@ -31,9 +39,17 @@ impl Operation {
         let stored = properties(outputs.members().chain(listed.members()).map(|(key, _)| key));
         let cached = lock(&self.bridged.memory).earlier_types.get(&stored).cloned();
         cached.unwrap_or_else(|| {
-            let fits = |name: &&str| self.bridged.map_resource(name).is_ok_and(|ty| properties_of(&ty.shape) == stored);
+            let fits = |name: &&str| {
+                self.bridged
+                    .map_resource(name)
+                    .is_ok_and(|ty| properties_of(&ty.shape) == stored)
+            };
             let fitting: Vec<_> = self.bridged.provider.resource_types().filter(fits).collect();
-            let only = if let [only] = fitting[..] { Some(only.to_owned()) } else { None };
+            let only = if let [only] = fitting[..] {
+                Some(only.to_owned())
+            } else {
+                None
+            };
             lock(&self.bridged.memory).earlier_types.insert(stored, only.clone());
             only
         })

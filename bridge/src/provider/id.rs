@@ -30,14 +30,23 @@ impl Operation {
 
     /// The Terraform names of the attributes in the template.
     fn template_names(&self) -> Vec<&str> {
-        let name = |part| if let IdPart::Attribute(name) = part { Some(name) } else { None };
+        let name = |part| {
+            if let IdPart::Attribute(name) = part {
+                Some(name)
+            } else {
+                None
+            }
+        };
         self.template().into_iter().flatten().filter_map(name).collect()
     }
 
     /// The engine makes `additionalSecretOutputs` secret after we have answered, so this is said whether or not a
     /// resource has that option.
     pub(super) fn tell_of_template(&mut self) {
-        let fields = self.template_names().into_iter().filter_map(|name| self.ty.shape.by_name(name));
+        let fields = self
+            .template_names()
+            .into_iter()
+            .filter_map(|name| self.ty.shape.by_name(name));
         let properties: Vec<_> = fields.map(|field| format!("`{}`", field.property)).collect();
         if !properties.is_empty() && self.report.is_new(("template", self.ty.resource.name())) {
             self.report.inform(format!(
@@ -52,7 +61,10 @@ impl Operation {
     /// Warns where a stored ID was made of what has since been made secret.
     pub(super) fn warn_of_secret_in_id(&mut self, id: &str, value: &Value, outputs: &Property) {
         let is_in_id = |name: &str| as_id(value.get(name)).is_some_and(|text| id.contains(&text));
-        let shown = self.template_names().into_iter().find(|name| self.is_secret(outputs, name) && is_in_id(name));
+        let shown = self
+            .template_names()
+            .into_iter()
+            .find(|name| self.is_secret(outputs, name) && is_in_id(name));
         if let Some(field) = shown.and_then(|name| self.ty.shape.by_name(name)) {
             self.report.warn(Fault::new(format!(
                 "this resource's ID holds its secret output `{}`, and Pulumi never encrypts an ID; make that `secret` \
@@ -74,7 +86,10 @@ impl Operation {
     }
 
     fn is_secret(&self, outputs: &Property, name: &str) -> bool {
-        self.ty.shape.by_name(name).is_some_and(|field| outputs.get(&field.property).is_secret())
+        self.ty
+            .shape
+            .by_name(name)
+            .is_some_and(|field| outputs.get(&field.property).is_secret())
     }
 
     /// The object's `id`, if that can be a Pulumi ID.

@@ -24,11 +24,14 @@ impl Operation {
                 Ok(None) => Err(Error::new(reason)),
                 Err(error @ causeway_shim::Error::Diagnostics(_)) => {
                     let refusal = self.report.lines(error.into()).join("; ");
-                    Err(Error::new(format!("{reason}\nTaken as an ID, it is refused too: {refusal}")))
+                    Err(Error::new(format!(
+                        "{reason}\nTaken as an ID, it is refused too: {refusal}"
+                    )))
                 }
                 found => Ok(found.inspect(|_| {
-                    self.report
-                        .warn(Fault::new(format!("{reason}\nThe provider has taken this text as an ID instead")));
+                    self.report.warn(Fault::new(format!(
+                        "{reason}\nThe provider has taken this text as an ID instead"
+                    )));
                 })?),
             },
         }
@@ -44,12 +47,17 @@ enum Misfit {
 }
 
 pub(super) fn shape(resource: &Resource) -> Option<Shape> {
-    resource.identity_schema().map(|schema| Shape::of(&schema.block, Owner::Other, &[]))
+    resource
+        .identity_schema()
+        .map(|schema| Shape::of(&schema.block, Owner::Other, &[]))
 }
 
 /// The ID that imports the object with this identity.
 pub(super) fn to_id(identity: &Value, shape: &Shape) -> String {
-    let given = shape.fields().iter().map(|field| (&field.property, identity.get(&field.name).clone()));
+    let given = shape
+        .fields()
+        .iter()
+        .map(|field| (&field.property, identity.get(&field.name).clone()));
     json::encode(&given.filter(|(_, value)| !value.is_null()).collect()).unwrap_or_default()
 }
 
@@ -57,16 +65,30 @@ pub(super) fn to_id(identity: &Value, shape: &Shape) -> String {
 fn from_id(id: &str, resource: &Resource) -> Result<Value, Misfit> {
     let name = resource.name();
     let (Some(schema), Some(shape)) = (resource.identity_schema(), shape(resource)) else {
-        return Err(Misfit::Foreign(format!("the provider gives `{name}` no identity; import the object by its ID")));
+        return Err(Misfit::Foreign(format!(
+            "the provider gives `{name}` no identity; import the object by its ID"
+        )));
     };
-    let describe = |it: &Field| format!("`{}`{}", it.property, if it.usage.required { "" } else { " (optional)" });
+    let describe = |it: &Field| {
+        format!(
+            "`{}`{}",
+            it.property,
+            if it.usage.required { "" } else { " (optional)" }
+        )
+    };
     let keys = shape.fields().iter().map(describe).collect::<Vec<_>>().join(", ");
     let explain = |fault: String| format!("{fault}\nAn identity of `{name}` is a JSON object with {keys}");
     let given =
         json::parse(id).map_err(|error| Misfit::Foreign(explain(format!("the identity is not JSON: {error}"))))?;
     let field = |key| shape.by_property(key).or(shape.by_name(key));
     let is_foreign = members(&given).any(|(key, _)| field(key).is_none());
-    let misfit = |fault| if is_foreign { Misfit::Foreign(explain(fault)) } else { Misfit::Wrong(explain(fault)) };
+    let misfit = |fault| {
+        if is_foreign {
+            Misfit::Foreign(explain(fault))
+        } else {
+            Misfit::Wrong(explain(fault))
+        }
+    };
     let mut identity = std::collections::BTreeMap::new();
     for (key, value) in members(&given) {
         let near = || suggestion(key, shape.fields().iter().map(|field| field.property.as_str()));
@@ -76,10 +98,16 @@ fn from_id(id: &str, resource: &Resource) -> Result<Value, Misfit> {
         }
     }
     let identity = schema.block.coerce(Value::Object(identity)).map_err(|faults| {
-        let each = faults.iter().map(|fault| format!("{}: {}", shape.property_path(&fault.path), fault.reason));
+        let each = faults
+            .iter()
+            .map(|fault| format!("{}: {}", shape.property_path(&fault.path), fault.reason));
         misfit(format!("in the identity, {}", each.collect::<Vec<_>>().join("; ")))
     })?;
-    match shape.fields().iter().find(|field| field.usage.required && identity.get(&field.name).is_null()) {
+    match shape
+        .fields()
+        .iter()
+        .find(|field| field.usage.required && identity.get(&field.name).is_null())
+    {
         Some(field) => Err(misfit(format!("the identity lacks `{}`", field.property))),
         None => Ok(identity),
     }

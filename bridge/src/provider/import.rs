@@ -31,7 +31,12 @@ impl Operation {
         let ty = self.ty.clone();
         let mut config = configurable(&object.value, &ty.shape, Keep::Filled);
         // Every legacy resource has an `id` that only claims to be an input.
-        let inputs = || ty.shape.fields().iter().filter(|f| f.is_input() && !(f.name == "id" && f.usage.computed));
+        let inputs = || {
+            ty.shape
+                .fields()
+                .iter()
+                .filter(|f| f.is_input() && !(f.name == "id" && f.usage.computed))
+        };
         if inputs().all(|field| field.name != "id") {
             set(&mut config, "id", Value::Null);
         }
@@ -56,7 +61,11 @@ impl Operation {
             errors = self.errors(&config).await;
         }
         // A blank that was left out may differ from a default.
-        let mut differing = if errors.is_empty() { self.differing(object, &config).await } else { None };
+        let mut differing = if errors.is_empty() {
+            self.differing(object, &config).await
+        } else {
+            None
+        };
         for field in inputs() {
             for candidate in variants(&object.value, field, &config) {
                 let Some(before) = differing.as_ref().filter(|differing| differing.contains(&field.name)) else {
@@ -73,12 +82,15 @@ impl Operation {
         }
         if !errors.is_empty() {
             let reasons = self.report.lines(Error::Diagnostics(errors).into()).join("; ");
-            self.report.warn(Fault::new(format!("the imported inputs must be completed by hand: {reasons}")));
+            self.report.warn(Fault::new(format!(
+                "the imported inputs must be completed by hand: {reasons}"
+            )));
         }
         for field in inputs().filter(|field| differing.as_ref().is_some_and(|names| names.contains(&field.name))) {
             let reason = "the provider plans to change this whatever the imported inputs say, perhaps because it \
                           cannot read it back; look at the preview, and consider `ignoreChanges`";
-            self.report.warn(Fault::at(&PropertyPath::root(&field.property), reason));
+            self.report
+                .warn(Fault::at(&PropertyPath::root(&field.property), reason));
         }
         show_as_inputs(&config, &ty.shape)
     }
@@ -92,18 +104,30 @@ impl Operation {
 
     /// The attributes that a plan for `config` would change, or `None` if the provider refuses to plan.
     async fn differing(&self, object: &Object, config: &Value) -> Option<Vec<String>> {
-        let plan = self.ty.resource.plan(Some(object), config.clone(), &[], &mut Vec::new()).await.ok()?;
+        let plan = self
+            .ty
+            .resource
+            .plan(Some(object), config.clone(), &[], &mut Vec::new())
+            .await
+            .ok()?;
         let differs = |(name, planned): &(&str, &Value)| {
             plan.action != Action::NoOp && !crate::convert::could_be(planned, object.value.get(name))
         };
-        Some(members(&plan.planned).filter(differs).map(|(name, _)| name.to_owned()).collect())
+        Some(
+            members(&plan.planned)
+                .filter(differs)
+                .map(|(name, _)| name.to_owned())
+                .collect(),
+        )
     }
 }
 
 /// The attributes to drop next, of those that the provider objects to: one in each object, as that may be enough.
 fn culprits(errors: &[Diagnostic], config: &Value, shape: &Shape) -> Vec<Path> {
     let candidate = |error: &Diagnostic| {
-        let (Step::Attribute(name), parent) = error.path.split_last()? else { return None };
+        let (Step::Attribute(name), parent) = error.path.split_last()? else {
+            return None;
+        };
         let owner = parent.iter().try_fold(shape, |shape, step| match step {
             Step::Attribute(name) => shape.by_name(name).map(|field| &field.shape),
             _ => Some(shape.element(0)).filter(|_| !matches!(shape, Shape::Set(_))),
@@ -114,29 +138,42 @@ fn culprits(errors: &[Diagnostic], config: &Value, shape: &Shape) -> Vec<Path> {
         is_set.then(|| (parent.to_vec(), field.usage.computed, error.path.clone()))
     };
     let ranked: BTreeSet<_> = errors.iter().filter_map(candidate).collect();
-    ranked.into_iter().map(|(parent, _, path)| (parent, path)).collect::<BTreeMap<_, _>>().into_values().collect()
+    ranked
+        .into_iter()
+        .map(|(parent, _, path)| (parent, path))
+        .collect::<BTreeMap<_, _>>()
+        .into_values()
+        .collect()
 }
 
 /// `config` with ever more of what the state has at `field`.
 fn variants<'a>(object: &'a Value, field: &'a Field, config: &Value) -> impl Iterator<Item = Value> + use<'a> {
     let mut config = config.clone();
-    [Keep::Filled, Keep::AlsoFalse, Keep::AlsoZero, Keep::AlsoEmpty, Keep::Everything].into_iter().filter_map(
-        move |keep| {
-            let value = member(object, field, keep);
-            (value != *config.get(&field.name)).then(|| {
-                set(&mut config, &field.name, value);
-                config.clone()
-            })
-        },
-    )
+    [
+        Keep::Filled,
+        Keep::AlsoFalse,
+        Keep::AlsoZero,
+        Keep::AlsoEmpty,
+        Keep::Everything,
+    ]
+    .into_iter()
+    .filter_map(move |keep| {
+        let value = member(object, field, keep);
+        (value != *config.get(&field.name)).then(|| {
+            set(&mut config, &field.name, value);
+            config.clone()
+        })
+    })
 }
 
 fn configurable(value: &Value, shape: &Shape, keep: Keep) -> Value {
     let each = |element| configurable(element, shape.element(0), keep);
     match (value, shape) {
-        (Value::Object(_), Shape::Object(_)) => {
-            shape.fields().iter().map(|field| (&field.name, member(value, field, keep))).collect()
-        }
+        (Value::Object(_), Shape::Object(_)) => shape
+            .fields()
+            .iter()
+            .map(|field| (&field.name, member(value, field, keep)))
+            .collect(),
         (Value::Object(_), Shape::Map(_)) => members(value).map(|(key, element)| (key, each(element))).collect(),
         (Value::List(elements) | Value::Set(elements), Shape::List(_) | Shape::Set(_) | Shape::One(_)) => {
             Value::List(elements.iter().map(each).collect())
@@ -156,7 +193,11 @@ fn member(object: &Value, field: &Field, keep: Keep) -> Value {
         Value::Number(_) => Keep::AlsoZero,
         _ => Keep::AlsoEmpty,
     };
-    if field.is_input() && keep >= needed { configurable(value, &field.shape, keep) } else { Value::Null }
+    if field.is_input() && keep >= needed {
+        configurable(value, &field.shape, keep)
+    } else {
+        Value::Null
+    }
 }
 
 fn set(config: &mut Value, name: &str, value: Value) {

@@ -55,30 +55,61 @@ impl<'a> Invocable<'a> {
             Callee::Ephemeral(ephemeral) => both(&ephemeral.schema().block),
             Callee::Function(function) => Shape::of_function(function.signature(), &rules),
         };
-        Ok(Invocable { name, callee, arguments, result, rules: of_type })
+        Ok(Invocable {
+            name,
+            callee,
+            arguments,
+            result,
+            rules: of_type,
+        })
     }
 
     /// An object of all its arguments and results, under the Terraform names that a manifest knows them by.
     pub(super) fn outline(&self) -> Shape {
-        let Callee::Function(function) = &self.callee else { return self.result.clone() };
-        let parameters = function.signature().parameters.iter().chain(&function.signature().variadic);
+        let Callee::Function(function) = &self.callee else {
+            return self.result.clone();
+        };
+        let parameters = function
+            .signature()
+            .parameters
+            .iter()
+            .chain(&function.signature().variadic);
         let arguments = parameters.enumerate().filter_map(|(position, parameter)| {
             let field = self.arguments.by_name(&position.to_string())?.clone();
-            Some(Field { name: argument_name(&parameter.name, position), ..field })
+            Some(Field {
+                name: argument_name(&parameter.name, position),
+                ..field
+            })
         });
         Shape::object(arguments.chain(self.result.fields().iter().cloned()).collect())
     }
 
     pub(super) fn spec(&self) -> FunctionSpec<'_> {
         let (kind, description, deprecated) = match &self.callee {
-            Callee::DataSource(it) => {
-                (Invoked::DataSource, &it.schema().block.description, it.schema().block.deprecated)
-            }
-            Callee::Ephemeral(it) => (Invoked::Ephemeral, &it.schema().block.description, it.schema().block.deprecated),
-            Callee::Function(it) => (Invoked::Function, &it.signature().description, it.signature().deprecated),
+            Callee::DataSource(it) => (
+                Invoked::DataSource,
+                &it.schema().block.description,
+                it.schema().block.deprecated,
+            ),
+            Callee::Ephemeral(it) => (
+                Invoked::Ephemeral,
+                &it.schema().block.description,
+                it.schema().block.deprecated,
+            ),
+            Callee::Function(it) => (
+                Invoked::Function,
+                &it.signature().description,
+                it.signature().deprecated,
+            ),
         };
         let description = self.rules.docs.as_ref().unwrap_or(description);
-        FunctionSpec { kind, arguments: &self.arguments, result: &self.result, description, deprecated }
+        FunctionSpec {
+            kind,
+            arguments: &self.arguments,
+            result: &self.result,
+            description,
+            deprecated,
+        }
     }
 
     async fn validate(&self, config: Value, report: &mut Report) -> Result<()> {
@@ -101,9 +132,9 @@ impl<'a> Invocable<'a> {
                 bridged.leases.keep(lease, self.name, report.fork());
                 Ok(result)
             }
-            Callee::Function(function) => {
-                Ok([(RESULT, self.call_function(function, &config).await?)].into_iter().collect())
-            }
+            Callee::Function(function) => Ok([(RESULT, self.call_function(function, &config).await?)]
+                .into_iter()
+                .collect()),
         }
     }
 
@@ -113,9 +144,15 @@ impl<'a> Invocable<'a> {
         let at = |position: usize| Step::Attribute(position.to_string());
         let rest = config.get(&fixed.to_string());
         if !matches!(rest, Value::Null | Value::List(_)) {
-            return Err(Fault::at(&self.arguments.property_path(&[at(fixed)]), "expected a list of arguments").into());
+            return Err(Fault::at(
+                &self.arguments.property_path(&[at(fixed)]),
+                "expected a list of arguments",
+            )
+            .into());
         }
-        let arguments = (0..fixed).map(|position| config.get(&position.to_string())).chain(rest.elements());
+        let arguments = (0..fixed)
+            .map(|position| config.get(&position.to_string()))
+            .chain(rest.elements());
         let mut result = function.call(arguments.cloned().collect()).await;
         if let Err(causeway_shim::Error::Diagnostics(errors)) = &mut result {
             for path in errors.iter_mut().map(|error| &mut error.path.0) {
@@ -133,7 +170,11 @@ impl<'a> Invocable<'a> {
         report.turn_to(self.result.clone());
         numbers::warn_of_rounding(self.name, &Digits::of(value, &self.result), &self.result, report);
         warn_of_hidden_items(value, &self.result, &self.rules, report);
-        let like = if matches!(self.callee, Callee::Function(_)) { &Property::Null } else { arguments };
+        let like = if matches!(self.callee, Callee::Function(_)) {
+            &Property::Null
+        } else {
+            arguments
+        };
         let mut result = show_in_order(value, &self.result, like);
         let is_wholly_secret = match self.callee {
             Callee::DataSource(_) => false,
@@ -142,7 +183,10 @@ impl<'a> Invocable<'a> {
             Callee::Function(_) => arguments.any(&Property::is_secret),
         };
         if is_wholly_secret {
-            result = result.members().map(|(key, member)| (key, member.clone().secret())).collect();
+            result = result
+                .members()
+                .map(|(key, member)| (key, member.clone().secret()))
+                .collect();
         }
         report.learn(&result);
         mark_paths(&mut result, &[like]);
@@ -152,7 +196,10 @@ impl<'a> Invocable<'a> {
 }
 
 pub(super) async fn invoke(bridged: &Bridged, request: wire::InvokeRequest) -> Result<wire::InvokeResponse, Status> {
-    let invocable = bridged.report("", Shape::Dynamic).finish(bridged.invocable(&request.tok)).await?;
+    let invocable = bridged
+        .report("", Shape::Dynamic)
+        .finish(bridged.invocable(&request.tok))
+        .await?;
     let mut report = bridged.report("", invocable.arguments.clone());
     let arguments = report.receive(request.args);
     // Pulumi's SDKs unwrap the secrets among a function's arguments before they call it.
@@ -161,19 +208,30 @@ pub(super) async fn invoke(bridged: &Bridged, request: wire::InvokeRequest) -> R
         report.secrets.suspect(&arguments, &invocable.arguments);
     }
     let invoked = async {
-        let config = to_config(&arguments, &invocable.arguments, Some(invocable.name), &Digits::default());
+        let config = to_config(
+            &arguments,
+            &invocable.arguments,
+            Some(invocable.name),
+            &Digits::default(),
+        );
         let _files = assets::lend(&arguments, &invocable.arguments, &mut report).await?;
         let valid = match config.clone() {
             Ok(config) => invocable.validate(config, &mut report).await,
             Err(error) => Err(error),
         };
         if valid.is_err() {
-            return Ok(wire::InvokeResponse { r#return: None, failures: report.failures(valid)? });
+            return Ok(wire::InvokeResponse {
+                r#return: None,
+                failures: report.failures(valid)?,
+            });
         }
         let value = invocable.call(bridged, config?, &mut report).await?;
         let result = invocable.show(&value, &arguments, &mut report);
         numbers::check(invocable.name, &value, &invocable.result, &mut report)?;
-        Ok(wire::InvokeResponse { r#return: result.to_struct(), failures: Vec::new() })
+        Ok(wire::InvokeResponse {
+            r#return: result.to_struct(),
+            failures: Vec::new(),
+        })
     };
     let result = invoked.await;
     let reply = report.finish(result).await;

@@ -15,7 +15,9 @@ use crate::{
 
 /// A package that is being added is made of the provider's own answer, which also mends whatever the cache holds.
 pub(super) fn with_schema_cache(launch: Launch, is_added: bool) -> Launch {
-    let Some(home) = pulumi_home().filter(|_| variable("CAUSEWAY_NO_SCHEMA_CACHE").is_none()) else { return launch };
+    let Some(home) = pulumi_home().filter(|_| variable("CAUSEWAY_NO_SCHEMA_CACHE").is_none()) else {
+        return launch;
+    };
     let launch = launch.schema_cache(home.join("causeway").join("schemas"));
     if is_added { launch.refresh_schemas() } else { launch }
 }
@@ -23,7 +25,9 @@ pub(super) fn with_schema_cache(launch: Launch, is_added: bool) -> Launch {
 /// Passes a provider's log on without secrets, if the user has asked for it.
 pub(super) fn with_log(launch: Launch, engine: &Arc<Engine>) -> Result<Launch> {
     let level = variable("TF_LOG_PROVIDER").or_else(|| variable("TF_LOG"));
-    let Some(level) = level.filter(|level| !level.eq_ignore_ascii_case("off")) else { return Ok(launch) };
+    let Some(level) = level.filter(|level| !level.eq_ignore_ascii_case("off")) else {
+        return Ok(launch);
+    };
     // As in Terraform, any other word means everything.
     let (level, sink) = (level.parse().unwrap_or(LogLevel::Trace), sink(engine)?);
     Ok(launch.log(move |of_line, line| {
@@ -40,10 +44,15 @@ fn sink(engine: &Arc<Engine>) -> Result<Box<dyn Fn(String) + Send + Sync>> {
         let mut options = std::fs::File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let unusable =
-            |error| Error::new(format!("cannot write to TF_LOG_PATH ({path}): {error}; correct or unset it"));
+        let unusable = |error| {
+            Error::new(format!(
+                "cannot write to TF_LOG_PATH ({path}): {error}; correct or unset it"
+            ))
+        };
         let file = options.create(true).append(true).open(&path).map_err(unusable)?;
-        return Ok(Box::new(move |line| _ = (&file).write_all((redact(line) + "\n").as_bytes())));
+        return Ok(Box::new(move |line| {
+            _ = (&file).write_all((redact(line) + "\n").as_bytes())
+        }));
     }
     // Lines that come faster than the engine takes them are dropped, so that the provider never waits.
     let ((lines, mut queue), engine) = (tokio::sync::mpsc::channel(1024), engine.clone());

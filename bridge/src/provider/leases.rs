@@ -36,7 +36,9 @@ impl Leases {
         let tell = async move |report: &mut Report, result: causeway_shim::Result<()>, failed: &str| {
             if let Err(error) = result {
                 let reasons = report.lines(error.into()).join("; ");
-                report.warn(Fault::new(format!("the ephemeral resource `{name}` {failed}: {reasons}")));
+                report.warn(Fault::new(format!(
+                    "the ephemeral resource `{name}` {failed}: {reasons}"
+                )));
             }
             _ = report.finish(Ok(())).await;
         };
@@ -54,11 +56,21 @@ impl Leases {
                     renewed = lease.renew(&mut report.warnings) => renewed,
                     () = overdue => break,
                 };
-                tell(&mut report, renewed, "could not be renewed, and may expire before the run ends").await;
+                tell(
+                    &mut report,
+                    renewed,
+                    "could not be renewed, and may expire before the run ends",
+                )
+                .await;
             }
             _ = ended.wait_for(|ended| *ended).await;
             let closed = lease.close(&mut report.warnings).await;
-            tell(&mut report, closed, "could not be closed, so what it gave may still be valid").await;
+            tell(
+                &mut report,
+                closed,
+                "could not be closed, so what it gave may still be valid",
+            )
+            .await;
         });
     }
 

@@ -158,24 +158,35 @@ impl Ledger {
 
     /// Whether the program still has this resource, so that a delete of it is half of a replacement.
     pub(super) fn is_kept(&self, urn: &str) -> bool {
-        self.entries.get(urn).is_some_and(|entry| !matches!(entry.stage, Stage::Unseen))
+        self.entries
+            .get(urn)
+            .is_some_and(|entry| !matches!(entry.stage, Stage::Unseen))
     }
 
     /// Whether a delete of this resource would come ahead of a create for it.
     pub(super) fn awaits_create(&self, urn: &str) -> bool {
-        self.entries.get(urn).is_some_and(|entry| matches!(entry.stage, Stage::Checked | Stage::Probed))
+        self.entries
+            .get(urn)
+            .is_some_and(|entry| matches!(entry.stage, Stage::Checked | Stage::Probed))
     }
 
     pub(super) fn has_inherited_name(&self, urn: &str) -> bool {
-        self.entries.get(urn).is_some_and(|entry| matches!(entry.name, Name::Inherited { .. }))
+        self.entries
+            .get(urn)
+            .is_some_and(|entry| matches!(entry.name, Name::Inherited { .. }))
     }
 
     pub(super) fn is_renamed_if_replaced(&self, urn: &str) -> bool {
-        self.entries.get(urn).is_some_and(|entry| matches!(entry.name, Name::Inherited { is_renewed: true }))
+        self.entries
+            .get(urn)
+            .is_some_and(|entry| matches!(entry.name, Name::Inherited { is_renewed: true }))
     }
 
     pub(super) fn take_name(&mut self, urn: &str) -> Name {
-        self.entries.get_mut(urn).map(|entry| std::mem::take(&mut entry.name)).unwrap_or_default()
+        self.entries
+            .get_mut(urn)
+            .map(|entry| std::mem::take(&mut entry.name))
+            .unwrap_or_default()
     }
 
     /// The resources whose objects must outlast a delete of `urn`.
@@ -192,7 +203,11 @@ impl Ledger {
     /// Notes a delete. Returns the creates that it must wait for, in order to see what they make.
     pub(super) fn begin_delete(&mut self, urn: &str, footprint: Arc<Footprint>) -> (Underway, Vec<Pending>) {
         let overlaps = |create: &&Work| footprint.relation(&create.footprint, true) == Relation::Overlaps;
-        let creates = self.creates.iter().filter(|create| create.is_underway()).filter(overlaps);
+        let creates = self
+            .creates
+            .iter()
+            .filter(|create| create.is_underway())
+            .filter(overlaps);
         let creates = creates.map(Work::pending).collect();
         let (work, underway) = Work::begin(urn, footprint);
         self.deletes.push(work);
@@ -252,7 +267,11 @@ impl Live {
 
     /// The same resource, as one that the program manages.
     pub(super) fn managed(self, inputs: Bytes, ignore_changes: &[String]) -> Live {
-        Live { inputs: Some(kept(inputs)), ignore_changes: ignore_changes.to_vec(), ..self }
+        Live {
+            inputs: Some(kept(inputs)),
+            ignore_changes: ignore_changes.to_vec(),
+            ..self
+        }
     }
 }
 
@@ -264,7 +283,14 @@ fn kept(bytes: Bytes) -> Bytes {
 impl Work {
     fn begin(urn: &str, footprint: Arc<Footprint>) -> (Work, Underway) {
         let (sender, ended) = watch::channel(());
-        (Work { urn: urn.to_owned(), footprint, ended }, Underway(sender))
+        (
+            Work {
+                urn: urn.to_owned(),
+                footprint,
+                ended,
+            },
+            Underway(sender),
+        )
     }
 
     fn is_underway(&self) -> bool {

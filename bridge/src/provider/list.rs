@@ -18,7 +18,12 @@ use crate::{
 pub(super) async fn list(bridged: &Bridged, request: wire::ListRequest) -> Result<Vec<wire::ListResponse>, Status> {
     let mut report = bridged.report("", Shape::Dynamic);
     let result = page(bridged, request, &mut report).await;
-    Ok(report.finish(result).await?.into_iter().map(|it| wire::ListResponse { response: Some(it) }).collect())
+    Ok(report
+        .finish(result)
+        .await?
+        .into_iter()
+        .map(|it| wire::ListResponse { response: Some(it) })
+        .collect())
 }
 
 /// The provider has no pages, so all that it finds is kept for the requests that ask for the rest.
@@ -30,7 +35,11 @@ async fn page(bridged: &Bridged, request: wire::ListRequest, report: &mut Report
             return Ok(vec![Response::Computed(wire::Empty {})]);
         }
         let found = find(bridged, &request.token, &query, positive(request.limit), report).await?;
-        found.into_iter().map(|(listed, _)| listed).collect::<Vec<_>>().into_iter()
+        found
+            .into_iter()
+            .map(|(listed, _)| listed)
+            .collect::<Vec<_>>()
+            .into_iter()
     } else {
         let rest = lock(&bridged.memory).pages.remove(&request.continuation_token);
         rest.ok_or_else(|| Error::new("the continuation token is used up, or is another run's; list from the start"))?
@@ -69,7 +78,13 @@ pub(super) async fn find(
     Ok(found
         .map(|found| {
             let name = report.secrets.redact(&found.display_name);
-            (Listed { id: identity::to_id(&found.identity, &identity), name }, found.identity)
+            (
+                Listed {
+                    id: identity::to_id(&found.identity, &identity),
+                    name,
+                },
+                found.identity,
+            )
         })
         .collect())
 }

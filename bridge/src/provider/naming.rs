@@ -25,8 +25,11 @@ use crate::{
 };
 
 /// How HashiCorp's SDKs begin to say that two attributes exclude each other.
-const CONFLICTS: [&str; 3] =
-    ["Conflicting configuration arguments", "Invalid combination of arguments", "Invalid Attribute Combination"];
+const CONFLICTS: [&str; 3] = [
+    "Conflicting configuration arguments",
+    "Invalid combination of arguments",
+    "Invalid Attribute Combination",
+];
 
 impl Operation {
     pub(super) async fn name_and_validate(
@@ -35,13 +38,23 @@ impl Operation {
         old_inputs: &Property,
         request: &wire::CheckRequest,
     ) -> Result<()> {
-        let Some(field) = self.ty.shape.auto_named().filter(|field| inputs.get(&field.property).is_null()).cloned()
+        let Some(field) = self
+            .ty
+            .shape
+            .auto_named()
+            .filter(|field| inputs.get(&field.property).is_null())
+            .cloned()
         else {
             return self.validate(inputs, request).await;
         };
         let old_outputs = &Property::decode(request.old_outputs.clone());
         let options = request.autonaming.clone();
-        let generated = generate(self.report.name(), &request.random_seed, options, &self.ty.rules.auto_name);
+        let generated = generate(
+            self.report.name(),
+            &request.random_seed,
+            options,
+            &self.ty.rules.auto_name,
+        );
         match self.old_name(&field, old_inputs, old_outputs) {
             // An object that has done without a name would be replaced for the sake of one.
             Property::Null if old_outputs.members().next().is_some() && !field.usage.required => {
@@ -127,21 +140,32 @@ impl Operation {
     /// The replacement that `config` calls for, if only the name that it has inherited made its plan fail.
     pub(super) async fn plan_unnamed(&mut self, prior: &Object, config: &mut Value, ignore: &[String]) -> Option<Plan> {
         let is_inherited = lock(&self.bridged.ledger).has_inherited_name(&self.report.urn);
-        let field = self.ty.shape.auto_named().filter(|field| is_inherited && !field.usage.required)?;
+        let field = self
+            .ty
+            .shape
+            .auto_named()
+            .filter(|field| is_inherited && !field.usage.required)?;
         *config.at_mut(&[Step::Attribute(field.name.clone())])? = Value::Null;
-        self.plan(Some(prior), config.clone(), ignore).await.ok().filter(|plan| plan.action == Action::Replace)
+        self.plan(Some(prior), config.clone(), ignore)
+            .await
+            .ok()
+            .filter(|plan| plan.action == Action::Replace)
     }
 
     /// Says that we chose the name, if `error` is about that.
     pub(super) fn with_name_hint(&self, error: Error, inputs: &Property, is_generated: bool) -> Error {
-        let Some(field) = self.ty.shape.auto_named().filter(|_| is_generated) else { return error };
+        let Some(field) = self.ty.shape.auto_named().filter(|_| is_generated) else {
+            return error;
+        };
         let name = inputs.get(&field.property).as_str().unwrap_or_default();
         let is_about_name = |line: &String| line.contains(name) || line.starts_with(&format!("{}:", field.property));
         if !self.report.lines(error.clone()).iter().any(is_about_name) {
             return error;
         }
-        let hint =
-            format!("Causeway generated this name, since `{}` is not set; set it to choose another", field.property);
+        let hint = format!(
+            "Causeway generated this name, since `{}` is not set; set it to choose another",
+            field.property
+        );
         self.with_hint(error, &hint)
     }
 
@@ -151,9 +175,14 @@ impl Operation {
             let RawState::Json(state) = record::load(outputs, None, self.ty.current()).ok()?.stored.state else {
                 return None;
             };
-            let Value::String(name) = state.get(&field.name) else { return None };
-            let mut gone = inputs.members().filter(|(key, _)| self.ty.shape.by_property(key).is_none());
-            gone.find(|(_, input)| input.as_str() == Some(name)).map(|(_, input)| input)
+            let Value::String(name) = state.get(&field.name) else {
+                return None;
+            };
+            let mut gone = inputs
+                .members()
+                .filter(|(key, _)| self.ty.shape.by_property(key).is_none());
+            gone.find(|(_, input)| input.as_str() == Some(name))
+                .map(|(_, input)| input)
         };
         if inputs.members().next().is_none() {
             return &Property::Null;
@@ -163,12 +192,17 @@ impl Operation {
         let earlier = record::property_of(outputs, &field.name).or_else(usual);
         // A refresh may have put the outputs ahead of the inputs, and then only the value tells.
         let mut candidates = earlier.iter().chain([&field.property]).map(|key| inputs.get(key));
-        candidates.find(|input| !input.is_null()).or_else(renamed).unwrap_or(&Property::Null)
+        candidates
+            .find(|input| !input.is_null())
+            .or_else(renamed)
+            .unwrap_or(&Property::Null)
     }
 }
 
 fn is_conflict(validated: &Result<()>) -> bool {
-    let Err(Error::Provider(causeway_shim::Error::Diagnostics(errors))) = validated else { return false };
+    let Err(Error::Provider(causeway_shim::Error::Diagnostics(errors))) = validated else {
+        return false;
+    };
     errors.iter().any(|error| CONFLICTS.contains(&error.summary.as_str()))
 }
 
@@ -183,11 +217,17 @@ fn generate(logical: &str, seed: &[u8], options: Option<Autonaming>, form: &Auto
             let mut digits = hex(&Sha256::digest(if seed.is_empty() { fresh.as_bytes() } else { seed }));
             digits.truncate(form.digits.unwrap_or(7));
             let name = [logical, form.separator.as_deref().unwrap_or("-"), &digits].concat();
-            if form.lowercase == Some(true) { name.to_lowercase() } else { name }
+            if form.lowercase == Some(true) {
+                name.to_lowercase()
+            } else {
+                name
+            }
         }
     };
     match form.max_length.unwrap_or(255) {
         most if name.len() <= most => Ok(name.as_str().into()),
-        most => Err(format!("the generated name is longer than {most} bytes; set one, or shorten the resource's name")),
+        most => Err(format!(
+            "the generated name is longer than {most} bytes; set one, or shorten the resource's name"
+        )),
     }
 }

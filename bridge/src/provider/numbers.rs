@@ -26,11 +26,13 @@ enum Reading {
 }
 
 static READING: LazyLock<Reading> =
-    LazyLock::new(|| match Project::current().and_then(|project| project.runtime()).as_deref() {
-        Some("go") => Reading::Failure,
-        Some("dotnet" | "java") => Reading::Zero,
-        _ => Reading::Digits,
-    });
+    LazyLock::new(
+        || match Project::current().and_then(|project| project.runtime()).as_deref() {
+            Some("go") => Reading::Failure,
+            Some("dotnet" | "java") => Reading::Zero,
+            _ => Reading::Digits,
+        },
+    );
 
 /// Tells of the long numbers in `value`, once for each attribute. Fails if the program must not be handed them.
 pub(super) fn check(type_name: &str, value: &Value, shape: &Shape, report: &mut Report) -> Result<()> {
@@ -64,7 +66,11 @@ pub(super) fn check(type_name: &str, value: &Value, shape: &Shape, report: &mut 
 
 /// [`check`] for outputs that the engine hands on unchanged. Where they can be read, there is nothing new to tell.
 pub(super) fn check_stored(type_name: &str, value: &Value, shape: &Shape, report: &mut Report) -> Result<()> {
-    if *READING == Reading::Digits { Ok(()) } else { check(type_name, value, shape, report) }
+    if *READING == Reading::Digits {
+        Ok(())
+    } else {
+        check(type_name, value, shape, report)
+    }
 }
 
 /// Warns, once for each attribute, of the long fractions that a program sees rounded.
@@ -88,7 +94,9 @@ pub(super) fn warn_of_rounding(type_name: &str, digits: &Digits, shape: &Shape, 
 pub(super) fn locate<'a>(place: &str, mut shape: &'a Shape) -> (PropertyPath, &'a Shape) {
     let mut path = PropertyPath::default();
     for name in place.split('.') {
-        let Some(field) = shape.innermost().by_name(name) else { break };
+        let Some(field) = shape.innermost().by_name(name) else {
+            break;
+        };
         path.0.push(field.property.as_str().into());
         shape = &field.shape;
     }

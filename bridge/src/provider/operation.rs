@@ -83,8 +83,15 @@ impl Operation {
             let Some(mut remains) = self.remains else { return status };
             remains.reasons = vec![status.message().to_owned()];
             let type_url = "type.googleapis.com/pulumirpc.ErrorResourceInitFailed".to_owned();
-            let details = vec![prost_types::Any { type_url, value: remains.encode_to_vec() }];
-            let rich = wire::RichStatus { code: status.code().into(), message: status.message().to_owned(), details };
+            let details = vec![prost_types::Any {
+                type_url,
+                value: remains.encode_to_vec(),
+            }];
+            let rich = wire::RichStatus {
+                code: status.code().into(),
+                message: status.message().to_owned(),
+                details,
+            };
             tonic::Status::with_details(status.code(), status.message(), rich.encode_to_vec().into())
         })
     }
@@ -125,8 +132,9 @@ impl Operation {
         let origin = loaded.moved_from.as_ref();
         let mut prior = match (self.revive(loaded.stored, origin).await, loaded.visible) {
             (Err(Error::Provider(causeway_shim::Error::Diagnostics(_))), Some(visible)) => {
-                self.report
-                    .warn(Fault::new("the provider refuses part of the state that it returned, so that is left out"));
+                self.report.warn(Fault::new(
+                    "the provider refuses part of the state that it returned, so that is left out",
+                ));
                 self.revive(visible, origin).await?
             }
             (upgraded, _) => upgraded?,
@@ -147,8 +155,12 @@ impl Operation {
 
     async fn revive(&mut self, stored: Stored, origin: Option<&Origin>) -> Result<Object> {
         let (resource, warnings) = (&self.ty.resource, &mut self.report.warnings);
-        let Some(origin) = origin else { return Ok(resource.upgrade(stored, warnings).await?) };
-        let moved = resource.move_from(&self.bridged.address_of(origin)?, &origin.type_name, stored, warnings).await;
+        let Some(origin) = origin else {
+            return Ok(resource.upgrade(stored, warnings).await?);
+        };
+        let moved = resource
+            .move_from(&self.bridged.address_of(origin)?, &origin.type_name, stored, warnings)
+            .await;
         let hint = format!(
             "the state is that of a `{}`, which the provider cannot move to a `{}`. Go back to the old type; or remove \
              the resource with `pulumi state delete`, drop the alias, and import the object as the new type",
@@ -209,9 +221,14 @@ impl Operation {
 
     pub(super) async fn plan(&mut self, prior: Option<&Object>, config: Value, ignore: &[String]) -> Result<Plan> {
         self.warn_of_stray(ignore);
-        let ignore =
-            prior.map(|prior| ignored_paths(ignore, &self.ty.shape, &prior.value, &config)).unwrap_or_default();
-        let mut plan = self.ty.resource.plan(prior, config, &ignore, &mut self.report.warnings).await?;
+        let ignore = prior
+            .map(|prior| ignored_paths(ignore, &self.ty.shape, &prior.value, &config))
+            .unwrap_or_default();
+        let mut plan = self
+            .ty
+            .resource
+            .plan(prior, config, &ignore, &mut self.report.warnings)
+            .await?;
         if let Some(prior) = prior {
             self.excuse_missing(&mut plan, &prior.value);
         }
@@ -220,7 +237,9 @@ impl Operation {
             let unread =
                 format!("its last update failed, and the object cannot be read to see what that did: {reasons}");
             if plan.action == Action::NoOp {
-                return Err(Error::new(format!("{unread}\nrun again, or correct the input that made the update fail")));
+                return Err(Error::new(format!(
+                    "{unread}\nrun again, or correct the input that made the update fail"
+                )));
             }
             self.report.warn(Fault::new(unread));
         }
@@ -260,11 +279,20 @@ impl Operation {
             let digits = record::write(&mut outputs, &object.value, &stored, notes, current);
             (outputs, digits)
         };
-        let written =
-            catch_unwind(AssertUnwindSafe(|| write(self.marked(&object.value, inputs, earlier), ty.current())));
+        let written = catch_unwind(AssertUnwindSafe(|| {
+            write(self.marked(&object.value, inputs, earlier), ty.current())
+        }));
         let (outputs, digits) = written.unwrap_or_else(|_| {
-            self.report.warn(Fault::new("a bug in Causeway hides this object's outputs; its state is stored whole"));
-            write(Property::Object(Default::default()), Current { shape: &Shape::object(Vec::new()), ..ty.current() })
+            self.report.warn(Fault::new(
+                "a bug in Causeway hides this object's outputs; its state is stored whole",
+            ));
+            write(
+                Property::Object(Default::default()),
+                Current {
+                    shape: &Shape::object(Vec::new()),
+                    ..ty.current()
+                },
+            )
         });
         numbers::warn_of_rounding(ty.resource.name(), &digits, &ty.shape, &mut self.report);
         outputs
@@ -282,7 +310,11 @@ pub(super) fn warn_of_hidden_items(value: &Value, shape: &Shape, rules: &Type, r
     if rules.attributes.values().any(|rule| rule.flatten == Some(true)) {
         let reason = "the manifest flattens a list here that has several items, and programs see or keep only the \
                       first; take `flatten` out of the manifest";
-        for field in shape.fields().iter().filter(|field| hides(value.get(&field.name), &field.shape)) {
+        for field in shape
+            .fields()
+            .iter()
+            .filter(|field| hides(value.get(&field.name), &field.shape))
+        {
             report.warn(Fault::at(&PropertyPath::root(&field.property), reason));
         }
     }

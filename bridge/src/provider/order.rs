@@ -9,7 +9,16 @@ use crate::{
 };
 
 /// What providers' errors say of an object that is in the way. No protocol has a code for that.
-const IN_THE_WAY: [&str; 8] = ["already", "exists", "duplicate", "conflict", "in use", "inuse", "overlap", "taken"];
+const IN_THE_WAY: [&str; 8] = [
+    "already",
+    "exists",
+    "duplicate",
+    "conflict",
+    "in use",
+    "inuse",
+    "overlap",
+    "taken",
+];
 
 impl Operation {
     /// Whether the old object must go first, should `plan` end in a replacement. The engine also replaces of its own
@@ -19,13 +28,29 @@ impl Operation {
         let mut collision = None;
         if plan.action == Action::Replace {
             // The provider gets its chance to refuse the new half before anything is destroyed.
-            let successor = self.ty.resource.plan_successor_object(plan, &mut self.report.warnings).await?;
+            let successor = self
+                .ty
+                .resource
+                .plan_successor_object(plan, &mut self.report.warnings)
+                .await?;
             collision = (!is_renamed && is_same(prior, &successor)).then_some(Collision::Planned);
         }
-        let renamed = self.ty.shape.auto_named().filter(|_| is_renamed).map(|field| field.name.as_str());
-        let replacement =
-            Replacement { prior, config, planned: &plan.planned, replace_paths: &plan.replace_paths, renamed };
-        let Some(collision) = collision.or_else(|| replacement.collision(self.ty.kind())) else { return Ok(false) };
+        let renamed = self
+            .ty
+            .shape
+            .auto_named()
+            .filter(|_| is_renamed)
+            .map(|field| field.name.as_str());
+        let replacement = Replacement {
+            prior,
+            config,
+            planned: &plan.planned,
+            replace_paths: &plan.replace_paths,
+            renamed,
+        };
+        let Some(collision) = collision.or_else(|| replacement.collision(self.ty.kind())) else {
+            return Ok(false);
+        };
         let note = format!(
             "unless `deleteBeforeReplace` is false, the old object is deleted first, because {}",
             self.explain(&collision)

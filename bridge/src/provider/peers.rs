@@ -63,12 +63,20 @@ pub(super) async fn join(bridged: &Arc<Bridged>, engine_address: &str) -> io::Re
     let run = Property::Array(vec![engine_address.into(), bridged.tokens.prefix.as_str().into()]);
     let prefix = format!("causeway-run-{}-", run.fingerprint());
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    let card = Card { port: listener.local_addr()?.port(), token: random_hex() };
+    let card = Card {
+        port: listener.local_addr()?.port(),
+        token: random_hex(),
+    };
     let mut file = tempfile::Builder::new().prefix(&prefix).tempfile()?;
     file.write_all(&serde_json::to_vec(&card)?)?;
     file.as_file().lock_shared()?;
     let listener = tokio::spawn(listen(listener, card.token.clone(), Arc::downgrade(bridged))).abort_handle();
-    Ok(Membership { prefix, card, file, listener })
+    Ok(Membership {
+        prefix,
+        card,
+        file,
+        listener,
+    })
 }
 
 impl Drop for Membership {
@@ -118,7 +126,9 @@ fn owner(_: &fs::Metadata) -> u32 {
 /// Has every process of the run begin its watch. Nothing may be deleted unless all have.
 pub(super) async fn watchers(bridged: &Arc<Bridged>, deletion: Arc<Deletion>) -> Result<Vec<Watcher>, String> {
     let membership = lock(&bridged.membership).clone();
-    let Some(membership) = membership else { return Ok(vec![Watcher::Own(Watch::begin(bridged, deletion).await?)]) };
+    let Some(membership) = membership else {
+        return Ok(vec![Watcher::Own(Watch::begin(bridged, deletion).await?)]);
+    };
     let mut cards = membership.cards().map_err(unreachable_peer)?;
     // Every delete goes round in one order, so that no two wait for each other.
     cards.sort_by_key(|card| card.port);
@@ -154,7 +164,10 @@ impl Watcher {
         match self {
             Watcher::Own(watch) => watch.repair().await,
             Watcher::Peer { mut line, .. } => {
-                let failed = |reason| Repairs { restored: Vec::new(), failures: vec![reason] };
+                let failed = |reason| Repairs {
+                    restored: Vec::new(),
+                    failures: vec![reason],
+                };
                 line.ask(&Request::Repair).await.unwrap_or_else(failed)
             }
         }

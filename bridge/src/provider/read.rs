@@ -18,13 +18,18 @@ use crate::{
 
 impl Operation {
     pub(super) async fn read(&mut self, request: wire::ReadRequest) -> Result<wire::ReadResponse> {
-        let (properties, inputs) = (self.report.receive(request.properties), self.report.receive(request.inputs));
+        let (properties, inputs) = (
+            self.report.receive(request.properties),
+            self.report.receive(request.inputs),
+        );
         // An import gives nothing, and `get` gives its arguments as both.
         if record::is_stored(&properties) || (properties != inputs && properties.members().next().is_some()) {
             return self.refresh(request.id, request.timeout, &properties, &inputs).await;
         }
         self.refuse_write_only(&properties)?;
-        let Some(object) = self.find(&request.id, &properties).await? else { return Ok(wire::ReadResponse::default()) };
+        let Some(object) = self.find(&request.id, &properties).await? else {
+            return Ok(wire::ReadResponse::default());
+        };
         self.learn(&object.value);
         self.creation = Some(record::FOUND.to_owned());
         let outputs = self.state(&object, Status::Healthy, &inputs, &Property::Null);
@@ -38,7 +43,11 @@ impl Operation {
         let id = self.id(&object, &outputs).unwrap_or(request.id);
         let properties = outputs.to_struct();
         lock(&self.bridged.ledger).settled(Live::new(&self.report.urn, &id, encode(&properties), Origin::Found));
-        Ok(wire::ReadResponse { id, properties, inputs: derived.to_struct() })
+        Ok(wire::ReadResponse {
+            id,
+            properties,
+            inputs: derived.to_struct(),
+        })
     }
 
     /// Returns no inputs: they are the user's, and a refresh has no say in them.
@@ -59,11 +68,28 @@ impl Operation {
         if object.private == lent.private {
             object.private = prior.private;
         }
-        lock(&self.bridged.memory).refreshed.insert(self.report.urn.clone(), object.value != prior.value);
-        let status = if status == Status::Tainted { status } else { Status::Healthy };
-        let (is_chosen, outputs) = (self.is_chosen(&id, outputs), self.state(&object, status, inputs, outputs));
-        let id = if is_chosen { id } else { self.own_id(&object, &outputs).unwrap_or(id) };
-        Ok(wire::ReadResponse { id, properties: outputs.to_struct(), inputs: None })
+        lock(&self.bridged.memory)
+            .refreshed
+            .insert(self.report.urn.clone(), object.value != prior.value);
+        let status = if status == Status::Tainted {
+            status
+        } else {
+            Status::Healthy
+        };
+        let (is_chosen, outputs) = (
+            self.is_chosen(&id, outputs),
+            self.state(&object, status, inputs, outputs),
+        );
+        let id = if is_chosen {
+            id
+        } else {
+            self.own_id(&object, &outputs).unwrap_or(id)
+        };
+        Ok(wire::ReadResponse {
+            id,
+            properties: outputs.to_struct(),
+            inputs: None,
+        })
     }
 
     /// Finds an object by its ID. A type that cannot be imported may still be read, with the `arguments` of a `get`.
@@ -79,7 +105,9 @@ impl Operation {
         let mut state = arguments.clone();
         state.set(
             crate::mapping::META,
-            format!(r#"{{"schema_version":"{}"}}"#, self.ty.current().version).as_str().into(),
+            format!(r#"{{"schema_version":"{}"}}"#, self.ty.current().version)
+                .as_str()
+                .into(),
         );
         let (stub, _) = self.load(id, &state).await?;
         Ok(self.ty.resource.read(&stub, &mut self.report.warnings).await?)

@@ -40,17 +40,31 @@ pub(crate) struct Forecast {
 
 impl Forecast {
     fn of(diffed: Result<wire::DiffResponse>) -> Forecast {
-        let (diff, error) = (diffed.as_ref().ok(), diffed.as_ref().err().map(|error| format!("{error:#}")));
+        let (diff, error) = (
+            diffed.as_ref().ok(),
+            diffed.as_ref().err().map(|error| format!("{error:#}")),
+        );
         let outcome = match diff {
             None => Outcome::Fail,
             Some(diff) if !diff.replaces.is_empty() => Outcome::Replace,
             Some(diff) if diff.changes() == Changes::DiffSome => Outcome::Update,
             Some(_) => Outcome::Same,
         };
-        let changes: BTreeSet<_> = diff.iter().flat_map(|diff| diff.detailed_diff.keys()).cloned().collect();
+        let changes: BTreeSet<_> = diff
+            .iter()
+            .flat_map(|diff| diff.detailed_diff.keys())
+            .cloned()
+            .collect();
         let replaces = diff.map(|diff| diff.replaces.clone()).unwrap_or_default();
         let (changes, properties) = (changes.into_iter().collect(), BTreeSet::new());
-        Forecast { outcome, changes, replaces, error, properties, notes: Vec::new() }
+        Forecast {
+            outcome,
+            changes,
+            replaces,
+            error,
+            properties,
+            notes: Vec::new(),
+        }
     }
 
     /// Adds what the engine makes of a resource's options and marks, whatever the provider has planned.
@@ -59,7 +73,9 @@ impl Forecast {
         let is_listed = |path: &&String| {
             let path: PropertyPath = path.parse().unwrap_or_default();
             let fits = |(wanted, step): (&Segment, &Segment)| wanted == step || *wanted == "*".into();
-            patterns.iter().any(|it| it.0.len() <= path.0.len() && it.0.iter().zip(&path.0).all(fits))
+            patterns
+                .iter()
+                .any(|it| it.0.len() <= path.0.len() && it.0.iter().zip(&path.0).all(fits))
         };
         self.replaces.extend(self.changes.iter().filter(is_listed).cloned());
         self.replaces.sort();
@@ -82,7 +98,11 @@ impl Forecast {
 
 impl Direct {
     pub(crate) fn rehearse(&self, resource: Resource) -> impl Future<Output = Forecast> + use<> {
-        let (direct, inputs, outputs) = (self.clone(), resource.properties("inputs"), resource.properties("outputs"));
+        let (direct, inputs, outputs) = (
+            self.clone(),
+            resource.properties("inputs"),
+            resource.properties("outputs"),
+        );
         let request = wire::DiffRequest {
             id: resource.text("id").into(),
             urn: resource.urn().into(),
@@ -92,9 +112,16 @@ impl Direct {
             ..Default::default()
         };
         async move {
-            let properties = direct.changed_properties(&request, &inputs, &outputs).await.unwrap_or_default();
+            let properties = direct
+                .changed_properties(&request, &inputs, &outputs)
+                .await
+                .unwrap_or_default();
             let (urn, diffed) = (request.urn.clone(), direct.check_and_diff(request).await);
-            Forecast { properties, notes: direct.take_notes(&urn), ..Forecast::of(diffed) }
+            Forecast {
+                properties,
+                notes: direct.take_notes(&urn),
+                ..Forecast::of(diffed)
+            }
         }
     }
 
@@ -124,6 +151,13 @@ impl Direct {
         let mut operation = self.begin(&request.urn).ok()?;
         let (loaded, shape) = (operation.load(&request.id, output).await, &operation.ty.shape);
         let upgraded = &loaded.map(|(object, _)| show(&object.value, shape)).unwrap_or_default();
-        Some(changes(Values { input, output, upgraded }, shape))
+        Some(changes(
+            Values {
+                input,
+                output,
+                upgraded,
+            },
+            shape,
+        ))
     }
 }

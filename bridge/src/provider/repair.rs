@@ -64,7 +64,11 @@ impl Suspect {
 
     /// Plans the resource's inputs.
     pub(super) async fn plan_from(&mut self, prior: Option<&Object>) -> Result<Plan> {
-        let checked = self.live.inputs.clone().ok_or_else(|| Error::new("the run has no inputs to make it from"))?;
+        let checked = self
+            .live
+            .inputs
+            .clone()
+            .ok_or_else(|| Error::new("the run has no inputs to make it from"))?;
         let operation = &mut self.operation;
         let inputs = operation.receive_checked(checked);
         let mut config = operation.config_for(&inputs, &self.stored)?;

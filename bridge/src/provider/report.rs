@@ -33,12 +33,22 @@ pub(super) struct Report {
 impl Report {
     pub(super) fn new(engine: Arc<Engine>, urn: &str, shape: Shape) -> Report {
         let secrets = Secrets::default();
-        Report { engine, urn: urn.to_owned(), shape, secrets, warnings: Vec::new(), notes: Vec::new() }
+        Report {
+            engine,
+            urn: urn.to_owned(),
+            shape,
+            secrets,
+            warnings: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// A report for what goes on after this request, about the same secrets.
     pub(super) fn fork(&self) -> Report {
-        Report { secrets: self.secrets.clone(), ..Report::new(self.engine.clone(), &self.urn, self.shape.clone()) }
+        Report {
+            secrets: self.secrets.clone(),
+            ..Report::new(self.engine.clone(), &self.urn, self.shape.clone())
+        }
     }
 
     /// From here on, paths lead into another object.
@@ -80,7 +90,10 @@ impl Report {
                 Ok(self
                     .lines(error)
                     .into_iter()
-                    .map(|reason| CheckFailure { property: String::new(), reason })
+                    .map(|reason| CheckFailure {
+                        property: String::new(),
+                        reason,
+                    })
                     .collect())
             }
             Err(error) => Err(error),
@@ -93,9 +106,18 @@ impl Report {
         match error {
             Error::Ours(faults) => abridged(faults.iter().map(|fault| self.spell(fault)), MAX_FAULTS),
             Error::Provider(Diagnostics(all)) => abridged(all.iter().map(|each| self.quote(each)), MAX_FAULTS),
-            Error::Provider(Exited { call, status, last_words }) => {
+            Error::Provider(Exited {
+                call,
+                status,
+                last_words,
+            }) => {
                 let last_words = self.secrets.redact_output(&last_words);
-                vec![cut(Exited { call, status, last_words }.to_string())]
+                vec![cut(Exited {
+                    call,
+                    status,
+                    last_words,
+                }
+                .to_string())]
             }
             Error::Provider(Start { path, reason }) => {
                 let reason = self.secrets.redact_output(&reason);
@@ -131,7 +153,11 @@ impl Report {
 
     /// Shows the warnings, and turns an error into the reply.
     pub(super) async fn finish<T>(&self, result: Result<T>) -> Result<T, Status> {
-        let warnings = self.warnings.iter().take(MAX_FAULTS).map(|warning| (Severity::Warning, self.quote(warning)));
+        let warnings = self
+            .warnings
+            .iter()
+            .take(MAX_FAULTS)
+            .map(|warning| (Severity::Warning, self.quote(warning)));
         for (severity, text) in warnings.chain(self.notes.iter().map(|(severity, note)| (*severity, self.spell(note))))
         {
             if self.engine.is_new((&self.urn, &text)) {
@@ -148,7 +174,11 @@ impl Report {
 
     /// With `--diff`, Pulumi does not say which resource a message is about.
     fn named(&self, text: String) -> String {
-        if self.name().is_empty() { text } else { format!("resource '{}': {text}", self.name()) }
+        if self.name().is_empty() {
+            text
+        } else {
+            format!("resource '{}': {text}", self.name())
+        }
     }
 }
 

@@ -32,7 +32,11 @@ pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     }));
     return_large_blocks();
     // A request is a fraction of a millisecond of our own work, and handing it between threads would cost as much again.
-    tokio::runtime::Builder::new_multi_thread().worker_threads(1).thread_stack_size(STACK_SIZE).enable_all().build()
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .thread_stack_size(STACK_SIZE)
+        .enable_all()
+        .build()
 }
 
 /// Left to itself, glibc keeps freed blocks of up to 32 MiB for each thread, which doubles the cost of a large value.
@@ -46,9 +50,15 @@ fn return_large_blocks() {
 }
 
 async fn listen(plugin: Arc<Plugin>) -> Result<()> {
-    let arguments: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let arguments: Vec<_> = std::env::args_os()
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .collect();
     // The engine's address comes after its flags. Started by hand, we get none until it attaches.
-    let engine = arguments.iter().skip(1).next_back().filter(|last| !last.starts_with('-'));
+    let engine = arguments
+        .iter()
+        .skip(1)
+        .next_back()
+        .filter(|last| !last.starts_with('-'));
     if let Some(address) = engine {
         plugin.connect(address);
     }
@@ -100,8 +110,11 @@ impl Signals {
     #[cfg(unix)]
     fn new() -> Result<Signals> {
         use tokio::signal::unix::{SignalKind, signal};
-        let streams =
-            [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?];
+        let streams = [
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::hangup())?,
+        ];
         Ok(Signals { streams })
     }
 

@@ -43,7 +43,16 @@ impl Plugin {
     pub(super) fn new(name: String, version: String, own: Option<ProviderInfo>) -> Plugin {
         let (own, busy) = (own.map(tokio::sync::Mutex::new), watch::Sender::new(0));
         let (engine_address, bridged, has_program) = Default::default();
-        Plugin { name, version, own, engine: Arc::default(), engine_address, bridged, has_program, busy }
+        Plugin {
+            name,
+            version,
+            own,
+            engine: Arc::default(),
+            engine_address,
+            bridged,
+            has_program,
+            busy,
+        }
     }
 
     pub(super) fn connect(&self, address: &str) {
@@ -54,7 +63,9 @@ impl Plugin {
     /// An engine has connected. A plugin that was started by hand serves one run after another, each with a provider
     /// of its own, and within a run is attached to once for each provider instance.
     async fn begin_run(&self, address: &str) {
-        let is_other_engine = lock(&self.engine_address).as_deref().is_some_and(|known| known != address);
+        let is_other_engine = lock(&self.engine_address)
+            .as_deref()
+            .is_some_and(|known| known != address);
         let ended = lock(&self.bridged).take_if(|bridged| is_other_engine || bridged.cancelled.load(Ordering::SeqCst));
         self.connect(address);
         if let Some(ended) = ended {
@@ -79,9 +90,13 @@ impl Plugin {
 
     /// Lets the run's other processes ask this one before they delete.
     async fn join_peers(&self, bridged: &Arc<Bridged>) -> Result<(), Status> {
-        let Some(address) = lock(&self.engine_address).clone() else { return Ok(()) };
+        let Some(address) = lock(&self.engine_address).clone() else {
+            return Ok(());
+        };
         let membership = peers::join(bridged, &address).await.map_err(|error| {
-            Status::unknown(format!("cannot write to the temporary folder ({error}); set TMPDIR to one that works"))
+            Status::unknown(format!(
+                "cannot write to the temporary folder ({error}); set TMPDIR to one that works"
+            ))
         })?;
         *lock(&bridged.membership) = Some(Arc::new(membership));
         Ok(())
@@ -100,9 +115,15 @@ impl Plugin {
     }
 
     fn bridged(&self) -> Result<Arc<Bridged>, Status> {
-        let remedy =
-            || format!("no provider was named; run `pulumi package add {}@{} SOURCE`", self.name, self.version);
-        lock(&self.bridged).clone().ok_or_else(|| Status::failed_precondition(remedy()))
+        let remedy = || {
+            format!(
+                "no provider was named; run `pulumi package add {}@{} SOURCE`",
+                self.name, self.version
+            )
+        };
+        lock(&self.bridged)
+            .clone()
+            .ok_or_else(|| Status::failed_precondition(remedy()))
     }
 
     async fn run<T, F>(self: Arc<Self>, work: impl FnOnce(Arc<Self>) -> F) -> Reply<T>
@@ -118,7 +139,10 @@ impl Plugin {
             work.await
         });
         let bug = "Causeway failed on this request through a bug of its own; please report it";
-        result.await.unwrap_or_else(|_| Err(Status::internal(bug))).map(Response::new)
+        result
+            .await
+            .unwrap_or_else(|_| Err(Status::internal(bug)))
+            .map(Response::new)
     }
 
     /// Starts no more applies, and has the provider cut short what it is doing.
@@ -167,9 +191,15 @@ fn note_new_settings(bridged: &Bridged, request: &wire::DiffRequest) {
 
 /// Whether a Cancel is that of Ctrl-C, for which the engine waits 30 seconds. At the end of a run it waits 5.
 fn is_interrupt(cancel: &Request<wire::Empty>) -> bool {
-    let limit = cancel.metadata().get("grpc-timeout").and_then(|limit| limit.to_str().ok()).unwrap_or_default();
+    let limit = cancel
+        .metadata()
+        .get("grpc-timeout")
+        .and_then(|limit| limit.to_str().ok())
+        .unwrap_or_default();
     let units = [('S', 1), ('m', 1_000), ('u', 1_000_000)];
-    units.iter().any(|(unit, each)| limit.strip_suffix(*unit).and_then(|it| it.parse::<u64>().ok()) > Some(10 * each))
+    units
+        .iter()
+        .any(|(unit, each)| limit.strip_suffix(*unit).and_then(|it| it.parse::<u64>().ok()) > Some(10 * each))
 }
 
 struct Busy(Arc<Plugin>);
@@ -197,11 +227,16 @@ macro_rules! operate {
 impl ResourceProvider for Plugin {
     async fn handshake(self: Arc<Self>, request: Request<wire::HandshakeRequest>) -> Reply<wire::HandshakeResponse> {
         self.begin_run(&request.get_ref().engine_address).await;
-        Ok(Response::new(wire::HandshakeResponse { accept_secrets: true, supports_autonaming_configuration: true }))
+        Ok(Response::new(wire::HandshakeResponse {
+            accept_secrets: true,
+            supports_autonaming_configuration: true,
+        }))
     }
 
     async fn get_plugin_info(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::PluginInfo> {
-        Ok(Response::new(wire::PluginInfo { version: self.version.clone() }))
+        Ok(Response::new(wire::PluginInfo {
+            version: self.version.clone(),
+        }))
     }
 
     async fn attach(self: Arc<Self>, request: Request<wire::PluginAttach>) -> Reply<wire::Empty> {
@@ -214,7 +249,10 @@ impl ResourceProvider for Plugin {
         request: Request<wire::ParameterizeRequest>,
     ) -> Reply<wire::ParameterizeResponse> {
         if self.own.is_some() {
-            return Err(Status::invalid_argument(format!("the package {} takes no parameters; give none", self.name)));
+            return Err(Status::invalid_argument(format!(
+                "the package {} takes no parameters; give none",
+                self.name
+            )));
         }
         self.run(async move |plugin| {
             let mut report = Report::new(plugin.engine.clone(), "", Shape::Dynamic);
@@ -233,14 +271,20 @@ impl ResourceProvider for Plugin {
         self.run(async move |plugin| {
             let bridged = plugin.bridged()?;
             let schema = tokio::task::block_in_place(|| bridged.package_schema((&plugin.name, &plugin.version)));
-            bridged.report("", Shape::Dynamic).finish(schema.map(|schema| wire::GetSchemaResponse { schema })).await
+            bridged
+                .report("", Shape::Dynamic)
+                .finish(schema.map(|schema| wire::GetSchemaResponse { schema }))
+                .await
         })
         .await
     }
 
     async fn get_mappings(self: Arc<Self>, request: Request<wire::MappingsRequest>) -> Reply<wire::MappingsResponse> {
         self.run(async move |plugin| {
-            Ok(conversion::providers(plugin.bridged().ok().as_deref(), &request.get_ref().key))
+            Ok(conversion::providers(
+                plugin.bridged().ok().as_deref(),
+                &request.get_ref().key,
+            ))
         })
         .await
     }
@@ -252,7 +296,8 @@ impl ResourceProvider for Plugin {
 
     async fn check_config(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {
         self.has_program.store(true, Ordering::SeqCst);
-        self.run(async move |plugin| config::check(&*plugin.bridged()?, request.into_inner()).await).await
+        self.run(async move |plugin| config::check(&*plugin.bridged()?, request.into_inner()).await)
+            .await
     }
 
     async fn diff_config(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
@@ -315,11 +360,13 @@ impl ResourceProvider for Plugin {
     }
 
     async fn invoke(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::InvokeResponse> {
-        self.run(async move |plugin| invoke::invoke(&*plugin.bridged()?, request.into_inner()).await).await
+        self.run(async move |plugin| invoke::invoke(&*plugin.bridged()?, request.into_inner()).await)
+            .await
     }
 
     async fn call(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::CallResponse> {
-        self.run(async move |plugin| config::terraform_config(&*plugin.bridged()?, &request.get_ref().tok)).await
+        self.run(async move |plugin| config::terraform_config(&*plugin.bridged()?, &request.get_ref().tok))
+            .await
     }
 
     async fn cancel(self: Arc<Self>, request: Request<wire::Empty>) -> Reply<wire::Empty> {
@@ -346,7 +393,10 @@ async fn a_bug_fails_its_own_request_alone() {
         panic!("about a secret");
     });
     let status = bug.await.unwrap_err();
-    assert!(status.message().contains("bug") && !status.message().contains("secret"), "{status}");
+    assert!(
+        status.message().contains("bug") && !status.message().contains("secret"),
+        "{status}"
+    );
     release.send(7).unwrap();
     assert_eq!(other.await.unwrap().unwrap().into_inner(), 7);
     // The lock is still usable, and the failed request no longer counts as under way.

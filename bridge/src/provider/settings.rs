@@ -42,8 +42,27 @@ const MANNER: [&str; 16] = [
     "timeouts",
     "version",
 ];
-const CREDENTIAL: [&str; 8] = ["credentials", "key", "password", "profile", "secret", "token", "user", "username"];
-const SERVER: [&str; 9] = ["address", "endpoint", "endpoints", "host", "hostname", "port", "server", "uri", "url"];
+const CREDENTIAL: [&str; 8] = [
+    "credentials",
+    "key",
+    "password",
+    "profile",
+    "secret",
+    "token",
+    "user",
+    "username",
+];
+const SERVER: [&str; 9] = [
+    "address",
+    "endpoint",
+    "endpoints",
+    "host",
+    "hostname",
+    "port",
+    "server",
+    "uri",
+    "url",
+];
 
 impl Role {
     fn of(field: &Field) -> Role {
@@ -89,7 +108,13 @@ impl Settings {
     fn of(shape: &Shape, value: impl Fn(&Field) -> Property) -> Settings {
         let setting = |field: &Field| {
             let value = Some(value(field)).filter(|value| !value.is_null())?;
-            Some((field.name.clone(), Setting { role: Role::of(field), fingerprint: value.fingerprint() }))
+            Some((
+                field.name.clone(),
+                Setting {
+                    role: Role::of(field),
+                    fingerprint: value.fingerprint(),
+                },
+            ))
         };
         Settings(shape.fields().iter().filter_map(setting).collect())
     }
@@ -104,7 +129,9 @@ impl Settings {
     /// One hash of all that can reach an object. It leaves credentials out, which may be new in every run.
     pub(super) fn fingerprint(&self) -> Option<String> {
         let lasting = self.0.iter().filter(|(_, setting)| setting.role != Role::Credential);
-        let lasting: Property = lasting.map(|(name, setting)| (name, setting.fingerprint.as_str().into())).collect();
+        let lasting: Property = lasting
+            .map(|(name, setting)| (name, setting.fingerprint.as_str().into()))
+            .collect();
         lasting.members().next().is_some().then(|| lasting.fingerprint())
     }
 }

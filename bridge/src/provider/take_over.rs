@@ -23,7 +23,10 @@ const UNIQUE: [&str; 5] = ["arn", "self_link", "uid", "unique_id", "uuid"];
 impl Suspect {
     /// If `old` is this resource's object, rids it of what only the old resource wanted, and returns true.
     pub(super) async fn take_over(&mut self, deletion: &Deletion, old: &Snapshot) -> Result<bool> {
-        let own = self.before.clone().filter(|own| self.could_be_same && has_same_name(own, old));
+        let own = self
+            .before
+            .clone()
+            .filter(|own| self.could_be_same && has_same_name(own, old));
         let Some(own) = own else { return Ok(false) };
         self.operation.learn(&old.value);
         let footprint = Footprint::of(self.operation.ty.kind(), &own.value, &own.identity);
@@ -48,7 +51,9 @@ impl Suspect {
         if self.live.inputs.is_none() || !is_same_type {
             return Ok(is_proven || self.inputs_agree(&own.value, &old.value));
         }
-        let Some(prior) = self.upgraded(old, &own).await else { return Ok(is_proven) };
+        let Some(prior) = self.upgraded(old, &own).await else {
+            return Ok(is_proven);
+        };
         let plan = self.plan_from(Some(&prior)).await?;
         // Whatever tells one object from another cannot be changed in place.
         if plan.action == Action::Replace {
@@ -67,7 +72,9 @@ impl Suspect {
     fn distance(&self, deletion: &Deletion, own: &Value, old: &Value) -> Option<Role> {
         let is_overridden = |name: &str| !is_blank(own.get(name)) && own.get(name) == old.get(name);
         let differences = deletion.settings.differences(self.operation.bridged.settings());
-        let deciding = differences.into_iter().filter(|(name, role)| *role != Role::Scope || !is_overridden(name));
+        let deciding = differences
+            .into_iter()
+            .filter(|(name, role)| *role != Role::Scope || !is_overridden(name));
         deciding.map(|(_, role)| role).max()
     }
 
@@ -81,8 +88,16 @@ impl Suspect {
 
     /// Whether two reads agree in each string input that both have. An import leaves out what it cannot read.
     fn inputs_agree(&self, own: &Value, old: &Value) -> bool {
-        let inputs = self.operation.ty.shape.fields().iter().filter(|field| field.is_string_input());
-        inputs.map(|field| [own.get(&field.name), old.get(&field.name)]).all(|[a, b]| !conflict(a, b))
+        let inputs = self
+            .operation
+            .ty
+            .shape
+            .fields()
+            .iter()
+            .filter(|field| field.is_string_input());
+        inputs
+            .map(|field| [own.get(&field.name), old.get(&field.name)])
+            .all(|[a, b]| !conflict(a, b))
     }
 }
 
@@ -109,7 +124,10 @@ fn is_proven(own: &Object, old: &Snapshot) -> bool {
 /// An attribute of the object or, as Kubernetes has it, of its `metadata`.
 fn output<'a>(object: &'a Value, name: &str) -> &'a Value {
     let metadata = object.get("metadata").elements().first();
-    metadata.map(|metadata| metadata.get(name)).filter(|value| !value.is_null()).unwrap_or(object.get(name))
+    metadata
+        .map(|metadata| metadata.get(name))
+        .filter(|value| !value.is_null())
+        .unwrap_or(object.get(name))
 }
 
 /// A provider that was told not to ask for the account leaves it out of the ARNs that it makes up.
@@ -124,16 +142,26 @@ fn conflict(a: &Value, b: &Value) -> bool {
 
 /// Whether a replacing plan is about values that both sides have. Some inputs matter only to a create, and are unread.
 fn differs_for_certain(plan: &Plan, prior: &Object) -> bool {
-    let conflicts =
-        |path: &[Step]| prior.value.at(path).zip(plan.planned.at(path)).is_some_and(|(a, b)| conflict(a, b));
-    plan.replace_paths.iter().any(|path| plan.planned.at(path) != Some(&Value::Unknown) && conflicts(path))
+    let conflicts = |path: &[Step]| {
+        prior
+            .value
+            .at(path)
+            .zip(plan.planned.at(path))
+            .is_some_and(|(a, b)| conflict(a, b))
+    };
+    plan.replace_paths
+        .iter()
+        .any(|path| plan.planned.at(path) != Some(&Value::Unknown) && conflicts(path))
 }
 
 /// Whether the object still has something of the old resource's. A create has overwritten single values, but may have
 /// added to a list, and a read may show only the items that it was asked about.
 fn leaves_remains(plan: &Plan, old: &Object, own: &Object) -> bool {
     let is_left = |(name, planned): (&str, &Value)| {
-        let is_collection = matches!(old.value.get(name).inner(), Value::List(_) | Value::Set(_) | Value::Object(_));
+        let is_collection = matches!(
+            old.value.get(name).inner(),
+            Value::List(_) | Value::Set(_) | Value::Object(_)
+        );
         let differs = |from: &Object| planned.is_wholly_known() && planned != from.value.get(name);
         differs(old) && (is_collection || differs(own))
     };

@@ -29,8 +29,11 @@ impl Operation {
         call: &str,
         seconds: f64,
     ) -> Result<(Value, OwnTimeouts)> {
-        let mut object =
-            Object::new(if seconds > 0.0 { self.ty.resource.schema().block.coerce(config)? } else { config });
+        let mut object = Object::new(if seconds > 0.0 {
+            self.ty.resource.schema().block.coerce(config)?
+        } else {
+            config
+        });
         let own = self.set_timeout(&mut object, call, seconds);
         Ok((object.value, own))
     }
@@ -50,8 +53,18 @@ impl Operation {
             return OwnTimeouts::default();
         };
         let duration = Value::from(format!("{seconds}s").as_str());
-        let member = |name: &str| if name == field.name { duration.clone() } else { timeouts.get(name).clone() };
-        let lent = block.fields().iter().map(|other| (&other.name, member(&other.name))).collect();
+        let member = |name: &str| {
+            if name == field.name {
+                duration.clone()
+            } else {
+                timeouts.get(name).clone()
+            }
+        };
+        let lent = block
+            .fields()
+            .iter()
+            .map(|other| (&other.name, member(&other.name)))
+            .collect();
         let own = OwnTimeouts(Some(std::mem::replace(timeouts, lent)));
         if let Ok(mut private) = serde_json::from_slice::<serde_json::Value>(&object.private)
             && let Some(serde_json::Value::Object(timeouts)) = private.get_mut(LEGACY_KEY)

@@ -93,9 +93,17 @@ impl Watch {
     pub(super) async fn begin(bridged: &Arc<Bridged>, deletion: Arc<Deletion>) -> Result<Watch, String> {
         // A release that lacks the type has no way to judge it.
         let Ok(ty) = bridged.resource_named(&deletion.type_name) else {
-            return Ok(Watch { deletion, suspects: Vec::new(), _underway: None });
+            return Ok(Watch {
+                deletion,
+                suspects: Vec::new(),
+                _underway: None,
+            });
         };
-        let old = Arc::new(Footprint::of(ty.kind(), &deletion.object.value, &deletion.object.identity));
+        let old = Arc::new(Footprint::of(
+            ty.kind(),
+            &deletion.object.value,
+            &deletion.object.identity,
+        ));
         let (underway, creates) = lock(&bridged.ledger).begin_delete(&deletion.urn, old.clone());
         for create in creates {
             create.ended().await;
@@ -109,7 +117,9 @@ impl Watch {
                 lock(&bridged.ledger).forget(&live.urn);
                 continue;
             }
-            let Some(footprint) = footprint(bridged, &live) else { continue };
+            let Some(footprint) = footprint(bridged, &live) else {
+                continue;
+            };
             match old.relation(footprint, live.origin != Origin::Stored) {
                 Relation::Apart => {}
                 // Nothing can be applied on an object that is about to be made again.
@@ -130,19 +140,32 @@ impl Watch {
             }
         }
         suspects.sort_by_key(|suspect| suspect.relation);
-        Ok(Watch { deletion, suspects, _underway: Some(underway) })
+        Ok(Watch {
+            deletion,
+            suspects,
+            _underway: Some(underway),
+        })
     }
 
     pub(super) fn has_overlap(&self) -> bool {
-        self.suspects.iter().any(|suspect| suspect.relation == Relation::Overlaps)
+        self.suspects
+            .iter()
+            .any(|suspect| suspect.relation == Relation::Overlaps)
     }
 
     /// Finds the resource whose object `old` is, given as a read has just found it.
     pub(super) async fn claim(&mut self, old: &Snapshot) -> Result<Option<Claim>, String> {
-        for suspect in self.suspects.iter_mut().filter(|suspect| suspect.relation == Relation::Overlaps) {
+        for suspect in self
+            .suspects
+            .iter_mut()
+            .filter(|suspect| suspect.relation == Relation::Overlaps)
+        {
             let name = resource_name(&suspect.live.urn).to_owned();
             let is_taken = suspect.take_over(&self.deletion, old).await.map_err(|error| {
-                format!("this may also be the object of '{name}', so it is not deleted: {}", suspect.explain(error))
+                format!(
+                    "this may also be the object of '{name}', so it is not deleted: {}",
+                    suspect.explain(error)
+                )
             })?;
             if is_taken {
                 let is_imported = suspect.live.origin == Origin::Found && suspect.live.inputs.is_some();
@@ -210,9 +233,15 @@ impl Suspect {
             Result::<_>::Ok((stored, before))
         };
         match observed.await {
-            Ok((stored, before)) => {
-                Ok(Suspect { live, relation, could_be_same, stored, before, operation, _turn: turn })
-            }
+            Ok((stored, before)) => Ok(Suspect {
+                live,
+                relation,
+                could_be_same,
+                stored,
+                before,
+                operation,
+                _turn: turn,
+            }),
             Err(error) => Err(format!(
                 "this may also be the object of '{}', which cannot be read, so it is not deleted: {}",
                 resource_name(&live.urn),
@@ -244,8 +273,16 @@ impl Snapshot {
             RawState::Json(value) => value.clone(),
             RawState::Flatmap(_) => Value::Null,
         };
-        let identity = stored.identity.as_ref().map(|identity| identity.value.clone()).unwrap_or_default();
-        Snapshot { value, identity, version: stored.version }
+        let identity = stored
+            .identity
+            .as_ref()
+            .map(|identity| identity.value.clone())
+            .unwrap_or_default();
+        Snapshot {
+            value,
+            identity,
+            version: stored.version,
+        }
     }
 }
 

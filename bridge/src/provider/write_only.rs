@@ -26,7 +26,11 @@ impl Operation {
 
     /// Reads checked inputs, with their write-only values. One that we do not have is null, as it is in state.
     pub(super) fn receive_checked(&mut self, inputs: Bytes) -> Property {
-        let kept = lock(&self.bridged.memory).write_only.get(&self.report.urn).cloned().unwrap_or_default();
+        let kept = lock(&self.bridged.memory)
+            .write_only
+            .get(&self.report.urn)
+            .cloned()
+            .unwrap_or_default();
         self.receive_with(inputs, |path| kept.get(path).cloned(), Property::Null)
     }
 
@@ -76,7 +80,11 @@ impl Operation {
             !self.missing.iter().any(|missing| path.0.starts_with(&missing.0))
         });
         if plan.action == Action::Replace && plan.replace_paths.is_empty() {
-            plan.action = if plan.planned == *prior { Action::NoOp } else { Action::Update };
+            plan.action = if plan.planned == *prior {
+                Action::NoOp
+            } else {
+                Action::Update
+            };
         }
     }
 
@@ -100,15 +108,24 @@ impl Operation {
     pub(super) fn refuse_write_only(&self, arguments: &Property) -> Result<()> {
         let mut faults = Vec::new();
         each_write_only(&self.ty, &mut arguments.clone(), |path, _| {
-            faults.push(Fault::at(path, "this is write-only, and a `get` would store it; leave it out"));
+            faults.push(Fault::at(
+                path,
+                "this is write-only, and a `get` would store it; leave it out",
+            ));
         });
-        if faults.is_empty() { Ok(()) } else { Err(Error::Ours(faults)) }
+        if faults.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Ours(faults))
+        }
     }
 }
 
 /// The properties beside a write-only one that are named after it, such as its version. A change there makes it count.
 fn companions<'a>(object: &'a Property, path: &PropertyPath) -> Vec<(&'a str, &'a Property)> {
-    let Some((Segment::Key(key), within)) = path.0.split_last() else { return Vec::new() };
+    let Some((Segment::Key(key), within)) = path.0.split_last() else {
+        return Vec::new();
+    };
     let owner = within.iter().fold(object, |owner, segment| match segment {
         Segment::Key(key) => owner.get(key),
         Segment::Index(index) => owner.item(*index),
@@ -149,7 +166,10 @@ fn walk(
         }
         Property::Object(members) => {
             for (key, member) in members {
-                let is_write_only = shape.flattened().by_property(key).is_some_and(|field| field.usage.write_only);
+                let is_write_only = shape
+                    .flattened()
+                    .by_property(key)
+                    .is_some_and(|field| field.usage.write_only);
                 under(key.as_str().into(), member, shape.member(key), is_write_only);
             }
         }

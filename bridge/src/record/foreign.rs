@@ -18,10 +18,20 @@ pub(super) const GO_LISTS: &str = "goLists";
 
 /// The stored value, and a warning if it is a guess.
 pub(super) fn read(outputs: &Property, id: Option<&str>, current: Current, version: i64) -> (Value, Option<Fault>) {
-    let (reader, delta) = (Reader { is_current: version == current.version }, outputs.get(DELTA));
+    let (reader, delta) = (
+        Reader {
+            is_current: version == current.version,
+        },
+        outputs.get(DELTA),
+    );
     let mut value = reader.value(delta, outputs, current.shape);
-    if let (Value::Object(members), Some(id), Some(Field { shape: Shape::String, .. })) =
-        (&mut value, id, current.shape.by_name("id"))
+    if let (
+        Value::Object(members),
+        Some(id),
+        Some(Field {
+            shape: Shape::String, ..
+        }),
+    ) = (&mut value, id, current.shape.by_name("id"))
     {
         members.entry("id".to_owned()).or_insert_with(|| id.into());
     }
@@ -38,8 +48,14 @@ pub(super) fn read(outputs: &Property, id: Option<&str>, current: Current, versi
 /// core never does, and a provider that stored that would now plan a change.
 pub(crate) fn fill_blocks(block: &Block, object: &mut Value) {
     let Value::Object(members) = object else { return };
-    for (name, nested) in block.members.iter().filter_map(|(name, member)| Some((name, member.nested()?))) {
-        let Some(value) = members.get_mut(name).filter(|_| nested.is_block) else { continue };
+    for (name, nested) in block
+        .members
+        .iter()
+        .filter_map(|(name, member)| Some((name, member.nested()?)))
+    {
+        let Some(value) = members.get_mut(name).filter(|_| nested.is_block) else {
+            continue;
+        };
         let fill = |object: &mut Value| fill_blocks(&nested.body, object);
         match (nested.nesting, &mut *value) {
             (Nesting::Single | Nesting::Group, object) => fill(object),
@@ -78,7 +94,11 @@ pub(crate) fn keep_lists(config: &mut Value, prior: &Value, shape: &Shape, old_i
         (given, Value::Dynamic(ty, value)) if has_list(ty) && *given == **value => *config = prior.clone(),
         (Value::List(items), Value::List(olds)) => {
             for (index, (item, old)) in items.iter_mut().zip(olds).enumerate() {
-                let old_input = if let Shape::One(_) = shape { old_input } else { old_input.item(index) };
+                let old_input = if let Shape::One(_) = shape {
+                    old_input
+                } else {
+                    old_input.item(index)
+                };
                 keep_lists(item, old, shape.element(index), old_input);
             }
         }
@@ -134,9 +154,13 @@ impl Reader {
         match (kind, output.revealed()) {
             ("obj", Property::Object(_)) => self.object(details, output, shape),
             ("map", Property::Object(_)) => output.members().map(|(key, v)| (key, element(key, v, 0))).collect(),
-            ("arr", Property::Array(items)) => {
-                Value::List(items.iter().enumerate().map(|(index, v)| element(&index.to_string(), v, index)).collect())
-            }
+            ("arr", Property::Array(items)) => Value::List(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, v)| element(&index.to_string(), v, index))
+                    .collect(),
+            ),
             ("plu", Property::Null) => Value::List(Vec::new()),
             ("plu", _) => Value::List(vec![self.value(details.get("i"), output, shape.element(0))]),
             ("num", Property::String(digits)) => digits.parse().map_or_else(|_| literal(output), Value::Number),
@@ -161,7 +185,10 @@ impl Reader {
         for key in keys.into_iter().filter(|key| !is_ignored(key)) {
             let snake = snake_case(key);
             // A block that has gained or lost a one-item limit has changed its number in Pulumi only.
-            let guessed = shape.by_property(key).or(shape.by_name(&snake)).or_else(|| shape.by_name(&singular(&snake)));
+            let guessed = shape
+                .by_property(key)
+                .or(shape.by_name(&snake))
+                .or_else(|| shape.by_name(&singular(&snake)));
             // The delta lists each name that is not the property's own in snake case, but knows of no edit.
             let name = match node.get("renamed").get(key).as_str() {
                 Some(renamed) => renamed,
@@ -200,15 +227,20 @@ impl Reader {
                 Value::List(vec![self.guess(output, element)])
             }
             (Property::Object(_), Shape::Object(_)) => self.object(&Property::Null, output, shape),
-            (Property::Object(_), Shape::Map(element)) => {
-                output.members().map(|(key, member)| (key, self.guess(member, element))).collect()
-            }
+            (Property::Object(_), Shape::Map(element)) => output
+                .members()
+                .map(|(key, member)| (key, self.guess(member, element)))
+                .collect(),
             (Property::Array(items), Shape::Object(_)) => {
                 Value::List(items.iter().map(|item| self.guess(item, shape)).collect())
             }
-            (Property::Array(items), Shape::One(_) | Shape::List(_) | Shape::Set(_) | Shape::Tuple(_)) => {
-                Value::List(items.iter().enumerate().map(|(i, item)| self.guess(item, shape.element(i))).collect())
-            }
+            (Property::Array(items), Shape::One(_) | Shape::List(_) | Shape::Set(_) | Shape::Tuple(_)) => Value::List(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(i, item)| self.guess(item, shape.element(i)))
+                    .collect(),
+            ),
             _ => literal(output),
         }
     }

@@ -29,12 +29,18 @@ pub(super) struct Kept {
 
 impl Kept {
     pub(super) fn of(value: &Value, shape: &Shape) -> Kept {
-        let mut kept = Kept { digits: Digits::of(value, shape), ..Kept::default() };
+        let mut kept = Kept {
+            digits: Digits::of(value, shape),
+            ..Kept::default()
+        };
         leaves(value, shape, &mut Vec::new(), &mut |place, shape, leaf| {
             let Value::Dynamic(ty, _) = leaf else { return };
             let shown = show(leaf, shape);
             if !matches!(literal(&shown).convert(&Type::Dynamic), Ok(Value::Dynamic(implied, _)) if implied == *ty) {
-                kept.types.entry(place.join(".")).or_default().insert(shown.fingerprint(), text(&ty.describe()));
+                kept.types
+                    .entry(place.join("."))
+                    .or_default()
+                    .insert(shown.fingerprint(), text(&ty.describe()));
             }
         });
         kept
@@ -50,7 +56,10 @@ impl Kept {
     }
 
     pub(super) fn raw(&self, name: &str, shown: &Property) -> Option<Value> {
-        let (_, text) = self.raw.get(name).filter(|(fingerprint, _)| *fingerprint == shown.fingerprint())?;
+        let (_, text) = self
+            .raw
+            .get(name)
+            .filter(|(fingerprint, _)| *fingerprint == shown.fingerprint())?;
         json::parse(text).ok()
     }
 
@@ -64,8 +73,11 @@ impl Kept {
     }
 
     pub(super) fn from_property(property: &Property) -> Option<Kept> {
-        let kept: Kept =
-            if property.is_null() { Kept::default() } else { serde_json::from_str(property.as_str()?).ok()? };
+        let kept: Kept = if property.is_null() {
+            Kept::default()
+        } else {
+            serde_json::from_str(property.as_str()?).ok()?
+        };
         let is_type = |text: &String| json::parse(text).is_ok_and(|ty| Type::from_description(&ty).is_ok());
         let is_whole = kept.types.values().flat_map(BTreeMap::values).all(is_type)
             && kept.raw.values().all(|(_, text)| json::parse(text).is_ok());

@@ -31,11 +31,15 @@ pub(super) fn read(meta: &Property) -> Result<(i64, Vec<u8>), String> {
         Some(version) => version.as_i64().or_else(|| version.as_str()?.parse().ok()),
     };
     let private = match members.get("private_state") {
-        Some(encoded) => encoded.as_str().and_then(|encoded| BASE64_STANDARD.decode(encoded).ok()),
+        Some(encoded) => encoded
+            .as_str()
+            .and_then(|encoded| BASE64_STANDARD.decode(encoded).ok()),
         // Pulumi's static providers store the legacy SDK's private JSON itself.
         None if members.keys().any(|key| key != "schema_version") => Some(text.into()),
         None => Some(Vec::new()),
     };
-    let version = version.filter(|version| *version >= 0).ok_or("its `schema_version` is no version")?;
+    let version = version
+        .filter(|version| *version >= 0)
+        .ok_or("its `schema_version` is no version")?;
     Ok((version, private.ok_or("its `private_state` is not base64")?))
 }

@@ -73,7 +73,10 @@ pub(crate) struct Notes<'a> {
 
 impl From<Status> for Notes<'_> {
     fn from(status: Status) -> Self {
-        Notes { status, ..Notes::default() }
+        Notes {
+            status,
+            ..Notes::default()
+        }
     }
 }
 
@@ -103,7 +106,14 @@ pub(crate) fn write<'a>(
     current: Current,
 ) -> Digits {
     let Current { type_name, shape, .. } = current;
-    let Notes { status, has_go_lists, provider, creation, settings, has_stale_id } = notes.into();
+    let Notes {
+        status,
+        has_go_lists,
+        provider,
+        creation,
+        settings,
+        has_stale_id,
+    } = notes.into();
     let mut kept = Kept::of(value, shape);
     // Whatever the outputs would not give back, for any reason, is kept whole.
     if let RawState::Json(state) = &stored.state {
@@ -111,7 +121,11 @@ pub(crate) fn write<'a>(
             let field = shape.by_name(name);
             let read = field.and_then(|field| read::attribute(outputs, field, &kept).ok());
             if !read.is_some_and(|read| same_json(&read, value)) {
-                kept.keep_raw(name, field.map_or(&Property::Null, |field| outputs.get(&field.property)), value);
+                kept.keep_raw(
+                    name,
+                    field.map_or(&Property::Null, |field| outputs.get(&field.property)),
+                    value,
+                );
             }
         }
     }
@@ -120,11 +134,31 @@ pub(crate) fn write<'a>(
     record.set("kept", kept.to_property());
     record.set("status", status.name().map_or(Property::Null, Property::from));
     record.set("provider", provider.map_or(Property::Null, Property::from));
-    record.set("identity", stored.identity.as_ref().map_or(Property::Null, write_identity));
-    record.set(foreign::GO_LISTS, if has_go_lists { Property::Bool(true) } else { Property::Null });
+    record.set(
+        "identity",
+        stored.identity.as_ref().map_or(Property::Null, write_identity),
+    );
+    record.set(
+        foreign::GO_LISTS,
+        if has_go_lists {
+            Property::Bool(true)
+        } else {
+            Property::Null
+        },
+    );
     record.set("creation", creation.map_or(Property::Null, Property::from));
-    record.set("settings", settings.map_or(Property::Null, |fingerprint| Property::from(fingerprint).secret()));
-    record.set("staleId", if has_stale_id { Property::Bool(true) } else { Property::Null });
+    record.set(
+        "settings",
+        settings.map_or(Property::Null, |fingerprint| Property::from(fingerprint).secret()),
+    );
+    record.set(
+        "staleId",
+        if has_stale_id {
+            Property::Bool(true)
+        } else {
+            Property::Null
+        },
+    );
     outputs.set(RECORD, record);
     outputs.set(META, meta::write(stored.version, &stored.private));
     kept.digits
@@ -150,11 +184,18 @@ pub(crate) fn load(outputs: &Property, id: Option<&str>, current: Current) -> Re
         });
     }
     check_version(record)?;
-    let text = |key| record.get(key).as_str().ok_or_else(|| damaged(RECORD, &format!("it has no `{key}`")));
-    let moved_from = Some(text("type")?).filter(|stored| *stored != current.type_name).map(|type_name| Origin {
-        type_name: type_name.to_owned(),
-        provider: record.get("provider").as_str().map(String::from),
-    });
+    let text = |key| {
+        record
+            .get(key)
+            .as_str()
+            .ok_or_else(|| damaged(RECORD, &format!("it has no `{key}`")))
+    };
+    let moved_from = Some(text("type")?)
+        .filter(|stored| *stored != current.type_name)
+        .map(|type_name| Origin {
+            type_name: type_name.to_owned(),
+            provider: record.get("provider").as_str().map(String::from),
+        });
     let identity = read_identity(record.get("identity"))?;
     let mut statuses = [Status::Tainted, Status::Stale].into_iter();
     let status = match record.get("status") {
@@ -171,7 +212,14 @@ pub(crate) fn load(outputs: &Property, id: Option<&str>, current: Current) -> Re
     let kept = Kept::from_property(record.get("kept")).ok_or_else(|| damaged(RECORD, "its `kept` cannot be read"))?;
     let visible = (status != Status::Healthy && kept.raw_names().next().is_some()).then(|| {
         let attribute = |field| read::attribute(outputs, field, &kept).unwrap_or_default();
-        stored(prior.fields().iter().map(|field| (&field.name, attribute(field))).collect(), identity.clone())
+        stored(
+            prior
+                .fields()
+                .iter()
+                .map(|field| (&field.name, attribute(field)))
+                .collect(),
+            identity.clone(),
+        )
     });
     Ok(Loaded {
         moved_from,
@@ -184,7 +232,10 @@ pub(crate) fn load(outputs: &Property, id: Option<&str>, current: Current) -> Re
 
 /// It derives from values, and so is secret.
 fn write_identity(identity: &StoredIdentity) -> Property {
-    let both = [("value", identity.value.clone()), ("version", Value::Number(identity.version.into()))];
+    let both = [
+        ("value", identity.value.clone()),
+        ("version", Value::Number(identity.version.into())),
+    ];
     Property::from(text(&both.into_iter().collect()).as_str()).secret()
 }
 
@@ -194,9 +245,14 @@ fn read_identity(identity: &Property) -> Result<Option<StoredIdentity>> {
         let (value @ Value::Object(_), Value::Number(version)) = (both.get("value"), both.get("version")) else {
             return None;
         };
-        Some(StoredIdentity { value: value.clone(), version: version.to_i64().filter(|version| *version >= 0)? })
+        Some(StoredIdentity {
+            value: value.clone(),
+            version: version.to_i64().filter(|version| *version >= 0)?,
+        })
     };
-    (!identity.is_null()).then(|| read().ok_or_else(|| damaged(RECORD, "its `identity` cannot be read"))).transpose()
+    (!identity.is_null())
+        .then(|| read().ok_or_else(|| damaged(RECORD, "its `identity` cannot be read")))
+        .transpose()
 }
 
 fn check_version(record: &Property) -> Result<()> {
@@ -213,8 +269,11 @@ fn check_version(record: &Property) -> Result<()> {
 fn damaged(key: &str, reason: &str) -> Error {
     let remedy = "restore it from an earlier export of the stack, or remove the resource with `pulumi state delete` \
                   and import it again";
-    Fault::at(&PropertyPath::root(key), format!("this output is damaged in the stack's state ({reason}); {remedy}"))
-        .into()
+    Fault::at(
+        &PropertyPath::root(key),
+        format!("this output is damaged in the stack's state ({reason}); {remedy}"),
+    )
+    .into()
 }
 
 /// The property that a top-level attribute was when `outputs` were written, if they have our record.
@@ -248,7 +307,9 @@ pub(crate) fn has_stale_id(outputs: &Property) -> bool {
 
 /// Whether we wrote `outputs` under another schema than the one that `value`, their upgrade, has.
 pub(crate) fn is_of_other_schema(outputs: &Property, value: &Value, current: Current) -> bool {
-    let Some(prior) = outputs.get(RECORD).get("prior").as_str() else { return false };
+    let Some(prior) = outputs.get(RECORD).get("prior").as_str() else {
+        return false;
+    };
     let version = meta::read(outputs.get(META)).map_or(0, |(version, _)| version);
     version != current.version || prior != prior_type::write(current.shape, value)
 }

@@ -21,7 +21,9 @@ pub(super) fn write(shape: &Shape, value: &Value) -> String {
 fn describe(shape: &Shape, values: &[&Value]) -> Value {
     let of = |kind: &str, argument| Value::List(vec![kind.into(), argument]);
     let elements = || {
-        let all = values.iter().flat_map(|value| value.elements().iter().chain(members(value).map(|(_, v)| v)));
+        let all = values
+            .iter()
+            .flat_map(|value| value.elements().iter().chain(members(value).map(|(_, v)| v)));
         describe(shape.element(0), &all.collect::<Vec<_>>())
     };
     match shape {
@@ -35,15 +37,35 @@ fn describe(shape: &Shape, values: &[&Value]) -> Value {
         Shape::One(_) => of("one", elements()),
         Shape::Map(_) => of("map", elements()),
         Shape::Tuple(shapes) => {
-            let at = |index: usize| values.iter().filter_map(|value| value.elements().get(index)).collect::<Vec<_>>();
-            of("tuple", Value::List(shapes.iter().enumerate().map(|(i, shape)| describe(shape, &at(i))).collect()))
+            let at = |index: usize| {
+                values
+                    .iter()
+                    .filter_map(|value| value.elements().get(index))
+                    .collect::<Vec<_>>()
+            };
+            of(
+                "tuple",
+                Value::List(
+                    shapes
+                        .iter()
+                        .enumerate()
+                        .map(|(i, shape)| describe(shape, &at(i)))
+                        .collect(),
+                ),
+            )
         }
         Shape::Object(_) if values.iter().any(|value| matches!(value, Value::Object(_))) => {
             let member = |field: &Field| {
-                let ty = describe(&field.shape, &values.iter().map(|value| value.get(&field.name)).collect::<Vec<_>>());
+                let ty = describe(
+                    &field.shape,
+                    &values.iter().map(|value| value.get(&field.name)).collect::<Vec<_>>(),
+                );
                 match snake_case(&field.property) == field.name {
                     true => (field.property.clone(), ty),
-                    false => (field.property.clone(), Value::List(vec!["as".into(), field.name.as_str().into(), ty])),
+                    false => (
+                        field.property.clone(),
+                        Value::List(vec!["as".into(), field.name.as_str().into(), ty]),
+                    ),
                 }
             };
             shape.fields().iter().map(member).collect()
@@ -91,7 +113,10 @@ fn shape(description: &Value, known: &Shape) -> Option<Shape> {
             _ => return None,
         },
         Value::Object(members) => Shape::object(
-            members.iter().map(|(property, member)| field(property, member, known)).collect::<Option<_>>()?,
+            members
+                .iter()
+                .map(|(property, member)| field(property, member, known))
+                .collect::<Option<_>>()?,
         ),
         _ => match description.elements() {
             [Value::String(kind), argument] => match (&**kind, argument) {
@@ -117,6 +142,15 @@ fn field(property: &str, description: &Value, owner: &Shape) -> Option<Field> {
         [kind, Value::String(name), description] if *kind == "as".into() => (name.to_string(), description),
         _ => (snake_case(property), description),
     };
-    let shape = shape(description, owner.by_name(&name).map_or(&Shape::Cut, |field| &field.shape))?;
-    Some(Field { name, property: property.to_owned(), shape, usage: Usage::default(), description: String::new() })
+    let shape = shape(
+        description,
+        owner.by_name(&name).map_or(&Shape::Cut, |field| &field.shape),
+    )?;
+    Some(Field {
+        name,
+        property: property.to_owned(),
+        shape,
+        usage: Usage::default(),
+        description: String::new(),
+    })
 }

@@ -32,14 +32,25 @@ const NUMBERS: [&str; 8] = [
 const TWINS: [&str; 3] = ["9007199254740992", "0.10000000000000000001", "2e400"];
 
 /// A later release, which shares nothing with the one that wrote the state.
-const LATER: Current = Current { type_name: "x_thing", version: 9, shape: &Shape::Cut, priors: None };
+const LATER: Current = Current {
+    type_name: "x_thing",
+    version: 9,
+    shape: &Shape::Cut,
+    priors: None,
+};
 
 fn field(name: &str, shape: Shape) -> Field {
     let is_array = matches!(shape, Shape::List(_) | Shape::Set(_));
     let property = camel_case(&if is_array { plural(name) } else { name.to_owned() });
     let mut usage = Usage::default();
     usage.sensitive = name == "key";
-    Field { name: name.into(), property, shape, usage, description: String::new() }
+    Field {
+        name: name.into(),
+        property,
+        shape,
+        usage,
+        description: String::new(),
+    }
 }
 
 fn object(member: impl Strategy<Value = Shape>) -> impl Strategy<Value = Shape> {
@@ -48,7 +59,13 @@ fn object(member: impl Strategy<Value = Shape>) -> impl Strategy<Value = Shape> 
 }
 
 fn schema() -> impl Strategy<Value = Shape> {
-    let leaf = select(vec![Shape::String, Shape::Number, Shape::Exact, Shape::Bool, Shape::Dynamic]);
+    let leaf = select(vec![
+        Shape::String,
+        Shape::Number,
+        Shape::Exact,
+        Shape::Bool,
+        Shape::Dynamic,
+    ]);
     object(leaf.prop_recursive(4, 24, 4, |inner| {
         let collection = select(vec![Shape::List as fn(_) -> _, Shape::Set, Shape::Map]);
         prop_oneof![
@@ -69,21 +86,35 @@ fn value(shape: &Shape, awkward: bool) -> BoxedStrategy<Value> {
     let choose =
         |usual: &[&'static str], more: &[&'static str]| select([usual, if awkward { more } else { &[] }].concat());
     match shape {
-        Shape::String => choose(&["", "a", "é\"\n", "1"], &UNKNOWNS[..1]).prop_map(Value::from).boxed(),
-        Shape::Number | Shape::Exact => {
-            choose(&NUMBERS, &TWINS).prop_map(|n| Value::Number(n.parse().unwrap())).boxed()
-        }
+        Shape::String => choose(&["", "a", "é\"\n", "1"], &UNKNOWNS[..1])
+            .prop_map(Value::from)
+            .boxed(),
+        Shape::Number | Shape::Exact => choose(&NUMBERS, &TWINS)
+            .prop_map(|n| Value::Number(n.parse().unwrap()))
+            .boxed(),
         Shape::Bool => any::<bool>().prop_map(Value::Bool).boxed(),
         Shape::List(element) => vec(or_null(element), 0..3).prop_map(Value::List).boxed(),
         Shape::Set(element) => vec(or_null(element), 0..4).prop_map(Value::set).boxed(),
-        Shape::One(element) => vec(value(element, awkward), 0..2 + usize::from(awkward)).prop_map(Value::List).boxed(),
+        Shape::One(element) => vec(value(element, awkward), 0..2 + usize::from(awkward))
+            .prop_map(Value::List)
+            .boxed(),
         Shape::Map(element) => {
             let keys = choose(&["a", "B_c", "x.y", ""], &[SIGNATURE]);
-            btree_map(keys, or_null(element), 0..3).prop_map(Value::from_iter).boxed()
+            btree_map(keys, or_null(element), 0..3)
+                .prop_map(Value::from_iter)
+                .boxed()
         }
-        Shape::Tuple(shapes) => shapes.iter().map(or_null).collect::<Vec<_>>().prop_map(Value::List).boxed(),
+        Shape::Tuple(shapes) => shapes
+            .iter()
+            .map(or_null)
+            .collect::<Vec<_>>()
+            .prop_map(Value::List)
+            .boxed(),
         Shape::Object(_) => {
-            let members = shape.fields().iter().map(|field| (Just(field.name.clone()), or_null(&field.shape)));
+            let members = shape
+                .fields()
+                .iter()
+                .map(|field| (Just(field.name.clone()), or_null(&field.shape)));
             members.collect::<Vec<_>>().prop_map(Value::from_iter).boxed()
         }
         Shape::Dynamic | Shape::Cut => {
@@ -95,9 +126,14 @@ fn value(shape: &Shape, awkward: bool) -> BoxedStrategy<Value> {
                     r#"{"value":{"a_b":null},"type":["map","bool"]}"#,
                     r#"{"value":[1,{"k":"v"}],"type":["tuple",["number",["object",{"k":"string"}]]]}"#,
                 ],
-                &[r#"{"value":["b","a"],"type":["tuple",["string","string"]]}"#, r#"{"value":null,"type":"string"}"#],
+                &[
+                    r#"{"value":["b","a"],"type":["tuple",["string","string"]]}"#,
+                    r#"{"value":null,"type":"string"}"#,
+                ],
             );
-            samples.prop_map(|text| json::decode(text, &Type::Dynamic).unwrap()).boxed()
+            samples
+                .prop_map(|text| json::decode(text, &Type::Dynamic).unwrap())
+                .boxed()
         }
     }
 }
@@ -111,13 +147,26 @@ fn state(shape: &Shape, value: &Value, status: Status) -> Property {
     fn reversed(property: &Property) -> Property {
         match property.revealed() {
             Property::Array(items) => Property::Array(items.iter().rev().map(reversed).collect()),
-            Property::Object(_) => property.members().map(|(key, member)| (key, reversed(member))).collect(),
+            Property::Object(_) => property
+                .members()
+                .map(|(key, member)| (key, reversed(member)))
+                .collect(),
             other => other.clone(),
         }
     }
     let mut outputs = show_in_order(value, shape, &reversed(&show(value, shape)));
     let stored = Stored::new(RawState::Json(value.clone()), 3, &b"\xffprivate"[..]);
-    write(&mut outputs, value, &stored, status, Current { shape, version: 3, ..LATER });
+    write(
+        &mut outputs,
+        value,
+        &stored,
+        status,
+        Current {
+            shape,
+            version: 3,
+            ..LATER
+        },
+    );
     Property::decode(prost::Message::encode_to_vec(&outputs.to_struct().unwrap()).into())
 }
 
@@ -181,19 +230,34 @@ fn the_optional_keys_of_version_1_open_and_are_written_alike() {
     let outputs = parse(include_str!("samples/v1-identity.json"));
     let loaded = load(&outputs, None, LATER).unwrap();
     let (identity, origin) = (loaded.stored.identity.as_ref().unwrap(), loaded.moved_from.unwrap());
-    assert_eq!(json::encode(&identity.value).unwrap(), r#"{"region":null,"serial":18446744073709551615}"#);
+    assert_eq!(
+        json::encode(&identity.value).unwrap(),
+        r#"{"region":null,"serial":18446744073709551615}"#
+    );
     assert_eq!((identity.version, origin.type_name.as_str()), (2, "x_old"));
 
-    let (shape, value) = (Shape::object(vec![field("id", Shape::String)]), json::parse(r#"{"id":"i-1"}"#).unwrap());
-    let notes =
-        Notes { status: Status::Healthy, has_go_lists: true, provider: origin.provider.as_deref(), ..Notes::default() };
+    let (shape, value) = (
+        Shape::object(vec![field("id", Shape::String)]),
+        json::parse(r#"{"id":"i-1"}"#).unwrap(),
+    );
+    let notes = Notes {
+        status: Status::Healthy,
+        has_go_lists: true,
+        provider: origin.provider.as_deref(),
+        ..Notes::default()
+    };
     let mut written = show(&value, &shape);
     write(
         &mut written,
         &value,
         &loaded.stored,
         notes,
-        Current { type_name: "x_old", version: 0, shape: &shape, priors: None },
+        Current {
+            type_name: "x_old",
+            version: 0,
+            shape: &shape,
+            priors: None,
+        },
     );
     assert_eq!(written, outputs);
 }
@@ -212,8 +276,13 @@ fn version_1_opens_whole() {
 #[test]
 fn version_1_is_what_we_write() {
     let mut value = json::parse(SAMPLE_JSON).unwrap();
-    let Value::Object(members) = &mut value else { unreachable!() };
-    members.insert("any".into(), json::decode(&json::encode(&members["any"]).unwrap(), &Type::Dynamic).unwrap());
+    let Value::Object(members) = &mut value else {
+        unreachable!()
+    };
+    members.insert(
+        "any".into(),
+        json::decode(&json::encode(&members["any"]).unwrap(), &Type::Dynamic).unwrap(),
+    );
     let sample = parse(include_str!("samples/v1-digits.json"));
     assert_eq!(state(&sample_shape(), &value, Status::Tainted), sample);
     assert_eq!(loaded(&sample, LATER), SAMPLE_JSON);
@@ -223,11 +292,30 @@ fn version_1_is_what_we_write() {
 fn the_notes_of_version_1_open_and_are_written_alike() {
     let outputs = parse(include_str!("samples/v1-notes.json"));
     let (creation, settings) = (super::creation(&outputs), super::settings(&outputs));
-    let notes = Notes { creation, settings, has_stale_id: super::has_stale_id(&outputs), ..Notes::default() };
-    let (shape, value) = (Shape::object(vec![field("id", Shape::String)]), json::parse(r#"{"id":"i-1"}"#).unwrap());
-    let current = Current { type_name: "x_thing", version: 0, shape: &shape, priors: None };
+    let notes = Notes {
+        creation,
+        settings,
+        has_stale_id: super::has_stale_id(&outputs),
+        ..Notes::default()
+    };
+    let (shape, value) = (
+        Shape::object(vec![field("id", Shape::String)]),
+        json::parse(r#"{"id":"i-1"}"#).unwrap(),
+    );
+    let current = Current {
+        type_name: "x_thing",
+        version: 0,
+        shape: &shape,
+        priors: None,
+    };
     let mut written = show(&value, &shape);
-    write(&mut written, &value, &load(&outputs, None, current).unwrap().stored, notes, current);
+    write(
+        &mut written,
+        &value,
+        &load(&outputs, None, current).unwrap().stored,
+        notes,
+        current,
+    );
     assert_eq!(written, outputs);
 }
 
@@ -239,12 +327,26 @@ fn an_edit_is_obeyed_or_refused_by_name() {
         outputs.set(key, parse(edit));
         loaded(&outputs, current)
     };
-    let same = Current { shape: &shape, version: 3, ..LATER };
+    let same = Current {
+        shape: &shape,
+        version: 3,
+        ..LATER
+    };
     for (key, edit, current, expected) in [
         ("ipV6", r#"{"a":"b"}"#, LATER, r#""ip_v6":{"a":"b"}"#),
         ("block", "null", LATER, r#""block":[]"#),
-        ("any", r#"["b"]"#, LATER, r#"{"type":["tuple",["string"]],"value":["b"]}"#),
-        ("rules", r#"[{"n":2961068737224365485},{"n":3}]"#, LATER, r#""rule":[{"n":2961068737224365485},{"n":3}]"#),
+        (
+            "any",
+            r#"["b"]"#,
+            LATER,
+            r#"{"type":["tuple",["string"]],"value":["b"]}"#,
+        ),
+        (
+            "rules",
+            r#"[{"n":2961068737224365485},{"n":3}]"#,
+            LATER,
+            r#""rule":[{"n":2961068737224365485},{"n":3}]"#,
+        ),
         ("rules", r#"[{"n":5}]"#, LATER, r#""rule":[{"n":5}]"#),
         ("ids", r#"["9007199254740993"]"#, LATER, r#""ids":[9007199254740993]"#),
         ("unused", r#"{"n":1}"#, same, r#""unused":[{"n":1}]"#),
@@ -253,8 +355,18 @@ fn an_edit_is_obeyed_or_refused_by_name() {
         ("rules", r#"[{"n":true}]"#, LATER, "rules[0].n: this output"),
         ("blok", "1", LATER, "did you mean `block`?"),
         (RECORD, r#"{"version":2}"#, LATER, "newer Causeway"),
-        (RECORD, r#"{"version":1,"type":"x_thing","prior":"[]"}"#, LATER, "__causeway: this output is damaged"),
-        ("__meta", r#""{\"schema_version\":\"x\"}""#, LATER, "__meta: this output is damaged"),
+        (
+            RECORD,
+            r#"{"version":1,"type":"x_thing","prior":"[]"}"#,
+            LATER,
+            "__causeway: this output is damaged",
+        ),
+        (
+            "__meta",
+            r#""{\"schema_version\":\"x\"}""#,
+            LATER,
+            "__meta: this output is damaged",
+        ),
     ] {
         let result = edited(key, edit, current);
         assert!(result.contains(expected), "{key} = {edit}: {result}");
@@ -272,8 +384,18 @@ fn the_go_bridges_delta_is_applied_and_yields_to_edits() {
     assert_eq!(loaded(&outputs, LATER), expected);
     outputs.set("ipV6", parse(r#"{"A":"b"}"#));
     outputs.set("any", parse("true"));
-    let edited = loaded(&outputs, Current { shape: &shape, version: 0, ..LATER });
-    assert!(edited.contains(r#""ip_v6":{"A":"b"}"#) && edited.contains(r#"{"type":"bool","value":true}"#), "{edited}");
+    let edited = loaded(
+        &outputs,
+        Current {
+            shape: &shape,
+            version: 0,
+            ..LATER
+        },
+    );
+    assert!(
+        edited.contains(r#""ip_v6":{"A":"b"}"#) && edited.contains(r#"{"type":"bool","value":true}"#),
+        "{edited}"
+    );
 }
 
 #[test]

@@ -16,17 +16,33 @@ use super::{
 pub(crate) const HIDDEN: &str = "[secret]";
 
 /// For the values that a message may well be about.
-const STRICT: Rule = Rule { shortest: 1, shortest_in_word: SHORT, in_part: true };
+const STRICT: Rule = Rule {
+    shortest: 1,
+    shortest_in_word: SHORT,
+    in_part: true,
+};
 /// For the secrets of other requests. One resource's `1` or `on` must not riddle the messages of all the rest.
-const OTHER_SECRETS: Rule = Rule { shortest: SHORT, shortest_in_word: DISTINCT, in_part: true };
+const OTHER_SECRETS: Rule = Rule {
+    shortest: SHORT,
+    shortest_in_word: DISTINCT,
+    in_part: true,
+};
 /// For the suspects of other requests, few of which are secret.
-const OTHER_SUSPECTS: Rule = Rule { shortest: DISTINCT, shortest_in_word: usize::MAX, in_part: false };
+const OTHER_SUSPECTS: Rule = Rule {
+    shortest: DISTINCT,
+    shortest_in_word: usize::MAX,
+    in_part: false,
+};
 
 /// How the names of environment variables that hold credentials end.
 const CREDENTIALS: [&str; 5] = ["TOKEN", "SECRET", "PASSWORD", "PASSPHRASE", "_KEY"];
 
-static FILTER: LazyLock<Mutex<Filter>> =
-    LazyLock::new(|| Mutex::new(Filter { secrets: credentials().collect(), ..Filter::default() }));
+static FILTER: LazyLock<Mutex<Filter>> = LazyLock::new(|| {
+    Mutex::new(Filter {
+        secrets: credentials().collect(),
+        ..Filter::default()
+    })
+});
 
 #[derive(Default)]
 pub(super) struct Filter {
@@ -66,7 +82,10 @@ impl Filter {
         let text = &message.as_bytes()[..message.len().min(2 * MAX_MESSAGE)];
         // The longer ones are found among those of the process.
         let short = own.texts().filter(|secret| secret.len() < DISTINCT);
-        let mut found = short.chain(own.suspects.iter().cloned()).collect::<Index>().find(text, STRICT);
+        let mut found = short
+            .chain(own.suspects.iter().cloned())
+            .collect::<Index>()
+            .find(text, STRICT);
         match subject {
             Subject::Request => {
                 found.extend(self.secrets.find(text, OTHER_SECRETS));
@@ -117,12 +136,18 @@ mod tests {
     use super::*;
 
     fn knowing(secrets: &[&str]) -> Filter {
-        Filter { secrets: secrets.iter().copied().map(Arc::from).collect(), ..Filter::default() }
+        Filter {
+            secrets: secrets.iter().copied().map(Arc::from).collect(),
+            ..Filter::default()
+        }
     }
 
     /// `message` as the request that has these secrets shows it.
     fn shown_by_owner(secrets: &[&str], message: &str) -> String {
-        let own = Secrets { values: secrets.iter().copied().map(Arc::from).collect(), ..Secrets::default() };
+        let own = Secrets {
+            values: secrets.iter().copied().map(Arc::from).collect(),
+            ..Secrets::default()
+        };
         knowing(secrets).redact(message, &own, Subject::Request)
     }
 
@@ -130,16 +155,25 @@ mod tests {
     fn a_message_loses_a_secret_in_any_spelling() {
         let shown = |message| shown_by_owner(&["a\"b<c\nsecond line", "e", "abcd", "cdef"], message);
         assert_eq!(shown(r#"got "a\"b<c\nsecond line" here"#), r#"got "[secret]" here"#);
-        assert_eq!(shown(r#"{"k":"a\"b\u003cc"} at second line"#), r#"{"k":"[secret]"} at [secret]"#);
+        assert_eq!(
+            shown(r#"{"k":"a\"b\u003cc"} at second line"#),
+            r#"{"k":"[secret]"} at [secret]"#
+        );
         assert_eq!(shown(r#"twice: a\\\"b<c\\nsecond line"#), "twice: [secret]");
-        assert_eq!(shown(r#"cut: a\"b<c\nsecond li..., seco..."#), "cut: [secret]..., [secret]...");
+        assert_eq!(
+            shown(r#"cut: a\"b<c\nsecond li..., seco..."#),
+            "cut: [secret]..., [secret]..."
+        );
         assert_eq!(shown("é 'e' is not abcdef"), "é '[secret]' is not [secret]");
     }
 
     #[test]
     fn an_encoded_or_decoded_copy_is_hidden() {
         let shown = |message: &str| shown_by_owner(&["p@ss word/+1", r#"{"key":"aW5uZXIgdGV4dA=="}"#], message);
-        assert_eq!(shown("?a=p%40ss+word%2F%2B1 /p@ss%20word%2F+1"), "?a=[secret] /[secret]");
+        assert_eq!(
+            shown("?a=p%40ss+word%2F%2B1 /p@ss%20word%2F+1"),
+            "?a=[secret] /[secret]"
+        );
         assert_eq!(shown("db://u:p%40ss%20word%2F+1@host"), "db://u:[secret]@host");
         assert_eq!(shown(&BASE64_STANDARD.encode("p@ss word/+1")), "[secret]");
         for user in ["a:", "ab:", "abc:"] {
@@ -151,7 +185,10 @@ mod tests {
 
     #[test]
     fn a_long_number_is_hidden_with_the_digits_that_pulumi_rounded() {
-        assert_eq!(shown_by_owner(&["8675309123456789000"], "serial 8675309123456789123."), "serial [secret].");
+        assert_eq!(
+            shown_by_owner(&["8675309123456789000"], "serial 8675309123456789123."),
+            "serial [secret]."
+        );
     }
 
     #[test]
@@ -160,15 +197,26 @@ mod tests {
         let message = "1 port is unsupported: xlong-enoughx";
         let mut shown = |subject| filter.redact(message, &Secrets::default(), subject);
         assert_eq!(shown(Subject::Request), "1 [secret] is unsupported: x[secret]x");
-        assert_eq!(shown(Subject::Process), "[secret] [secret] [secret] unsup[secret]ed: x[secret]x");
+        assert_eq!(
+            shown(Subject::Process),
+            "[secret] [secret] [secret] unsup[secret]ed: x[secret]x"
+        );
     }
 
     #[test]
     fn a_suspect_shows_only_to_a_request_that_has_it_in_the_open() {
-        let mut filter =
-            Filter { suspects: ["s3:GetObject", "hush-word"].map(Arc::from).into_iter().collect(), ..knowing(&[]) };
-        let own = Secrets { open: vec![r#"{"Action":"s3:GetObject"}"#.into()], ..Secrets::default() };
-        assert_eq!(filter.redact("s3:GetObject, hush-word", &own, Subject::Request), "s3:GetObject, [secret]");
+        let mut filter = Filter {
+            suspects: ["s3:GetObject", "hush-word"].map(Arc::from).into_iter().collect(),
+            ..knowing(&[])
+        };
+        let own = Secrets {
+            open: vec![r#"{"Action":"s3:GetObject"}"#.into()],
+            ..Secrets::default()
+        };
+        assert_eq!(
+            filter.redact("s3:GetObject, hush-word", &own, Subject::Request),
+            "s3:GetObject, [secret]"
+        );
     }
 
     #[test]
@@ -176,14 +224,20 @@ mod tests {
         let long = "0123456789".repeat(MAX_MESSAGE);
         assert_eq!(shown_by_owner(&[&long], &format!("got {long}")), "got [secret] [...]");
         let message = format!("{}hush-at-the-cut", " ".repeat(MAX_MESSAGE - 6));
-        assert_eq!(shown_by_owner(&["hush-at-the-cut"], &message).trim_start(), "[secret] [...]");
+        assert_eq!(
+            shown_by_owner(&["hush-at-the-cut"], &message).trim_start(),
+            "[secret] [...]"
+        );
     }
 
     #[test]
     fn a_message_costs_little_more_among_many_secrets() {
         let secret = |number: usize| format!("postgres://admin:{number:08}@db.example.test");
         let quickest_round = |known: usize| {
-            let mut filter = Filter { secrets: (0..known).map(|it| secret(it).into()).collect(), ..knowing(&[]) };
+            let mut filter = Filter {
+                secrets: (0..known).map(|it| secret(it).into()).collect(),
+                ..knowing(&[])
+            };
             let mut round = |round: usize| {
                 let start = Instant::now();
                 for secret in (0..20).map(|step| secret(known + round * 20 + step)) {

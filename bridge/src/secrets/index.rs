@@ -37,13 +37,15 @@ pub(super) struct Index {
 
 impl Index {
     pub(super) fn extend(&mut self, secrets: impl IntoIterator<Item = Arc<str>>) {
-        self.new.extend(secrets.into_iter().filter(|secret| self.seen.insert(secret.clone())));
+        self.new
+            .extend(secrets.into_iter().filter(|secret| self.seen.insert(secret.clone())));
     }
 
     /// The places where `message` quotes a secret. They may overlap.
     pub(super) fn find(&mut self, message: &[u8], rule: Rule) -> Vec<Range<usize>> {
         for secret in self.new.drain(..) {
-            self.forms.extend(spellings::of(&secret).into_iter().map(|form| form.into_bytes().into()));
+            self.forms
+                .extend(spellings::of(&secret).into_iter().map(|form| form.into_bytes().into()));
         }
         let (mut found, mut start) = (Vec::new(), 0);
         while start < message.len() && !self.forms.is_empty() {
@@ -68,10 +70,16 @@ impl Index {
         if rule.in_part && (length >= HEAD || is_cut_short) {
             // Of a long number, Pulumi has only the first digits.
             let is_number = rest[..length].iter().all(u8::is_ascii_digit);
-            return length + rest[length..].iter().take_while(|byte| is_number && byte.is_ascii_digit()).count();
+            return length
+                + rest[length..]
+                    .iter()
+                    .take_while(|byte| is_number && byte.is_ascii_digit())
+                    .count();
         }
         while length >= rule.shortest {
-            let Some(form) = self.last_up_to(&rest[..length]) else { break };
+            let Some(form) = self.last_up_to(&rest[..length]) else {
+                break;
+            };
             if !rest.starts_with(form) {
                 length = agreement(form, rest);
                 continue;
@@ -86,11 +94,17 @@ impl Index {
     }
 
     fn last_up_to(&self, text: &[u8]) -> Option<&[u8]> {
-        self.forms.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back().map(|form| &**form)
+        self.forms
+            .range::<[u8], _>((Bound::Unbounded, Bound::Included(text)))
+            .next_back()
+            .map(|form| &**form)
     }
 
     fn first_after(&self, text: &[u8]) -> Option<&[u8]> {
-        self.forms.range::<[u8], _>((Bound::Excluded(text), Bound::Unbounded)).next().map(|form| &**form)
+        self.forms
+            .range::<[u8], _>((Bound::Excluded(text), Bound::Unbounded))
+            .next()
+            .map(|form| &**form)
     }
 }
 

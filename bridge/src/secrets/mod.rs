@@ -48,7 +48,9 @@ impl Secrets {
         let found = Secrets::within(property, shape, false);
         // Most keys are common words.
         let keys = found.keys.iter().filter(|key| key.len() >= DISTINCT);
-        filter::shared().secrets.extend(found.values.iter().chain(keys).cloned());
+        filter::shared()
+            .secrets
+            .extend(found.values.iter().chain(keys).cloned());
         remember_meta(property);
         self.extend(&found);
     }
@@ -90,7 +92,11 @@ impl Secrets {
     fn collect(&mut self, property: &Property, shape: &Shape, is_secret: bool) {
         let (is_secret, shape) = (is_secret || property.is_secret(), shape.flattened());
         if is_secret {
-            self.values.extend(text(property.revealed()).into_iter().flat_map(|text| [normalized(&text), text]));
+            self.values.extend(
+                text(property.revealed())
+                    .into_iter()
+                    .flat_map(|text| [normalized(&text), text]),
+            );
             Asset::of(property).into_iter().for_each(remember_asset);
         }
         for (index, item) in property.items().iter().enumerate() {
@@ -103,7 +109,11 @@ impl Secrets {
             }
             // What bridges keep beside the outputs is secret, but is never copied or quoted.
             if field.is_some() || shape.fields().is_empty() || !key.starts_with("__") {
-                self.collect(member, shape.member(key), is_secret || field.is_some_and(|field| field.is_secret()));
+                self.collect(
+                    member,
+                    shape.member(key),
+                    is_secret || field.is_some_and(|field| field.is_secret()),
+                );
             }
         }
     }
@@ -198,7 +208,11 @@ fn normalized(text: &Arc<str>) -> Arc<str> {
 
 fn open_texts(property: &Property, open: &mut HashSet<Arc<str>>) {
     if !property.is_secret() {
-        open.extend(text(property).into_iter().chain(property.members().map(|(key, _)| key.into())));
+        open.extend(
+            text(property)
+                .into_iter()
+                .chain(property.members().map(|(key, _)| key.into())),
+        );
         property.children().for_each(|child| open_texts(child, open));
     }
 }
@@ -215,8 +229,13 @@ fn mark_texts(property: &mut Property, shape: &Shape, is_secret: &impl Fn(&str, 
 /// Visits the children of a property that is not secret.
 fn children(property: &mut Property, shape: &Shape, mut visit: impl FnMut(&mut Property, &Shape)) {
     match property {
-        Property::Array(items) => items.iter_mut().enumerate().for_each(|(at, item)| visit(item, shape.element(at))),
-        Property::Object(members) => members.iter_mut().for_each(|(key, member)| visit(member, shape.member(key))),
+        Property::Array(items) => items
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, item)| visit(item, shape.element(at))),
+        Property::Object(members) => members
+            .iter_mut()
+            .for_each(|(key, member)| visit(member, shape.member(key))),
         _ => {}
     }
 }
@@ -233,14 +252,21 @@ pub(crate) fn mark_paths(outputs: &mut Property, sources: &[&Property]) {
         Property::Array(items) => {
             // Merged, the sources stay few however many items there are.
             let mut merged = Property::Null;
-            sources.iter().flat_map(|source| source.items()).for_each(|item| merge(&mut merged, item));
+            sources
+                .iter()
+                .flat_map(|source| source.items())
+                .for_each(|item| merge(&mut merged, item));
             if holds_secret(&&merged) {
                 items.iter_mut().for_each(|item| mark_paths(item, &[&merged]));
             }
         }
         Property::Object(members) => {
             for (key, member) in members {
-                let sources: Vec<_> = sources.iter().map(|source| source.get(key)).filter(holds_secret).collect();
+                let sources: Vec<_> = sources
+                    .iter()
+                    .map(|source| source.get(key))
+                    .filter(holds_secret)
+                    .collect();
                 if !sources.is_empty() {
                     mark_paths(member, &sources);
                 }
@@ -257,11 +283,17 @@ fn merge(paths: &mut Property, source: &Property) {
         (_, Property::Secret(_)) => *paths = Property::Null.secret(),
         (Property::Array(merged), Property::Array(items)) => items.iter().for_each(|item| merge(&mut merged[0], item)),
         (Property::Object(merged), Property::Object(members)) => {
-            members.iter().for_each(|(key, member)| merge(merged.entry(key.clone()).or_default(), member));
+            members
+                .iter()
+                .for_each(|(key, member)| merge(merged.entry(key.clone()).or_default(), member));
         }
         (Property::Null, Property::Array(_) | Property::Object(_)) => {
             let is_array = matches!(source, Property::Array(_));
-            *paths = if is_array { Property::Array(vec![Property::Null]) } else { Property::Object(BTreeMap::new()) };
+            *paths = if is_array {
+                Property::Array(vec![Property::Null])
+            } else {
+                Property::Object(BTreeMap::new())
+            };
             merge(paths, source);
         }
         // The items of a dynamic value may differ in kind.
@@ -274,7 +306,11 @@ fn merge(paths: &mut Property, source: &Property) {
 pub(crate) fn mark_sensitive(inputs: &mut Property, shape: &Shape) {
     if let Property::Object(members) = inputs {
         for (key, member) in members.iter_mut().filter(|(_, member)| !member.is_null()) {
-            if shape.flattened().by_property(key).is_some_and(|field| field.is_secret()) {
+            if shape
+                .flattened()
+                .by_property(key)
+                .is_some_and(|field| field.is_secret())
+            {
                 *member = take(member).secret();
             }
         }
@@ -291,7 +327,9 @@ mod tests {
     /// Reads JSON in which `{"!": V}` is a secret.
     fn property(json: serde_json::Value) -> Property {
         let secret = r#""4dabf18193072939515e22adb298388d":"1b47061264138c4ac30d75fd1eb44270","value""#;
-        serde_json::from_str::<serde_json::Value>(&json.to_string().replace(r#""!""#, secret)).unwrap().into()
+        serde_json::from_str::<serde_json::Value>(&json.to_string().replace(r#""!""#, secret))
+            .unwrap()
+            .into()
     }
 
     fn secrets(inputs: &Property) -> Secrets {
@@ -315,7 +353,10 @@ mod tests {
     #[test]
     fn a_secret_path_holds_for_every_item() {
         let mut outputs = property(json!({"rules": [{"on": true, "n": 1}, {"on": false}], "on": true}));
-        mark_paths(&mut outputs, &[&property(json!({"rules": [{"n": 2}, {"on": {"!": true}}]}))]);
+        mark_paths(
+            &mut outputs,
+            &[&property(json!({"rules": [{"n": 2}, {"on": {"!": true}}]}))],
+        );
         assert_eq!(
             outputs,
             property(json!({"rules": [{"on": {"!": true}, "n": 1}, {"on": {"!": false}}], "on": true}))

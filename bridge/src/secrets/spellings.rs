@@ -14,8 +14,20 @@ const MAX_LAYERS: usize = 6;
 
 /// What Go escapes in the query, the path and the password of a URL.
 const QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-const PATH: &AsciiSet = &QUERY.remove(b'$').remove(b'&').remove(b'+').remove(b'=').remove(b':').remove(b'@');
-const PASSWORD: &AsciiSet = &QUERY.remove(b'$').remove(b'&').remove(b'+').remove(b'=').remove(b',').remove(b';');
+const PATH: &AsciiSet = &QUERY
+    .remove(b'$')
+    .remove(b'&')
+    .remove(b'+')
+    .remove(b'=')
+    .remove(b':')
+    .remove(b'@');
+const PASSWORD: &AsciiSet = &QUERY
+    .remove(b'$')
+    .remove(b'&')
+    .remove(b'+')
+    .remove(b'=')
+    .remove(b',')
+    .remove(b';');
 
 /// Each text that would give `secret` away, or a part of it. Some may repeat.
 pub(super) fn of(secret: &str) -> Vec<String> {
@@ -49,7 +61,10 @@ fn start_of(text: &str) -> &str {
 /// A text as it is, in Go's quotes and in Go's JSON; and escaped twice, as where a log line holds a request's body.
 fn quoted(text: &str) -> Vec<String> {
     let once = escaped(text);
-    let for_html = once.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+    let for_html = once
+        .replace('<', "\\u003c")
+        .replace('>', "\\u003e")
+        .replace('&', "\\u0026");
     let mut forms = vec![text.to_owned(), escaped(&once), escaped(&for_html), once, for_html];
     forms.dedup();
     forms
@@ -83,7 +98,10 @@ fn parts(secret: &str) -> Vec<String> {
         return strings(json);
     }
     let decoded = BASE64_STANDARD.decode(secret).ok();
-    decoded.and_then(|bytes| String::from_utf8(bytes).ok()).into_iter().collect()
+    decoded
+        .and_then(|bytes| String::from_utf8(bytes).ok())
+        .into_iter()
+        .collect()
 }
 
 fn strings(json: Json) -> Vec<String> {

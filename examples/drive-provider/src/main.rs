@@ -37,7 +37,10 @@ async fn live(provider: &Provider, type_name: &str, config: Value, warnings: &mu
     // A later run starts from what was stored.
     let prior = resource.upgrade(stored, warnings).await?;
     let prior = resource.read(&prior, warnings).await?.context("the object is gone")?;
-    println!("planned again: {:?}", resource.plan(Some(&prior), config, &[], warnings).await?.action);
+    println!(
+        "planned again: {:?}",
+        resource.plan(Some(&prior), config, &[], warnings).await?.action
+    );
 
     let plan = resource.plan_destroy(&prior, warnings).await?;
     resource.apply(plan, warnings).await.error.map_or(Ok(()), Err)?;

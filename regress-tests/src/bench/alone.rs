@@ -31,11 +31,28 @@ impl Alone {
         sandbox.set_env("PLUGIN_PROTOCOL_VERSIONS", "5");
         // As under Causeway.
         sandbox.set_env("TF_LOG_SDK", "off");
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let mut alone = Self { subject, runtime, sandbox, needs_schema_call: true, settings: None, config: None };
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
+        let mut alone = Self {
+            subject,
+            runtime,
+            sandbox,
+            needs_schema_call: true,
+            settings: None,
+            config: None,
+        };
         let (_running, mut client) = alone.start();
-        let schemas = alone.runtime.block_on(client.get_schema(wire::Empty {})).unwrap().into_inner();
-        alone.needs_schema_call = !schemas.server_capabilities.unwrap_or_default().get_provider_schema_optional;
+        let schemas = alone
+            .runtime
+            .block_on(client.get_schema(wire::Empty {}))
+            .unwrap()
+            .into_inner();
+        alone.needs_schema_call = !schemas
+            .server_capabilities
+            .unwrap_or_default()
+            .get_provider_schema_optional;
         alone.settings = subject.settings.map(|settings| object(&schemas.provider, settings));
         alone.config = Some(object(&schemas.resource_schemas[subject.resource], subject.inputs));
         alone
@@ -56,8 +73,14 @@ impl Alone {
         let running = Running::start(&mut self.sandbox.command(binary));
         eventually("the provider announces itself", || running.printed()[0].contains('\n'));
         let socket = format!("unix://{}", running.printed()[0].split('|').nth(3).unwrap());
-        let channel = self.runtime.block_on(Endpoint::from_shared(socket).unwrap().connect()).unwrap();
-        (running, ProviderClient::new(channel).max_decoding_message_size(usize::MAX))
+        let channel = self
+            .runtime
+            .block_on(Endpoint::from_shared(socket).unwrap().connect())
+            .unwrap();
+        (
+            running,
+            ProviderClient::new(channel).max_decoding_message_size(usize::MAX),
+        )
     }
 
     async fn calls(&self, mut client: ProviderClient<Channel>) -> Result<(), tonic::Status> {
@@ -66,21 +89,42 @@ impl Alone {
             client.get_schema(wire::Empty {}).await?;
         }
         if self.settings.is_some() {
-            let request = wire::ValidateProviderRequest { config: self.settings.clone() };
+            let request = wire::ValidateProviderRequest {
+                config: self.settings.clone(),
+            };
             said.extend(client.prepare_provider_config(request).await?.into_inner().diagnostics);
-            let request = wire::ConfigureRequest { config: self.settings.clone(), ..Default::default() };
+            let request = wire::ConfigureRequest {
+                config: self.settings.clone(),
+                ..Default::default()
+            };
             said.extend(client.configure(request).await?.into_inner().diagnostics);
         }
         let config = || self.config.clone();
-        let request =
-            wire::ValidateResourceRequest { type_name: type_name.clone(), config: config(), ..Default::default() };
-        said.extend(client.validate_resource_type_config(request).await?.into_inner().diagnostics);
+        let request = wire::ValidateResourceRequest {
+            type_name: type_name.clone(),
+            config: config(),
+            ..Default::default()
+        };
+        said.extend(
+            client
+                .validate_resource_type_config(request)
+                .await?
+                .into_inner()
+                .diagnostics,
+        );
         if self.settings.is_some() {
-            let prior_state =
-                Some(wire::DynamicValue { msgpack: vec![rmp::Marker::Null.into()].into(), json: Bytes::new() });
+            let prior_state = Some(wire::DynamicValue {
+                msgpack: vec![rmp::Marker::Null.into()].into(),
+                json: Bytes::new(),
+            });
             let (proposed_new_state, config) = (config(), config());
-            let request =
-                wire::PlanRequest { type_name, prior_state, proposed_new_state, config, ..Default::default() };
+            let request = wire::PlanRequest {
+                type_name,
+                prior_state,
+                proposed_new_state,
+                config,
+                ..Default::default()
+            };
             said.extend(client.plan_resource_change(request).await?.into_inner().diagnostics);
         }
         assert!(said.iter().all(|each| each.severity() == Severity::Warning), "{said:?}");
@@ -90,7 +134,10 @@ impl Alone {
 
 /// An object of `schema` that has the strings and flags of `given`, and nothing else.
 fn object(schema: &Bytes, given: &str) -> wire::DynamicValue {
-    let (block, given) = (wire::Schema::decode(schema.clone()).unwrap().block.unwrap(), members(given));
+    let (block, given) = (
+        wire::Schema::decode(schema.clone()).unwrap().block.unwrap(),
+        members(given),
+    );
     let mut out = Vec::new();
     encode::write_map_len(&mut out, (block.attributes.len() + block.block_types.len()) as u32).unwrap();
     for attribute in block.attributes {
@@ -105,7 +152,17 @@ fn object(schema: &Bytes, given: &str) -> wire::DynamicValue {
     for nested in block.block_types {
         encode::write_str(&mut out, &nested.type_name).unwrap();
         let is_array = matches!(nested.nesting(), NestingMode::List | NestingMode::Set);
-        out.push(if is_array { rmp::Marker::FixArray(0) } else { rmp::Marker::Null }.into());
+        out.push(
+            if is_array {
+                rmp::Marker::FixArray(0)
+            } else {
+                rmp::Marker::Null
+            }
+            .into(),
+        );
     }
-    wire::DynamicValue { msgpack: out.into(), json: Bytes::new() }
+    wire::DynamicValue {
+        msgpack: out.into(),
+        json: Bytes::new(),
+    }
 }

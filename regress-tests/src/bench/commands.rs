@@ -31,14 +31,19 @@ fn stack(bench: &Bench, side: Side, subject: Subject) -> (Stack, String) {
         let plugin = stack.plugin();
         return (stack, plugin);
     }
-    let folder = stack.folder(format!("pulumi-home/plugins/resource-causeway-v{}", tools::CAUSEWAY_VERSION));
+    let folder = stack.folder(format!(
+        "pulumi-home/plugins/resource-causeway-v{}",
+        tools::CAUSEWAY_VERSION
+    ));
     duplicate(&bench.plugin(side), &folder.join("pulumi-resource-causeway"));
     (stack, format!("causeway@{}", tools::CAUSEWAY_VERSION))
 }
 
 fn add(stack: &Stack, plugin: &str, subject: Subject, flags: &[&str]) {
     let source = format!("hashicorp/{}", subject.name);
-    stack.pulumi(&[&["package", "add", plugin, "--", &source, subject.version], flags].concat()).success();
+    stack
+        .pulumi(&[&["package", "add", plugin, "--", &source, subject.version], flags].concat())
+        .success();
 }
 
 pub(super) fn package_add(bench: &mut Bench, subject: Subject) {
@@ -52,7 +57,11 @@ pub(super) fn package_add(bench: &mut Bench, subject: Subject) {
     bench.by_turns(&[Side::Causeway, Side::Go], |bench, side| {
         let seconds = time(bench, side, &[]);
         bench.record(&plain, side, seconds);
-        let seconds = if side == Side::Go { seconds } else { time(bench, side, &["--share-types"]) };
+        let seconds = if side == Side::Go {
+            seconds
+        } else {
+            time(bench, side, &["--share-types"])
+        };
         bench.record(&shared, side, seconds);
     });
 }
@@ -66,7 +75,11 @@ enum Project {
 impl Project {
     /// The package holds the one type alone, or else the YAML host's loading of the schema would hide all the rest.
     fn new(bench: &Bench, side: Side, subject: Subject, count: usize) -> Self {
-        let many = |resource: Value| (0..count).map(|index| (format!("r{index}"), resource.clone())).collect::<Value>();
+        let many = |resource: Value| {
+            (0..count)
+                .map(|index| (format!("r{index}"), resource.clone()))
+                .collect::<Value>()
+        };
         let settings = subject.settings.unwrap();
         if side == Side::Floor {
             let mut tofu = Tofu::new();
@@ -78,8 +91,15 @@ impl Project {
         }
         let (stack, plugin) = stack(bench, side, subject);
         add(&stack, &plugin, subject, &["--include", subject.resource]);
-        let Value::Object(settings) = camel_cased(settings) else { unreachable!() };
-        stack.configure(settings.into_iter().map(|(key, value)| (format!("{}:{key}", subject.name), value)).collect());
+        let Value::Object(settings) = camel_cased(settings) else {
+            unreachable!()
+        };
+        stack.configure(
+            settings
+                .into_iter()
+                .map(|(key, value)| (format!("{}:{key}", subject.name), value))
+                .collect(),
+        );
         let resource = json!({"type": subject.token, "properties": camel_cased(subject.inputs)});
         stack.program(json!({"resources": many(resource)}));
         Self::Pulumi(stack)
@@ -97,28 +117,47 @@ impl Project {
 }
 
 fn grouped(count: usize) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", count / 1000, count % 1000) }
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", count / 1000, count % 1000)
+    }
 }
 
 pub(super) fn preview_queues(bench: &mut Bench, count: usize) {
-    let row =
-        Row::time(format!("aws: `pulumi preview` of {} new SQS queues, in a package of that one type", grouped(count)));
+    let row = Row::time(format!(
+        "aws: `pulumi preview` of {} new SQS queues, in a package of that one type",
+        grouped(count)
+    ));
     let prepare = |side| (side, Project::new(bench, side, AWS, count));
     let projects: BTreeMap<_, _> = bench.chosen(&ALL).into_iter().map(prepare).collect();
     bench.by_turns(&ALL, |bench, side| {
         // Pulumi counts the stack too.
         let (to_create, to_add) = (format!("{} to create", count + 1), format!("{count} to add"));
-        bench.record(&row, side, projects[&side].time((&["preview"], &to_create), (&["plan"], &to_add)));
+        bench.record(
+            &row,
+            side,
+            projects[&side].time((&["preview"], &to_create), (&["plan"], &to_add)),
+        );
     });
 }
 
 pub(super) fn deploy(bench: &mut Bench, count: usize) {
-    let up = Row::time(format!("random: `pulumi up --skip-preview` of {} new resources", grouped(count)));
-    let preview = Row::time(format!("random: `pulumi preview` of {} unchanged resources", grouped(count)));
+    let up = Row::time(format!(
+        "random: `pulumi up --skip-preview` of {} new resources",
+        grouped(count)
+    ));
+    let preview = Row::time(format!(
+        "random: `pulumi preview` of {} unchanged resources",
+        grouped(count)
+    ));
     bench.by_turns(&ALL, |bench, side| {
         let project = Project::new(bench, side, RANDOM, count);
         let (created, added) = (format!("{} created", count + 1), format!("{count} added"));
-        let seconds = project.time((&["up", "--skip-preview"], &created), (&["apply", "-auto-approve"], &added));
+        let seconds = project.time(
+            (&["up", "--skip-preview"], &created),
+            (&["apply", "-auto-approve"], &added),
+        );
         bench.record(&up, side, seconds);
         let unchanged = format!("{} unchanged", count + 1);
         let seconds = project.time((&["preview"], &unchanged), (&["plan", "-refresh=false"], "No changes"));

@@ -31,15 +31,25 @@ pub(super) struct Row {
 
 impl Row {
     pub(super) fn time(label: impl Into<String>) -> Self {
-        Self { label: label.into(), unit: Unit::Seconds, target: None }
+        Self {
+            label: label.into(),
+            unit: Unit::Seconds,
+            target: None,
+        }
     }
 
     pub(super) fn memory(label: impl Into<String>) -> Self {
-        Self { unit: Unit::Bytes, ..Self::time(label) }
+        Self {
+            unit: Unit::Bytes,
+            ..Self::time(label)
+        }
     }
 
     pub(super) fn target(self, ratio: impl Into<Option<f64>>) -> Self {
-        Self { target: ratio.into(), ..self }
+        Self {
+            target: ratio.into(),
+            ..self
+        }
     }
 
     /// A sample in the unit that suits `typical`, and that unit.
@@ -79,8 +89,14 @@ impl Figure {
 
     fn cell(&self, side: Side) -> Option<String> {
         let (median, typical) = (self.median(side)?, self.typical(side)?);
-        let [least, .., most] = self.samples[&side][..] else { return Some(typical) };
-        Some(format!("{typical} ({}–{})", self.row.scaled(least, median).0, self.row.scaled(most, median).0))
+        let [least, .., most] = self.samples[&side][..] else {
+            return Some(typical);
+        };
+        Some(format!(
+            "{typical} ({}–{})",
+            self.row.scaled(least, median).0,
+            self.row.scaled(most, median).0
+        ))
     }
 }
 
@@ -93,7 +109,10 @@ impl Figures {
 
     pub(super) fn add(&mut self, row: &Row, side: Side, sample: f64) {
         let at = self.0.iter().position(|figure| figure.row == *row).unwrap_or_else(|| {
-            self.0.push(Figure { row: row.clone(), samples: BTreeMap::new() });
+            self.0.push(Figure {
+                row: row.clone(),
+                samples: BTreeMap::new(),
+            });
             self.0.len() - 1
         });
         let samples = self.0[at].samples.entry(side).or_default();
@@ -116,7 +135,12 @@ impl fmt::Display for Figures {
                 figure.ratio().map(three_digits),
                 figure.row.target.map(verdict),
                 figure.cell(Side::Floor),
-                figure.samples.values().map(Vec::len).min().map(|rounds| rounds.to_string()),
+                figure
+                    .samples
+                    .values()
+                    .map(Vec::len)
+                    .min()
+                    .map(|rounds| rounds.to_string()),
             ];
             writeln!(f, "| {} |", cells.map(Option::unwrap_or_default).join(" | "))
         })
@@ -131,8 +155,12 @@ pub(super) fn three_digits(number: f64) -> String {
 #[test]
 fn a_row_gives_medians_spread_and_whether_the_target_holds() {
     let (mut figures, row) = (Figures::default(), Row::time("wait").target(5.0));
-    [0.9, 0.5, 0.7, 0.6].into_iter().for_each(|sample| figures.add(&row, Side::Causeway, sample));
-    [3.0, 2.0, 10.0].into_iter().for_each(|sample| figures.add(&row, Side::Go, sample));
+    [0.9, 0.5, 0.7, 0.6]
+        .into_iter()
+        .for_each(|sample| figures.add(&row, Side::Causeway, sample));
+    [3.0, 2.0, 10.0]
+        .into_iter()
+        .for_each(|sample| figures.add(&row, Side::Go, sample));
     figures.add(&Row::memory("room"), Side::Floor, f64::from(3 << 19));
     let expected = "| wait | 650 ms (500–900) | 3.00 s (2.00–10.0) | 4.62 | 5, missed |  | 3 |\n\
                     | room |  |  |  |  | 1.50 MiB | 1 |\n";

@@ -112,7 +112,11 @@ struct Bench {
 impl Bench {
     /// Those of `sides` that are to run.
     fn chosen(&self, sides: &[Side]) -> Vec<Side> {
-        sides.iter().copied().filter(|side| self.only.is_empty() || self.only.contains(side)).collect()
+        sides
+            .iter()
+            .copied()
+            .filter(|side| self.only.is_empty() || self.only.contains(side))
+            .collect()
     }
 
     /// Gives each side a turn in each round. The order is reversed every other round, so that none always goes first.
@@ -129,7 +133,11 @@ impl Bench {
     }
 
     fn plugin(&self, side: Side) -> PathBuf {
-        if side == Side::Go { tools::go_bridge() } else { self.binaries.join("pulumi-resource-causeway") }
+        if side == Side::Go {
+            tools::go_bridge()
+        } else {
+            self.binaries.join("pulumi-resource-causeway")
+        }
     }
 }
 
@@ -137,7 +145,12 @@ impl Bench {
 pub fn main() {
     let arguments = Arguments::parse();
     // This program is `debug/benchmark` in Cargo's target folder.
-    let saved = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("benchmark");
+    let saved = std::env::current_exe()
+        .unwrap()
+        .ancestors()
+        .nth(2)
+        .unwrap()
+        .join("benchmark");
     let file = |name: &str| saved.join(format!("{name}.json"));
     if let Some(chart) = arguments.report {
         let read = |(name, ..): &Measure| serde_json::from_slice::<Figures>(&fs::read(file(name)).ok()?).ok();
@@ -152,7 +165,12 @@ pub fn main() {
         if arguments.measures.is_empty() || arguments.measures.iter().any(|wanted| wanted == name) {
             let (binaries, only) = (binaries.clone(), arguments.only.clone());
             let rounds = arguments.rounds.map_or(rounds, usize::from);
-            let mut bench = Bench { binaries, rounds, only, figures: Figures::default() };
+            let mut bench = Bench {
+                binaries,
+                rounds,
+                only,
+                figures: Figures::default(),
+            };
             let ((), seconds) = timed(|| measure(&mut bench));
             print!("{}", bench.figures);
             tools::progress(&format!("`{name}` took {seconds:.0} s"));
@@ -187,7 +205,10 @@ fn camel_cased(object: &str) -> serde_json::Value {
         let first = words.next().unwrap().to_owned();
         words.fold(first, |key, word| key + &word[..1].to_uppercase() + &word[1..])
     };
-    members(object).into_iter().map(|(name, value)| (camel(&name), value)).collect()
+    members(object)
+        .into_iter()
+        .map(|(name, value)| (camel(&name), value))
+        .collect()
 }
 
 fn members(object: &str) -> serde_json::Map<String, serde_json::Value> {

@@ -43,7 +43,10 @@ pub(super) fn launch(bench: &mut Bench, subject: Subject) {
     let both_cold = Row::memory(format!("{name}: peak memory of bridge and provider, nothing cached"));
     let (home, alone) = (tempdir().unwrap(), Alone::prepare(subject));
     // This fills Causeway's cache, and the system's.
-    bench.chosen(&BRIDGES).into_iter().for_each(|side| drop(reach(bench, side, subject, home.path())));
+    bench
+        .chosen(&BRIDGES)
+        .into_iter()
+        .for_each(|side| drop(reach(bench, side, subject, home.path())));
     bench.by_turns(&[Side::Causeway, Side::Go, Side::Floor], |bench, side| {
         if side == Side::Floor {
             let (seconds, peak) = alone.reach();
@@ -57,16 +60,28 @@ pub(super) fn launch(bench: &mut Bench, subject: Subject) {
         };
         let cached = costs(home.path());
         // The Go bridge has no cache, so all its starts are alike.
-        let uncached = if side == Side::Go { cached } else { costs(tempdir().unwrap().path()) };
+        let uncached = if side == Side::Go {
+            cached
+        } else {
+            costs(tempdir().unwrap().path())
+        };
         let rows = [&warm, &own, &both, &cold, &own_cold, &both_cold];
-        rows.into_iter().zip(cached.into_iter().chain(uncached)).for_each(|(row, cost)| bench.record(row, side, cost));
+        rows.into_iter()
+            .zip(cached.into_iter().chain(uncached))
+            .for_each(|(row, cost)| bench.record(row, side, cost));
     });
 }
 
 pub(super) fn four_instances(bench: &mut Bench, subject: Subject) {
-    let wait = Row::time(format!("{}: four instances at once, launch to first plans, schema cached", subject.name));
+    let wait = Row::time(format!(
+        "{}: four instances at once, launch to first plans, schema cached",
+        subject.name
+    ));
     let own = Row::memory(format!("{}: four instances, sum of the bridges' peaks", subject.name));
-    let both = Row::memory(format!("{}: four instances, sum of the bridges' and providers' peaks", subject.name));
+    let both = Row::memory(format!(
+        "{}: four instances, sum of the bridges' and providers' peaks",
+        subject.name
+    ));
     let home = tempdir().unwrap();
     drop(reach(bench, Side::Causeway, subject, home.path()));
     bench.by_turns(&BRIDGES, |bench, side| {
@@ -167,9 +182,10 @@ fn rules(count: usize) -> Value {
 /// One block of a set changes. The Go bridge's time grows as the square, so it gets the smaller set only.
 pub(super) fn large_set(bench: &mut Bench) {
     let (home, urn) = (tempdir().unwrap(), urn(FIREWALL, "edge"));
-    for (count, name, target, sides) in
-        [(1_000, "1,000", Some(100.0), &BRIDGES[..]), (10_000, "10,000", None, &[Side::Causeway])]
-    {
+    for (count, name, target, sides) in [
+        (1_000, "1,000", Some(100.0), &BRIDGES[..]),
+        (10_000, "10,000", None, &[Side::Causeway]),
+    ] {
         let row = Row::time(format!("fixture: the bridge's CPU to diff a set of {name} blocks")).target(target);
         let mut changed = rules(count);
         changed["rules"][count / 3]["source"] = json!("anywhere");
@@ -193,7 +209,11 @@ pub(super) fn many_operations(bench: &mut Bench) {
     bench.by_turns(&[Side::Causeway], |bench, side| {
         let session = firewall(bench, side, home.path());
         let stored = session.create(&urn(FIREWALL, "first"), inputs.clone(), false);
-        for (operations, name) in [(0..1_000, "1,000"), (1_000..10_000, "10,000"), (10_000..100_000, "100,000")] {
+        for (operations, name) in [
+            (0..1_000, "1,000"),
+            (1_000..10_000, "10,000"),
+            (10_000..100_000, "100,000"),
+        ] {
             for urn in operations.step_by(2).map(|index| urn(FIREWALL, &index.to_string())) {
                 let checked = session.check(&urn, inputs.clone(), Some(&stored));
                 assert!(!session.diff(&urn, &stored, checked));

@@ -41,18 +41,31 @@ impl Session {
         _ = plugin.call(plugin.client().handshake(rpc::HandshakeRequest { engine_address }));
         let parameter = json!({"remote": {"url": format!("registry.opentofu.org/{source}"), "version": version}});
         let (name, value) = (source.rsplit('/').next().unwrap().into(), parameter.to_string().into());
-        let parameters = Some(Parameters::Value(parameterize_request::Value { name, version: version.into(), value }));
-        plugin.call(plugin.client().parameterize(rpc::ParameterizeRequest { parameters })).unwrap();
+        let parameters = Some(Parameters::Value(parameterize_request::Value {
+            name,
+            version: version.into(),
+            value,
+        }));
+        plugin
+            .call(plugin.client().parameterize(rpc::ParameterizeRequest { parameters }))
+            .unwrap();
         Self(plugin)
     }
 
     pub(super) fn of(sandbox: Sandbox, program: &Path, subject: Subject) -> Self {
-        Self::open(sandbox, program, &format!("hashicorp/{}", subject.name), subject.version)
+        Self::open(
+            sandbox,
+            program,
+            &format!("hashicorp/{}", subject.name),
+            subject.version,
+        )
     }
 
     /// Takes a subject's resource as far as it goes offline: to its plan, or else through its check.
     pub(super) fn reach(&self, subject: Subject) {
-        subject.settings.inspect(|settings| self.configure(subject.name, &camel_cased(settings)));
+        subject
+            .settings
+            .inspect(|settings| self.configure(subject.name, &camel_cased(settings)));
         let urn = urn(subject.token, "first");
         let inputs = self.check(&urn, encode(&camel_cased(subject.inputs)), None);
         if subject.settings.is_some() {
@@ -62,38 +75,81 @@ impl Session {
 
     pub(super) fn configure(&self, package: &str, settings: &Value) {
         let urn = urn(&format!("pulumi:providers:{package}"), "default");
-        let request = rpc::CheckRequest { urn, news: encode(settings), ..Default::default() };
+        let request = rpc::CheckRequest {
+            urn,
+            news: encode(settings),
+            ..Default::default()
+        };
         refuse(&self.0.call(self.0.client().check_config(request)).unwrap().failures).unwrap();
-        self.0.call(self.0.client().configure(rpc::ConfigureRequest { args: encode(settings) })).unwrap();
+        self.0
+            .call(
+                self.0
+                    .client()
+                    .configure(rpc::ConfigureRequest { args: encode(settings) }),
+            )
+            .unwrap();
     }
 
     /// Returns the checked inputs.
     pub(super) fn check(&self, urn: &str, news: Bytes, old: Option<&Stored>) -> Bytes {
-        let (olds, old_outputs) = old.map(|old| (old.inputs.clone(), old.outputs.clone())).unwrap_or_default();
+        let (olds, old_outputs) = old
+            .map(|old| (old.inputs.clone(), old.outputs.clone()))
+            .unwrap_or_default();
         let random_seed = vec![7; 32].into();
-        let request = rpc::CheckRequest { urn: urn.into(), news, olds, old_outputs, random_seed, autonaming: None };
+        let request = rpc::CheckRequest {
+            urn: urn.into(),
+            news,
+            olds,
+            old_outputs,
+            random_seed,
+            autonaming: None,
+        };
         let reply = self.0.call(self.0.client().check(request)).unwrap();
         refuse(&reply.failures).unwrap();
         bytes(reply.inputs)
     }
 
     pub(super) fn create(&self, urn: &str, inputs: Bytes, preview: bool) -> Stored {
-        let request = rpc::CreateRequest { urn: urn.into(), properties: inputs.clone(), preview, timeout: 0.0 };
+        let request = rpc::CreateRequest {
+            urn: urn.into(),
+            properties: inputs.clone(),
+            preview,
+            timeout: 0.0,
+        };
         let reply = self.0.call(self.0.client().create(request)).unwrap();
-        Stored { id: reply.id, inputs, outputs: bytes(reply.properties) }
+        Stored {
+            id: reply.id,
+            inputs,
+            outputs: bytes(reply.properties),
+        }
     }
 
     /// Imports an object for a program that gives it these `inputs`.
     pub(super) fn import(&self, urn: &str, id: &str, inputs: Bytes) -> Stored {
-        let request = rpc::ReadRequest { urn: urn.into(), id: id.into(), ..Default::default() };
+        let request = rpc::ReadRequest {
+            urn: urn.into(),
+            id: id.into(),
+            ..Default::default()
+        };
         let reply = self.0.call(self.0.client().read(request)).unwrap();
-        Stored { id: reply.id, inputs, outputs: bytes(reply.properties) }
+        Stored {
+            id: reply.id,
+            inputs,
+            outputs: bytes(reply.properties),
+        }
     }
 
     /// Whether there is a change.
     pub(super) fn diff(&self, urn: &str, old: &Stored, news: Bytes) -> bool {
         let (id, olds, old_inputs) = (old.id.clone(), old.outputs.clone(), old.inputs.clone());
-        let request = rpc::DiffRequest { id, urn: urn.into(), olds, old_inputs, news, ..Default::default() };
+        let request = rpc::DiffRequest {
+            id,
+            urn: urn.into(),
+            olds,
+            old_inputs,
+            news,
+            ..Default::default()
+        };
         self.0.call(self.0.client().diff(request)).unwrap().changes() == Changes::DiffSome
     }
 
@@ -120,18 +176,31 @@ impl Session {
             let stat = fs::read_to_string(thread.path().join("schedstat")).ok()?;
             Some((thread.file_name(), stat.split(' ').next()?.parse::<f64>().ok()?))
         };
-        let nanoseconds = || fs::read_dir(&threads).unwrap().flatten().filter_map(of_thread).collect::<HashMap<_, _>>();
+        let nanoseconds = || {
+            fs::read_dir(&threads)
+                .unwrap()
+                .flatten()
+                .filter_map(of_thread)
+                .collect::<HashMap<_, _>>()
+        };
         let before = nanoseconds();
         work();
         // Thread by thread, so that an idle one that ends meanwhile takes nothing off.
-        nanoseconds().iter().map(|(thread, after)| after - before.get(thread).unwrap_or(&0.0)).sum::<f64>() / 1e9
+        nanoseconds()
+            .iter()
+            .map(|(thread, after)| after - before.get(thread).unwrap_or(&0.0))
+            .sum::<f64>()
+            / 1e9
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
         // The Go bridge's provider would outlive it.
-        self.process().children().into_iter().for_each(|provider| provider.signal(Signal::KILL));
+        self.process()
+            .children()
+            .into_iter()
+            .for_each(|provider| provider.signal(Signal::KILL));
     }
 }
 

@@ -75,7 +75,9 @@ impl Case {
     /// Whether any release gives the resource an identity. OpenTofu has none, so Terraform runs such a case.
     pub fn has_identity(&self) -> bool {
         let releases = self.steps.iter().filter_map(|step| step.schema.as_ref());
-        releases.chain([&self.schema]).any(|schema| schema.get("identity").is_some())
+        releases
+            .chain([&self.schema])
+            .any(|schema| schema.get("identity").is_some())
     }
 
     pub(super) fn type_name(&self) -> String {
@@ -105,7 +107,12 @@ impl Case {
 
     /// The fixture's spec of the resource, with shorthands spelt out.
     fn resource(&self, sdk: &str, step: usize) -> Value {
-        let latest = self.steps.iter().take(step + 1).filter_map(|step| step.schema.as_ref()).next_back();
+        let latest = self
+            .steps
+            .iter()
+            .take(step + 1)
+            .filter_map(|step| step.schema.as_ref())
+            .next_back();
         let mut resource = latest.unwrap_or(&self.schema).clone();
         match resource["attributes"].get("id") {
             Some(Value::Null) => drop(resource["attributes"].as_object_mut().unwrap().remove("id")),
@@ -148,7 +155,10 @@ pub(super) fn known(config: &Value) -> Value {
         Value::Array(items) => items.iter().map(known).collect(),
         Value::Object(members) => match members.get("$unknown") {
             Some(value) => known(value),
-            None => members.iter().map(|(key, member)| (key.clone(), known(member))).collect(),
+            None => members
+                .iter()
+                .map(|(key, member)| (key.clone(), known(member)))
+                .collect(),
         },
         other => other.clone(),
     }
@@ -176,29 +186,46 @@ impl Batch<'_> {
     /// Each phase in order, with the step whose schema and config are in force.
     pub fn schedule(&self) -> Vec<(Phase, usize)> {
         let steps = self.cases.iter().map(|case| case.steps.len()).max().unwrap_or(1);
-        let after = |step| self.refresh.then_some((Phase::Refresh, step)).filter(|_| step + 1 < steps);
-        let phases = (0..steps).flat_map(|step| [Some((Phase::Deploy, step)), after(step)]).flatten();
+        let after = |step| {
+            self.refresh
+                .then_some((Phase::Refresh, step))
+                .filter(|_| step + 1 < steps)
+        };
+        let phases = (0..steps)
+            .flat_map(|step| [Some((Phase::Deploy, step)), after(step)])
+            .flatten();
         phases.chain([(Phase::Destroy, steps - 1)]).collect()
     }
 
     /// The version and spec of the provider's release, if `step` has a new one.
     pub fn release(&self, step: usize) -> Option<(String, Value)> {
         (step == 0 || self.cases.iter().any(|case| case.changes_schema(step))).then(|| {
-            let resources = self.cases.iter().map(|case| (case.type_name(), case.resource(self.sdk, step)));
+            let resources = self
+                .cases
+                .iter()
+                .map(|case| (case.type_name(), case.resource(self.sdk, step)));
             let mut resources: Value = resources.collect();
             // Each step makes a new gate. Its `zero` is unknown while planning, and so is whatever that indexes.
             resources["fixture_gate"] = json!({"attributes": {"zero": {"type": "int", "computed": true, "value": 0}}});
-            (format!("{}.0.0", step + 1), json!({"sdk": self.sdk, "resources": resources}))
+            (
+                format!("{}.0.0", step + 1),
+                json!({"sdk": self.sdk, "resources": resources}),
+            )
         })
     }
 
     /// Changes the cloud as the cases say has happened before `step`.
     pub fn drift(&self, step: usize, fixture: &Fixture) {
         for object in fixture.cloud().keys() {
-            let case = self.cases.iter().find(|case| object.starts_with(&format!("{}.", case.type_name())));
+            let case = self
+                .cases
+                .iter()
+                .find(|case| object.starts_with(&format!("{}.", case.type_name())));
             match case.and_then(|case| case.steps.get(step)?.drift.as_ref()) {
                 Some(Value::Object(changes)) => {
-                    fixture.drift(object, |attributes| attributes.as_object_mut().unwrap().extend(changes.clone()));
+                    fixture.drift(object, |attributes| {
+                        attributes.as_object_mut().unwrap().extend(changes.clone())
+                    });
                 }
                 Some(gone) if gone == "gone" => fixture.remove(object),
                 other => assert_eq!(other, None, "a drift is a map or `gone`"),

@@ -32,9 +32,15 @@ pub(super) fn case(batch: &Batch, case: &Case, tofu: &[Round], pulumi: &[Round])
         let actions = [("preview", &sides.preview_action), ("up", &sides.up_action)];
         let wrong_action = actions.iter().find(|(_, action)| **action != sides.action);
         let wrong_action = wrong_action.map(|(command, action)| {
-            format!("the action differs\n  OpenTofu: {}\n  Pulumi:   {action}, in its {command}\n", sides.action)
+            format!(
+                "the action differs\n  OpenTofu: {}\n  Pulumi:   {action}, in its {command}\n",
+                sides.action
+            )
         });
-        let what: String = wrong_action.into_iter().chain(difference(&sides.tofu, &sides.pulumi)).collect();
+        let what: String = wrong_action
+            .into_iter()
+            .chain(difference(&sides.tofu, &sides.pulumi))
+            .collect();
         if !what.is_empty() {
             return Some(Finding::new(case, phase, step, what));
         }
@@ -88,7 +94,10 @@ pub fn assert_same_requests(name: &str, rpcs: &[&str], tofu: &[Value], pulumi: &
 fn spelt_out(json: Value) -> Value {
     match json {
         Value::Array(items) => items.into_iter().map(spelt_out).collect(),
-        Value::Object(members) => members.into_iter().map(|(key, member)| (key, spelt_out(member))).collect(),
+        Value::Object(members) => members
+            .into_iter()
+            .map(|(key, member)| (key, spelt_out(member)))
+            .collect(),
         Value::Number(number) if number.to_string().contains('e') => {
             json!({"$number": number.as_f64().unwrap().to_string()})
         }
@@ -98,7 +107,10 @@ fn spelt_out(json: Value) -> Value {
 
 /// Describes the first RPC for which the two sets of distinct requests are not the same.
 fn difference(tofu: &[Value], pulumi: &[Value]) -> Option<String> {
-    let rpcs = tofu.iter().chain(pulumi).map(|request| request["rpc"].as_str().unwrap());
+    let rpcs = tofu
+        .iter()
+        .chain(pulumi)
+        .map(|request| request["rpc"].as_str().unwrap());
     let mut rpcs: Vec<_> = rpcs.collect::<BTreeSet<_>>().into_iter().collect();
     // A cause comes before its effects, and what is common to all cases must not hide what is this one's.
     let order = ["Upgrade", "Read", "Validate", "Plan", "Apply", "Configure"];
@@ -108,7 +120,9 @@ fn difference(tofu: &[Value], pulumi: &[Value]) -> Option<String> {
         let missing: Vec<_> = tofu.iter().filter(|request| !pulumi.contains(request)).collect();
         let extra: Vec<_> = pulumi.iter().filter(|request| !tofu.contains(request)).collect();
         let pairs = missing.iter().flat_map(|a| extra.iter().map(move |b| (a, b)));
-        let nearest = pairs.map(|(a, b)| differing_paths(rpc.into(), a, b)).min_by_key(Vec::len);
+        let nearest = pairs
+            .map(|(a, b)| differing_paths(rpc.into(), a, b))
+            .min_by_key(Vec::len);
         match (nearest, missing.first(), extra.first()) {
             (Some(paths), ..) => Some(paths[..paths.len().min(3)].concat()),
             (_, Some(request), _) => Some(format!("{rpc} was sent only by OpenTofu\n  {request}\n")),
@@ -126,13 +140,17 @@ fn differing_paths(path: String, tofu: &Value, pulumi: &Value) -> Vec<String> {
         (Value::Object(a), Value::Object(b)) if !is_marker(tofu) && !is_marker(pulumi) => {
             let keys: BTreeSet<_> = a.keys().chain(b.keys()).collect();
             let compare = |key: &String| {
-                differing_paths(format!("{path}.{key}"), a.get(key).unwrap_or(&absent), b.get(key).unwrap_or(&absent))
+                differing_paths(
+                    format!("{path}.{key}"),
+                    a.get(key).unwrap_or(&absent),
+                    b.get(key).unwrap_or(&absent),
+                )
             };
             keys.into_iter().flat_map(compare).collect()
         }
-        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
-            (0..a.len()).flat_map(|index| differing_paths(format!("{path}[{index}]"), &a[index], &b[index])).collect()
-        }
+        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => (0..a.len())
+            .flat_map(|index| differing_paths(format!("{path}[{index}]"), &a[index], &b[index]))
+            .collect(),
         _ => vec![format!("{path} differs\n  OpenTofu: {tofu}\n  Pulumi:   {pulumi}\n")],
     }
 }

@@ -8,15 +8,35 @@ use super::case::{Case, Step, known};
 const STEPS: usize = 4;
 const DEPTH: usize = 2;
 /// All have regular plurals, and none is another's.
-const NAMES: [&str; 10] = ["port", "rule", "tag", "peer", "host_name", "zone", "log_level", "item", "disk", "route"];
+const NAMES: [&str; 10] = [
+    "port",
+    "rule",
+    "tag",
+    "peer",
+    "host_name",
+    "zone",
+    "log_level",
+    "item",
+    "disk",
+    "route",
+];
 
 /// The case that `seed` stands for. The seed also picks the SDK, and whether the case refreshes.
 pub fn generate(seed: u64) -> Case {
     let sdk = ["sdkv2", "framework", "raw6"][(seed % 3) as usize];
-    let mut generator = Generator { rng: Rng::with_seed(seed), sdk, unknowns: false };
+    let mut generator = Generator {
+        rng: Rng::with_seed(seed),
+        sdk,
+        unknowns: false,
+    };
     let mut schema = generator.block(DEPTH, false);
     let refresh = seed / 100 % 4 == 3;
-    let mut case = Case { name: format!("seed{seed}"), sdks: vec![sdk.into()], refresh, ..Case::default() };
+    let mut case = Case {
+        name: format!("seed{seed}"),
+        sdks: vec![sdk.into()],
+        refresh,
+        ..Case::default()
+    };
     case.schema = schema.clone();
     let mut config = Value::Null;
     for index in 0..STEPS {
@@ -94,7 +114,10 @@ impl Generator {
         let mut attribute = if modern && depth > 0 && self.chance(25) {
             let nesting = self.pick(&["single", "list", "set", "map"]);
             let in_collection = in_collection || nesting != "single";
-            let members = self.names(3).into_iter().map(|name| (name, self.attribute(depth - 1, in_collection)));
+            let members = self
+                .names(3)
+                .into_iter()
+                .map(|name| (name, self.attribute(depth - 1, in_collection)));
             json!({"nested": {"nesting": nesting, "attributes": members.collect::<Value>()}})
         } else if modern && !in_collection && self.chance(12) {
             json!({"type": "dynamic"})
@@ -109,7 +132,11 @@ impl Generator {
         for (flag, fits, percent) in [
             ("force_new", mode != "computed", 8),
             ("sensitive", true, 8),
-            ("use_state_for_unknown", modern && !in_collection && mode.contains("computed"), 50),
+            (
+                "use_state_for_unknown",
+                modern && !in_collection && mode.contains("computed"),
+                50,
+            ),
         ] {
             if fits && self.chance(percent) {
                 attribute[flag] = json!(true);
@@ -123,7 +150,11 @@ impl Generator {
             return json!(self.pick(&["string", "string", "int", "number", "bool"]));
         }
         if self.sdk != "sdkv2" && self.chance(25) {
-            let fields: Value = self.names(2).into_iter().map(|name| (name, self.cty(depth - 1))).collect();
+            let fields: Value = self
+                .names(2)
+                .into_iter()
+                .map(|name| (name, self.cty(depth - 1)))
+                .collect();
             return json!(["object", fields]);
         }
         match self.pick(&["list", "set", "map"]) {
@@ -144,10 +175,17 @@ impl Generator {
     /// A config for a block. It follows `old`, where there is one, but for about `churn` percent of its parts.
     fn object(&mut self, block: &Value, old: &Value, churn: u8) -> Value {
         let mut config = Map::new();
-        for (name, member) in ["attributes", "blocks"].iter().filter_map(|key| block[key].as_object()).flatten() {
+        for (name, member) in ["attributes", "blocks"]
+            .iter()
+            .filter_map(|key| block[key].as_object())
+            .flatten()
+        {
             let is_block = member.get("nesting").is_some();
-            let wanted =
-                if old.is_null() { self.chance(65) } else { old.get(name).is_some() != self.chance(churn / 2) };
+            let wanted = if old.is_null() {
+                self.chance(65)
+            } else {
+                old.get(name).is_some() != self.chance(churn / 2)
+            };
             if member["required"] != true && !(wanted && (is_block || member["optional"] == true)) {
                 continue;
             }
@@ -159,13 +197,24 @@ impl Generator {
                     let value = self.collection(&nested["nesting"], most, &old[name], churn, element);
                     // Terraform's language cannot say that a single block is unknown.
                     let is_single_block = is_block && (nested["nesting"] == "single" || nested["nesting"] == "group");
-                    if is_single_block { value } else { self.maybe_unknown(value) }
+                    if is_single_block {
+                        value
+                    } else {
+                        self.maybe_unknown(value)
+                    }
                 }
                 None => self.value(&member["type"], &old[name], churn),
             };
             // YAML makes a sensitive input a secret, and a secret with an unknown inside is unknown as a whole.
             let is_hidden = member["sensitive"] == true && known(&value) != value;
-            config.insert(name.clone(), if is_hidden { json!({"$unknown": known(&value)}) } else { value });
+            config.insert(
+                name.clone(),
+                if is_hidden {
+                    json!({"$unknown": known(&value)})
+                } else {
+                    value
+                },
+            );
         }
         config.into()
     }
@@ -181,9 +230,10 @@ impl Generator {
                 let cty = self.cty(2);
                 self.value(&cty, &Value::Null, 0)
             }
-            (_, Value::Object(fields)) => {
-                fields.iter().map(|(name, cty)| (name.clone(), self.value(cty, &old[name], churn))).collect()
-            }
+            (_, Value::Object(fields)) => fields
+                .iter()
+                .map(|(name, cty)| (name.clone(), self.value(cty, &old[name], churn)))
+                .collect(),
             (_, element) => self.collection(&cty[0], 3, old, churn, |this, old| this.value(element, old, churn)),
         };
         self.maybe_unknown(value)
@@ -217,11 +267,19 @@ impl Generator {
         }
         let items = items.iter().take(most).map(|old| element(self, old));
         // In sorted order, so that each value comes back under its own key.
-        if nesting == "map" { ["Key_one", "a", "keyTwo"].into_iter().zip(items).collect() } else { items.collect() }
+        if nesting == "map" {
+            ["Key_one", "a", "keyTwo"].into_iter().zip(items).collect()
+        } else {
+            items.collect()
+        }
     }
 
     fn maybe_unknown(&mut self, value: Value) -> Value {
-        if self.unknowns && self.chance(15) { json!({"$unknown": value}) } else { value }
+        if self.unknowns && self.chance(15) {
+            json!({"$unknown": value})
+        } else {
+            value
+        }
     }
 
     /// A change in the cloud to a top-level primitive, or the loss of the object.
@@ -247,7 +305,10 @@ impl Generator {
         let name = self.key(&block["attributes"]).unwrap_or_default();
         let (path, new_name) = (format!("{path}{name}"), format!("new{serial}_field"));
         let mut op = None;
-        match (self.rng.u8(..5), block["attributes"].as_object_mut().unwrap().remove(&name)) {
+        match (
+            self.rng.u8(..5),
+            block["attributes"].as_object_mut().unwrap().remove(&name),
+        ) {
             (0 | 1, Some(mut attribute)) if attribute["type"] == "int" && attribute.get("default").is_none() => {
                 attribute["type"] = json!("string");
                 block["attributes"][&name] = attribute;

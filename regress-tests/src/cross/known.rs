@@ -53,7 +53,10 @@ const APPLY: &str = "ApplyResourceChange";
 /// Causeway need not claim the very version of OpenTofu that the tests run, so long as it claims a 1.x.
 fn core_version(sides: &mut Sides) {
     for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
-        if request["terraform_version"].as_str().is_some_and(|version| version.starts_with("1.")) {
+        if request["terraform_version"]
+            .as_str()
+            .is_some_and(|version| version.starts_with("1."))
+        {
             request["terraform_version"] = "1.x".into();
         }
     }
@@ -67,13 +70,19 @@ fn no_deferral(sides: &mut Sides) {
 }
 
 pub(super) fn withdraw_deferral(requests: &mut [Value]) {
-    let lists = requests.iter_mut().filter_map(|request| request.get_mut("capabilities")?.as_array_mut());
+    let lists = requests
+        .iter_mut()
+        .filter_map(|request| request.get_mut("capabilities")?.as_array_mut());
     lists.for_each(|capabilities| capabilities.retain(|capability| capability != "deferral_allowed"));
 }
 
 /// Terraform first plans a replacement's new object with the old one's identity, and before the apply with none.
 fn successor_identity(sides: &mut Sides) {
-    for request in sides.tofu.iter_mut().filter(|request| request["rpc"] == PLAN && request["prior"].is_null()) {
+    for request in sides
+        .tofu
+        .iter_mut()
+        .filter(|request| request["rpc"] == PLAN && request["prior"].is_null())
+    {
         request.as_object_mut().unwrap().remove("identity");
     }
 }
@@ -81,12 +90,18 @@ fn successor_identity(sides: &mut Sides) {
 /// OpenTofu stores an upgraded state at once. Pulumi goes on loading what the last apply or refresh wrote, so all
 /// its loads must equal OpenTofu's present load, or the last one that they did equal.
 fn upgrade_not_stored(sides: &mut Sides) {
-    match sides.tofu.iter().find(|request| request["rpc"] == "UpgradeResourceIdentity") {
+    match sides
+        .tofu
+        .iter()
+        .find(|request| request["rpc"] == "UpgradeResourceIdentity")
+    {
         Some(present) => *sides.identity_load = Some(present.clone()),
         None => sides.tofu.extend(sides.identity_load.clone()),
     }
     let is_load = |request: &&mut Value| request["rpc"] == UPGRADE;
-    let Some(present) = sides.tofu.iter_mut().find(is_load).map(|request| request.clone()) else { return };
+    let Some(present) = sides.tofu.iter_mut().find(is_load).map(|request| request.clone()) else {
+        return;
+    };
     let is_held = sides.load.is_some();
     sides.load.take_if(|_| sides.pulumi.contains(&present));
     let mut load = sides.load.get_or_insert(present).clone();
@@ -146,7 +161,9 @@ fn up_decides_again(sides: &mut Sides) {
         // OpenTofu too finds nothing to apply; the requests show whether it did.
         ("update", "same") => {}
         // Only Pulumi asks whether the known config still replaces the prior object.
-        ("replace", "replace") => sides.pulumi.retain(|request| !is_update_plan(request) || has_unknowns(request)),
+        ("replace", "replace") => sides
+            .pulumi
+            .retain(|request| !is_update_plan(request) || has_unknowns(request)),
         // The legacy SDK sees no change in an optional and computed collection that is unknown.
         ("same", "update" | "replace") if sides.preview_action != "same" && !may_only_store => return,
         ("replace", "update" | "same") | ("same", "update" | "replace") => {
@@ -168,7 +185,9 @@ fn separate_halves(sides: &mut Sides) {
     if sides.action != "replace" {
         return;
     }
-    sides.pulumi.retain(|request| !(request["rpc"] == PLAN && request["config"].is_null()));
+    sides
+        .pulumi
+        .retain(|request| !(request["rpc"] == PLAN && request["config"].is_null()));
     for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
         if request["rpc"] == PLAN && request["prior"].is_null() || request["action"] == "delete" {
             request["private"] = Value::Null;
@@ -182,7 +201,9 @@ fn separate_halves(sides: &mut Sides) {
 /// The engine has an object deleted by the release that last managed it, which sees it in the old schema.
 fn old_release_deletes(sides: &mut Sides) {
     if sides.action == "replace" && sides.case.changes_schema(sides.step) {
-        sides.pulumi.retain(|request| request["rpc"] != UPGRADE || sides.tofu.contains(request));
+        sides
+            .pulumi
+            .retain(|request| request["rpc"] != UPGRADE || sides.tofu.contains(request));
         for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
             if request["rpc"] == APPLY && request["action"] == "delete" {
                 request["prior"] = request["prior"]["id"].take();
@@ -241,7 +262,9 @@ fn guarded_delete(sides: &mut Sides) {
     let lacks_id = |request: &Value| request["rpc"] == UPGRADE && request["raw_state"].get("id").is_none();
     if sides.phase == Phase::Deploy && sides.up_action == "replace" && sides.tofu.iter().any(lacks_id) {
         let is_look = |request: &Value| [UPGRADE, "ReadResource"].iter().any(|rpc| request["rpc"] == *rpc);
-        sides.pulumi.retain(|request| !is_look(request) || sides.tofu.contains(request));
+        sides
+            .pulumi
+            .retain(|request| !is_look(request) || sides.tofu.contains(request));
     }
 }
 
@@ -253,6 +276,9 @@ fn is_update_plan(request: &Value) -> bool {
 fn the_manual_gives_a_reason_for_each() {
     let manual = include_str!("../../../docs/differences.md");
     for (name, _) in DIFFERENCES {
-        assert!(manual.contains(&format!("| `{name}` |")), "docs/differences.md does not list {name}");
+        assert!(
+            manual.contains(&format!("| `{name}` |")),
+            "docs/differences.md does not list {name}"
+        );
     }
 }

@@ -44,7 +44,12 @@ pub struct Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (name, case) = (&self.case.name, serde_json::to_string(&self.case).unwrap());
-        writeln!(f, "{name}, in {}: {}\n  To paste in a case file: {name}: {case}", self.when, self.what.trim_end())
+        writeln!(
+            f,
+            "{name}, in {}: {}\n  To paste in a case file: {name}: {case}",
+            self.when,
+            self.what.trim_end()
+        )
     }
 }
 
@@ -55,7 +60,11 @@ impl Finding {
             Phase::Deploy => format!("step {}", step + 1),
             Phase::Destroy => "the destroy".into(),
         };
-        Self { case: case.clone(), when, what }
+        Self {
+            case: case.clone(),
+            when,
+            what,
+        }
     }
 }
 
@@ -64,14 +73,29 @@ pub fn run(cases: &[Case], sdk: &str, bridge: Bridge) -> Report {
     let mut report = Report::default();
     for (refresh, identities) in [(false, false), (true, false), (false, true), (true, true)] {
         let belongs = |case: &&Case| case.refresh == refresh && case.sdks.iter().any(|name| name == sdk);
-        let cases = cases.iter().filter(belongs).filter(|case| case.has_identity() == identities).collect();
-        let batch = Batch { sdk, refresh, identities, cases };
+        let cases = cases
+            .iter()
+            .filter(belongs)
+            .filter(|case| case.has_identity() == identities)
+            .collect();
+        let batch = Batch {
+            sdk,
+            refresh,
+            identities,
+            cases,
+        };
         let mut cases = batch.cases.clone();
         let tofu = without_failures(&mut cases, &mut report.invalid, |cases| under_tofu::run(&batch, cases));
         report.compared += cases.len();
         let disagreements = &mut report.disagreements;
-        let pulumi = without_failures(&mut cases, disagreements, |cases| under_pulumi::run(&batch, cases, bridge));
-        disagreements.extend(cases.iter().filter_map(|case| compare::case(&batch, case, &tofu, &pulumi)));
+        let pulumi = without_failures(&mut cases, disagreements, |cases| {
+            under_pulumi::run(&batch, cases, bridge)
+        });
+        disagreements.extend(
+            cases
+                .iter()
+                .filter_map(|case| compare::case(&batch, case, &tofu, &pulumi)),
+        );
     }
     report
 }

@@ -32,7 +32,10 @@ pub(super) enum Kind {
     OneItemBlock,
 }
 
-static UNDECLARED: Member = Member { shape: Shape::Plain, kind: Kind::Attribute };
+static UNDECLARED: Member = Member {
+    shape: Shape::Plain,
+    kind: Kind::Attribute,
+};
 
 impl Shape {
     /// The shape of a resource, block or nested attribute type in the fixture's format.
@@ -43,20 +46,35 @@ impl Shape {
                 Some(nested) => Self::of_block(nested, sdk).into_fields(sdk == "sdkv2"),
                 None => Self::of_type(&attribute["type"]),
             };
-            (name.clone(), Member { shape, kind: Kind::Attribute })
+            (
+                name.clone(),
+                Member {
+                    shape,
+                    kind: Kind::Attribute,
+                },
+            )
         });
         let blocks = entries("blocks").map(|(name, block)| {
             // The Framework publishes no item limits.
             let has_one_item = block["max_items"] == 1 && !sdk.starts_with("framework");
             let kind = if has_one_item { Kind::OneItemBlock } else { Kind::Block };
-            (name.clone(), Member { shape: Self::of_block(block, sdk), kind })
+            (
+                name.clone(),
+                Member {
+                    shape: Self::of_block(block, sdk),
+                    kind,
+                },
+            )
         });
         Self::nest(&block["nesting"], Self::Object(attributes.chain(blocks).collect()))
     }
 
     /// The shape of a type in cty's JSON.
     fn of_type(cty: &Value) -> Self {
-        let field = |cty| Member { shape: Self::of_type(cty), kind: Kind::Field };
+        let field = |cty| Member {
+            shape: Self::of_type(cty),
+            kind: Kind::Field,
+        };
         match (cty[0].as_str(), &cty[1]) {
             (Some("object"), Value::Object(fields)) => {
                 Self::Object(fields.iter().map(|(name, cty)| (name.clone(), field(cty))).collect())
@@ -103,7 +121,13 @@ impl Shape {
     }
 
     pub fn members(&self) -> impl Iterator<Item = (&String, &Member)> {
-        if let Self::Object(members) = self { Some(members) } else { None }.into_iter().flatten()
+        if let Self::Object(members) = self {
+            Some(members)
+        } else {
+            None
+        }
+        .into_iter()
+        .flatten()
     }
 
     pub fn member(&self, name: &str) -> &Member {

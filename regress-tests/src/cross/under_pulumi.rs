@@ -35,13 +35,19 @@ pub(super) fn run(batch: &Batch, cases: &[&Case], bridge: Bridge) -> Result<Vec<
             }
             Phase::Destroy => drop(command(&["destroy", "--skip-preview", "--continue-on-error"])?),
         }
-        rounds.push(Round { calls: stack.fixture().take_calls(), ..round });
+        rounds.push(Round {
+            calls: stack.fixture().take_calls(),
+            ..round
+        });
     }
     Ok(rounds)
 }
 
 fn ops(deployment: &Deployment, cases: &[&Case]) -> BTreeMap<String, String> {
-    cases.iter().map(|case| (case.name.clone(), deployment.op(&case.name).into())).collect()
+    cases
+        .iter()
+        .map(|case| (case.name.clone(), deployment.op(&case.name).into()))
+        .collect()
 }
 
 /// Lays a failed deployment's errors on the cases that they concern.
@@ -49,8 +55,17 @@ fn blame(deployment: Deployment, cases: &[&Case], phase: Phase, step: usize) -> 
     if deployment.status.success() {
         return Ok(deployment);
     }
-    let errors = || deployment.diagnostics.iter().filter(|diagnostic| diagnostic.severity == "error");
-    let error_of = |case: &Case| errors().find(|error| error.name == case.name).map(|error| error.message.clone());
+    let errors = || {
+        deployment
+            .diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == "error")
+    };
+    let error_of = |case: &Case| {
+        errors()
+            .find(|error| error.name == case.name)
+            .map(|error| error.message.clone())
+    };
     Err(super::failures(cases, error_of, phase, step, &deployment))
 }
 
@@ -59,7 +74,11 @@ fn program(sdk: &str, cases: &[&Case], step: usize) -> Value {
     let mut resources = Map::new();
     for case in cases {
         let shape = case.shape(sdk, step);
-        let ignored: Vec<_> = case.ignore_changes.iter().map(|path| property_path(&shape, path)).collect();
+        let ignored: Vec<_> = case
+            .ignore_changes
+            .iter()
+            .map(|path| property_path(&shape, path))
+            .collect();
         let resource = json!({
             "type": format!("fixture{}", camel_case(&format!(":_{}", case.name))),
             "properties": expression(&shape, false, &case.config(step), &zero),
@@ -81,15 +100,19 @@ fn expression(shape: &Shape, one_item: bool, value: &Value, zero: &str) -> Value
     }
     let entry = |(key, entry): (&String, _)| {
         let one_item = shape.member(key).kind == Kind::OneItemBlock;
-        (property_name(shape, key).replace('$', "$$"), expression(shape.entry(key), one_item, entry, zero))
+        (
+            property_name(shape, key).replace('$', "$$"),
+            expression(shape.entry(key), one_item, entry, zero),
+        )
     };
     let item = |(index, item)| expression(shape.item(index), false, item, zero);
     match value {
         Value::Array(items) if one_item => items.iter().enumerate().map(item).next().unwrap_or_default(),
         Value::Array(items) => items.iter().enumerate().map(item).collect(),
-        Value::Object(entries) => {
-            entries.get("$number").cloned().unwrap_or_else(|| entries.iter().map(entry).collect())
-        }
+        Value::Object(entries) => entries
+            .get("$number")
+            .cloned()
+            .unwrap_or_else(|| entries.iter().map(entry).collect()),
         Value::String(text) => json!(text.replace('$', "$$")),
         other => other.clone(),
     }
@@ -100,7 +123,10 @@ fn property_path(mut shape: &Shape, path: &str) -> String {
     for key in path.split('.') {
         let (written, next) = match (shape, key.parse()) {
             (Shape::Object(_), _) => (format!(".{}", property_name(shape, key)), shape.entry(key)),
-            (_, Ok(index)) => (if one_item { String::new() } else { format!("[{index}]") }, shape.item(index)),
+            (_, Ok(index)) => (
+                if one_item { String::new() } else { format!("[{index}]") },
+                shape.item(index),
+            ),
             _ => (format!("[{key:?}]"), shape.entry(key)),
         };
         text += &written;

@@ -10,17 +10,27 @@ use crate::{Output, Tofu, exact};
 /// Takes `cases`, some or all of the batch, through its schedule.
 pub(super) fn run(batch: &Batch, cases: &[&Case]) -> Result<Vec<Round>, Failures> {
     run_together(batch, cases).map_err(|suspects| {
-        if suspects.len() == 1 || !suspects.iter().any(|suspect| suspect.what.contains("Plugin did not respond")) {
+        if suspects.len() == 1
+            || !suspects
+                .iter()
+                .any(|suspect| suspect.what.contains("Plugin did not respond"))
+        {
             return suspects;
         }
         // A crash takes down every case that was in flight, so only a case that fails alone is to blame.
-        let alone = suspects.iter().find_map(|suspect| run_together(batch, &[&suspect.case]).err());
+        let alone = suspects
+            .iter()
+            .find_map(|suspect| run_together(batch, &[&suspect.case]).err());
         alone.unwrap_or_else(|| panic!("the provider crashed, yet each case passes alone: {suspects:#?}"))
     })
 }
 
 fn run_together(batch: &Batch, cases: &[&Case]) -> Result<Vec<Round>, Failures> {
-    let tofu = if batch.identities { Tofu::terraform() } else { Tofu::new() };
+    let tofu = if batch.identities {
+        Tofu::terraform()
+    } else {
+        Tofu::new()
+    };
     let mut rounds = Vec::new();
     for (phase, step) in batch.schedule() {
         let command = |args: &[&str]| blame(tofu.tofu(args), cases, phase, step);
@@ -39,13 +49,18 @@ fn run_together(batch: &Batch, cases: &[&Case]) -> Result<Vec<Round>, Failures> 
                 round.planned = cases.iter().map(|case| (case.name.clone(), "same".into())).collect();
                 for event in events(&plan).filter(|event| event["type"] == "planned_change") {
                     let text = |pointer| event.pointer(pointer).unwrap().as_str().unwrap().to_owned();
-                    round.planned.insert(text("/change/resource/resource_name"), text("/change/action"));
+                    round
+                        .planned
+                        .insert(text("/change/resource/resource_name"), text("/change/action"));
                 }
                 command(&["apply", "saved.tfplan"])?;
             }
             Phase::Destroy => drop(command(&["destroy", "-auto-approve", "-refresh=false"])?),
         }
-        rounds.push(Round { calls: tofu.fixture().take_calls(), ..round });
+        rounds.push(Round {
+            calls: tofu.fixture().take_calls(),
+            ..round
+        });
     }
     Ok(rounds)
 }
@@ -61,11 +76,18 @@ fn blame(output: Output, cases: &[&Case], phase: Phase, step: usize) -> Result<O
     }
     let from_json = events(&output).filter(|event| event["@level"] == "error").map(|event| {
         let error = &event["diagnostic"];
-        format!("{} in {}: {}", error["summary"], error["range"]["filename"], error["detail"])
+        format!(
+            "{} in {}: {}",
+            error["summary"], error["range"]["filename"], error["detail"]
+        )
     });
-    let errors: Vec<_> = from_json.chain(output.stderr.split("\nError: ").map(String::from)).collect();
+    let errors: Vec<_> = from_json
+        .chain(output.stderr.split("\nError: ").map(String::from))
+        .collect();
     let names = |error: &str, case: &Case| {
-        error.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == case.type_name())
+        error
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| word == case.type_name())
     };
     let error_of = |case: &Case| errors.iter().find(|error| names(error, case)).cloned();
     Err(super::failures(cases, error_of, phase, step, &output))
@@ -74,7 +96,9 @@ fn blame(output: Output, cases: &[&Case], phase: Phase, step: usize) -> Result<O
 /// Each case has a file named after its type, so that every error names the case.
 fn write_module(tofu: &Tofu, sdk: &str, cases: &[&Case], step: usize) {
     tofu.config(json!({"resource": {"fixture_gate": {format!("gate{step}"): {}}}}));
-    let writer = Writer { zero: format!("fixture_gate.gate{step}.zero") };
+    let writer = Writer {
+        zero: format!("fixture_gate.gate{step}.zero"),
+    };
     for case in cases {
         let shape = case.shape(sdk, step);
         let mut body = writer.body(&shape, &case.config(step));
@@ -108,7 +132,10 @@ struct Writer {
 impl Writer {
     fn body(&self, shape: &Shape, config: &Value) -> Value {
         let mut body = json!({});
-        for (name, value) in unwrap_secret(config).as_object().expect("a block is a map, and is not itself unknown") {
+        for (name, value) in unwrap_secret(config)
+            .as_object()
+            .expect("a block is a map, and is not itself unknown")
+        {
             let (member, value) = (shape.member(name), unwrap_secret(value));
             if matches!(member.kind, Kind::Attribute | Kind::Field) {
                 body[name] = match &member.shape {
@@ -120,7 +147,9 @@ impl Writer {
                 body["dynamic"][name] = self.dynamic_blocks(&member.shape, later);
             } else {
                 let blocks = self.blocks(&member.shape, value).into_iter();
-                body[name] = blocks.map(|(label, body)| label.map_or(body.clone(), |l| json!({l: body}))).collect();
+                body[name] = blocks
+                    .map(|(label, body)| label.map_or(body.clone(), |l| json!({l: body})))
+                    .collect();
                 if body[name] == json!([]) {
                     body.as_object_mut().unwrap().remove(name);
                 }
@@ -133,10 +162,14 @@ impl Writer {
     fn blocks<'a>(&self, shape: &Shape, value: &'a Value) -> Vec<(Option<&'a str>, Value)> {
         match (shape, value) {
             (_, Value::Null) => Vec::new(),
-            (_, Value::Array(items)) => items.iter().map(|item| (None, self.body(shape.item(0), item))).collect(),
-            (Shape::Map(element), Value::Object(items)) => {
-                items.iter().map(|(label, item)| (Some(label.as_str()), self.body(element, item))).collect()
-            }
+            (_, Value::Array(items)) => items
+                .iter()
+                .map(|item| (None, self.body(shape.item(0), item)))
+                .collect(),
+            (Shape::Map(element), Value::Object(items)) => items
+                .iter()
+                .map(|(label, item)| (Some(label.as_str()), self.body(element, item)))
+                .collect(),
             _ => vec![(None, self.body(shape, value))],
         }
     }
@@ -153,11 +186,18 @@ impl Writer {
         let blocks = self.blocks(shape, value);
         if blocks.is_empty() {
             // Though never used, the content must name the required attributes.
-            let element = if let Shape::Map(element) = shape { element } else { shape.item(0) };
+            let element = if let Shape::Map(element) = shape {
+                element
+            } else {
+                shape.item(0)
+            };
             let attributes = element.members().filter(|(_, member)| member.kind == Kind::Attribute);
             return repeat("[]", None, attributes.map(|(name, _)| (name, Value::Null)).collect());
         }
-        blocks.into_iter().map(|(label, body)| repeat("[1]", label, body)).collect()
+        blocks
+            .into_iter()
+            .map(|(label, body)| repeat("[1]", label, body))
+            .collect()
     }
 
     /// An expression in the native syntax.
@@ -168,7 +208,10 @@ impl Writer {
         }
         match value {
             Value::Array(items) => {
-                let items = items.iter().enumerate().map(|(index, item)| self.expression(shape.item(index), item));
+                let items = items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| self.expression(shape.item(index), item));
                 format!("[{}]", items.collect::<Vec<_>>().join(", "))
             }
             Value::Object(entries) if !entries.contains_key("$number") => {
@@ -177,7 +220,11 @@ impl Writer {
                     entries.entry(name).or_insert(Value::Null);
                 }
                 let entry = |(key, entry): (&String, _)| {
-                    format!("{} = {}", literal(&json!(key)), self.expression(shape.entry(key), entry))
+                    format!(
+                        "{} = {}",
+                        literal(&json!(key)),
+                        self.expression(shape.entry(key), entry)
+                    )
                 };
                 format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
             }

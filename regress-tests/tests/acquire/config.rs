@@ -24,9 +24,15 @@ fn a_token_comes_from_where_opentofu_looks() {
         plugin.add_package(&[PRIVATE]).unwrap();
         empty_cache(&plugin);
     };
-    assert_refused(&plugin, &[PRIVATE], &["401", "no token", "TF_TOKEN_my__registry_example_test"]);
+    assert_refused(
+        &plugin,
+        &[PRIVATE],
+        &["401", "no token", "TF_TOKEN_my__registry_example_test"],
+    );
 
-    let helper = plugin.folder("home/.terraform.d/plugins").join("terraform-credentials-safe");
+    let helper = plugin
+        .folder("home/.terraform.d/plugins")
+        .join("terraform-credentials-safe");
     put_script(
         &plugin,
         &helper,
@@ -54,12 +60,17 @@ fn a_token_goes_only_to_its_own_host() {
     let (web, release) = (Web::start(), light(PRIVATE, "1.0.0"));
     web.publish(&release);
     // The listing is two hops away on another host, and the archive is on the registry's own.
-    let (listing, own) = (format!("{HOST}/v1/providers/acme/thing/versions"), format!("{HOST}/thing.zip"));
+    let (listing, own) = (
+        format!("{HOST}/v1/providers/acme/thing/versions"),
+        format!("{HOST}/thing.zip"),
+    );
     web.put("cdn.example.test/b", Reply::Body(web.body(&listing).unwrap()));
     web.put("cdn.example.test/a", Reply::Redirect("/b".into()));
     web.put(&listing, Reply::Redirect("https://cdn.example.test/a".into()));
     web.put(&own, Reply::Body(release.archives[0].1.clone()));
-    web.edit(&release.download_url(&platform()), |download| download["download_url"] = json!("/thing.zip"));
+    web.edit(&release.download_url(&platform()), |download| {
+        download["download_url"] = json!("/thing.zip")
+    });
 
     let plugin = plugin(&web, &[("TF_TOKEN_my__registry_example_test", "t0ken")]);
     plugin.add_package(&[PRIVATE]).unwrap();
@@ -67,7 +78,12 @@ fn a_token_goes_only_to_its_own_host() {
     assert_eq!(requests.len(), 8, "{requests:#?}");
     for request in requests {
         let is_due = request.url.starts_with(HOST) && request.url != own;
-        assert_eq!(request.authorization.as_deref(), is_due.then_some("Bearer t0ken"), "{}", request.url);
+        assert_eq!(
+            request.authorization.as_deref(),
+            is_due.then_some("Bearer t0ken"),
+            "{}",
+            request.url
+        );
     }
 }
 
@@ -89,16 +105,27 @@ fn releases_are_pooled_and_the_first_origin_that_has_one_serves_it() {
     assert_eq!(plugin.add_package(&["random"]).unwrap(), "2.0.0");
     assert_eq!(web.take_requests()[0].authorization.as_deref(), Some("Bearer t0ken"));
     assert_eq!(plugin.add_package(&["random", "< 2"]).unwrap(), "1.0.0");
-    assert!(web.take_requests().iter().all(|request| request.url.ends_with("index.json")));
+    assert!(
+        web.take_requests()
+            .iter()
+            .all(|request| request.url.ends_with("index.json"))
+    );
     plugin.add_package(&[ported]).unwrap();
     assert_refused(&plugin, &[PRIVATE], &["has no method for it"]);
-    assert_refused(&plugin, &["tls"], &["mirror.example.test", "registry.terraform.io/hashicorp/tls"]);
+    assert_refused(
+        &plugin,
+        &["tls"],
+        &["mirror.example.test", "registry.terraform.io/hashicorp/tls"],
+    );
 
     install_from(&plugin, "network_mirror { url = \"http://mirror.example.test\" }");
     assert_refused(&plugin, &["tls"], &["not an https: URL"]);
     install_from(&plugin, "filesystem_mirror { path = \"gone\" }");
     assert_refused(&plugin, &["tls"], &["gone", "correct the `filesystem_mirror`"]);
-    install_from(&plugin, "oci_mirror { repository_template = \"oci.example.test/${type}\" }");
+    install_from(
+        &plugin,
+        "oci_mirror { repository_template = \"oci.example.test/${type}\" }",
+    );
     assert_refused(&plugin, &["tls"], &["`oci_mirror`, which is not supported"]);
 }
 
@@ -117,7 +144,11 @@ fn with_no_methods_the_usual_folder_and_host_blocks_are_obeyed() {
     );
     fs::write(plugin.folder("home").join(".tofurc"), block).unwrap();
     plugin.add_package(&["alias.example.test/acme/thing"]).unwrap();
-    assert!(web.take_requests().iter().all(|request| !request.url.contains("well-known")));
+    assert!(
+        web.take_requests()
+            .iter()
+            .all(|request| !request.url.contains("well-known"))
+    );
 }
 
 #[test]
@@ -125,7 +156,11 @@ fn a_broken_config_stops_a_download_but_not_a_cached_provider() {
     let web = Web::start();
     let plugin = plugin(&web, &[]);
     write_config(&plugin, "\nprovider_installation {\n");
-    assert_refused(&plugin, &["random"], &[".terraformrc", "the `{` of line 2 is never closed"]);
+    assert_refused(
+        &plugin,
+        &["random"],
+        &[".terraformrc", "the `{` of line 2 is never closed"],
+    );
     plugin.put_published("random", "3.9.0");
     plugin.add_package(&["random"]).unwrap();
     assert!(plugin.logs().contains("never closed"));
@@ -139,12 +174,17 @@ fn a_dev_override_stands_for_every_release() {
     let web = Web::start();
     let plugin = plugin(&web, &[]);
     let folder = plugin.folder("go/bin");
-    install_from(&plugin, &format!("dev_overrides {{\n \"acme/thing\" = {folder:?}\n }}\n direct {{}}"));
+    install_from(
+        &plugin,
+        &format!("dev_overrides {{\n \"acme/thing\" = {folder:?}\n }}\n direct {{}}"),
+    );
     assert_refused(&plugin, &["acme/thing"], &["has no terraform-provider-thing"]);
     put_script(&plugin, &folder.join("terraform-provider-thing"), &script());
     assert_eq!(plugin.add_package(&["acme/thing"]).unwrap(), "0.0.0");
     let remote = json!({"url": "registry.opentofu.org/acme/thing", "version": "1.2.3"});
-    plugin.open_package(&json!({"remote": remote, "hashes": ["zh:00"]})).unwrap();
+    plugin
+        .open_package(&json!({"remote": remote, "hashes": ["zh:00"]}))
+        .unwrap();
     assert!(plugin.logs().contains("dev_overrides") && web.take_requests().is_empty());
 }
 
@@ -169,7 +209,10 @@ fn opentofus_cache_serves_what_a_pin_vouches_for() {
     write_config(&plugin, "plugin_cache_dir = \"$HOME/shared\"");
     assert!(!downloads(&pinned) && downloads(&unpinned));
     fs::write(package.join("extra"), "").unwrap();
-    write_config(&plugin, "plugin_cache_dir = \"$HOME/shared\"\nplugin_cache_may_break_dependency_lock_file = true");
+    write_config(
+        &plugin,
+        "plugin_cache_dir = \"$HOME/shared\"\nplugin_cache_may_break_dependency_lock_file = true",
+    );
     assert!(downloads(&pinned) && !downloads(&unpinned));
 }
 
@@ -177,10 +220,16 @@ fn opentofus_cache_serves_what_a_pin_vouches_for() {
 fn a_helper_that_never_answers_is_given_up() {
     let web = Web::start();
     let plugin = plugin(&web, &[("TF_REGISTRY_CLIENT_TIMEOUT", "1")]);
-    let helper = plugin.folder("home/.terraform.d/plugins").join("terraform-credentials-stuck");
+    let helper = plugin
+        .folder("home/.terraform.d/plugins")
+        .join("terraform-credentials-stuck");
     put_script(&plugin, &helper, "#!/bin/sh\nexec sleep 60\n");
     write_config(&plugin, "credentials_helper \"stuck\" {}");
-    assert_refused(&plugin, &[PRIVATE], &["terraform-credentials-stuck gave no answer in 10 seconds"]);
+    assert_refused(
+        &plugin,
+        &[PRIVATE],
+        &["terraform-credentials-stuck gave no answer in 10 seconds"],
+    );
 }
 
 #[test]
@@ -193,12 +242,20 @@ fn the_password_in_a_mirrors_url_serves_for_its_own_archives() {
     web.edit(&format!("mirror.example.test/{RANDOM}/2.0.0.json"), |release| {
         release["archives"][platform()]["url"] = json!(format!("//{}", elsewhere.archive_url()))
     });
-    install_from(&plugin, "network_mirror { url = \"https://me:pa55@mirror.example.test\" }");
+    install_from(
+        &plugin,
+        "network_mirror { url = \"https://me:pa55@mirror.example.test\" }",
+    );
     plugin.add_package(&["random", "1.0.0"]).unwrap();
     plugin.add_package(&["random", "2.0.0"]).unwrap();
     for request in web.take_requests() {
         let is_due = request.url.starts_with("mirror.example.test");
-        assert_eq!(request.authorization.as_deref(), is_due.then_some("Basic bWU6cGE1NQ=="), "{}", request.url);
+        assert_eq!(
+            request.authorization.as_deref(),
+            is_due.then_some("Basic bWU6cGE1NQ=="),
+            "{}",
+            request.url
+        );
     }
     assert!(!plugin.logs().contains("pa55"));
 }

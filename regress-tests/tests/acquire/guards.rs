@@ -14,16 +14,32 @@ fn each_link_from_the_key_to_the_archive_is_checked() {
     let swap = |from: String, to: String| web.put(&to, Reply::Body(web.body(&from).unwrap()));
     let set = |key: &str, value: Value| web.edit(&download, |download| download[key] = value);
     let faults: [(&str, &dyn Fn()); 10] = [
-        ("but is listed with zh:", &|| swap(other.archive_url(), good.archive_url())),
-        ("not made for them by any key", &|| swap(other.file_url("SHA256SUMS"), good.file_url("SHA256SUMS"))),
-        ("is not an OpenPGP signature", &|| web.put(&good.file_url("SHA256SUMS.sig"), json!("signed"))),
-        ("not in the publisher's checksum file", &|| set("shasum", json!("0".repeat(64)))),
-        ("not in the publisher's checksum file", &|| set("filename", json!(good.file_name(ELSEWHERE)))),
+        ("but is listed with zh:", &|| {
+            swap(other.archive_url(), good.archive_url())
+        }),
+        ("not made for them by any key", &|| {
+            swap(other.file_url("SHA256SUMS"), good.file_url("SHA256SUMS"))
+        }),
+        ("is not an OpenPGP signature", &|| {
+            web.put(&good.file_url("SHA256SUMS.sig"), json!("signed"))
+        }),
+        ("not in the publisher's checksum file", &|| {
+            set("shasum", json!("0".repeat(64)))
+        }),
+        ("not in the publisher's checksum file", &|| {
+            set("filename", json!(good.file_name(ELSEWHERE)))
+        }),
         ("no signature or no key", &|| set("signing_keys", Value::Null)),
         ("protocol 4.0", &|| set("protocols", json!(["4.0"]))),
-        ("larger than the limit of 1024 MiB", &|| web.put(&good.archive_url(), Reply::Announce(1 << 40))),
-        ("larger than the limit of 16 MiB", &|| web.put(&download, Reply::Announce(1 << 30))),
-        ("protocol's JSON", &|| web.put(&download, Reply::Body(b"<html>Log in".as_slice().into()))),
+        ("larger than the limit of 1024 MiB", &|| {
+            web.put(&good.archive_url(), Reply::Announce(1 << 40))
+        }),
+        ("larger than the limit of 16 MiB", &|| {
+            web.put(&download, Reply::Announce(1 << 30))
+        }),
+        ("protocol's JSON", &|| {
+            web.put(&download, Reply::Body(b"<html>Log in".as_slice().into()))
+        }),
     ];
     for (cause, spoil) in faults {
         web.publish(&good);
@@ -31,9 +47,21 @@ fn each_link_from_the_key_to_the_archive_is_checked() {
         let message = assert_refused(&plugin, &[THING, "1.0.0"], &[&format!("{THING} 1.0.0"), cause]);
         assert!(!message.contains("pre-signed"), "{message}");
     }
-    assert_refused(&plugin, &[THING, "> 2"], &["no release fits; the newest are 2.0.0, 1.0.0"]);
-    assert_refused(&plugin, &["registry.example.test/acme/thnig"], &["not in the registry registry.example.test"]);
-    assert_refused(&plugin, &["files.example.test/acme/thing"], &["has no provider registry"]);
+    assert_refused(
+        &plugin,
+        &[THING, "> 2"],
+        &["no release fits; the newest are 2.0.0, 1.0.0"],
+    );
+    assert_refused(
+        &plugin,
+        &["registry.example.test/acme/thnig"],
+        &["not in the registry registry.example.test"],
+    );
+    assert_refused(
+        &plugin,
+        &["files.example.test/acme/thing"],
+        &["has no provider registry"],
+    );
     web.publish(&good);
     assert_eq!(plugin.add_package(&[THING, "< 2"]).unwrap(), "1.0.0");
 }
@@ -45,10 +73,18 @@ fn only_the_default_registry_may_have_no_key() {
     web.edit(&release.download_url(&platform()), |download| {
         download["signing_keys"] = json!({"gpg_public_keys": null})
     });
-    assert_refused(&plugin(&web, &[("OPENTOFU_ENFORCE_GPG_VALIDATION", "true")]), &["random"], &["no key"]);
+    assert_refused(
+        &plugin(&web, &[("OPENTOFU_ENFORCE_GPG_VALIDATION", "true")]),
+        &["random"],
+        &["no key"],
+    );
     let plugin = plugin(&web, &[]);
     plugin.add_package(&["random"]).unwrap();
-    assert!(plugin.logs().contains("only its checksum is checked"), "{}", plugin.logs());
+    assert!(
+        plugin.logs().contains("only its checksum is checked"),
+        "{}",
+        plugin.logs()
+    );
 }
 
 #[test]
@@ -65,22 +101,37 @@ fn an_archive_stays_in_its_folder_and_within_bounds() {
         Arc::from(zip)
     };
     for (zip, cause) in [
-        (with(&format!("{}tmp/escaped", "../".repeat(7))), "leads out of its folder"),
+        (
+            with(&format!("{}tmp/escaped", "../".repeat(7))),
+            "leads out of its folder",
+        ),
         (with(outside.to_str().unwrap()), "leads out of its folder"),
         (with("a\\..\\..\\escaped"), "leads out of its folder"),
         (with("link -> .."), "is a link"),
         (stating(u32::MAX - 1), "more than the limit of 4 GiB"),
         (stating(10), "cannot unpack `data`"),
-        (archive(&[("README", b"")]), "has no file named terraform-provider-thing"),
+        (
+            archive(&[("README", b"")]),
+            "has no file named terraform-provider-thing",
+        ),
         (b"no archive".as_slice().into(), "not a sound zip archive"),
     ] {
         web.publish(&release(THING, "1.0.0", zip));
         assert_refused(&plugin, &[THING], &[cause]);
         assert!(!outside.exists());
     }
-    web.publish(&release(THING, "1.0.0", archive(&[("docs/", b""), ("docs/a", b"a"), (binary, script().as_bytes())])));
+    web.publish(&release(
+        THING,
+        "1.0.0",
+        archive(&[("docs/", b""), ("docs/a", b"a"), (binary, script().as_bytes())]),
+    ));
     plugin.add_package(&[THING]).unwrap();
-    assert!(plugin.provider_cache().join(format!("{THING}/1.0.0/{}/docs/a", platform())).is_file());
+    assert!(
+        plugin
+            .provider_cache()
+            .join(format!("{THING}/1.0.0/{}/docs/a", platform()))
+            .is_file()
+    );
 }
 
 #[test]
@@ -88,13 +139,29 @@ fn pins_hold_against_a_registry_that_signs_another_build() {
     let (web, first) = (Web::start(), light(THING, "1.0.0"));
     let (plugin, unpinned) = (plugin(&web, &[]), json!({"remote": {"url": THING, "version": "1.0.0"}}));
     let pinned = json!({"remote": unpinned["remote"], "hashes": archive_hashes(&first)});
-    web.publish(&release(THING, "1.0.0", archive(&[("terraform-provider-thing", script().as_bytes())])));
-    assert!(plugin.open_package(&pinned).unwrap_err().message.contains("not among those pinned"));
+    web.publish(&release(
+        THING,
+        "1.0.0",
+        archive(&[("terraform-provider-thing", script().as_bytes())]),
+    ));
+    assert!(
+        plugin
+            .open_package(&pinned)
+            .unwrap_err()
+            .message
+            .contains("not among those pinned")
+    );
     assert!(runnable(&plugin.provider_cache()).is_empty());
 
     // A package from the Go bridge has no pins, and what it fetches must not pass for the pinned one.
     plugin.open_package(&unpinned).unwrap();
-    assert!(plugin.open_package(&pinned).unwrap_err().message.contains("has none of the pinned hashes"));
+    assert!(
+        plugin
+            .open_package(&pinned)
+            .unwrap_err()
+            .message
+            .contains("has none of the pinned hashes")
+    );
     empty_cache(&plugin);
     web.publish(&first);
     plugin.open_package(&pinned).unwrap();
@@ -107,7 +174,10 @@ fn passing_faults_are_tried_again_but_not_for_ever() {
     web.publish(&release);
     web.put(&url, Reply::Status(503));
     assert_refused(&plugin, &[THING], &[&url, "503"]);
-    assert_eq!(web.take_requests().iter().filter(|request| request.url == url).count(), 3);
+    assert_eq!(
+        web.take_requests().iter().filter(|request| request.url == url).count(),
+        3
+    );
     web.put(&url, Reply::Redirect(format!("https://{url}")));
     assert_refused(&plugin, &[THING], &["redirects more than 10 times"]);
     web.put(&url, Reply::Redirect(format!("http://{url}")));
@@ -120,7 +190,10 @@ fn passing_faults_are_tried_again_but_not_for_ever() {
     assert!(!plugin.logs().contains("pre-signed"), "{}", plugin.logs());
 
     web.put(&url, Reply::Stall(zip));
-    let impatient = super::plugin(&web, &[("TF_REGISTRY_CLIENT_TIMEOUT", "1"), ("TF_PROVIDER_DOWNLOAD_RETRY", "0")]);
+    let impatient = super::plugin(
+        &web,
+        &[("TF_REGISTRY_CLIENT_TIMEOUT", "1"), ("TF_PROVIDER_DOWNLOAD_RETRY", "0")],
+    );
     assert_refused(&impatient, &[THING], &["timed out"]);
 }
 
@@ -131,7 +204,11 @@ fn an_unknown_ca_or_a_refusing_proxy_is_named_without_the_password() {
         web.attach(sandbox);
         other.trust(sandbox);
     });
-    let message = assert_refused(&stranger, &[THING], &["cannot trust registry.example.test", "SSL_CERT_FILE"]);
+    let message = assert_refused(
+        &stranger,
+        &[THING],
+        &["cannot trust registry.example.test", "SSL_CERT_FILE"],
+    );
     assert!(!message.contains(Web::PROXY_PASSWORD) && web.take_requests().is_empty());
 
     let proxy = format!("http://user:wr0ng@{}", web.host());
@@ -144,12 +221,23 @@ fn an_unknown_ca_or_a_refusing_proxy_is_named_without_the_password() {
 fn pins_hold_against_a_folder_that_another_project_cached() {
     let web = Web::start();
     let (plugin, unpinned) = (plugin(&web, &[]), json!({"remote": {"url": THING, "version": "1.0.0"}}));
-    let binary = plugin.folder(format!("mirror/{THING}/1.0.0/{}", platform())).join("terraform-provider-thing");
+    let binary = plugin
+        .folder(format!("mirror/{THING}/1.0.0/{}", platform()))
+        .join("terraform-provider-thing");
     fs::write(binary, script()).unwrap();
-    install_from(&plugin, &format!("filesystem_mirror {{ path = {:?} }}", plugin.folder("mirror")));
+    install_from(
+        &plugin,
+        &format!("filesystem_mirror {{ path = {:?} }}", plugin.folder("mirror")),
+    );
     plugin.open_package(&unpinned).unwrap();
     let pinned = json!({"remote": unpinned["remote"], "hashes": [format!("h1:{}=", "A".repeat(43))]});
-    assert!(plugin.open_package(&pinned).unwrap_err().message.contains("has none of the pinned hashes"));
+    assert!(
+        plugin
+            .open_package(&pinned)
+            .unwrap_err()
+            .message
+            .contains("has none of the pinned hashes")
+    );
 }
 
 #[test]

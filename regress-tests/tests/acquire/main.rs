@@ -26,7 +26,10 @@ const ELSEWHERE: &str = "solaris_amd64";
 fn random() -> Release {
     static ARCHIVE: LazyLock<Arc<[u8]>> = LazyLock::new(|| {
         let binary = fs::read(tools::published("random", "3.9.0")).unwrap();
-        archive(&[("LICENSE.txt", b"terms"), ("terraform-provider-random_v3.9.0_x5", &binary)])
+        archive(&[
+            ("LICENSE.txt", b"terms"),
+            ("terraform-provider-random_v3.9.0_x5", &binary),
+        ])
     });
     release(RANDOM, "3.9.0", ARCHIVE.clone())
 }
@@ -42,7 +45,10 @@ fn script() -> String {
 }
 
 fn release(address: &str, version: &str, zip: Arc<[u8]>) -> Release {
-    let other = archive(&[(&format!("terraform-provider-{}", address.rsplit('/').next().unwrap()), b"for elsewhere")]);
+    let other = archive(&[(
+        &format!("terraform-provider-{}", address.rsplit('/').next().unwrap()),
+        b"for elsewhere",
+    )]);
     Release {
         address: address.into(),
         version: version.into(),
@@ -64,7 +70,10 @@ fn plugin(web: &Web, variables: &[(&str, &str)]) -> Plugin {
 fn assert_refused(plugin: &Plugin, args: &[&str], facts: &[&str]) -> String {
     let before = runnable(&plugin.provider_cache());
     let message = plugin.add_package(args).unwrap_err().message;
-    assert!(facts.iter().all(|fact| message.contains(fact)), "expected {facts:?} in: {message}");
+    assert!(
+        facts.iter().all(|fact| message.contains(fact)),
+        "expected {facts:?} in: {message}"
+    );
     assert_eq!(runnable(&plugin.provider_cache()), before);
     message
 }
@@ -93,7 +102,10 @@ fn empty_cache(sandbox: &Sandbox) {
 fn runnable(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let is_runnable = |path: &PathBuf| path.metadata().unwrap().permissions().mode() & 0o111 != 0;
-    paths.flat_map(|path| if path.is_dir() { runnable(&path) } else { vec![path] }).filter(is_runnable).collect()
+    paths
+        .flat_map(|path| if path.is_dir() { runnable(&path) } else { vec![path] })
+        .filter(is_runnable)
+        .collect()
 }
 
 /// Adds `random` to a stack and deploys it, each with an empty cache. Returns the parameter that the stack stores.
@@ -109,13 +121,19 @@ fn up_with_empty_cache(stack: &Stack) -> Value {
     stack.program(json!({"resources": {"pet": {"type": "random:Pet"}}}));
     stack.up().assert_changes(&[("pet", "create")]);
     let state = stack.stored();
-    let parameter = state.resource("default_3_9_0")["inputs"]["__internal"]["parameterization"].as_str().unwrap();
+    let parameter = state.resource("default_3_9_0")["inputs"]["__internal"]["parameterization"]
+        .as_str()
+        .unwrap();
     serde_json::from_slice(&base64::engine::general_purpose::STANDARD.decode(parameter).unwrap()).unwrap()
 }
 
 /// The hashes of a parameter that start with `kind`.
 fn pins(parameter: &Value, kind: &str) -> Vec<String> {
-    let all = parameter["hashes"].as_array().unwrap().iter().map(|hash| hash.as_str().unwrap().to_owned());
+    let all = parameter["hashes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|hash| hash.as_str().unwrap().to_owned());
     all.filter(|hash| hash.starts_with(kind)).collect()
 }
 

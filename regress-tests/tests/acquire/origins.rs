@@ -9,15 +9,23 @@ pub fn tofu_init(tofu: &Tofu, methods: &str) -> (String, String) {
     tofu.write("empty.tfrc", format!("provider_installation {{\n  {methods}\n}}\n"));
     tofu.config(json!({"terraform": {"required_providers": {"random": {"source": "hashicorp/random"}}}}));
     let said = tofu.tofu(&["init"]).success().text();
-    (said, fs::read_to_string(tofu.folder("project").join(".terraform.lock.hcl")).unwrap())
+    (
+        said,
+        fs::read_to_string(tofu.folder("project").join(".terraform.lock.hcl")).unwrap(),
+    )
 }
 
 #[test]
 fn the_registry_serves_us_and_opentofu_alike() {
     let (web, mut stack, mut tofu) = (Web::start(), Stack::new(), Tofu::new());
-    [light(RANDOM, "3.10.0-beta1"), random(), light(RANDOM, "3.1.0")].iter().for_each(|release| web.publish(release));
+    [light(RANDOM, "3.10.0-beta1"), random(), light(RANDOM, "3.1.0")]
+        .iter()
+        .for_each(|release| web.publish(release));
     web.attach(&mut stack);
-    stack.package_add(&["hashicorp/random"]).success().assert_says(&format!("Downloading {RANDOM} 3.9.0"));
+    stack
+        .package_add(&["hashicorp/random"])
+        .success()
+        .assert_says(&format!("Downloading {RANDOM} 3.9.0"));
     let parameter = up_with_empty_cache(&stack);
     assert_eq!(pins(&parameter, "zh:"), archive_hashes(&random()));
 
@@ -30,7 +38,10 @@ fn the_registry_serves_us_and_opentofu_alike() {
     let (said, lock) = tofu_init(&tofu, "direct {}");
     assert!(said.contains("v3.9.0 (signed"), "{said}");
     assert_eq!(pins(&parameter, "h1:").len(), 1);
-    assert!(pins(&parameter, "").iter().all(|hash| lock.contains(hash)), "{parameter} is not within {lock}");
+    assert!(
+        pins(&parameter, "").iter().all(|hash| lock.contains(hash)),
+        "{parameter} is not within {lock}"
+    );
 }
 
 #[test]
@@ -55,9 +66,15 @@ fn a_filesystem_mirror_serves_archives_and_folders() {
     assert_eq!(pins(&up_with_empty_cache(&stack), "zh:"), archive_hashes(&random()));
 
     empty_cache(&stack);
-    fs::write(unpacked.join(format!("{RANDOM}/3.9.0/{}/LICENSE.txt", platform())), "other terms").unwrap();
+    fs::write(
+        unpacked.join(format!("{RANDOM}/3.9.0/{}/LICENSE.txt", platform())),
+        "other terms",
+    )
+    .unwrap();
     stack.try_up().fails_with("not among those pinned");
-    stack.pulumi(&["install"]).fails_with("delete the SDK in sdks/ that holds the pins");
+    stack
+        .pulumi(&["install"])
+        .fails_with("delete the SDK in sdks/ that holds the pins");
     fs::remove_dir_all(stack.folder("project/sdks/random")).unwrap();
     stack.pulumi(&["install"]).success();
     stack.up().assert_no_changes();
@@ -83,12 +100,21 @@ fn an_install_keeps_the_pinned_release_while_it_fits() {
     stack.package_add(&["hashicorp/random", "~> 3.9"]).success();
     web.publish(&light(RANDOM, "3.10.0"));
     empty_cache(&stack);
-    stack.pulumi(&["install"]).success().assert_says(&format!("Downloading {RANDOM} 3.9.0"));
+    stack
+        .pulumi(&["install"])
+        .success()
+        .assert_says(&format!("Downloading {RANDOM} 3.9.0"));
 
     let folder = stack.provider_cache().join(format!("{RANDOM}/3.9.0/{}", platform()));
-    install_from(&stack, &format!("dev_overrides {{ \"hashicorp/random\" = {folder:?} }}"));
+    install_from(
+        &stack,
+        &format!("dev_overrides {{ \"hashicorp/random\" = {folder:?} }}"),
+    );
     stack.pulumi(&["install"]).success();
     write_config(&stack, "");
     assert_eq!(pins(&up_with_empty_cache(&stack), "zh:"), archive_hashes(&first));
-    stack.package_add(&["hashicorp/random", ">= 3.10"]).success().assert_says(&format!("Downloading {RANDOM} 3.10.0"));
+    stack
+        .package_add(&["hashicorp/random", ">= 3.10"])
+        .success()
+        .assert_says(&format!("Downloading {RANDOM} 3.10.0"));
 }

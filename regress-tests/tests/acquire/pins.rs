@@ -24,7 +24,12 @@ impl Scene {
         let folder = plugin.provider_cache().join(format!("{RANDOM}/3.9.0/{}", platform()));
         let receipt: Value = serde_json::from_slice(&fs::read(folder.with_extension("hashes")).unwrap()).unwrap();
         web.take_requests();
-        Scene { web, plugin, folder, hashes: serde_json::from_value(receipt["release"].clone()).unwrap() }
+        Scene {
+            web,
+            plugin,
+            folder,
+            hashes: serde_json::from_value(receipt["release"].clone()).unwrap(),
+        }
     }
 
     /// Opens the package with the pins that start with `kind`.
@@ -36,12 +41,18 @@ impl Scene {
 
     /// Leaves the package as another program would have cached it.
     fn forget(&self) {
-        ["hashes", "checked"].iter().for_each(|kind| _ = fs::remove_file(self.folder.with_extension(kind)));
+        ["hashes", "checked"]
+            .iter()
+            .for_each(|kind| _ = fs::remove_file(self.folder.with_extension(kind)));
     }
 
     /// Puts another build in the cache, which leaves a trace if it is run.
     fn alter(&self) {
-        fs::write(self.folder.join(BINARY), script().replace("exec", "touch altered; exec")).unwrap();
+        fs::write(
+            self.folder.join(BINARY),
+            script().replace("exec", "touch altered; exec"),
+        )
+        .unwrap();
     }
 
     fn has_run_altered(&self) -> bool {
@@ -97,8 +108,15 @@ fn another_build_is_replaced_or_refused_and_never_run() {
     scene.plugin.add_package(&[RANDOM]).unwrap();
 
     scene.alter();
-    scene.web.put(&light(RANDOM, "3.9.0").archive_url(), regress_tests::Reply::Status(404));
-    assert!(scene.open("").unwrap_err().contains("cannot be shown to be the pinned one"));
+    scene
+        .web
+        .put(&light(RANDOM, "3.9.0").archive_url(), regress_tests::Reply::Status(404));
+    assert!(
+        scene
+            .open("")
+            .unwrap_err()
+            .contains("cannot be shown to be the pinned one")
+    );
     assert!(!scene.has_run_altered());
 
     scene.web.take_requests();
@@ -125,9 +143,17 @@ fn an_unreadable_sdk_stops_an_add_until_it_is_restored_or_deleted() {
     let sdk = stack.folder("project/sdks/random").join("random-3.9.0.yaml");
     let whole = fs::read_to_string(&sdk).unwrap();
     let value = whole.find("value:").unwrap();
-    for damaged in [&format!("<<<<<<< ours\n[{whole}"), "", &whole[..value], &whole[..value + 30]] {
+    for damaged in [
+        &format!("<<<<<<< ours\n[{whole}"),
+        "",
+        &whole[..value],
+        &whole[..value + 30],
+    ] {
         fs::write(&sdk, damaged).unwrap();
-        stack.pulumi(&["install"]).fails_with("random-3.9.0.yaml").assert_says("delete that SDK's folder");
+        stack
+            .pulumi(&["install"])
+            .fails_with("random-3.9.0.yaml")
+            .assert_says("delete that SDK's folder");
     }
     fs::remove_dir_all(sdk.parent().unwrap()).unwrap();
     stack.pulumi(&["install"]).success();
@@ -139,10 +165,19 @@ fn a_java_sdks_pins_hold_when_the_package_is_added_again() {
     let web = Web::start();
     web.publish(&light(RANDOM, "3.9.0"));
     let plugin = plugin(&web, &[]);
-    let pins = format!(r#"{{"remote":{{"url":"{RANDOM}","version":"3.9.0"}},"hashes":["zh:{}"]}}"#, "0".repeat(64));
+    let pins = format!(
+        r#"{{"remote":{{"url":"{RANDOM}","version":"3.9.0"}},"hashes":["zh:{}"]}}"#,
+        "0".repeat(64)
+    );
     let parameter = base64::engine::general_purpose::STANDARD.encode(pins);
     plugin.write("Pulumi.yaml", "name: test\nruntime: java\n");
-    let source = plugin.folder("project/sdks/random/src/main/java/com/pulumi/random").join("Utilities.java");
-    fs::write(source, format!("registerPackage(\"causeway\", \"0.1.0\", \"\", \"random\", \"{parameter}\");")).unwrap();
+    let source = plugin
+        .folder("project/sdks/random/src/main/java/com/pulumi/random")
+        .join("Utilities.java");
+    fs::write(
+        source,
+        format!("registerPackage(\"causeway\", \"0.1.0\", \"\", \"random\", \"{parameter}\");"),
+    )
+    .unwrap();
     assert_refused(&plugin, &[RANDOM], &["not among those pinned"]);
 }

@@ -77,32 +77,66 @@ fn the_schema_follows_the_manifest() {
     stack.put_fixture("1.0.0", &spec());
     stack.write("causeway.toml", MANIFEST);
     let schema = stack.package_schema(&[Fixture::SOURCE, "--manifest=causeway.toml"]);
-    assert_eq!([&schema["name"], &schema["version"], &schema["license"]], ["acme", "7.0.0", "MIT"]);
+    assert_eq!(
+        [&schema["name"], &schema["version"], &schema["license"]],
+        ["acme", "7.0.0", "MIT"]
+    );
     assert_eq!(schema["description"], "All that Acme makes.");
     let python = &schema["language"]["python"];
-    assert_eq!([&python["packageName"], &python["compatibility"]], ["acme_sdk", "tfbridge20"]);
+    assert_eq!(
+        [&python["packageName"], &python["compatibility"]],
+        ["acme_sdk", "tfbridge20"]
+    );
 
-    let tokens = ["acme:index/network:Network", "acme:net/firewall:Firewall", "acme:net/net:Net"];
+    let tokens = [
+        "acme:index/network:Network",
+        "acme:net/firewall:Firewall",
+        "acme:net/net:Net",
+    ];
     assert_eq!(keys(&schema["resources"]), tokens);
-    let functions = ["acme:net/getWall:getWall", "acme:net/openPass:openPass", "acme:text/echo:echo"];
+    let functions = [
+        "acme:net/getWall:getWall",
+        "acme:net/openPass:openPass",
+        "acme:text/echo:echo",
+    ];
     assert_eq!(keys(&schema["functions"])[..3], functions);
-    assert_eq!(keys(&schema["functions"][functions[2]]["inputs"]["properties"]), ["words"]);
+    assert_eq!(
+        keys(&schema["functions"][functions[2]]["inputs"]["properties"]),
+        ["words"]
+    );
 
     let wall = &schema["resources"][tokens[1]];
     let (inputs, outputs) = (&wall["inputProperties"], &wall["properties"]);
-    assert_eq!((&wall["description"], &wall["requiredInputs"]), (&json!("Keeps fires out."), &json!(["zone"])));
-    assert_eq!([&outputs["address"], &outputs["hint"], &outputs["serial"]], [&json!({"type": "string"}); 3]);
-    assert_eq!((&outputs["pin"]["secret"], &inputs["script"]["$ref"]), (&json!(true), &json!("pulumi.json#/Asset")));
+    assert_eq!(
+        (&wall["description"], &wall["requiredInputs"]),
+        (&json!("Keeps fires out."), &json!(["zone"]))
+    );
+    assert_eq!(
+        [&outputs["address"], &outputs["hint"], &outputs["serial"]],
+        [&json!({"type": "string"}); 3]
+    );
+    assert_eq!(
+        (&outputs["pin"]["secret"], &inputs["script"]["$ref"]),
+        (&json!(true), &json!("pulumi.json#/Asset"))
+    );
     assert_eq!(inputs["rule"]["$ref"], "#/types/acme:net/FirewallRule:FirewallRule");
     let rule = &schema["types"]["acme:net/FirewallRule:FirewallRule"];
-    assert_eq!(rule["properties"], json!({"portNumber": {"type": "number", "description": "Where to knock."}}));
     assert_eq!(
-        (&schema["config"]["variables"]["key"]["secret"], &schema["config"]["defaults"]),
+        rule["properties"],
+        json!({"portNumber": {"type": "number", "description": "Where to knock."}})
+    );
+    assert_eq!(
+        (
+            &schema["config"]["variables"]["key"]["secret"],
+            &schema["config"]["defaults"]
+        ),
         (&json!(true), &json!(null))
     );
 
     // Stacks store this. Add to it, and never change it.
-    let parameter = BASE64_STANDARD.decode(schema["parameterization"]["parameter"].as_str().unwrap()).unwrap();
+    let parameter = BASE64_STANDARD
+        .decode(schema["parameterization"]["parameter"].as_str().unwrap())
+        .unwrap();
     let stored: Value = serde_json::from_str(include_str!("parameter.json")).unwrap();
     assert_eq!(serde_json::from_slice::<Value>(&parameter).unwrap(), stored);
 }
@@ -115,12 +149,16 @@ fn generators_and_converters_follow_it_too() {
     stack.write("causeway.toml", MANIFEST);
     let arguments = [Fixture::SOURCE, "--manifest=causeway.toml"];
     stack.write("schema.json", stack.package_schema(&arguments).to_string());
-    for (language, file) in
-        [("python", "acme_sdk/net/firewall.py"), ("nodejs", "net/firewall.ts"), ("go", "acme/net/firewall.go")]
-    {
+    for (language, file) in [
+        ("python", "acme_sdk/net/firewall.py"),
+        ("nodejs", "net/firewall.ts"),
+        ("go", "acme/net/firewall.go"),
+    ] {
         run(&stack, &tools::sdkgen(), &[language, "schema.json", language]).success();
         assert!(
-            fs::read_to_string(stack.folder("project").join(language).join(file)).unwrap().contains("Keeps fires out.")
+            fs::read_to_string(stack.folder("project").join(language).join(file))
+                .unwrap()
+                .contains("Keeps fires out.")
         );
     }
     let command = ["package", "get-mapping", "terraform", &stack.plugin(), "fixture", "--"];
@@ -136,13 +174,27 @@ fn generators_and_converters_follow_it_too() {
 #[test]
 fn a_stored_parameter_opens() {
     let plugin = Plugin::start(&spec(), |sandbox| sandbox.set_env("ACME_KEY", "key-1357"));
-    plugin.open_package(&serde_json::from_str(include_str!("parameter.json")).unwrap()).unwrap();
+    plugin
+        .open_package(&serde_json::from_str(include_str!("parameter.json")).unwrap())
+        .unwrap();
     let invoke = |token| plugin.invoke(token, &json!({"key": "k"})).unwrap();
-    assert_eq!(invoke("acme:net/getWall:getWall"), json!({"key": "k", "answer": "found"}));
-    assert_eq!(invoke("acme:index/getNetWall:getNetWall"), json!({"key": "k", "answer": "found"}));
+    assert_eq!(
+        invoke("acme:net/getWall:getWall"),
+        json!({"key": "k", "answer": "found"})
+    );
+    assert_eq!(
+        invoke("acme:index/getNetWall:getNetWall"),
+        json!({"key": "k", "answer": "found"})
+    );
 
-    let long = plugin.resource("acme:net/firewall:Firewall", "too-long").check(&json!({"zone": "z"}));
-    assert!(long.unwrap_err().message.contains("label: the generated name is longer than 12 bytes"));
+    let long = plugin
+        .resource("acme:net/firewall:Firewall", "too-long")
+        .check(&json!({"zone": "z"}));
+    assert!(
+        long.unwrap_err()
+            .message
+            .contains("label: the generated name is longer than 12 bytes")
+    );
 }
 
 #[test]
@@ -151,7 +203,11 @@ fn a_deployment_follows_the_manifest() {
     let mut stack = Stack::new();
     stack.put_fixture("1.0.0", &spec());
     add(&stack, &(fixture_manifest("1.0.0") + MANIFEST));
-    for (name, value) in [("ACME_OLD_KEY", "key-1357"), ("ACME_REGION", "north"), ("ACME_RETRY", "[429]")] {
+    for (name, value) in [
+        ("ACME_OLD_KEY", "key-1357"),
+        ("ACME_REGION", "north"),
+        ("ACME_RETRY", "[429]"),
+    ] {
         stack.set_env(name, value);
     }
     stack.configure(json!({"acme:region": "south"}));
@@ -173,27 +229,46 @@ fn a_deployment_follows_the_manifest() {
     stack.preview().assert_no_changes();
 
     let config = &stack.fixture().calls_to("ConfigureProvider")[0]["config"];
-    assert_eq!(*config, json!({"api_key": "key-1357", "region": "south", "retry": [number(429)]}));
+    assert_eq!(
+        *config,
+        json!({"api_key": "key-1357", "region": "south", "retry": [number(429)]})
+    );
     assert!(!stack.export_with_secrets().0.to_string().contains("key-1357"));
     let cloud: Vec<_> = stack.fixture().cloud().into_values().collect();
     let (net, wall, state) = (&cloud[0], &cloud[1], stack.stored());
     let label = wall["label"].as_str().unwrap();
     assert!(label.starts_with("wall_") && label.len() == 9, "{label}");
     assert_eq!([&net["name"], &wall["name"]], [&Value::Null; 2]);
-    assert_eq!((&wall["address"], &wall["rule"]), (&json!(["10.0.0.1"]), &json!([{"port": 22}])));
+    assert_eq!(
+        (&wall["address"], &wall["rule"]),
+        (&json!(["10.0.0.1"]), &json!([{"port": 22}]))
+    );
     assert_eq!(state.resource("Wall")["id"], format!("a/{label}"));
     assert!(is_secret(&state.resource("Wall")["outputs"]["pin"]) && !state.0.to_string().contains("pin-8642"));
     let expected = json!({"serial": "18446744073709551615", "echo": {"result": "hello"}, "pass": {"token": "found"}});
     assert_eq!(stack.outputs(), expected);
 
     let key = format!("fixture_net_wall.{}", wall["id"].as_str().unwrap());
-    stack.fixture().drift(&key, |wall| wall["address"] = json!(["10.0.0.1", "10.0.0.2"]));
-    assert_one_says(&stack.refresh().messages("warning"), &["address", "several items", "`flatten`"]);
+    stack
+        .fixture()
+        .drift(&key, |wall| wall["address"] = json!(["10.0.0.1", "10.0.0.2"]));
+    assert_one_says(
+        &stack.refresh().messages("warning"),
+        &["address", "several items", "`flatten`"],
+    );
 
     // A secret is kept out of the ID, which is then the provider's own.
     stack.program(program(json!({"fn::secret": "zone-2468"})));
-    assert_eq!(stack.up().ops("Wall"), ["delete-replaced", "replace", "create-replacement"]);
-    assert!(stack.stored().resource("Wall")["id"].as_str().unwrap().starts_with("id-"));
+    assert_eq!(
+        stack.up().ops("Wall"),
+        ["delete-replaced", "replace", "create-replacement"]
+    );
+    assert!(
+        stack.stored().resource("Wall")["id"]
+            .as_str()
+            .unwrap()
+            .starts_with("id-")
+    );
     stack.destroy();
     assert!(stack.fixture().cloud().is_empty());
 }
@@ -207,7 +282,10 @@ fn new_names_leave_an_object_alone_and_a_new_secret_is_encrypted() {
     let manifest = fixture_manifest("1.0.0") + "[resources.fixture_net_wall]\nauto_name.attribute = \"label\"\n";
     add(&stack, &manifest);
     let program = |token, properties| json!({"resources": {"wall": {"type": token, "properties": properties}}});
-    stack.program(program("fixture:NetWall", json!({"zone": "a", "name": "other", "rules": [{"port": 1}]})));
+    stack.program(program(
+        "fixture:NetWall",
+        json!({"zone": "a", "name": "other", "rules": [{"port": 1}]}),
+    ));
     stack.up();
     let before = stack.fixture().cloud();
     assert!(stack.stored().0.to_string().contains("pin-8642"));
@@ -221,10 +299,16 @@ fn new_names_leave_an_object_alone_and_a_new_secret_is_encrypted() {
         attributes.name.name = "label"
         attributes.pin = { name = "code", secret = true }"#;
     add(&stack, &(manifest + renames));
-    stack.program(program("fixture:guard:Wall", json!({"place": "a", "label": "other", "rule": {"port": 1}})));
+    stack.program(program(
+        "fixture:guard:Wall",
+        json!({"place": "a", "label": "other", "rule": {"port": 1}}),
+    ));
     stack.fixture().take_calls();
     assert_eq!(stack.up().ops("wall"), ["update"]);
-    assert_eq!((stack.fixture().cloud(), stack.fixture().calls_to("ApplyResourceChange")), (before, Vec::new()));
+    assert_eq!(
+        (stack.fixture().cloud(), stack.fixture().calls_to("ApplyResourceChange")),
+        (before, Vec::new())
+    );
     let state = stack.stored();
     assert_eq!(state.resource("wall")["type"], "fixture:guard/wall:Wall");
     assert_eq!(state.outputs("wall")["rule"], json!({"port": 1}));
@@ -232,10 +316,16 @@ fn new_names_leave_an_object_alone_and_a_new_secret_is_encrypted() {
     stack.refresh();
     assert_eq!(stack.stored().resource("wall")["id"], state.resource("wall")["id"]);
 
-    let mut ignoring = program("fixture:guard:Wall", json!({"place": "a", "label": "other", "rule": {"port": 1}}));
+    let mut ignoring = program(
+        "fixture:guard:Wall",
+        json!({"place": "a", "label": "other", "rule": {"port": 1}}),
+    );
     ignoring["resources"]["wall"]["options"] = json!({"ignoreChanges": ["rules"]});
     stack.program(ignoring);
     let preview = stack.preview();
     preview.assert_no_changes();
-    assert_one_says(&preview.messages("warning"), &["`ignoreChanges` lists `rules`", "did you mean `rule`?"]);
+    assert_one_says(
+        &preview.messages("warning"),
+        &["`ignoreChanges` lists `rules`", "did you mean `rule`?"],
+    );
 }

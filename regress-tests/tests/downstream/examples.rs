@@ -24,7 +24,10 @@ fn the_published_python_sdk_runs_on_our_random_plugin() {
     assert_eq!(first["changes"], json!({"create": 11}));
     let made = &first["outputs"];
     let text = |name: &str| made[name].as_str().unwrap_or_else(|| panic!("no {name} in {made}"));
-    assert!(text("pet").starts_with("my-") && text("pet").split('-').count() == 3, "{made}");
+    assert!(
+        text("pet").starts_with("my-") && text("pet").split('-').count() == 3,
+        "{made}"
+    );
     let lengths = ["bytes", "id", "password", "string", "uuid", "uuid4", "uuid7"].map(|name| text(name).len());
     assert_eq!(lengths, [16, 8, 20, 12, 36, 36, 36]);
     assert!(matches!(made["integer"].as_i64(), Some(10..=20)) && made["shuffle"].as_array().unwrap().len() == 2);
@@ -52,7 +55,11 @@ fn the_published_python_sdk_runs_on_our_random_plugin() {
 fn the_shim_alone_drives_a_provider() {
     let (stack, binary) = (Stack::new(), tools::published("local", "2.9.0"));
     let drive = |config| {
-        run(&stack, &tools::example_program("drive-provider"), &[binary.to_str().unwrap(), "local_file", config])
+        run(
+            &stack,
+            &tools::example_program("drive-provider"),
+            &[binary.to_str().unwrap(), "local_file", config],
+        )
     };
     let output = drive(r#"{"filename": "note.txt", "content": "hello"}"#).success();
     output.assert_says(r#""content_md5":"5d41402abc4b2a76b9719d911017c592""#);

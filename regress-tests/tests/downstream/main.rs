@@ -62,7 +62,10 @@ fn spec() -> Value {
 
 /// The start of a manifest for a release of the fixture.
 fn fixture_manifest(version: &str) -> String {
-    format!("provider = {{ source = \"{}\", version = \"{version}\" }}\n", Fixture::SOURCE)
+    format!(
+        "provider = {{ source = \"{}\", version = \"{version}\" }}\n",
+        Fixture::SOURCE
+    )
 }
 
 /// Installs Causeway's own plugin as version 1.0.0 of the package that `manifest` describes, and returns its path.
@@ -70,7 +73,11 @@ fn install_named(stack: &Stack, name: &str, manifest: &str) -> PathBuf {
     let folder = stack.folder(format!("pulumi-home/plugins/resource-{name}-v1.0.0"));
     let plugin = folder.join(format!("pulumi-resource-{name}"));
     copy(&tools::causeway_plugin(), &plugin);
-    fs::write(folder.join("causeway.toml"), format!("name = \"{name}\"\nversion = \"1.0.0\"\n{manifest}")).unwrap();
+    fs::write(
+        folder.join("causeway.toml"),
+        format!("name = \"{name}\"\nversion = \"1.0.0\"\n{manifest}"),
+    )
+    .unwrap();
     // The engine keeps package schemas by plugin name and version.
     fs::remove_dir_all(stack.folder("pulumi-home/schemas")).unwrap();
     plugin
@@ -90,8 +97,24 @@ fn install_archive(stack: &Stack, plugin: &Path, (name, version): (&str, &str), 
     let platform = regress_tests::registry::platform().replace('_', "-");
     let file = format!("pulumi-resource-{name}-v{version}-{platform}.tar.gz");
     let mut check = stack.command("sha256sum");
-    Output::of(check.current_dir(stack.folder("project/dist")).arg("--check").arg(format!("{file}.sha256"))).success();
-    stack.pulumi(&["plugin", "install", "resource", name, version, "--file", &format!("dist/{file}")]).success();
+    Output::of(
+        check
+            .current_dir(stack.folder("project/dist"))
+            .arg("--check")
+            .arg(format!("{file}.sha256")),
+    )
+    .success();
+    stack
+        .pulumi(&[
+            "plugin",
+            "install",
+            "resource",
+            name,
+            version,
+            "--file",
+            &format!("dist/{file}"),
+        ])
+        .success();
 }
 
 /// A stack whose Pulumi has no plugin, and whose provider cache has `random`.

@@ -32,8 +32,13 @@ static TARGET: LazyLock<PathBuf> = LazyLock::new(|| {
 
 fn cargo(folder: &Path) -> Command {
     let mut cargo = tools::cargo();
-    cargo.current_dir(folder).env("CARGO_TARGET_DIR", &*TARGET).env("CARGO_NET_OFFLINE", "true");
-    cargo.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
+    cargo
+        .current_dir(folder)
+        .env("CARGO_TARGET_DIR", &*TARGET)
+        .env("CARGO_NET_OFFLINE", "true");
+    cargo
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env("CARGO_INCREMENTAL", "0");
     cargo
 }
 
@@ -45,9 +50,15 @@ static URL: LazyLock<String> = LazyLock::new(|| {
     Output::of(Command::new("git").args(["init", "--bare"]).arg(&repository)).success();
     for words in [&["add", "--all"][..], &["commit", "--message=Snapshot"]] {
         let mut git = Command::new("git");
-        git.current_dir(checkout()).env("GIT_DIR", &repository).env("GIT_WORK_TREE", checkout());
+        git.current_dir(checkout())
+            .env("GIT_DIR", &repository)
+            .env("GIT_WORK_TREE", checkout());
         for role in ["AUTHOR", "COMMITTER"] {
-            let values = [("NAME", "test"), ("EMAIL", "test@example.test"), ("DATE", "2000-01-01T00:00:00Z")];
+            let values = [
+                ("NAME", "test"),
+                ("EMAIL", "test@example.test"),
+                ("DATE", "2000-01-01T00:00:00Z"),
+            ];
             git.envs(values.map(|(key, value)| (format!("GIT_{role}_{key}"), value)));
         }
         Output::of(git.env("GIT_CONFIG_GLOBAL", "/dev/null").args(words)).success();
@@ -55,7 +66,12 @@ static URL: LazyLock<String> = LazyLock::new(|| {
     let url = format!("file://{}", repository.display());
     // Offline, Cargo fetches not even a local repository. Asked for a package that is not there, it does only that.
     let mut fetch = cargo(repository.parent().unwrap());
-    Output::of(fetch.env_remove("CARGO_NET_OFFLINE").args(["install", "--git", &url, "absent"])).fails_with("`absent`");
+    Output::of(
+        fetch
+            .env_remove("CARGO_NET_OFFLINE")
+            .args(["install", "--git", &url, "absent"]),
+    )
+    .fails_with("`absent`");
     url
 });
 
@@ -68,10 +84,17 @@ fn add_and_deploy(stack: &Stack) {
 #[ignore = "slow"]
 fn installed_from_an_archive_it_deploys() {
     let (stack, command) = (bare_stack(), tools::causeway());
-    install_archive(&stack, &tools::causeway_plugin(), ("causeway", CAUSEWAY_VERSION), &[command.to_str().unwrap()]);
+    install_archive(
+        &stack,
+        &tools::causeway_plugin(),
+        ("causeway", CAUSEWAY_VERSION),
+        &[command.to_str().unwrap()],
+    );
     add_and_deploy(&stack);
     let unpacked = stack.folder(format!("pulumi-home/plugins/resource-causeway-v{CAUSEWAY_VERSION}"));
-    run(&stack, &unpacked.join("causeway"), &["cache", "list"]).success().assert_says("hashicorp/random");
+    run(&stack, &unpacked.join("causeway"), &["cache", "list"])
+        .success()
+        .assert_says("hashicorp/random");
 }
 
 #[test]
@@ -88,12 +111,19 @@ fn installed_by_cargo_from_git_it_deploys() {
 #[ignore = "builds Causeway again"]
 fn a_new_repository_builds_passes_its_test_and_deploys() {
     let stack = bare_stack();
-    stack.causeway(&["new", "pets", "hashicorp/random", "--git", &URL]).success();
+    stack
+        .causeway(&["new", "pets", "hashicorp/random", "--git", &URL])
+        .success();
     let repository = stack.folder("project/pulumi-pets");
     // Offline, only the releases in our own lock file are sure to be at hand.
     copy(&checkout().join("Cargo.lock"), &repository);
-    let test =
-        || Output::of(cargo(&repository).arg("test").env("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR", stack.provider_cache()));
+    let test = || {
+        Output::of(
+            cargo(&repository)
+                .arg("test")
+                .env("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR", stack.provider_cache()),
+        )
+    };
     test().success().assert_says("the_package_is_as_recorded ... ok");
     Output::of(cargo(&repository).args(["fmt", "--check"])).success();
 
@@ -106,7 +136,13 @@ fn a_new_repository_builds_passes_its_test_and_deploys() {
     assert!(stack.folder("project/sdk/pulumi_pets").join("pet.py").is_file());
 
     let record = repository.join("names.txt");
-    fs::write(&record, fs::read_to_string(&record).unwrap().replace("separator separator", "separator glue")).unwrap();
+    fs::write(
+        &record,
+        fs::read_to_string(&record)
+            .unwrap()
+            .replace("separator separator", "separator glue"),
+    )
+    .unwrap();
     test().fails_with("resources.random_pet.separator was `glue: string`");
 }
 
@@ -119,11 +155,23 @@ fn the_crates_package_and_build_from_their_packages() {
     fs::os::unix::fs::symlink(&*TARGET, &link).unwrap();
     let mut package = cargo(checkout());
     package.env("CARGO_TARGET_DIR", link);
-    package.args(["package", "--locked", "--allow-dirty", "-p=causeway-proto", "-p=causeway-shim", "-p=causeway"]);
+    package.args([
+        "package",
+        "--locked",
+        "--allow-dirty",
+        "-p=causeway-proto",
+        "-p=causeway-shim",
+        "-p=causeway",
+    ]);
     let output = Output::of(&mut package).success();
     assert_eq!(output.stderr.matches("Verifying").count(), 3, "{output}");
     for name in ["causeway-proto", "causeway-shim", "causeway"] {
         let unpacked = TARGET.join(format!("package/{name}-{CAUSEWAY_VERSION}"));
-        assert!(["LICENSE", "README.md"].iter().all(|file| unpacked.join(file).is_file()), "{name}");
+        assert!(
+            ["LICENSE", "README.md"]
+                .iter()
+                .all(|file| unpacked.join(file).is_file()),
+            "{name}"
+        );
     }
 }

@@ -57,11 +57,21 @@ fn take_over(with_deltas: bool) {
     let mut state = stack.export();
     let (inputs, outputs) = (&state.resource("full")["inputs"], &state.resource("full")["outputs"]);
     assert_eq!(inputs["__defaults"], json!(["minSize", "name", "owner"]));
-    assert!(outputs["__meta"].as_str().unwrap().starts_with(r#"{"e2bfb730-"#), "{outputs}");
-    assert_eq!((outputs.get("backup"), &outputs["serial"]), (Some(&Value::Null), &json!("4711")));
+    assert!(
+        outputs["__meta"].as_str().unwrap().starts_with(r#"{"e2bfb730-"#),
+        "{outputs}"
+    );
+    assert_eq!(
+        (outputs.get("backup"), &outputs["serial"]),
+        (Some(&Value::Null), &json!("4711"))
+    );
     // The Go bridge's older releases wrote no delta.
     for name in state.names() {
-        state.resource_mut(&name)["outputs"].as_object_mut().unwrap().remove("__pulumi_raw_state_delta").unwrap();
+        state.resource_mut(&name)["outputs"]
+            .as_object_mut()
+            .unwrap()
+            .remove("__pulumi_raw_state_delta")
+            .unwrap();
     }
     if !with_deltas {
         stack.import(&state);
@@ -70,11 +80,22 @@ fn take_over(with_deltas: bool) {
     stack.deploy(&["preview", "--refresh"]).success();
     let reads = take_calls(&stack);
 
-    fs::rename(folder.join("pulumi-resource-static"), folder.join("terraform-provider-static")).unwrap();
+    fs::rename(
+        folder.join("pulumi-resource-static"),
+        folder.join("terraform-provider-static"),
+    )
+    .unwrap();
     install_named(&stack, "static", MANIFEST);
     let switched = stack.up();
     switched.assert_no_changes();
-    assert!(switched.messages("warning").iter().all(|warning| !warning.contains("resource '")), "{}", switched.text());
+    assert!(
+        switched
+            .messages("warning")
+            .iter()
+            .all(|warning| !warning.contains("resource '")),
+        "{}",
+        switched.text()
+    );
     stack.deploy(&["preview", "--refresh"]).success();
     assert_eq!(take_calls(&stack), reads);
 
@@ -94,9 +115,14 @@ fn take_over(with_deltas: bool) {
     assert_eq!(stack.stored().resource("bare")["id"], state.resource("bare")["id"]);
     take_calls(&stack);
     stack.destroy();
-    let deletes: Vec<_> =
-        take_calls(&stack).into_iter().map(|(what, call)| json!([what, call["delete_minutes"]])).collect();
-    assert_eq!(json!(deletes), json!([["delete bare", 10], ["delete full", 10], ["delete timed", 3]]));
+    let deletes: Vec<_> = take_calls(&stack)
+        .into_iter()
+        .map(|(what, call)| json!([what, call["delete_minutes"]]))
+        .collect();
+    assert_eq!(
+        json!(deletes),
+        json!([["delete bare", 10], ["delete full", 10], ["delete timed", 3]])
+    );
 }
 
 #[test]

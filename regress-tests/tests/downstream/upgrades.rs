@@ -33,7 +33,9 @@ fn an_upgrade_that_renames_or_reshapes_is_told_and_can_be_undone() {
     let before = run(&stack, &plugin, &["schema"]).json();
 
     let manifest = plugin.with_file_name("causeway.toml");
-    let mut text = fs::read_to_string(&manifest).unwrap().replace(&fixture_manifest("1.0.0"), "");
+    let mut text = fs::read_to_string(&manifest)
+        .unwrap()
+        .replace(&fixture_manifest("1.0.0"), "");
     text += &run(&stack, &plugin, &["pin", "~> 2.0"]).success().stdout;
     fs::write(&manifest, &text).unwrap();
     let told =
@@ -54,15 +56,28 @@ fn an_upgrade_that_renames_or_reshapes_is_told_and_can_be_undone() {
     text += "[resources.fixture_foo_bar]\nname = \"NewFooBar\"\n";
     fs::write(&manifest, &text).unwrap();
     names("check").fails_with("`zones` has that name too");
-    fs::write(&manifest, text + "[resources.fixture_foobar.attributes.zones]\nname = \"moreZones\"").unwrap();
+    fs::write(
+        &manifest,
+        text + "[resources.fixture_foobar.attributes.zones]\nname = \"moreZones\"",
+    )
+    .unwrap();
     names("check").fails_with("nothing has changed form, but names.txt lacks 3 of the package's names");
     names("record").success();
     names("check").success();
 
     let mut after = run(&stack, &plugin, &["schema"]).json();
     let inputs = "/resources/acme:index~1foobar:Foobar/inputProperties";
-    after.pointer_mut(inputs).unwrap().as_object_mut().unwrap().remove("moreZones").unwrap();
-    assert_eq!((after.pointer(inputs), &after["types"]), (before.pointer(inputs), &before["types"]));
+    after
+        .pointer_mut(inputs)
+        .unwrap()
+        .as_object_mut()
+        .unwrap()
+        .remove("moreZones")
+        .unwrap();
+    assert_eq!(
+        (after.pointer(inputs), &after["types"]),
+        (before.pointer(inputs), &before["types"])
+    );
     assert!(after["parameterization"].is_null());
 }
 
@@ -101,7 +116,11 @@ fn a_plugin_refuses_a_type_whose_entry_is_wrong_and_serves_an_old_token() {
         .fails_with("causeway.toml, line 7: resources.fixture_old.attributes.di");
     assert_eq!(stack.fixture().cloud().len(), 1);
     // No other type's schema is decoded, and so the flaw in its entry goes unseen.
-    install_named(&stack, "acme", &format!("{renamed}[resources.fixture_net.attributes.nmae]"));
+    install_named(
+        &stack,
+        "acme",
+        &format!("{renamed}[resources.fixture_net.attributes.nmae]"),
+    );
     assert_eq!(stack.destroy().op("old"), "delete");
     assert!(stack.fixture().cloud().is_empty());
 }

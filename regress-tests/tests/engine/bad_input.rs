@@ -43,7 +43,9 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         }))
         .inputs(with(json!({})))
         .inputs(json!({"diskSize": "large", "tags": ["a"], "listeners": [{"secure": true}, {"secure": {"on": true}}]}))
-        .inputs(with(json!({"securityGroup": ["a"], "account_no": 1, "listeners": [{"idleTimeuot": 5}]})))
+        .inputs(with(
+            json!({"securityGroup": ["a"], "account_no": 1, "listeners": [{"idleTimeuot": 5}]}),
+        ))
         .inputs(with(json!({"accountNo": 2961068737224365485_u64})))
         .inputs(with(json!({"listeners": [{"idleTimeout": 5}, {"idleTimeout": 0}]})))
         .inputs(json!({"accountNo": 1}));
@@ -53,10 +55,19 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         project.step(step);
         let failed = project.failing_up();
         assert_eq!(failed.actions(NAME), [""; 0]);
-        assert_eq!(masked(failed.state.resource(NAME)), masked(created.state.resource(NAME)));
+        assert_eq!(
+            masked(failed.state.resource(NAME)),
+            masked(created.state.resource(NAME))
+        );
         failed
     });
-    Run { mistyped, misspelt, rounded, refused, incomplete }
+    Run {
+        mistyped,
+        misspelt,
+        rounded,
+        refused,
+        incomplete,
+    }
 });
 
 #[test]
@@ -77,13 +88,24 @@ fn an_unknown_property_gets_the_nearest_name() {
 
 #[test]
 fn a_number_that_may_have_been_rounded_is_never_sent() {
-    assert_one_says(&RUN.rounded.said(NAME, "error"), &["accountNo", "string", "--exact framework_server.account_no"]);
-    assert!(RUN.rounded.log.iter().all(|call| call["config"]["account_no"].is_null()));
+    assert_one_says(
+        &RUN.rounded.said(NAME, "error"),
+        &["accountNo", "string", "--exact framework_server.account_no"],
+    );
+    assert!(
+        RUN.rounded
+            .log
+            .iter()
+            .all(|call| call["config"]["account_no"].is_null())
+    );
 }
 
 #[test]
 fn the_providers_refusal_has_the_pulumi_path() {
-    assert_one_says(&RUN.refused.said(NAME, "error"), &["listeners[1].idleTimeout", "must be positive"]);
+    assert_one_says(
+        &RUN.refused.said(NAME, "error"),
+        &["listeners[1].idleTimeout", "must be positive"],
+    );
 }
 
 #[test]
@@ -98,9 +120,13 @@ fn mistakes_in_settings_arguments_and_flags_are_named_too() {
         "data_sources": {"SDK_image": {"attributes": {"os_family": "optional string"}}},
     });
     let invoke = json!({"function": "SDK:getImage", "arguments": {"osFamliy": "linux"}});
-    let case = Case::new("server", FRAMEWORK, json!({"attributes": {"serial_no": "computed int"}}))
-        .spec(spec)
-        .program(json!({"variables": {"image": {"fn::invoke": invoke}}}));
+    let case = Case::new(
+        "server",
+        FRAMEWORK,
+        json!({"attributes": {"serial_no": "computed int"}}),
+    )
+    .spec(spec)
+    .program(json!({"variables": {"image": {"fn::invoke": invoke}}}));
     let project = Project::new(vec![case]).untyped();
     let misspelt = project.try_run("preview");
     assert_one_says(&misspelt.messages("error"), &["osFamliy", "osFamily"]);
@@ -109,7 +135,12 @@ fn mistakes_in_settings_arguments_and_flags_are_named_too() {
     project.configure(json!({"framework:maxRetries": "many"}));
     assert_one_says(&project.try_run("preview").messages("error"), &["maxRetries", "number"]);
 
-    for (flag, value) in [("--exact", "framework_server.serial_number"), ("--delete-first", "framework_sever")] {
-        project.package_add(&[Fixture::SOURCE, "1.1.0", flag, value]).fails_with(value);
+    for (flag, value) in [
+        ("--exact", "framework_server.serial_number"),
+        ("--delete-first", "framework_sever"),
+    ] {
+        project
+            .package_add(&[Fixture::SOURCE, "1.1.0", flag, value])
+            .fails_with(value);
     }
 }

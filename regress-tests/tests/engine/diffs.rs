@@ -27,12 +27,19 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     let rotated = project.up();
     project.release(1, &[]);
     project.step(2);
-    Run { created, rotated, proposed: project.preview() }
+    Run {
+        created,
+        rotated,
+        proposed: project.preview(),
+    }
 });
 
 /// A case whose inputs change at the third step.
 fn edit(name: &str, sdks: &'static [&'static str], resource: Value, [old, new]: [Value; 2]) -> Case {
-    Case::new(name, sdks, resource).inputs(old.clone()).inputs(old).inputs(new)
+    Case::new(name, sdks, resource)
+        .inputs(old.clone())
+        .inputs(old)
+        .inputs(new)
 }
 
 fn machine() -> Case {
@@ -83,26 +90,40 @@ fn a_diff_has_the_exact_paths_and_no_others() {
 fn flattened() -> Case {
     let block = json!({"nesting": "list", "max_items": 1, "attributes": {"max_age": "optional int"}});
     let resource = json!({"blocks": {"cache_policy": block, "log_policy": block}});
-    let inputs =
-        [json!({"cachePolicy": {"maxAge": 1}}), json!({"cachePolicy": {"maxAge": 2}, "logPolicy": {"maxAge": 1}})];
+    let inputs = [
+        json!({"cachePolicy": {"maxAge": 1}}),
+        json!({"cachePolicy": {"maxAge": 2}, "logPolicy": {"maxAge": 1}}),
+    ];
     edit("flattened", SDKV2, resource, inputs)
 }
 
 #[test]
 fn a_block_of_one_item_has_no_index_in_its_path() {
-    RUN.proposed.assert_diff("sdkv2_flattened", &[("cachePolicy.maxAge", "update"), ("logPolicy", "add")]);
+    RUN.proposed.assert_diff(
+        "sdkv2_flattened",
+        &[("cachePolicy.maxAge", "update"), ("logPolicy", "add")],
+    );
 }
 
 fn moved() -> Case {
     let resource = json!({"attributes": {"zone": "required force_new string", "label": "optional string"}});
-    edit("moved", BOTH, resource, [json!({"zone": "east", "label": "a"}), json!({"zone": "west", "label": "b"})])
+    edit(
+        "moved",
+        BOTH,
+        resource,
+        [
+            json!({"zone": "east", "label": "a"}),
+            json!({"zone": "west", "label": "b"}),
+        ],
+    )
 }
 
 #[test]
 fn only_the_cause_of_a_replacement_is_marked_so() {
     for name in &both("moved") {
         RUN.proposed.assert_op(name, "replace");
-        RUN.proposed.assert_diff(name, &[("label", "update"), ("zone", "update-replace")]);
+        RUN.proposed
+            .assert_diff(name, &[("label", "update"), ("zone", "update-replace")]);
     }
 }
 
@@ -115,7 +136,14 @@ fn firewalls() -> [Case; 4] {
         let rules: Vec<_> = ports.iter().map(|port| json!({"port": port, "note": "open"})).collect();
         json!({"rules": rules, "zones": zones})
     };
-    let case = |name, new| edit(name, BOTH, resource.clone(), [inputs(&[443, 22, 80], &["c", "a", "b"]), new]);
+    let case = |name, new| {
+        edit(
+            name,
+            BOTH,
+            resource.clone(),
+            [inputs(&[443, 22, 80], &["c", "a", "b"]), new],
+        )
+    };
     [
         case("one_changed", inputs(&[443, 2222, 80], &["c", "a", "b"])),
         case("one_added", inputs(&[8080, 443, 22, 80], &["c", "z", "a", "b"])),
@@ -128,26 +156,35 @@ fn firewalls() -> [Case; 4] {
 fn set_outputs_follow_the_order_of_the_inputs() {
     for name in &both("reordered") {
         let (inputs, outputs) = (RUN.created.inputs(name), RUN.created.outputs(name));
-        assert_eq!((&outputs["rules"], &outputs["zones"]), (&inputs["rules"], &inputs["zones"]));
+        assert_eq!(
+            (&outputs["rules"], &outputs["zones"]),
+            (&inputs["rules"], &inputs["zones"])
+        );
     }
 }
 
 #[test]
 fn a_changed_set_element_is_shown_alone() {
-    both("one_changed").iter().for_each(|name| RUN.proposed.assert_diff(name, &[("rules[1].port", "update")]));
+    both("one_changed")
+        .iter()
+        .for_each(|name| RUN.proposed.assert_diff(name, &[("rules[1].port", "update")]));
 }
 
 #[test]
 fn an_added_or_removed_set_element_does_not_shift_the_others() {
     for (added, removed) in both("one_added").iter().zip(&both("one_removed")) {
-        RUN.proposed.assert_diff(added, &[("rules[0]", "add"), ("zones[1]", "add")]);
-        RUN.proposed.assert_diff(removed, &[("rules[0]", "delete"), ("zones[1]", "delete")]);
+        RUN.proposed
+            .assert_diff(added, &[("rules[0]", "add"), ("zones[1]", "add")]);
+        RUN.proposed
+            .assert_diff(removed, &[("rules[0]", "delete"), ("zones[1]", "delete")]);
     }
 }
 
 #[test]
 fn reordering_a_set_is_no_change() {
-    both("reordered").iter().for_each(|name| RUN.proposed.assert_op(name, "same"));
+    both("reordered")
+        .iter()
+        .for_each(|name| RUN.proposed.assert_op(name, "same"));
 }
 
 fn defaulted() -> [Case; 3] {
@@ -162,7 +199,13 @@ fn defaulted() -> [Case; 3] {
     [
         Case::new("new_default", BOTH, tier("hot", false)).release(tier("cold", false)),
         Case::new("new_forcing_default", BOTH, tier("hot", true)).release(tier("cold", true)),
-        edit("recomputed", BOTH, engine, [json!({"label": "a"}), json!({"label": "A"})]).fault(recompute),
+        edit(
+            "recomputed",
+            BOTH,
+            engine,
+            [json!({"label": "a"}), json!({"label": "A"})],
+        )
+        .fault(recompute),
     ]
 }
 
@@ -197,7 +240,8 @@ fn authorized() -> Case {
 
 #[test]
 fn rotated_credentials_take_effect_and_replace_nothing() {
-    RUN.rotated.assert_changes(&[("sdkv2_authorized", "update"), ("framework_authorized", "update")]);
+    RUN.rotated
+        .assert_changes(&[("sdkv2_authorized", "update"), ("framework_authorized", "update")]);
     for name in &both("authorized") {
         for (scene, token) in [(&RUN.created, "old-token"), (&RUN.rotated, "new-token")] {
             assert_eq!(scene.configuration_for(scene.apply(name))["config"]["api_token"], token);

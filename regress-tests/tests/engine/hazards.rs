@@ -30,7 +30,10 @@ fn a_value_that_fails_both_update_and_read_can_be_corrected() {
     project.step(1);
     project.failing_up();
     // The state has the intended value, so with no read to check it, "no change" would be a lie.
-    assert_one_says(&project.failing_up().said("sdkv2_vm", "error"), &["last update failed", "no such region"]);
+    assert_one_says(
+        &project.failing_up().said("sdkv2_vm", "error"),
+        &["last update failed", "no such region"],
+    );
     project.step(2);
     assert_eq!(project.up().object("sdkv2_vm")["region"], "south");
 }
@@ -63,7 +66,9 @@ fn a_generated_name_that_is_the_id_does_not_force_deleting_first() {
         "name": "required force_new string",
         "zone": "required force_new string",
     }});
-    let case = Case::new("disk", FRAMEWORK, resource).inputs(json!({"zone": "a"})).inputs(json!({"zone": "b"}));
+    let case = Case::new("disk", FRAMEWORK, resource)
+        .inputs(json!({"zone": "a"}))
+        .inputs(json!({"zone": "b"}));
     let project = Project::new(vec![case]);
     project.up();
     project.step(1);
@@ -77,11 +82,20 @@ fn an_import_keeps_a_long_fraction_and_warns_of_what_cannot_match() {
         "mode": {"type": "string", "optional": true, "default": "fast", "unread": true},
     }});
     let inputs = json!({"ratio": 0.123_456_789_012_345_68});
-    let case = Case::new("dial", FRAMEWORK, resource).inputs(inputs).options(json!({"import": "d1"}));
+    let case = Case::new("dial", FRAMEWORK, resource)
+        .inputs(inputs)
+        .options(json!({"import": "d1"}));
     let project = Project::new(vec![case]);
-    project.put_object("framework_dial", "d1", json!({"id": "d1", "ratio": {"$number": "0.12345678901234567890123"}}));
+    project.put_object(
+        "framework_dial",
+        "d1",
+        json!({"id": "d1", "ratio": {"$number": "0.12345678901234567890123"}}),
+    );
     let up = project.up();
     assert_one_says(&up.said("framework_dial", "warning"), &["mode: ", "ignoreChanges"]);
     assert_eq!(up.actions("framework_dial"), ["update"]);
-    assert_eq!(up.object("framework_dial")["ratio"], json!({"$number": "0.12345678901234567890123"}));
+    assert_eq!(
+        up.object("framework_dial")["ratio"],
+        json!({"$number": "0.12345678901234567890123"})
+    );
 }

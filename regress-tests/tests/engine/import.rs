@@ -41,7 +41,13 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     project.step(0);
     let got = project.up();
     project.step(1);
-    Run { imported, code, previewed, got, missed: project.try_run("preview") }
+    Run {
+        imported,
+        code,
+        previewed,
+        got,
+        missed: project.try_run("preview"),
+    }
 });
 
 fn network() -> Case {
@@ -85,8 +91,14 @@ fn generated_code_has_no_computed_deprecated_or_conflicting_inputs() {
     for name in &both("network") {
         let inputs = RUN.imported.inputs(name);
         assert_eq!((&inputs["name"], &inputs["mtu"]), (&json!("prod"), &json!(1500)));
-        assert_eq!(sorted(&inputs["routes"]), [json!({"nextHop": "a"}), json!({"nextHop": "b"})]);
-        assert!(inputs.get("cidr").is_none() || inputs.get("ipamPool").is_none(), "{inputs}");
+        assert_eq!(
+            sorted(&inputs["routes"]),
+            [json!({"nextHop": "a"}), json!({"nextHop": "b"})]
+        );
+        assert!(
+            inputs.get("cidr").is_none() || inputs.get("ipamPool").is_none(),
+            "{inputs}"
+        );
     }
     assert!(RUN.code.contains("cost_centre"), "{}", RUN.code);
     for property in ["arn", "routeId", "oldMode", "unset", "networkId", "__"] {
@@ -97,7 +109,10 @@ fn generated_code_has_no_computed_deprecated_or_conflicting_inputs() {
 #[test]
 fn generated_code_validates_and_previews_clean() {
     for name in &both("network") {
-        assert_eq!(RUN.previewed.call(name, "ValidateResourceConfig")["config"]["name"], "prod");
+        assert_eq!(
+            RUN.previewed.call(name, "ValidateResourceConfig")["config"]["name"],
+            "prod"
+        );
         RUN.previewed.assert_op(name, "same");
         assert_eq!(RUN.previewed.said(name, "warning"), [""; 0]);
     }

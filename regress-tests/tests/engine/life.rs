@@ -20,9 +20,13 @@ fn server() -> Case {
 }
 
 fn disk() -> Case {
-    Case::new("disk", BOTH, json!({"attributes": {"zone": "required force_new string"}}))
-        .inputs(json!({"zone": "east"}))
-        .inputs(json!({"zone": "west"}))
+    Case::new(
+        "disk",
+        BOTH,
+        json!({"attributes": {"zone": "required force_new string"}}),
+    )
+    .inputs(json!({"zone": "east"}))
+    .inputs(json!({"zone": "west"}))
 }
 
 #[test]
@@ -102,9 +106,15 @@ fn unknowns_reach_the_plan_in_place_and_are_known_by_the_apply() {
         assert!(is_unknown(&previewed["address"]), "{previewed}");
         assert_eq!(previewed["sizeGb"], 1);
         let config = &LIFE.planned.plan(client)["config"];
-        assert_eq!((&config["target"], &config["peers"]), (&unknown(), &json!(["fixed", unknown()])));
+        assert_eq!(
+            (&config["target"], &config["peers"]),
+            (&unknown(), &json!(["fixed", unknown()]))
+        );
 
-        assert_eq!(LIFE.created.object(client)["target"], LIFE.created.object(server)["address"]);
+        assert_eq!(
+            LIFE.created.object(client)["target"],
+            LIFE.created.object(server)["address"]
+        );
         // What the provider keeps through an update is known in the preview, so nothing downstream stirs.
         LIFE.proposed.assert_op(client, "same");
     }
@@ -113,8 +123,14 @@ fn unknowns_reach_the_plan_in_place_and_are_known_by_the_apply() {
 #[test]
 fn a_data_source_is_validated_and_read() {
     for (client, image) in both("client").iter().zip(&both("image")) {
-        assert_eq!(LIFE.created.call(image, "ValidateDataResourceConfig")["config"]["os_family"], "linux");
-        assert_eq!(LIFE.created.call(image, "ReadDataSource")["config"]["os_family"], "linux");
+        assert_eq!(
+            LIFE.created.call(image, "ValidateDataResourceConfig")["config"]["os_family"],
+            "linux"
+        );
+        assert_eq!(
+            LIFE.created.call(image, "ReadDataSource")["config"]["os_family"],
+            "linux"
+        );
         assert_eq!(LIFE.created.object(client)["image"], "img-7");
     }
 }
@@ -136,9 +152,13 @@ fn vault() -> Case {
             "members": ["zed", {"fn::secret": "hush-member"}, "amy"],
         })
     };
-    Case::new("vault", BOTH, json!({"attributes": attributes, "private": {"create": "hush-private"}}))
-        .inputs(inputs("hush-tag"))
-        .inputs(inputs("hush-new-tag"))
+    Case::new(
+        "vault",
+        BOTH,
+        json!({"attributes": attributes, "private": {"create": "hush-private"}}),
+    )
+    .inputs(inputs("hush-tag"))
+    .inputs(inputs("hush-new-tag"))
 }
 
 #[test]
@@ -146,10 +166,16 @@ fn secrets_reach_the_provider_and_nothing_else() {
     LIFE.scenes().iter().for_each(|scene| scene.assert_hides("hush"));
     for name in &both("vault") {
         let object = LIFE.changed.object(name);
-        assert_eq!((&object["password"], &object["tags"]["key"]), (&json!("hush-password"), &json!("hush-new-tag")));
+        assert_eq!(
+            (&object["password"], &object["tags"]["key"]),
+            (&json!("hush-password"), &json!("hush-new-tag"))
+        );
         for scene in [&LIFE.created, &LIFE.refreshed, &LIFE.changed] {
             let outputs = scene.outputs(name);
-            assert!(is_secret(&outputs["password"]) && is_secret(&outputs["token"]), "{outputs}");
+            assert!(
+                is_secret(&outputs["password"]) && is_secret(&outputs["token"]),
+                "{outputs}"
+            );
             assert_eq!(outputs["label"], "plain");
         }
     }
@@ -175,8 +201,12 @@ fn named() -> [Case; 4] {
         "name_prefix": {"type": "string", "optional": true, "conflicts_with": ["name"]},
     }});
     [
-        Case::new("unnamed", BOTH, resource.clone()).inputs(json!({"size": 1})).inputs(json!({"size": 2})),
-        Case::new("renamed", BOTH, resource.clone()).inputs(json!({"zone": "east"})).inputs(json!({"zone": "west"})),
+        Case::new("unnamed", BOTH, resource.clone())
+            .inputs(json!({"size": 1}))
+            .inputs(json!({"size": 2})),
+        Case::new("renamed", BOTH, resource.clone())
+            .inputs(json!({"zone": "east"}))
+            .inputs(json!({"zone": "west"})),
         Case::new("named", BOTH, resource).inputs(json!({"name": "mine"})),
         Case::new("prefixed", SDKV2, prefixed).inputs(json!({"namePrefix": "web-"})),
     ]
@@ -187,7 +217,10 @@ fn a_name_is_generated_and_lasts_as_long_as_the_object() {
     for name in &both("unnamed") {
         let generated = LIFE.created.object(name)["name"].as_str().unwrap();
         let suffix = generated.strip_prefix(&format!("{name}-")).unwrap();
-        assert!(suffix.len() == 7 && suffix.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f')), "{generated}");
+        assert!(
+            suffix.len() == 7 && suffix.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f')),
+            "{generated}"
+        );
         LIFE.changed.assert_op(name, "update");
         assert_eq!(LIFE.changed.object(name)["name"], generated);
     }
@@ -202,7 +235,10 @@ fn no_name_is_generated_over_the_users_name_or_prefix() {
         assert_eq!(LIFE.created.object(name)["name"], "mine");
     }
     let config = &LIFE.created.apply("sdkv2_prefixed")["config"];
-    assert_eq!((&config["name"], &config["name_prefix"]), (&json!(null), &json!("web-")));
+    assert_eq!(
+        (&config["name"], &config["name_prefix"]),
+        (&json!(null), &json!("web-"))
+    );
 }
 
 #[test]
@@ -210,7 +246,10 @@ fn the_stacks_naming_pattern_is_followed() {
     let resource = json!({"attributes": {"name": "required string"}});
     let project = Project::new(vec![Case::new("queue", FRAMEWORK, resource)]);
     project.configure(json!({"pulumi:autonaming": {"pattern": "${stack}-${name}"}}));
-    assert_eq!(project.preview().plan("framework_queue")["config"]["name"], "dev-framework_queue");
+    assert_eq!(
+        project.preview().plan("framework_queue")["config"]["name"],
+        "dev-framework_queue"
+    );
 }
 
 fn noisy() -> Case {
@@ -218,9 +257,11 @@ fn noisy() -> Case {
     let case = Case::new("noisy", BOTH, resource)
         .inputs(json!({"diskSize": 1, "oldKnob": "on"}))
         .inputs(json!({"diskSize": 2}));
-    ["validate", "plan", "create", "read", "update", "delete"].iter().fold(case, |case, call| {
-        case.fault(json!({"on": call, "warning": format!("heed this {call}"), "path": "disk_size"}))
-    })
+    ["validate", "plan", "create", "read", "update", "delete"]
+        .iter()
+        .fold(case, |case, call| {
+            case.fault(json!({"on": call, "warning": format!("heed this {call}"), "path": "disk_size"}))
+        })
 }
 
 #[test]
@@ -234,7 +275,10 @@ fn warnings_reach_the_user_with_the_resource_and_the_property() {
             (&LIFE.changed, "update"),
             (&LIFE.destroyed, "delete"),
         ] {
-            assert_one_says(&scene.said(name, "warning"), &[&format!("heed this {call}"), "diskSize"]);
+            assert_one_says(
+                &scene.said(name, "warning"),
+                &[&format!("heed this {call}"), "diskSize"],
+            );
         }
         assert_one_says(&LIFE.planned.said(name, "warning"), &["deprecated", "oldKnob"]);
     }
@@ -245,7 +289,11 @@ fn a_warning_is_shown_once_however_often_the_provider_is_asked() {
     for name in &both("noisy") {
         let warnings = LIFE.changed.said(name, "warning");
         for text in ["heed this validate", "heed this plan"] {
-            assert_eq!(warnings.iter().filter(|warning| warning.contains(text)).count(), 1, "{warnings:#?}");
+            assert_eq!(
+                warnings.iter().filter(|warning| warning.contains(text)).count(),
+                1,
+                "{warnings:#?}"
+            );
         }
     }
 }

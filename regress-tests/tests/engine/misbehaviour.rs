@@ -31,7 +31,10 @@ fn bad_plan() -> Case {
 #[test]
 fn an_invalid_plan_is_reported_with_its_path_and_not_applied() {
     let name = "framework_bad_plan";
-    assert_one_says(&UP.said(name, "error"), &["invalid plan", "bootDisks[0].sizeGb", "bug in the provider"]);
+    assert_one_says(
+        &UP.said(name, "error"),
+        &["invalid plan", "bootDisks[0].sizeGb", "bug in the provider"],
+    );
     UP.assert_gone(name);
 }
 

@@ -15,7 +15,11 @@ const LONG: &str = "1.234567890123456789012345678901234567891";
 /// An attribute, its type and its digits.
 type Numbers = &'static [(&'static str, &'static str, &'static str)];
 
-const ON_SDKV2: Numbers = &[("odd", "int", ODD), ("signed", "int", I64_MAX), ("tenth", "float", "0.1")];
+const ON_SDKV2: Numbers = &[
+    ("odd", "int", ODD),
+    ("signed", "int", I64_MAX),
+    ("tenth", "float", "0.1"),
+];
 const ON_FRAMEWORK: Numbers = &[
     ("odd", "number", ODD),
     ("signed", "int", I64_MAX),
@@ -56,22 +60,52 @@ fn ledger(name: &str, sdks: &'static [&'static str], numbers: Numbers, use_json_
 /// Asserts that each object which the provider was given has the numbers, and that each kind of call was made.
 fn assert_exact_on_every_call(name: &str, numbers: Numbers) {
     let mut seen = Vec::new();
-    for call in LIFE.scenes().iter().flat_map(|scene| &scene.log).filter(|call| call["type"] == name) {
+    for call in LIFE
+        .scenes()
+        .iter()
+        .flat_map(|scene| &scene.log)
+        .filter(|call| call["type"] == name)
+    {
         let rpc = call["rpc"].as_str().unwrap();
         seen.push(call["action"].as_str().unwrap_or(rpc));
         let raw_state = call["raw_state"].as_str().map_or(Value::Null, exact::parse);
         // In the log of a plan, `planned` is the provider's reply.
-        let planned = if rpc == "ApplyResourceChange" { &call["planned"] } else { &Value::Null };
-        let objects = [&call["config"], &call["proposed"], planned, &call["prior"], &call["current"], &raw_state];
+        let planned = if rpc == "ApplyResourceChange" {
+            &call["planned"]
+        } else {
+            &Value::Null
+        };
+        let objects = [
+            &call["config"],
+            &call["proposed"],
+            planned,
+            &call["prior"],
+            &call["current"],
+            &raw_state,
+        ];
         for object in objects.into_iter().filter(|object| !object.is_null()) {
             let exists = object["id"].is_string();
             for (attribute, _, digits) in numbers {
-                assert_eq!(exact::print(&object[format!("{attribute}_in")]), *digits, "{attribute}_in in {call}");
-                assert!(!exists || exact::print(&object[attribute]) == *digits, "{attribute} in {call}");
+                assert_eq!(
+                    exact::print(&object[format!("{attribute}_in")]),
+                    *digits,
+                    "{attribute}_in in {call}"
+                );
+                assert!(
+                    !exists || exact::print(&object[attribute]) == *digits,
+                    "{attribute} in {call}"
+                );
             }
         }
     }
-    for kind in ["create", "ReadResource", "UpgradeResourceState", "PlanResourceChange", "update", "delete"] {
+    for kind in [
+        "create",
+        "ReadResource",
+        "UpgradeResourceState",
+        "PlanResourceChange",
+        "update",
+        "delete",
+    ] {
         assert!(seen.contains(&kind), "{name} got no {kind}");
     }
     LIFE.assert_settles(name);
@@ -103,12 +137,17 @@ fn a_long_whole_number_is_its_digits_and_a_long_fraction_the_nearest_double() {
                 _ => (json!(digits), "info"),
             };
             assert_eq!(LIFE.created.outputs(name)[attribute], expected, "{name}.{attribute}");
-            let (messages, remedy) = (LIFE.created.said(name, severity), format!("--exact {name}.{attribute}`"));
+            let (messages, remedy) = (
+                LIFE.created.said(name, severity),
+                format!("--exact {name}.{attribute}`"),
+            );
             let count = messages.iter().filter(|message| message.contains(&remedy)).count();
             assert_eq!(count, usize::from(*digits != "0.1"), "{attribute} in {messages:#?}");
         }
     }
-    assert!(is_secret(&LIFE.created.outputs("framework_ledger")["__causeway"]["kept"]));
+    assert!(is_secret(
+        &LIFE.created.outputs("framework_ledger")["__causeway"]["kept"]
+    ));
 }
 
 fn nested() -> Case {
@@ -132,7 +171,11 @@ fn digits_are_kept_inside_blocks_and_sets() {
     assert_eq!(LIFE.created.outputs(name)["lineItems"][1]["serialNo"], U64_MAX);
     let notes = LIFE.created.said(name, "info");
     let remedy = "--exact framework_nested.line_item.serial_no";
-    assert_eq!(notes.iter().filter(|note| note.contains(remedy)).count(), 1, "{notes:#?}");
+    assert_eq!(
+        notes.iter().filter(|note| note.contains(remedy)).count(),
+        1,
+        "{notes:#?}"
+    );
 }
 
 fn typed() -> Case {
@@ -157,7 +200,10 @@ fn follower() -> Case {
 fn an_exact_attribute_is_a_string_of_all_its_digits() {
     for (typed, follower) in both("typed").iter().zip(&both("follower")) {
         let outputs = LIFE.created.outputs(typed);
-        assert_eq!((&outputs["serial"], &outputs["peers"]), (&json!(I64_MAX), &json!([{"accountNo": ODD}])));
+        assert_eq!(
+            (&outputs["serial"], &outputs["peers"]),
+            (&json!(I64_MAX), &json!([{"accountNo": ODD}]))
+        );
         assert_eq!(LIFE.created.apply(follower)["config"]["leader"], number(I64_MAX));
         // The upgrader still gets a number.
         assert_eq!(LIFE.settled.upgraded_from(typed).1["serial"], json!(i64::MAX));
@@ -169,9 +215,13 @@ fn an_exact_attribute_is_a_string_of_all_its_digits() {
 }
 
 fn resupplied() -> Case {
-    Case::new("resupplied", BOTH, json!({"attributes": {"account": "required int", "label": "optional string"}}))
-        .inputs(json!({"account": ODD}))
-        .inputs(json!({"account": 9007199254740992_u64, "label": "new"}))
+    Case::new(
+        "resupplied",
+        BOTH,
+        json!({"attributes": {"account": "required int", "label": "optional string"}}),
+    )
+    .inputs(json!({"account": ODD}))
+    .inputs(json!({"account": 9007199254740992_u64, "label": "new"}))
 }
 
 #[test]
@@ -185,7 +235,11 @@ fn a_rounded_input_takes_the_digits_of_the_prior_state() {
 #[test]
 fn exact_can_be_turned_on_for_a_resource_that_exists() {
     let serial = json!({"type": "number", "computed": true, "value": number(U64_MAX)});
-    let project = Project::new(vec![Case::new("meter", FRAMEWORK, json!({"attributes": {"serial": serial}}))]);
+    let project = Project::new(vec![Case::new(
+        "meter",
+        FRAMEWORK,
+        json!({"attributes": {"serial": serial}}),
+    )]);
     project.up();
     project.release(0, &["--exact", "SDK_meter.serial"]);
     let up = project.run("up --skip-preview --refresh --run-program");

@@ -17,7 +17,9 @@ static LIFE: LazyLock<Life> = LazyLock::new(|| {
 fn every_update_and_replacement_has_a_reason() {
     let changes: Vec<_> = LIFE.proposed.steps.iter().filter(|step| step.op != "same").collect();
     assert!(changes.iter().any(|step| step.op == "update") && changes.iter().any(|step| step.op == "replace"));
-    changes.iter().for_each(|step| assert!(!LIFE.proposed.step(&step.name).diff.is_empty(), "{step:?}"));
+    changes
+        .iter()
+        .for_each(|step| assert!(!LIFE.proposed.step(&step.name).diff.is_empty(), "{step:?}"));
 }
 
 fn document() -> Case {
@@ -26,7 +28,9 @@ fn document() -> Case {
         "etag": {"type": "string", "computed": true, "value": "first", "update_value": "second"},
         "shard": {"type": "string", "optional": true, "computed": true, "value": "a", "update_value": "b"},
     }});
-    Case::new("document", BOTH, resource).inputs(json!({"body": "draft"})).inputs(json!({"body": "final"}))
+    Case::new("document", BOTH, resource)
+        .inputs(json!({"body": "draft"}))
+        .inputs(json!({"body": "final"}))
 }
 
 fn reader() -> Case {
@@ -38,11 +42,17 @@ fn reader() -> Case {
 fn a_computed_attribute_can_become_unknown_on_update_and_be_filled() {
     for (document, reader) in both("document").iter().zip(&both("reader")) {
         let previewed = &LIFE.proposed.step(document).outputs;
-        assert!(is_unknown(&previewed["etag"]) && is_unknown(&previewed["shard"]), "{previewed}");
+        assert!(
+            is_unknown(&previewed["etag"]) && is_unknown(&previewed["shard"]),
+            "{previewed}"
+        );
         LIFE.proposed.assert_op(reader, "update");
 
         let apply = LIFE.changed.apply(document);
-        assert_eq!((&apply["config"]["shard"], &apply["planned"]["shard"]), (&Value::Null, &unknown()));
+        assert_eq!(
+            (&apply["config"]["shard"], &apply["planned"]["shard"]),
+            (&Value::Null, &unknown())
+        );
         assert_eq!(LIFE.changed.outputs(document)["shard"], "b");
         assert_eq!(LIFE.changed.object(reader)["seen"], "second");
         LIFE.assert_settles(document);
@@ -84,9 +94,13 @@ fn an_ignored_change_is_no_change() {
 #[test]
 fn an_update_keeps_drift_that_is_ignored() {
     for name in &both("scaled") {
-        LIFE.proposed.assert_diff(name, &[("label", "update"), ("tags.team", "update")]);
+        LIFE.proposed
+            .assert_diff(name, &[("label", "update"), ("tags.team", "update")]);
         let object = LIFE.changed.object(name);
-        assert_eq!((&object["node_count"], &object["tags"]), (&json!(9), &json!({"owner": "them", "team": "new"})));
+        assert_eq!(
+            (&object["node_count"], &object["tags"]),
+            (&json!(9), &json!({"owner": "them", "team": "new"}))
+        );
         LIFE.assert_settles(name);
     }
     for name in &both("pooled") {
@@ -114,11 +128,16 @@ fn custom_timeouts_reach_the_framework_in_the_timeouts_block() {
 
 #[test]
 fn custom_timeouts_reach_sdkv2_in_its_private_bytes() {
-    for (scene, action, seconds) in
-        [(&LIFE.created, "create", 300), (&LIFE.changed, "update", 360), (&LIFE.destroyed, "delete", 420)]
-    {
+    for (scene, action, seconds) in [
+        (&LIFE.created, "create", 300),
+        (&LIFE.changed, "update", 360),
+        (&LIFE.destroyed, "delete", 420),
+    ] {
         let private = scene.apply("sdkv2_timed")["private"].as_str().unwrap();
-        assert!(private.contains(&format!(r#""{action}":{seconds}000000000"#)), "{action}: {private}");
+        assert!(
+            private.contains(&format!(r#""{action}":{seconds}000000000"#)),
+            "{action}: {private}"
+        );
     }
 }
 
@@ -139,9 +158,14 @@ fn farewell() -> Case {
 #[test]
 fn a_destroy_is_planned_only_where_the_provider_asks() {
     assert_eq!(LIFE.destroyed.plan("framework_farewell")["config"], Value::Null);
-    assert_one_says(&LIFE.destroyed.said("framework_farewell", "warning"), &["the backups stay behind"]);
+    assert_one_says(
+        &LIFE.destroyed.said("framework_farewell", "warning"),
+        &["the backups stay behind"],
+    );
     assert!(LIFE.destroyed.calls("sdkv2_farewell", "PlanResourceChange").is_empty());
-    both("farewell").iter().for_each(|name| LIFE.destroyed.assert_gone(name));
+    both("farewell")
+        .iter()
+        .for_each(|name| LIFE.destroyed.assert_gone(name));
 }
 
 fn replaced() -> [Case; 4] {
@@ -175,7 +199,12 @@ fn a_replacement_creates_first_where_its_id_is_made_of_what_changes() {
 
 #[test]
 fn a_replacement_deletes_first_where_the_id_or_name_is_the_same_or_the_type_is_listed() {
-    for name in ["sdkv2_same_name", "framework_same_name", "framework_same_id", "framework_listed"] {
+    for name in [
+        "sdkv2_same_name",
+        "framework_same_name",
+        "framework_same_id",
+        "framework_listed",
+    ] {
         assert_eq!(LIFE.changed.actions(name), ["delete", "create"], "{name}");
         assert_eq!(LIFE.changed.object(name)["zone"], "west");
     }

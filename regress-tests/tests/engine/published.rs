@@ -9,8 +9,12 @@ use serde_json::{Value, json};
 use crate::support::is_secret;
 
 /// Each provider with an old release and a current one.
-const MOVES: [(&str, &str, &str); 4] =
-    [("random", "3.1.0", "3.9.0"), ("tls", "3.1.0", "4.3.0"), ("local", "2.1.0", "2.9.0"), ("time", "0.7.2", "0.14.0")];
+const MOVES: [(&str, &str, &str); 4] = [
+    ("random", "3.1.0", "3.9.0"),
+    ("tls", "3.1.0", "4.3.0"),
+    ("local", "2.1.0", "2.9.0"),
+    ("time", "0.7.2", "0.14.0"),
+];
 
 /// At the second revision, each provider has something to replace, and those that can update have that to do too.
 fn program(revision: u32) -> Value {
@@ -72,23 +76,35 @@ fn six_providers_go_through_the_whole_life() {
     }
     stack.write("given.txt", "hello");
     stack.program(program(1));
-    let all =
-        |op| ["pet", "password", "key", "spare", "cert", "file", "due", "stamp", "hook", "zip"].map(|name| (name, op));
+    let all = |op| {
+        [
+            "pet", "password", "key", "spare", "cert", "file", "due", "stamp", "hook", "zip",
+        ]
+        .map(|name| (name, op))
+    };
     stack.preview().assert_changes(&all("create"));
     stack.up().assert_changes(&all("create"));
     stack.preview().assert_no_changes();
 
     let (state, outputs) = (stack.stored(), stack.outputs());
     let file = |name| stack.folder("project").join(name);
-    assert_eq!(state.resource("pet")["id"], fs::read_to_string(file("pet-1.txt")).unwrap());
+    assert_eq!(
+        state.resource("pet")["id"],
+        fs::read_to_string(file("pet-1.txt")).unwrap()
+    );
     assert!(is_secret(&state.outputs("password")["result"]) && is_secret(&state.outputs("key")["privateKeyPem"]));
     assert_eq!(outputs["public"], state.outputs("key")["publicKeyOpenssh"]);
     assert_eq!(outputs["packed"], state.outputs("zip")["outputSha256"]);
-    assert_eq!((&outputs["given"], &outputs["echo"]), (&json!("hello"), &json!({"snake_key": "revision 1"})));
+    assert_eq!(
+        (&outputs["given"], &outputs["echo"]),
+        (&json!("hello"), &json!({"snake_key": "revision 1"}))
+    );
 
     stack.program(program(2));
     let replaced = ["pet", "spare", "file", "stamp", "hook", "zip"].map(|name| (name, "replace"));
-    stack.up().assert_changes(&[&replaced[..], &[("cert", "update"), ("due", "update")]].concat());
+    stack
+        .up()
+        .assert_changes(&[&replaced[..], &[("cert", "update"), ("due", "update")]].concat());
     assert_eq!(stack.stored().outputs("due")["rfc3339"], "2020-01-03T00:00:00Z");
     assert!(file("pet-2.txt").exists() && !file("pet-1.txt").exists());
 
@@ -100,14 +116,34 @@ fn six_providers_go_through_the_whole_life() {
 /// A name, a Terraform type, a Pulumi type, and arguments under Terraform's names that both releases take.
 fn old_resources() -> Vec<(&'static str, &'static str, &'static str, Value)> {
     vec![
-        ("password", "random_password", "random:Password", json!({"length": 20, "min_numeric": 2})),
-        ("word", "random_string", "random:String", json!({"length": 8, "special": false, "number": false})),
+        (
+            "password",
+            "random_password",
+            "random:Password",
+            json!({"length": 20, "min_numeric": 2}),
+        ),
+        (
+            "word",
+            "random_string",
+            "random:String",
+            json!({"length": 8, "special": false, "number": false}),
+        ),
         ("pet", "random_pet", "random:Pet", json!({"keepers": {"a": "b"}})),
         ("bytes", "random_id", "random:Id", json!({"byte_length": 8})),
         ("dice", "random_integer", "random:Integer", json!({"min": 1, "max": 6})),
         ("uuid", "random_uuid", "random:Uuid", json!({})),
-        ("key", "tls_private_key", "tls:PrivateKey", json!({"algorithm": "ECDSA", "ecdsa_curve": "P256"})),
-        ("file", "local_file", "local:File", json!({"filename": "kept.txt", "content": "hello"})),
+        (
+            "key",
+            "tls_private_key",
+            "tls:PrivateKey",
+            json!({"algorithm": "ECDSA", "ecdsa_curve": "P256"}),
+        ),
+        (
+            "file",
+            "local_file",
+            "local:File",
+            json!({"filename": "kept.txt", "content": "hello"}),
+        ),
         ("stamp", "time_static", "time:Static", json!({})),
         ("due", "time_offset", "time:Offset", json!({"offset_days": 7})),
         ("rota", "time_rotating", "time:Rotating", json!({"rotation_years": 5})),
@@ -127,7 +163,12 @@ fn tofu_plan() -> BTreeMap<String, String> {
             config["resource"][ty][name] = arguments;
         }
         tofu.config(config);
-        tofu.tofu(&["init", "-upgrade", &format!("-plugin-dir={}", tofu.provider_cache().display())]).success();
+        tofu.tofu(&[
+            "init",
+            "-upgrade",
+            &format!("-plugin-dir={}", tofu.provider_cache().display()),
+        ])
+        .success();
     };
     init(MOVES.map(|(name, old, _)| (name, old)));
     tofu.apply(&[]);
@@ -144,7 +185,12 @@ fn tofu_plan() -> BTreeMap<String, String> {
         };
         (resource["name"].as_str().unwrap().into(), action.into())
     };
-    plan["resource_changes"].as_array().unwrap().iter().map(action).collect()
+    plan["resource_changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(action)
+        .collect()
 }
 
 #[test]
@@ -152,7 +198,11 @@ fn old_stacks_move_to_current_releases_as_they_do_under_opentofu() {
     let stack = Stack::new();
     let mut program = json!({});
     for (name, _, ty, arguments) in old_resources() {
-        let properties = arguments.as_object().unwrap().iter().map(|(key, value)| (camel_case(key), value.clone()));
+        let properties = arguments
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(key, value)| (camel_case(key), value.clone()));
         program["resources"][name] = json!({"type": ty, "properties": properties.collect::<Value>()});
     }
     stack.program(program);
@@ -163,16 +213,28 @@ fn old_stacks_move_to_current_releases_as_they_do_under_opentofu() {
     MOVES.iter().for_each(|(name, _, new)| stack.add_published(name, new));
     let up = stack.up();
     // Pulumi needs an update to store what OpenTofu stores with no change.
-    let only_stores =
-        |name: &str| up.diagnostics.iter().any(|it| it.name == name && it.message.contains("stored anew"));
+    let only_stores = |name: &str| {
+        up.diagnostics
+            .iter()
+            .any(|it| it.name == name && it.message.contains("stored anew"))
+    };
     let op = |name: &str| if only_stores(name) { "same" } else { up.op(name) }.to_owned();
-    let ops: BTreeMap<_, _> = before.names().into_iter().map(|name| (name.clone(), op(&name))).collect();
+    let ops: BTreeMap<_, _> = before
+        .names()
+        .into_iter()
+        .map(|name| (name.clone(), op(&name)))
+        .collect();
     assert_eq!(ops, tofu_plan(), "{}", *up);
 
     // A refresh stores the new shape, in which the generated values must be the old ones.
     stack.refresh();
     let after = stack.export_with_secrets();
-    for (name, output) in [("password", "result"), ("word", "result"), ("key", "privateKeyPem"), ("stamp", "rfc3339")] {
+    for (name, output) in [
+        ("password", "result"),
+        ("word", "result"),
+        ("key", "privateKeyPem"),
+        ("stamp", "rfc3339"),
+    ] {
         assert!(before.outputs(name)[output].is_string());
         assert_eq!(after.outputs(name)[output], before.outputs(name)[output], "{name}");
     }

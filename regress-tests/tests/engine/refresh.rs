@@ -23,20 +23,31 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         cluster("vanished"),
         cluster("drifted").drift(|live| (live["node_count"], live["tags"]["team"]) = (json!(9), json!("dev"))),
         cluster("shuffled").drift(|live| {
-            ["zones", "rule"].iter().for_each(|set| live[set].as_array_mut().unwrap().reverse());
+            ["zones", "rule"]
+                .iter()
+                .for_each(|set| live[set].as_array_mut().unwrap().reverse());
         }),
         cluster("aged").drift(|live| live["health"] = json!("degraded")),
     ]);
     let drift = || {
         project.drift();
-        both("vanished").iter().for_each(|name| project.fixture().remove(&project.key(name)));
+        both("vanished")
+            .iter()
+            .for_each(|name| project.fixture().remove(&project.key(name)));
     };
     let created = project.up();
     drift();
     let (unaware, refreshed, repaired) = (project.preview(), project.refresh(), project.up());
     project.release(0, &["--refresh-first"]);
     drift();
-    Run { created, unaware, refreshed, repaired, aware: project.preview(), repaired_again: project.up() }
+    Run {
+        created,
+        unaware,
+        refreshed,
+        repaired,
+        aware: project.preview(),
+        repaired_again: project.up(),
+    }
 });
 
 fn cluster(name: &str) -> Case {
@@ -69,7 +80,11 @@ fn a_refresh_shows_nothing_where_nothing_drifted() {
     for name in both("quiet").iter().chain(&both("shuffled")) {
         RUN.refreshed.assert_op(name, "same");
         for set in ["zones", "rules"] {
-            assert_eq!(RUN.refreshed.outputs(name)[set], RUN.created.outputs(name)[set], "{name}");
+            assert_eq!(
+                RUN.refreshed.outputs(name)[set],
+                RUN.created.outputs(name)[set],
+                "{name}"
+            );
         }
         RUN.repaired.assert_op(name, "same");
     }
@@ -78,10 +93,12 @@ fn a_refresh_shows_nothing_where_nothing_drifted() {
 #[test]
 fn a_refresh_shows_real_drift_and_the_next_up_undoes_it() {
     for name in &both("drifted") {
-        RUN.refreshed.assert_diff(name, &[("nodeCount", "update"), ("tags.team", "update")]);
+        RUN.refreshed
+            .assert_diff(name, &[("nodeCount", "update"), ("tags.team", "update")]);
         assert_eq!(RUN.refreshed.outputs(name)["nodeCount"], 9);
         assert_eq!(RUN.refreshed.inputs(name)["nodeCount"], 3);
-        RUN.repaired.assert_diff(name, &[("nodeCount", "update"), ("tags.team", "update")]);
+        RUN.repaired
+            .assert_diff(name, &[("nodeCount", "update"), ("tags.team", "update")]);
         assert_eq!(RUN.repaired.object(name)["node_count"], 3);
     }
 }
@@ -112,7 +129,10 @@ fn a_plan_reads_nothing_by_default() {
 fn refresh_first_finds_drift_with_no_refresh() {
     for name in &both("drifted") {
         RUN.aware.assert_op(name, "update");
-        assert_eq!(RUN.aware.step(name).diff.keys().collect::<Vec<_>>(), ["nodeCount", "tags.team"]);
+        assert_eq!(
+            RUN.aware.step(name).diff.keys().collect::<Vec<_>>(),
+            ["nodeCount", "tags.team"]
+        );
         assert_eq!(RUN.repaired_again.apply(name)["prior"]["node_count"], number(9));
         assert_eq!(RUN.repaired_again.object(name)["node_count"], 3);
     }

@@ -14,14 +14,20 @@ fn install_puts_the_plugin_where_pulumi_finds_it() {
     let folder = format!("plugins/resource-causeway-v{CAUSEWAY_VERSION}");
     stack.causeway(&["install"]).success().assert_says(&folder);
     let plugins = stack.pulumi(&["plugin", "ls", "--json"]).json();
-    assert_eq!((&plugins[0]["name"], &plugins[0]["version"]), (&json!("causeway"), &json!(CAUSEWAY_VERSION)));
+    assert_eq!(
+        (&plugins[0]["name"], &plugins[0]["version"]),
+        (&json!("causeway"), &json!(CAUSEWAY_VERSION))
+    );
 }
 
 #[test]
 fn a_local_binary_is_a_source_until_it_goes_missing() {
     let stack = Stack::new();
     let source = "./bin/terraform-provider-random_v3.9.0";
-    stack.package_add(&[source]).fails_with(source).assert_says("no such file");
+    stack
+        .package_add(&[source])
+        .fails_with(source)
+        .assert_says("no such file");
 
     let binary = stack.folder("project/bin").join("terraform-provider-random_v3.9.0");
     fs::os::unix::fs::symlink(tools::published("random", "3.9.0"), &binary).unwrap();
@@ -32,7 +38,10 @@ fn a_local_binary_is_a_source_until_it_goes_missing() {
     assert_eq!(created.resource("default_3_9_0")["type"], "pulumi:providers:random");
 
     fs::remove_file(binary).unwrap();
-    stack.deploy(&["destroy", "--skip-preview"]).fails_with(source).assert_says("no such file");
+    stack
+        .deploy(&["destroy", "--skip-preview"])
+        .fails_with(source)
+        .assert_says("no such file");
     assert_eq!(masked(stack.stored().resource("pet")), masked(created.resource("pet")));
 }
 
@@ -40,7 +49,10 @@ fn a_local_binary_is_a_source_until_it_goes_missing() {
 fn a_provider_on_protocol_4_is_refused_with_the_remedy() {
     let stack = Stack::new();
     stack.put_published("random", "1.3.1");
-    stack.package_add(&["hashicorp/random", "1.3.1"]).fails_with("protocol 4").assert_says("newer release");
+    stack
+        .package_add(&["hashicorp/random", "1.3.1"])
+        .fails_with("protocol 4")
+        .assert_says("newer release");
 }
 
 #[test]
@@ -52,7 +64,10 @@ fn under_the_go_bridges_file_name_it_takes_over_that_bridges_stack() {
     stack.up();
     let (before, package) = (stack.stored(), ["hashicorp/time", "0.14.0"]);
     let parameterization = stack.package_schema(&package)["parameterization"].take();
-    assert_eq!(parameterization["baseProvider"], json!({"name": "terraform-provider", "version": GO_BRIDGE_VERSION}));
+    assert_eq!(
+        parameterization["baseProvider"],
+        json!({"name": "terraform-provider", "version": GO_BRIDGE_VERSION})
+    );
 
     stack.use_bridge(Bridge::StandIn);
     assert_eq!(stack.package_schema(&package)["parameterization"], parameterization);

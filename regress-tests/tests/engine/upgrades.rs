@@ -24,7 +24,11 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     let created = project.up();
     let mut state = created.state.clone();
     for (unversioned, edited) in both("unversioned").iter().zip(&both("edited")) {
-        state.resource_mut(unversioned)["outputs"].as_object_mut().unwrap().remove("__meta").unwrap();
+        state.resource_mut(unversioned)["outputs"]
+            .as_object_mut()
+            .unwrap()
+            .remove("__meta")
+            .unwrap();
         state.resource_mut(edited)["outputs"]["serialNo"] = json!(7);
     }
     project.import(&state);
@@ -35,7 +39,15 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     project.release(0, &[]);
     project.step(0);
     let (downgraded, after_downgrade) = (project.try_run("up --skip-preview"), project.export_with_secrets());
-    Run { created, reloaded, upgraded, settled, before_downgrade, downgraded, after_downgrade }
+    Run {
+        created,
+        reloaded,
+        upgraded,
+        settled,
+        before_downgrade,
+        downgraded,
+        after_downgrade,
+    }
 });
 
 fn reshaped() -> Case {
@@ -129,14 +141,21 @@ fn a_block_that_gains_or_loses_its_limit_of_one_is_still_a_list() {
 }
 
 fn unversioned() -> Case {
-    Case::new("unversioned", BOTH, json!({"version": 2, "attributes": {"label": "optional string"}}))
-        .inputs(json!({"label": "a"}))
+    Case::new(
+        "unversioned",
+        BOTH,
+        json!({"version": 2, "attributes": {"label": "optional string"}}),
+    )
+    .inputs(json!({"label": "a"}))
 }
 
 #[test]
 fn a_missing_version_is_zero() {
     for name in &both("unversioned") {
-        assert_eq!(RUN.reloaded.upgraded_from(name), (0, json!({"id": RUN.created.id(name), "label": "a"})));
+        assert_eq!(
+            RUN.reloaded.upgraded_from(name),
+            (0, json!({"id": RUN.created.id(name), "label": "a"}))
+        );
     }
 }
 
@@ -155,7 +174,10 @@ fn an_edit_by_hand_wins_over_the_kept_digits() {
 #[test]
 fn a_downgrade_is_refused_and_changes_nothing() {
     assert!(!RUN.downgraded.status.success(), "{}", RUN.downgraded);
-    assert_one_says(&RUN.downgraded.messages("error"), &["newer release", "version 1", "version 0"]);
+    assert_one_says(
+        &RUN.downgraded.messages("error"),
+        &["newer release", "version 1", "version 0"],
+    );
     for name in &both("reshaped") {
         assert!(RUN.downgraded.calls(name, "UpgradeResourceState").is_empty());
         assert_eq!(RUN.after_downgrade.resource(name), RUN.before_downgrade.resource(name));

@@ -21,10 +21,18 @@ fn the_user_reads_why_the_provider_died_or_never_started() {
         assert!(!errors.contains("EOF"), "{errors}");
         assert_no_temporary_files(&stack);
     };
-    up_with(json!({"on": "start", "print": "no licence found\n", "exit": 3}), &["no licence found", "exit status: 3"]);
+    up_with(
+        json!({"on": "start", "print": "no licence found\n", "exit": 3}),
+        &["no licence found", "exit status: 3"],
+    );
     up_with(
         json!({"on": "create", "panic": "nil map in expandRules"}),
-        &["panic: nil map in expandRules", "goroutine", "exit status: 2", "outcome is unknown"],
+        &[
+            "panic: nil map in expandRules",
+            "goroutine",
+            "exit status: 2",
+            "outcome is unknown",
+        ],
     );
 
     stack.fixture().set_faults(json!([{"on": "create", "block": true}]));
@@ -38,13 +46,34 @@ fn the_user_reads_why_the_provider_died_or_never_started() {
 #[test]
 fn a_provider_that_does_not_come_up_is_explained() {
     for (fault, facts) in [
-        (json!({"on": "start", "exit": 3}), &["terraform-provider-fixture", "exit status: 3"][..]),
-        (json!({"on": "start", "panic": "bad init"}), &["panic: bad init", "exit status: 2"]),
-        (json!({"on": "start", "print": "no licence found\n", "exit": 3}), &["no licence found", "exit status: 3"]),
-        (json!({"on": "start", "print": "Usage: frob [-x]\n"}), &["Usage: frob [-x]", "handshake"]),
-        (json!({"on": "start", "print": "1|4|unix|old|netrpc\n"}), &["protocol 4", "newer release"]),
-        (json!({"on": "schema", "panic": "bad schema"}), &["panic: bad schema", "exit status: 2"]),
-        (json!({"on": "configure", "print": "no route\n", "exit": 4}), &["no route", "exit status: 4"]),
+        (
+            json!({"on": "start", "exit": 3}),
+            &["terraform-provider-fixture", "exit status: 3"][..],
+        ),
+        (
+            json!({"on": "start", "panic": "bad init"}),
+            &["panic: bad init", "exit status: 2"],
+        ),
+        (
+            json!({"on": "start", "print": "no licence found\n", "exit": 3}),
+            &["no licence found", "exit status: 3"],
+        ),
+        (
+            json!({"on": "start", "print": "Usage: frob [-x]\n"}),
+            &["Usage: frob [-x]", "handshake"],
+        ),
+        (
+            json!({"on": "start", "print": "1|4|unix|old|netrpc\n"}),
+            &["protocol 4", "newer release"],
+        ),
+        (
+            json!({"on": "schema", "panic": "bad schema"}),
+            &["panic: bad schema", "exit status: 2"],
+        ),
+        (
+            json!({"on": "configure", "print": "no route\n", "exit": 4}),
+            &["no route", "exit status: 4"],
+        ),
     ] {
         let plugin = Plugin::start(&spec("raw6"), |sandbox| sandbox.fixture().set_faults(json!([fault])));
         assert_mentions(&plugin.configure(&json!({})).unwrap_err().message, facts);
@@ -57,7 +86,9 @@ fn every_call_explains_a_crash_and_so_do_the_calls_after_it() {
         let plugin = Plugin::new(&spec("raw5"));
         let (a, changed) = (server(&plugin, "a"), json!({"label": "a", "cpuCount": 2}));
         let object = a.create(&json!({"label": "a"})).unwrap();
-        plugin.fixture().set_faults(json!([{"on": on, "panic": "index out of range"}]));
+        plugin
+            .fixture()
+            .set_faults(json!([{"on": on, "panic": "index out of range"}]));
         let call = || -> Result<(), Failure> {
             match on {
                 "validate" => a.check(&changed).map(drop),
@@ -72,9 +103,18 @@ fn every_call_explains_a_crash_and_so_do_the_calls_after_it() {
         for message in [&first, &second] {
             assert_mentions(message, &["panic: index out of range", "exit status: 2"]);
         }
-        assert_eq!(first.contains("outcome is unknown"), ["update", "delete"].contains(&on), "{on}: {first}");
-        assert!(!second.contains("outcome is unknown"), "{on} was never sent again: {second}");
-        plugin.cancel().expect("unless Cancel succeeds, the engine reports that the plugin crashed");
+        assert_eq!(
+            first.contains("outcome is unknown"),
+            ["update", "delete"].contains(&on),
+            "{on}: {first}"
+        );
+        assert!(
+            !second.contains("outcome is unknown"),
+            "{on} was never sent again: {second}"
+        );
+        plugin
+            .cancel()
+            .expect("unless Cancel succeeds, the engine reports that the plugin crashed");
     }
 }
 
@@ -84,7 +124,9 @@ fn hundreds_of_operations_run_side_by_side_and_fail_alone() {
     let plugin = &Plugin::new(&spec("raw6"));
     // No create is let go until all have reached the provider.
     let held = json!({"on": "create", "wait_for": "go"});
-    plugin.fixture().set_faults(json!([held, fault("create", "7", json!({"error": "unlucky"}))]));
+    plugin
+        .fixture()
+        .set_faults(json!([held, fault("create", "7", json!({"error": "unlucky"}))]));
     let results: Vec<_> = thread::scope(|scope| {
         let create = |label: String| scope.spawn(move || server(plugin, &label).create(&json!({"label": label})));
         let creates: Vec<_> = (0..COUNT).map(|index| create(index.to_string())).collect();

@@ -54,19 +54,53 @@ fn an_edit_that_fits_is_obeyed_by_every_call() {
         ("/cpuCount", json!(null), "/cpu_count", json!(null)),
         ("/note", json!("was null"), "/note", json!("was null")),
         ("/note", secret("hidden"), "/note", json!("hidden")),
-        ("/tags/cost_centre", json!("new"), "/tags", json!({"team": "red", "cost_centre": "new"})),
-        ("/dataDisks/0/encryption/keyId", json!("k2"), "/data_disk/0/encryption/0/key_id", json!("k2")),
-        ("/dataDisks/0/encryption", json!(null), "/data_disk/0/encryption", json!([])),
-        ("/dataDisks/0/mountFlags", json!(["ro"]), "/data_disk/0/mount_flag", json!(["ro"])),
-        ("/rules", json!([{"source": "was empty"}]), "/rule/0/source", json!("was empty")),
-        ("/payload", json!("retyped"), "/payload", json!({"$type": "string", "$value": "retyped"})),
+        (
+            "/tags/cost_centre",
+            json!("new"),
+            "/tags",
+            json!({"team": "red", "cost_centre": "new"}),
+        ),
+        (
+            "/dataDisks/0/encryption/keyId",
+            json!("k2"),
+            "/data_disk/0/encryption/0/key_id",
+            json!("k2"),
+        ),
+        (
+            "/dataDisks/0/encryption",
+            json!(null),
+            "/data_disk/0/encryption",
+            json!([]),
+        ),
+        (
+            "/dataDisks/0/mountFlags",
+            json!(["ro"]),
+            "/data_disk/0/mount_flag",
+            json!(["ro"]),
+        ),
+        (
+            "/rules",
+            json!([{"source": "was empty"}]),
+            "/rule/0/source",
+            json!("was empty"),
+        ),
+        (
+            "/payload",
+            json!("retyped"),
+            "/payload",
+            json!({"$type": "string", "$value": "retyped"}),
+        ),
     ] {
         let object = edited(&a.create(&inputs()).unwrap(), output, &value);
         for (name, rpc, argument) in CALLS {
             plugin.fixture().take_calls();
             call(name, &a, &object).unwrap_or_else(|failure| panic!("{name} with {output} = {value}: {failure:?}"));
             let state = &plugin.fixture().calls_to(rpc)[0][argument];
-            assert_eq!(state.pointer(attribute), Some(&received), "{name} with {output} = {value}");
+            assert_eq!(
+                state.pointer(attribute),
+                Some(&received),
+                "{name} with {output} = {value}"
+            );
         }
     }
 }
@@ -83,15 +117,27 @@ fn an_edit_that_does_not_fit_or_a_damaged_record_is_refused_by_every_call() {
         ("/tags", json!("red"), &["tags", REMEDY]),
         ("/dataDisks", json!({"sizeGb": 10}), &["dataDisks", REMEDY]),
         ("/dataDisks/0/sizeGb", json!([]), &["dataDisks[0].sizeGb", REMEDY]),
-        ("/dataDisks/0/encryption/keyID", json!("k2"), &["dataDisks[0].encryption.keyID", REMEDY]),
+        (
+            "/dataDisks/0/encryption/keyID",
+            json!("k2"),
+            &["dataDisks[0].encryption.keyID", REMEDY],
+        ),
         ("/__causeway", json!("garbage"), &["__causeway", REMEDY]),
         ("/__causeway/version", json!(null), &["__causeway", REMEDY]),
         ("/__causeway/prior", json!(7), &["__causeway", REMEDY]),
         ("/__causeway/kept", secret(7), &["__causeway", REMEDY]),
         ("/__causeway/status", json!("haunted"), &["__causeway", REMEDY]),
-        ("/__causeway", json!({"version": 2, "shape": "new"}), &["newer", "Causeway"]),
+        (
+            "/__causeway",
+            json!({"version": 2, "shape": "new"}),
+            &["newer", "Causeway"],
+        ),
         ("/__meta", json!("{"), &["__meta", REMEDY]),
-        ("/__meta", json!(r#"{"schema_version":"9"}"#), &["newer release of the provider"]),
+        (
+            "/__meta",
+            json!(r#"{"schema_version":"9"}"#),
+            &["newer release of the provider"],
+        ),
     ];
     let mut wrong = String::new();
     for (output, value, facts) in cases {
@@ -125,9 +171,14 @@ fn the_engine_obeys_an_edit_and_leaves_an_unreadable_record_as_it_is() {
     state.resource_mut("future")["outputs"]["__causeway"]["version"] = json!(2);
     state.resource_mut("future")["outputs"]["__causeway"]["status"] = json!("tainted");
     stack.import(&state);
-    assert_mentions(&stack.deploy(&["refresh", "--skip-preview"]).messages("error").concat(), &["__causeway", "newer"]);
+    assert_mentions(
+        &stack.deploy(&["refresh", "--skip-preview"]).messages("error").concat(),
+        &["__causeway", "newer"],
+    );
     stack.causeway(&["state", "untaint", "future"]).fails_with("newer");
-    stack.deploy(&["destroy", "--skip-preview", "--continue-on-error"]).fails_with("newer");
+    stack
+        .deploy(&["destroy", "--skip-preview", "--continue-on-error"])
+        .fails_with("newer");
     let after = stack.export_with_secrets();
     for name in ["damaged", "future"] {
         assert_eq!(after.resource(name)["outputs"], state.resource(name)["outputs"]);

@@ -42,12 +42,24 @@ const CALLS: &[(Route, &str, Known)] = &[
     (Route::PackageSchema, "start schema identity_schemas", AT_START),
     (Route::PluginSchema, "start schema identity_schemas", AT_START),
     (Route::Import, "start schema identity_schemas", AT_START),
-    (Route::Import, "validate_provider configure upgrade upgrade_identity validate plan", STORED),
+    (
+        Route::Import,
+        "validate_provider configure upgrade upgrade_identity validate plan",
+        STORED,
+    ),
     (Route::Export, "start schema identity_schemas", STACK_READ),
     (Route::UpgradeCheck, "start schema identity_schemas", STACK_READ),
-    (Route::UpgradeCheck, "validate_provider configure upgrade upgrade_identity validate plan", STORED),
+    (
+        Route::UpgradeCheck,
+        "validate_provider configure upgrade upgrade_identity validate plan",
+        STORED,
+    ),
     (Route::Discover, "start schema identity_schemas", STACK_READ),
-    (Route::Discover, "validate_provider configure validate_list list", STORED),
+    (
+        Route::Discover,
+        "validate_provider configure validate_list list",
+        STORED,
+    ),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,7 +109,12 @@ impl Trial {
                     _ if ["start", "stop"].contains(&call) => false,
                     _ => call != "call" || *manner != Manner::Warning,
                 });
-                trials.extend(possible.map(|manner| Trial { route, call, known, manner }));
+                trials.extend(possible.map(|manner| Trial {
+                    route,
+                    call,
+                    known,
+                    manner,
+                }));
             }
         }
         trials
@@ -124,7 +141,10 @@ impl Secrets {
     fn new(random: &mut Rng) -> Secrets {
         let mut secret = || {
             let [first, last] = [(); 2].map(|()| (0..WORD).map(|_| random.alphanumeric()).collect::<String>());
-            format!("{first}{}{last}", random.choice(["-", " ", "\"", "\\", "<&>", "\n", "é", "/+="]).unwrap())
+            format!(
+                "{first}{}{last}",
+                random.choice(["-", " ", "\"", "\\", "<&>", "\n", "é", "/+="]).unwrap()
+            )
         };
         Secrets(ALL.concat().into_iter().map(|name| (name, secret())).collect())
     }
@@ -145,10 +165,18 @@ impl Secrets {
     /// The names of those of which `text` has a part.
     fn shown_in(&self, text: &str) -> Vec<&str> {
         let is_shown = |secret: &str| {
-            let parts = [&secret[..WORD], &secret[secret.len() - WORD..], &BASE64_STANDARD.encode(secret)[..WORD]];
+            let parts = [
+                &secret[..WORD],
+                &secret[secret.len() - WORD..],
+                &BASE64_STANDARD.encode(secret)[..WORD],
+            ];
             parts.iter().any(|part| text.contains(part))
         };
-        self.0.iter().filter(|(_, secret)| is_shown(secret)).map(|(name, _)| *name).collect()
+        self.0
+            .iter()
+            .filter(|(_, secret)| is_shown(secret))
+            .map(|(name, _)| *name)
+            .collect()
     }
 }
 
@@ -251,7 +279,15 @@ impl Scene {
         // Pulumi itself masks the secrets of a stack's config, so the sensitive settings are plain there.
         let accounts = json!([{"pin": secrets.get("nested setting")}]);
         stack.configure(json!({"fixture:apiToken": secrets.get("sensitive setting"), "fixture:accounts": accounts}));
-        stack.pulumi(&["config", "set", "--secret", "fixture:tenant", secrets.get("secret setting")]).success();
+        stack
+            .pulumi(&[
+                "config",
+                "set",
+                "--secret",
+                "fixture:tenant",
+                secrets.get("secret setting"),
+            ])
+            .success();
         let state = Scene::state_file(&stack);
         let empty_state = fs::read(&state).unwrap();
 
@@ -268,9 +304,17 @@ impl Scene {
         let cloud = stack.folder("fixture/cloud");
         let stray = json!({"version": 0, "attributes": {"id": "stray", "label": "two"}});
         fs::write(cloud.join("fixture_box.stray.json"), stray.to_string()).unwrap();
-        let files = fs::read_dir(cloud).unwrap().map(|entry| entry.unwrap().path()).chain([state]);
+        let files = fs::read_dir(cloud)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .chain([state]);
         let deployed = files.map(|file| (file.clone(), fs::read(file).unwrap())).collect();
-        Scene { stack, secrets, empty_state, deployed }
+        Scene {
+            stack,
+            secrets,
+            empty_state,
+            deployed,
+        }
     }
 
     fn state_file(stack: &Stack) -> PathBuf {
@@ -281,17 +325,31 @@ impl Scene {
     fn flaw(&mut self, trial: Trial) -> Option<String> {
         fs::remove_dir_all(self.stack.folder("fixture/cloud")).unwrap();
         self.stack.folder("fixture/cloud");
-        self.deployed.iter().for_each(|(file, content)| fs::write(file, content).unwrap());
-        self.stack.set_env("TF_LOG", if trial.manner == Manner::Log { "debug" } else { "off" });
+        self.deployed
+            .iter()
+            .for_each(|(file, content)| fs::write(file, content).unwrap());
+        self.stack
+            .set_env("TF_LOG", if trial.manner == Manner::Log { "debug" } else { "off" });
         self.stack.fixture().set_faults(self.faults(trial));
         self.stack.fixture().take_fired();
 
         let output = self.run(trial.route).text();
         // A failed step's error is stored too. Pulumi keeps a plain setting there, whatever the schema says.
         let stored = self.stack.stored().0["deployment"]["resources"].take();
-        let errors: Value = stored.as_array().into_iter().flatten().map(|it| it["initErrors"].clone()).collect();
+        let errors: Value = stored
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|it| it["initErrors"].clone())
+            .collect();
         let shown = self.secrets.shown_in(&format!("{output}{errors}"));
-        let flaw = if !self.stack.fixture().fired().iter().any(|fault| fault["mark"] == "spill") {
+        let flaw = if !self
+            .stack
+            .fixture()
+            .fired()
+            .iter()
+            .any(|fault| fault["mark"] == "spill")
+        {
             "the fault did not fire".to_owned()
         } else if !shown.is_empty() {
             format!("it shows {shown:?}")
@@ -300,7 +358,10 @@ impl Scene {
         } else {
             return None;
         };
-        Some(format!("{:?}, {:?} on {}: {flaw}:\n{output}", trial.route, trial.manner, trial.call))
+        Some(format!(
+            "{:?}, {:?} on {}: {flaw}:\n{output}",
+            trial.route, trial.manner, trial.call
+        ))
     }
 
     fn faults(&self, trial: Trial) -> Value {
@@ -329,15 +390,22 @@ impl Scene {
         match route {
             Route::Up => stack.pulumi(&["up", "--skip-preview"]),
             Route::Interrupt => {
-                let up = stack.spawn(&["up", "--skip-preview"]).wait_until(|| !stack.fixture().fired().is_empty());
+                let up = stack
+                    .spawn(&["up", "--skip-preview"])
+                    .wait_until(|| !stack.fixture().fired().is_empty());
                 up.signal(Signal::INT);
                 up.wait()
             }
             Route::Refresh => stack.pulumi(&["refresh", "--skip-preview"]),
             Route::Destroy => stack.pulumi(&["destroy", "--skip-preview"]),
-            Route::PackageSchema => {
-                stack.pulumi(&["package", "get-schema", &stack.plugin(), "--", "--manifest", "causeway.toml"])
-            }
+            Route::PackageSchema => stack.pulumi(&[
+                "package",
+                "get-schema",
+                &stack.plugin(),
+                "--",
+                "--manifest",
+                "causeway.toml",
+            ]),
             Route::PluginSchema => {
                 let plugin = stack.folder("project").join("pulumi-resource-fixture");
                 Output::of(stack.command("cp").arg(tools::causeway_plugin()).arg(&plugin)).success();
@@ -364,7 +432,13 @@ fn run_trials(seed: u64, choose: impl FnOnce(&mut Vec<Trial>)) {
     choose(&mut trials);
     let mut scene = Scene::new(&mut random);
     let flaws: Vec<_> = trials.iter().filter_map(|trial| scene.flaw(*trial)).collect();
-    assert!(flaws.is_empty(), "seed {seed}, {} of {} trials:\n{}", flaws.len(), trials.len(), flaws.join("\n\n"));
+    assert!(
+        flaws.is_empty(),
+        "seed {seed}, {} of {} trials:\n{}",
+        flaws.len(),
+        trials.len(),
+        flaws.join("\n\n")
+    );
 }
 
 /// Keeps the first trial for each `key`.
@@ -394,13 +468,24 @@ fn no_secret_shows_at_any_call_of_any_route() {
 #[test]
 #[ignore = "a long run"]
 fn long_run_shows_no_secret_in_any_manner() {
-    run_trials(std::env::var("CAUSEWAY_SEED").map_or(1000, |seed| seed.parse().unwrap()), |_| {});
+    run_trials(
+        std::env::var("CAUSEWAY_SEED").map_or(1000, |seed| seed.parse().unwrap()),
+        |_| {},
+    );
 }
 
 /// Runs each of `routes` with a panic in `call`.
 fn assert_panic_is_filtered(call: &'static str, known: Known, routes: &[Route]) {
     run_trials(3, |trials| {
-        *trials = routes.iter().map(|&route| Trial { route, call, known, manner: Manner::Panic }).collect();
+        *trials = routes
+            .iter()
+            .map(|&route| Trial {
+                route,
+                call,
+                known,
+                manner: Manner::Panic,
+            })
+            .collect();
     });
 }
 

@@ -83,7 +83,10 @@ fn servers(all: Value) -> Value {
     let resource = |(name, properties): (&String, &Value)| {
         let mut properties = properties.clone();
         properties["label"] = json!(name);
-        (name.clone(), json!({"type": "fixture:Server", "properties": properties}))
+        (
+            name.clone(),
+            json!({"type": "fixture:Server", "properties": properties}),
+        )
     };
     json!({"resources": all.as_object().unwrap().iter().map(resource).collect::<Value>()})
 }
@@ -97,7 +100,12 @@ fn fault(on: &str, label: &str, mut what: Value) -> Value {
 
 /// The labels of the live objects, sorted. A duplicate shows twice.
 fn live(sandbox: &Sandbox) -> Vec<String> {
-    let mut labels: Vec<_> = sandbox.fixture().cloud().values().map(|object| text(&object["label"])).collect();
+    let mut labels: Vec<_> = sandbox
+        .fixture()
+        .cloud()
+        .values()
+        .map(|object| text(&object["label"]))
+        .collect();
     labels.sort();
     labels
 }
@@ -105,7 +113,11 @@ fn live(sandbox: &Sandbox) -> Vec<String> {
 /// The `TYPE.KEY` and attributes of the live object with this label.
 #[track_caller]
 fn live_object(sandbox: &Sandbox, label: &str) -> (String, Value) {
-    let found = sandbox.fixture().cloud().into_iter().find(|(_, object)| object["label"] == label);
+    let found = sandbox
+        .fixture()
+        .cloud()
+        .into_iter()
+        .find(|(_, object)| object["label"] == label);
     found.unwrap_or_else(|| panic!("no live object is labelled {label}"))
 }
 
@@ -127,7 +139,10 @@ fn assert_providers_end(sandbox: &Sandbox) {
 
 #[track_caller]
 fn assert_no_temporary_files(sandbox: &Sandbox) {
-    let left: Vec<_> = fs_err::read_dir(sandbox.folder("tmp")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let left: Vec<_> = fs_err::read_dir(sandbox.folder("tmp"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     assert!(left.is_empty(), "left behind: {left:?}");
 }
 
@@ -139,7 +154,11 @@ fn assert_mentions(message: &str, facts: &[&str]) {
 }
 
 fn lacking<'a>(message: &str, facts: &[&'a str]) -> Vec<&'a str> {
-    facts.iter().copied().filter(|fact| !fact.split('|').any(|words| message.contains(words))).collect()
+    facts
+        .iter()
+        .copied()
+        .filter(|fact| !fact.split('|').any(|words| message.contains(words)))
+        .collect()
 }
 
 fn text(value: &Value) -> String {

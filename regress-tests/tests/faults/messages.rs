@@ -11,7 +11,10 @@ use crate::{GET_IMAGE, assert_mentions, server, spec, stack};
 fn failed_create(plugin: &Plugin, mut fault: Value, note: &str) -> String {
     fault["on"] = json!("create");
     plugin.fixture().set_faults(json!([fault]));
-    server(plugin, "plain").create(&json!({"label": "plain", "note": note})).unwrap_err().message
+    server(plugin, "plain")
+        .create(&json!({"label": "plain", "note": note}))
+        .unwrap_err()
+        .message
 }
 
 #[test]
@@ -21,7 +24,9 @@ fn a_data_sources_error_does_not_show_a_secret_argument() {
     stack.write("label.txt", "hush-image");
     let arguments = json!({"label": {"fn::secret": {"fn::readFile": "label.txt"}}});
     stack.program(json!({"outputs": {"image": {"fn::invoke": {"function": GET_IMAGE, "arguments": arguments}}}}));
-    stack.fixture().set_faults(json!([{"on": "read_data", "error": "no such image", "quote": "label"}]));
+    stack
+        .fixture()
+        .set_faults(json!([{"on": "read_data", "error": "no such image", "quote": "label"}]));
     let shown = stack.try_up().fails_with("no such image").text();
     assert_hidden(&shown);
     assert_mentions(&shown, &[r#"label is "[secret]""#, "CAUSEWAY_SHOW_ARGUMENTS"]);
@@ -34,10 +39,19 @@ fn a_data_sources_error_does_not_show_a_secret_argument() {
 #[test]
 fn an_argument_makes_no_result_secret_and_shows_where_a_resource_has_it_in_the_open() {
     let plugin = Plugin::new(&spec("raw6"));
-    assert_eq!(plugin.invoke(GET_IMAGE, &json!({"label": "ubuntu-24"})).unwrap()["labelCopy"], "ubuntu-24");
+    assert_eq!(
+        plugin.invoke(GET_IMAGE, &json!({"label": "ubuntu-24"})).unwrap()["labelCopy"],
+        "ubuntu-24"
+    );
     let fault = json!({"error": "ubuntu-24 is too old"});
-    assert_mentions(&failed_create(&plugin, fault.clone(), "other"), &["[secret] is too old"]);
-    assert_mentions(&failed_create(&plugin, fault, "runs ubuntu-24"), &["ubuntu-24 is too old"]);
+    assert_mentions(
+        &failed_create(&plugin, fault.clone(), "other"),
+        &["[secret] is too old"],
+    );
+    assert_mentions(
+        &failed_create(&plugin, fault, "runs ubuntu-24"),
+        &["ubuntu-24 is too old"],
+    );
 }
 
 #[test]
@@ -53,7 +67,11 @@ fn a_crash_in_the_upgrade_of_an_imported_object_shows_none_of_its_secrets() {
         "blocks": {"login": {"nesting": "set", "attributes": {"pin": sensitive}}},
     });
     let stack = Stack::new();
-    stack.add_fixture("1.0.0", &json!({"sdk": "sdkv2", "resources": {"fixture_user": user}}), &[]);
+    stack.add_fixture(
+        "1.0.0",
+        &json!({"sdk": "sdkv2", "resources": {"fixture_user": user}}),
+        &[],
+    );
 
     let current = json!({"version": 4, "terraform_version": "1.11.5", "serial": 1, "lineage": "5eed", "resources": [{
         "mode": "managed", "type": "fixture_user", "name": "a",
@@ -89,7 +107,9 @@ fn a_crash_in_the_upgrade_of_an_imported_object_shows_none_of_its_secrets() {
 fn other_resources_hide_a_secret_and_stay_readable() {
     let plugin = Plugin::new(&spec("raw6"));
     let tags = json!({"a": secret("1"), "b": secret("is"), "c": secret("port"), "d": secret("hush-other")});
-    server(&plugin, "a").create(&json!({"label": "a", "tags": tags})).unwrap();
+    server(&plugin, "a")
+        .create(&json!({"label": "a", "tags": tags}))
+        .unwrap();
     let message = failed_create(&plugin, json!({"error": "1 zone is unsupported for hush-other"}), "");
     assert_mentions(&message, &["1 zone is unsupported for [secret]"]);
 }
@@ -97,7 +117,9 @@ fn other_resources_hide_a_secret_and_stay_readable() {
 #[test]
 fn once_the_provider_is_configured_only_its_secret_settings_are_hidden() {
     let plugin = Plugin::start(&spec("raw6"), |_| {});
-    plugin.configure(&json!({"apiToken": "hush-token", "extras": ["north-east-1"]})).unwrap();
+    plugin
+        .configure(&json!({"apiToken": "hush-token", "extras": ["north-east-1"]}))
+        .unwrap();
     for manner in ["error", "panic"] {
         let message = failed_create(&plugin, json!({manner: "north-east-1 refuses hush-token"}), "");
         assert_mentions(&message, &["north-east-1 refuses [secret]"]);
@@ -108,7 +130,11 @@ fn once_the_provider_is_configured_only_its_secret_settings_are_hidden() {
 fn a_secret_that_a_long_line_is_cut_in_does_not_show() {
     let plugin = Plugin::start(&spec("raw6"), |_| {});
     plugin.configure(&json!({"apiToken": "hush-token-at-the-cut"})).unwrap();
-    let message = failed_create(&plugin, json!({"panic": format!("{} hush-token-at-the-cut", "x".repeat(984))}), "");
+    let message = failed_create(
+        &plugin,
+        json!({"panic": format!("{} hush-token-at-the-cut", "x".repeat(984))}),
+        "",
+    );
     assert_mentions(&message, &["x [secret]..."]);
 }
 
@@ -118,8 +144,12 @@ fn the_text_in_a_secret_archive_is_hidden() {
     let asset = json!({signature: "c44067f5952c0a294b673a41bacd8c17", "text": "hush-in-archive"});
     let archive = json!({signature: "0def7320c3a5731c473e5ecbe6d01bc7", "assets": {"key.txt": asset}});
     let plugin = Plugin::new(&spec("raw6"));
-    plugin.fixture().set_faults(json!([{"on": "create", "error": "key.txt has hush-in-archive"}]));
-    let failure = server(&plugin, "a").create(&json!({"label": "a", "note": secret(archive)})).unwrap_err();
+    plugin
+        .fixture()
+        .set_faults(json!([{"on": "create", "error": "key.txt has hush-in-archive"}]));
+    let failure = server(&plugin, "a")
+        .create(&json!({"label": "a", "note": secret(archive)}))
+        .unwrap_err();
     assert_mentions(&failure.message, &["key.txt has [secret]"]);
 }
 
@@ -130,7 +160,11 @@ fn the_log_file_has_no_secret() {
         sandbox.set_env("TF_LOG_PATH", "provider.log");
     });
     plugin.configure(&json!({"apiToken": "hush-token"})).unwrap();
-    failed_create(&plugin, json!({"print": "[WARN] sending hush-token\n", "error": "refused"}), "");
+    failed_create(
+        &plugin,
+        json!({"print": "[WARN] sending hush-token\n", "error": "refused"}),
+        "",
+    );
     let log = || fs_err::read_to_string(plugin.folder("project").join("provider.log")).unwrap();
     eventually("the line is logged", || log().contains("sending"));
     assert_hidden(&log());
@@ -147,7 +181,11 @@ fn a_listed_objects_name_has_no_secret() {
     stack.add_fixture("1.0.0", &spec, &[]);
     stack.configure(json!({"fixture:apiToken": "hush-token"}));
     let object = json!({"version": 0, "attributes": {"id": "s1", "label": "a", "name": "web of hush-token"}});
-    fs_err::write(stack.folder("fixture/cloud").join("fixture_server.s1.json"), object.to_string()).unwrap();
+    fs_err::write(
+        stack.folder("fixture/cloud").join("fixture_server.s1.json"),
+        object.to_string(),
+    )
+    .unwrap();
     let found = stack.causeway(&["discover", "fixture_server"]).success().text();
     assert_mentions(&found, &["web"]);
     assert_hidden(&found);
@@ -157,6 +195,10 @@ fn a_listed_objects_name_has_no_secret() {
 fn private_state_that_comes_with_an_error_is_hidden_in_it() {
     let mut spec = spec("framework");
     spec["resources"]["fixture_server"]["private"] = json!({"create": "hush-private"});
-    let message = failed_create(&Plugin::new(&spec), json!({"after": true, "error": "hush-private has expired"}), "");
+    let message = failed_create(
+        &Plugin::new(&spec),
+        json!({"after": true, "error": "hush-private has expired"}),
+        "",
+    );
     assert_mentions(&message, &["[secret] has expired"]);
 }

@@ -14,7 +14,9 @@ fn log_under(variables: &[(&str, &str)]) -> Plugin {
         variables.iter().for_each(|(name, value)| sandbox.set_env(name, value));
     });
     plugin.configure(&json!({})).unwrap();
-    plugin.fixture().set_faults(json!([{"on": "create", "print": LOG_LINES}]));
+    plugin
+        .fixture()
+        .set_faults(json!([{"on": "create", "print": LOG_LINES}]));
     server(&plugin, "a").create(&json!({"label": "a"})).unwrap();
     let process = plugin.process();
     process.signal(Signal::INT);
@@ -27,12 +29,18 @@ fn tf_log_sets_the_level_and_tf_log_path_the_place() {
     let heard = |log: &str| ["small talk", "disk nearly full"].map(|line| log.contains(line));
     assert_eq!(heard(&log_under(&[]).logs()), [false, false]);
     assert_eq!(heard(&log_under(&[("TF_LOG", "warn")]).logs()), [false, true]);
-    assert_eq!(heard(&log_under(&[("TF_LOG", "ERROR"), ("TF_LOG_PROVIDER", "DEBUG")]).logs()), [true, true]);
+    assert_eq!(
+        heard(&log_under(&[("TF_LOG", "ERROR"), ("TF_LOG_PROVIDER", "DEBUG")]).logs()),
+        [true, true]
+    );
 
     let plugin = log_under(&[("TF_LOG", "TRACE"), ("TF_LOG_PATH", "provider.log")]);
     let file = fs_err::read_to_string(plugin.folder("project").join("provider.log")).unwrap();
     assert_eq!((heard(&file), heard(&plugin.logs())), ([true, true], [false, false]));
-    assert!(file.contains("ApplyResourceChange"), "the SDK's own JSON lines are there too: {file}");
+    assert!(
+        file.contains("ApplyResourceChange"),
+        "the SDK's own JSON lines are there too: {file}"
+    );
 }
 
 /// Has a provider write 8 MiB to each of its four outputs.
@@ -63,7 +71,10 @@ fn a_reattached_provider_is_used_and_left_running() {
     let mut stack = stack("framework");
     let sockets = stack.folder("debug");
     let mut command = stack.command(stack.put_fixture("1.0.0", &spec("framework")));
-    command.env("TF_PLUGIN_MAGIC_COOKIE", "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2");
+    command.env(
+        "TF_PLUGIN_MAGIC_COOKIE",
+        "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+    );
     let provider = Running::start(command.env("PLUGIN_UNIX_SOCKET_DIR", sockets));
     eventually("the provider announces itself", || provider.printed()[0].contains('\n'));
     let running = json!({"registry.terraform.io/causeway/fixture": {
@@ -78,6 +89,9 @@ fn a_reattached_provider_is_used_and_left_running() {
     assert_eq!(live(&stack), ["a"]);
     stack.destroy();
     assert_eq!(live(&stack), [""; 0]);
-    assert!(stack.fixture().calls().iter().all(|call| call["pid"] == provider.id()), "another provider was started");
+    assert!(
+        stack.fixture().calls().iter().all(|call| call["pid"] == provider.id()),
+        "another provider was started"
+    );
     assert!(Process::is_running(provider.id()));
 }

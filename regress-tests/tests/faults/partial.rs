@@ -14,7 +14,10 @@ fn failing_up(stack: &Stack) -> Deployment {
 }
 
 fn errors_of(deployment: &Deployment, name: &str) -> String {
-    let errors = deployment.diagnostics.iter().filter(|each| each.name == name && each.severity == "error");
+    let errors = deployment
+        .diagnostics
+        .iter()
+        .filter(|each| each.name == name && each.severity == "error");
     errors.map(|each| each.message.as_str()).collect()
 }
 
@@ -41,12 +44,24 @@ fn a_failed_create_is_tainted_until_replaced_or_untainted() {
     assert_eq!(state.names().len(), 2, "a create that made nothing stores nothing");
     for name in ["half", "mended"] {
         assert_eq!(state.resource(name)["id"], live_object(&stack, name).1["id"]);
-        assert_eq!(state.resource(name)["outputs"]["__causeway"]["status"], "tainted", "a refresh keeps the taint");
+        assert_eq!(
+            state.resource(name)["outputs"]["__causeway"]["status"],
+            "tainted",
+            "a refresh keeps the taint"
+        );
     }
 
-    stack.causeway(&["state", "untaint", "mended", "nobody"]).fails_with("nobody");
-    assert_eq!(status(&stack, "mended"), "tainted", "a command that fails changes nothing");
-    stack.causeway(&["state", "untaint", "mended", "--stack", "dev"]).success();
+    stack
+        .causeway(&["state", "untaint", "mended", "nobody"])
+        .fails_with("nobody");
+    assert_eq!(
+        status(&stack, "mended"),
+        "tainted",
+        "a command that fails changes nothing"
+    );
+    stack
+        .causeway(&["state", "untaint", "mended", "--stack", "dev"])
+        .success();
     stack.fixture().take_calls();
     let up = stack.up();
     up.assert_changes(&[("half", "replace"), ("refused", "create")]);
@@ -60,24 +75,36 @@ fn a_failed_create_is_tainted_until_replaced_or_untainted() {
 fn an_untaint_keeps_a_backup_and_erases_nothing_that_came_meanwhile() {
     let stack = stack("sdkv2");
     stack.program(servers(json!({"half": {}, "other": {}})));
-    stack.fixture().set_faults(json!([fault("create", "half", json!({"after": true, "error": "it never booted"}))]));
+    stack.fixture().set_faults(json!([fault(
+        "create",
+        "half",
+        json!({"after": true, "error": "it never booted"})
+    )]));
     failing_up(&stack);
     let untainted = stack.causeway(&["state", "untaint", "half"]).success();
     assert_eq!(status(&stack, "half"), Value::Null);
-    let backup = untainted.stderr.lines().find_map(|line| line.strip_prefix("Saved the stack's earlier state as "));
+    let backup = untainted
+        .stderr
+        .lines()
+        .find_map(|line| line.strip_prefix("Saved the stack's earlier state as "));
     stack.pulumi(&["stack", "import", "--file", backup.unwrap()]).success();
     assert_eq!(status(&stack, "half"), "tainted");
 
     // Someone protects a resource just after the command has read the state.
     let other = stack.export().resource("other")["urn"].as_str().unwrap().to_owned();
-    let (real, link) = (tools::pulumi().display().to_string(), stack.folder("bin").join("pulumi"));
+    let (real, link) = (
+        tools::pulumi().display().to_string(),
+        stack.folder("bin").join("pulumi"),
+    );
     let script = format!(
         "#!/bin/sh\n'{real}' \"$@\" || exit\n\
          if [ \"$2\" = export ] && mkdir once 2>/dev/null; then '{real}' state protect --yes '{other}' >&2; fi\n"
     );
     fs_err::remove_file(&link).unwrap();
     Output::of(stack.command("install").arg(stack.write("script", script)).arg(link)).success();
-    stack.causeway(&["state", "untaint", "half"]).fails_with("the stack changed while this ran");
+    stack
+        .causeway(&["state", "untaint", "half"])
+        .fails_with("the stack changed while this ran");
     assert_eq!(stack.export().resource("other")["protect"], true);
     assert_eq!(status(&stack, "half"), "tainted");
 }
@@ -85,25 +112,40 @@ fn an_untaint_keeps_a_backup_and_erases_nothing_that_came_meanwhile() {
 #[test]
 fn a_failed_update_or_delete_is_retried() {
     let stack = stack("framework");
-    stack.program(servers(json!({"boastful": {"cpuCount": 1}, "refused": {"cpuCount": 1}, "stuck": {}})));
+    stack.program(servers(
+        json!({"boastful": {"cpuCount": 1}, "refused": {"cpuCount": 1}, "stuck": {}}),
+    ));
     stack.up();
 
-    stack.program(servers(json!({"boastful": {"cpuCount": 2}, "refused": {"cpuCount": 2}})));
+    stack.program(servers(
+        json!({"boastful": {"cpuCount": 2}, "refused": {"cpuCount": 2}}),
+    ));
     stack.fixture().set_faults(json!([
         fault("update", "boastful", json!({"after": true, "error": "rolled back"})),
         fault("update", "refused", json!({"error": "try later"})),
         fault("delete", "stuck", json!({"error": "still in use"})),
     ]));
     let up = failing_up(&stack);
-    for (name, cause) in [("boastful", "rolled back"), ("refused", "try later"), ("stuck", "still in use")] {
+    for (name, cause) in [
+        ("boastful", "rolled back"),
+        ("refused", "try later"),
+        ("stuck", "still in use"),
+    ] {
         assert_mentions(&errors_of(&up, name), &[cause]);
     }
     // Providers often return the planned state with an error, though the change did not take.
-    stack.fixture().drift(&live_object(&stack, "boastful").0, |object| object["cpu_count"] = json!(1));
+    stack.fixture().drift(&live_object(&stack, "boastful").0, |object| {
+        object["cpu_count"] = json!(1)
+    });
     let stored = stack.export().resource("boastful")["outputs"].clone();
-    assert_eq!((&stored["cpuCount"], &stored["__causeway"]["status"]), (&json!(2), &json!("stale")));
+    assert_eq!(
+        (&stored["cpuCount"], &stored["__causeway"]["status"]),
+        (&json!(2), &json!("stale"))
+    );
 
-    stack.up().assert_changes(&[("boastful", "update"), ("refused", "update"), ("stuck", "delete")]);
+    stack
+        .up()
+        .assert_changes(&[("boastful", "update"), ("refused", "update"), ("stuck", "delete")]);
     assert_eq!(live(&stack), ["boastful", "refused"]);
     for name in ["boastful", "refused"] {
         assert_eq!(live_object(&stack, name).1["cpu_count"], 2, "{name}");
@@ -116,8 +158,16 @@ fn a_failed_update_or_delete_is_retried() {
 fn a_reply_that_breaks_the_rules_is_still_stored() {
     let cases = [
         ("misfit", json!({"misfit": {"cpu_count": ["many"]}}), "cpuCount"),
-        ("stranger", json!({"misfit": {"not_in_schema": true}}), "not_in_schema|notInSchema"),
-        ("unknown", json!({"override": {"load_average": {"$unknown": true}}}), "loadAverage"),
+        (
+            "stranger",
+            json!({"misfit": {"not_in_schema": true}}),
+            "not_in_schema|notInSchema",
+        ),
+        (
+            "unknown",
+            json!({"override": {"load_average": {"$unknown": true}}}),
+            "loadAverage",
+        ),
         ("inconsistent", json!({"override": {"cpu_count": 9}}), "cpuCount"),
     ];
     let stack = stack("raw6");
@@ -136,7 +186,11 @@ fn a_reply_that_breaks_the_rules_is_still_stored() {
         assert_eq!(state.resource(name)["id"], live_object(&stack, name).1["id"], "{name}");
     }
     assert_ne!(text(&state.resource("anonymous")["id"]), "");
-    assert!(!format!("{}{}", state.0, up.text()).contains("hunter2"), "{:#}", state.0);
+    assert!(
+        !format!("{}{}", state.0, up.text()).contains("hunter2"),
+        "{:#}",
+        state.0
+    );
 
     let names = ["anonymous", "inconsistent", "misfit", "stranger", "unknown"];
     stack.up().assert_changes(&names.map(|name| (name, "replace")));

@@ -18,7 +18,9 @@ fn coloured() -> Value {
 }
 
 fn knows_colour(plugin: &Plugin) -> bool {
-    server(plugin, "a").check(&json!({"label": "a", "colour": "red"})).is_ok()
+    server(plugin, "a")
+        .check(&json!({"label": "a", "colour": "red"}))
+        .is_ok()
 }
 
 #[track_caller]
@@ -40,8 +42,16 @@ fn a_second_start_has_every_kind_of_schema_without_asking() {
     let home = Home::new(&spec);
     let fresh = home.open(&[("CAUSEWAY_NO_SCHEMA_CACHE", "1")]).schema();
     assert_eq!((home.take_schema_calls(), home.cached().len()), (1, 0));
-    let functions = fresh["functions"].as_object().unwrap().keys().cloned().collect::<String>();
-    assert!(["Image", "Ticket", "echo"].iter().all(|name| functions.contains(name)), "{functions}");
+    let functions = fresh["functions"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .cloned()
+        .collect::<String>();
+    assert!(
+        ["Image", "Ticket", "echo"].iter().all(|name| functions.contains(name)),
+        "{functions}"
+    );
     assert!(fresh["resources"]["fixture:index/server:Server"]["listInputs"]["properties"]["zone"].is_object());
 
     assert_eq!(home.open(&[]).schema(), fresh);
@@ -51,7 +61,10 @@ fn a_second_start_has_every_kind_of_schema_without_asking() {
     let a = server(&warm, "a");
     let object = a.create(&json!({"label": "a"})).unwrap();
     a.read(&object).unwrap();
-    assert_eq!(home.fixture().calls_to("ReadResource")[0]["identity"], json!({"key": object.id}));
+    assert_eq!(
+        home.fixture().calls_to("ReadResource")[0]["identity"],
+        json!({"key": object.id})
+    );
     assert!(home.fixture().calls_to("GetResourceIdentitySchemas").is_empty());
     assert_eq!(home.take_schema_calls(), 0);
 }
@@ -65,7 +78,8 @@ fn on_every_sdk_a_cached_schema_saves_the_schema_calls_and_no_other() {
             let a = server(&plugin, "a");
             let created = a.create(&json!({"label": "a"})).unwrap();
             a.diff(&created, &inputs).unwrap();
-            a.delete(&a.read(&a.update(&created, &inputs).unwrap()).unwrap()).unwrap();
+            a.delete(&a.read(&a.update(&created, &inputs).unwrap()).unwrap())
+                .unwrap();
             let mut calls = home.fixture().take_calls();
             calls.iter_mut().for_each(|call| call["pid"] = Value::Null);
             calls
@@ -83,11 +97,18 @@ fn a_provider_on_framework_1_4_0_works_from_the_cache() {
     for protocol in ["five", "six"] {
         let home = Home::new(&spec("raw6"));
         let log = home.folder("logs").join("provider");
-        let variables = [("FRAMEWORK_PROTOCOL", protocol), ("TF_LOG", "trace"), ("TF_LOG_PATH", log.to_str().unwrap())];
+        let variables = [
+            ("FRAMEWORK_PROTOCOL", protocol),
+            ("TF_LOG", "trace"),
+            ("TF_LOG_PATH", log.to_str().unwrap()),
+        ];
         for is_cached in [false, true] {
             fs::write(&log, "").unwrap();
             let plugin = home.open_binary(&binary, &variables);
-            let note = plugin.resource("early:index/note:Note", "a").create(&json!({"text": "hello"})).unwrap();
+            let note = plugin
+                .resource("early:index/note:Note", "a")
+                .create(&json!({"text": "hello"}))
+                .unwrap();
             assert_eq!(note.outputs["text"], "hello");
             let logged = |call: &str| fs::read_to_string(&log).unwrap().contains(call);
             eventually("the create is logged", || logged("ApplyResourceChange"));
@@ -99,10 +120,18 @@ fn a_provider_on_framework_1_4_0_works_from_the_cache() {
 #[test]
 fn a_warning_about_the_schema_is_repeated_and_an_error_is_not_kept() {
     let home = Home::new(&spec("raw6"));
-    home.fixture().set_faults(json!([{"on": "schema", "error": "no schema today"}]));
-    let failure = home.plugin(&[]).open_package(&json!({"local": {"path": home.binary()}})).unwrap_err();
-    assert!(failure.message.contains("no schema today") && home.cached().is_empty(), "{failure:?}");
-    home.fixture().set_faults(json!([{"on": "schema", "after": true, "warning": "this release is old"}]));
+    home.fixture()
+        .set_faults(json!([{"on": "schema", "error": "no schema today"}]));
+    let failure = home
+        .plugin(&[])
+        .open_package(&json!({"local": {"path": home.binary()}}))
+        .unwrap_err();
+    assert!(
+        failure.message.contains("no schema today") && home.cached().is_empty(),
+        "{failure:?}"
+    );
+    home.fixture()
+        .set_faults(json!([{"on": "schema", "after": true, "warning": "this release is old"}]));
     for _ in 0..2 {
         assert!(home.open(&[]).logs().contains("this release is old"));
     }
@@ -128,7 +157,10 @@ fn a_damaged_file_is_replaced() {
     let file = home.cached().remove(0);
     let whole = fs::read(&file).unwrap();
     let flipped = |at: usize| [&whole[..at], &[whole[at] ^ 1], &whole[at + 1..]].concat();
-    let (length, name) = (whole.len(), whole.windows(9).position(|bytes| bytes == b"cpu_count").unwrap());
+    let (length, name) = (
+        whole.len(),
+        whole.windows(9).position(|bytes| bytes == b"cpu_count").unwrap(),
+    );
     let cut = [0, 20, length / 2, length - 1].map(|kept| whole[..kept].to_vec());
     let changed = [0, name, length - 40, length - 12, length - 1].map(flipped);
     for damaged in cut.into_iter().chain(changed).chain([vec![0; length], whole.repeat(2)]) {
@@ -175,7 +207,9 @@ fn adding_the_package_again_mends_what_no_key_can_see() {
     let shells = [&[][..], &[("OTHER_SHELL", "yes")]];
     shells.iter().for_each(|variables| drop(home.open(variables)));
     home.set_spec(&coloured());
-    home.plugin(&[]).add_package(&[home.binary().to_str().unwrap()]).unwrap();
+    home.plugin(&[])
+        .add_package(&[home.binary().to_str().unwrap()])
+        .unwrap();
     assert!(shells.iter().all(|variables| knows_colour(&home.open(variables))));
     assert_eq!(home.take_schema_calls(), 4);
 }
@@ -227,13 +261,26 @@ fn the_folder_may_be_deleted_during_a_run() {
 fn a_file_overwritten_during_a_run_is_not_believed() {
     let home = Home::new(&spec("raw6"));
     let (plugin, file) = (home.open(&[]), home.cached().remove(0));
-    let name = fs::read(&file).unwrap().windows(9).position(|bytes| bytes == b"cpu_count").unwrap();
-    File::options().write(true).open(file).unwrap().write_all_at(b"g", name as u64).unwrap();
+    let name = fs::read(&file)
+        .unwrap()
+        .windows(9)
+        .position(|bytes| bytes == b"cpu_count")
+        .unwrap();
+    File::options()
+        .write(true)
+        .open(file)
+        .unwrap()
+        .write_all_at(b"g", name as u64)
+        .unwrap();
     home.take_schema_calls();
     std::thread::scope(|scope| {
         for label in ["a", "b", "c"] {
             let plugin = &plugin;
-            scope.spawn(move || server(plugin, label).create(&json!({"label": label, "cpuCount": 2})).unwrap());
+            scope.spawn(move || {
+                server(plugin, label)
+                    .create(&json!({"label": label, "cpuCount": 2}))
+                    .unwrap()
+            });
         }
     });
     assert_eq!(home.take_schema_calls(), 1);
@@ -273,8 +320,10 @@ fn a_disk_that_fills_fails_no_deployment() {
     let plugin = format!("pulumi-home/plugins/resource-causeway-v{}", tools::CAUSEWAY_VERSION);
     let plugin = stack.folder(plugin).join("pulumi-resource-causeway");
     fs::rename(&plugin, plugin.with_file_name("real")).unwrap();
-    let script =
-        stack.write("script", "#!/bin/sh\ntrap '' XFSZ\nulimit -f 200\nexec \"$(dirname \"$0\")/real\" \"$@\"\n");
+    let script = stack.write(
+        "script",
+        "#!/bin/sh\ntrap '' XFSZ\nulimit -f 200\nexec \"$(dirname \"$0\")/real\" \"$@\"\n",
+    );
     Output::of(stack.command("install").arg(script).arg(plugin)).success();
     stack.program(servers(json!({"a": {}})));
     stack.up();
@@ -289,8 +338,13 @@ fn the_oldest_files_go_when_the_folder_is_full() {
     for (name, age) in [("older", 2), ("old", 1)] {
         let file = File::create(home.cache().join(name)).unwrap();
         file.set_len(300 << 20).unwrap();
-        file.set_modified(SystemTime::now() - Duration::from_secs(60 * age)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(60 * age))
+            .unwrap();
     }
     home.open(&[]);
-    assert!(home.cached().len() == 2 && home.cache().join("old").exists(), "{:?}", home.cached());
+    assert!(
+        home.cached().len() == 2 && home.cache().join("old").exists(),
+        "{:?}",
+        home.cached()
+    );
 }

@@ -8,11 +8,18 @@ use crate::{GET_IMAGE, assert_mentions, fault, live_object, server, servers, spe
 /// Every secret here has one of these in it.
 #[track_caller]
 pub fn assert_hidden(text: &str) {
-    assert!(!text.contains("hush") && !text.contains("8675309"), "a secret shows in: {text}");
+    assert!(
+        !text.contains("hush") && !text.contains("8675309"),
+        "a secret shows in: {text}"
+    );
 }
 
 fn said(failure: &Failure) -> String {
-    format!("{}\n{:?}", failure.message, failure.stored.as_ref().map(|object| plain(&object.outputs)))
+    format!(
+        "{}\n{:?}",
+        failure.message,
+        failure.stored.as_ref().map(|object| plain(&object.outputs))
+    )
 }
 
 fn secretive() -> Value {
@@ -50,7 +57,12 @@ fn type_errors_do_not_quote_a_secret() {
 
     // The engine unwraps secrets for CheckConfig, so no setting's value can be quoted.
     let settings = json!({"maxRetries": "hush"});
-    assert_hidden(&Plugin::start(&spec("raw6"), |_| {}).configure(&settings).unwrap_err().message);
+    assert_hidden(
+        &Plugin::start(&spec("raw6"), |_| {})
+            .configure(&settings)
+            .unwrap_err()
+            .message,
+    );
 }
 
 #[test]
@@ -62,8 +74,25 @@ fn what_the_provider_says_is_cleared_of_secrets() {
     let mut changed = secretive();
     changed["rootPassword"] = json!("hush-rotated");
 
-    let quotes = ["root_password", "cpu_count", "note", "tags", "rule", "data_disk", "payload.value.hush-key"];
-    for on in ["validate", "plan", "create", "upgrade", "read", "update", "plan_destroy", "delete"] {
+    let quotes = [
+        "root_password",
+        "cpu_count",
+        "note",
+        "tags",
+        "rule",
+        "data_disk",
+        "payload.value.hush-key",
+    ];
+    for on in [
+        "validate",
+        "plan",
+        "create",
+        "upgrade",
+        "read",
+        "update",
+        "plan_destroy",
+        "delete",
+    ] {
         let quoting = |path: &str| json!({"on": on, "after": true, "error": "hush-token was refused", "warning": "beware", "quote": path});
         plugin.fixture().set_faults(quotes.map(quoting).into());
         let failure = match on {
@@ -76,8 +105,15 @@ fn what_the_provider_says_is_cleared_of_secrets() {
         assert_hidden(&format!("{on}: {}", said(&failure)));
     }
 
-    plugin.fixture().set_faults(json!([{"on": "read_data", "error": "no such image", "quote": "label"}]));
-    assert_hidden(&plugin.invoke(GET_IMAGE, &json!({"label": secret("hush-image")})).unwrap_err().message);
+    plugin
+        .fixture()
+        .set_faults(json!([{"on": "read_data", "error": "no such image", "quote": "label"}]));
+    assert_hidden(
+        &plugin
+            .invoke(GET_IMAGE, &json!({"label": secret("hush-image")}))
+            .unwrap_err()
+            .message,
+    );
 
     // Our own reports of a provider's bugs, and its last words.
     for fault in [
@@ -110,16 +146,28 @@ fn a_secret_stays_secret_wherever_the_provider_puts_it() {
     let changed = a.check(&changed).unwrap();
     assert_hidden(&format!("{:?}", a.diff(&created, &changed).unwrap().unwrap()));
     let refreshed = a.read(&created).unwrap();
-    assert_eq!(plain(&refreshed.outputs)["tags"], json!({"open": "visible", "closed": "[secret]"}));
+    assert_eq!(
+        plain(&refreshed.outputs)["tags"],
+        json!({"open": "visible", "closed": "[secret]"})
+    );
     let updated = a.update(&refreshed, &changed).unwrap();
 
-    plugin.fixture().drift(&live_object(&plugin, "a").0, |object| object["note"] = json!("hush-drifted"));
+    plugin.fixture().drift(&live_object(&plugin, "a").0, |object| {
+        object["note"] = json!("hush-drifted")
+    });
     let drifted = a.read(&updated).unwrap();
     assert_eq!(plain(&created.outputs)["__meta"], "[secret]");
     for object in [created, refreshed, updated, drifted] {
         assert_hidden(&json!([plain(&object.inputs), plain(&object.outputs)]).to_string());
     }
-    assert_hidden(&plain(&plugin.invoke(GET_IMAGE, &json!({"label": secret("hush-image")})).unwrap()).to_string());
+    assert_hidden(
+        &plain(
+            &plugin
+                .invoke(GET_IMAGE, &json!({"label": secret("hush-image")}))
+                .unwrap(),
+        )
+        .to_string(),
+    );
     assert_hidden(&plugin.logs());
 }
 
@@ -138,8 +186,10 @@ fn no_secret_reaches_the_terminal_or_the_backend() {
     stack.program(program("one"));
     let failing = json!({"after": true, "error": "refused", "quote": "root_password"});
     stack.fixture().set_faults(json!([fault("create", "failed", failing)]));
-    let mut shown =
-        stack.deploy(&["up", "--skip-preview", "--diff", "--continue-on-error"]).fails_with("[secret]").text();
+    let mut shown = stack
+        .deploy(&["up", "--skip-preview", "--diff", "--continue-on-error"])
+        .fails_with("[secret]")
+        .text();
     shown += &stack.export().0.to_string();
 
     stack.fixture().set_faults(json!([]));
@@ -148,5 +198,8 @@ fn no_secret_reaches_the_terminal_or_the_backend() {
     shown += &stack.export().0.to_string();
     assert_mentions(&shown, &["visible"]);
     assert_hidden(&shown);
-    assert_eq!(stack.export_with_secrets().outputs("a")["tagsAll"]["closed"], "hush-tag-two");
+    assert_eq!(
+        stack.export_with_secrets().outputs("a")["tagsAll"]["closed"],
+        "hush-tag-two"
+    );
 }

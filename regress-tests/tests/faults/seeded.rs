@@ -30,8 +30,15 @@ enum Blow {
 use Blow::*;
 
 /// Consecutive seeds take these in turn, so that a short batch has them all.
-const BLOWS: [Blow; 7] =
-    [ProviderError, CtrlC, PluginTerminated, ProviderPanic, ProviderKilled, PluginKilled, EverythingKilled];
+const BLOWS: [Blow; 7] = [
+    ProviderError,
+    CtrlC,
+    PluginTerminated,
+    ProviderPanic,
+    ProviderKilled,
+    PluginKilled,
+    EverythingKilled,
+];
 
 /// A program: each server's size, and its zone, a change of which replaces it.
 type Wanted = BTreeMap<&'static str, (u64, u8)>;
@@ -53,7 +60,10 @@ fn a_short_batch_converges() {
 #[test]
 #[ignore = "interrupts 200 deployments, which takes many minutes"]
 fn long_run_converges() {
-    run(std::env::var("CAUSEWAY_SEED").map_or(1000, |seed| seed.parse().unwrap()), 200);
+    run(
+        std::env::var("CAUSEWAY_SEED").map_or(1000, |seed| seed.parse().unwrap()),
+        200,
+    );
 }
 
 fn run(first_seed: u64, count: u64) {
@@ -75,7 +85,11 @@ fn run(first_seed: u64, count: u64) {
             });
         }
     });
-    tallies.lock().unwrap().iter().for_each(|(blow, tally)| eprintln!("{blow:?}: {tally:?}"));
+    tallies
+        .lock()
+        .unwrap()
+        .iter()
+        .for_each(|(blow, tally)| eprintln!("{blow:?}: {tally:?}"));
 }
 
 /// Returns whether the interrupted deployment failed, and how many objects it left unrecorded.
@@ -100,26 +114,47 @@ fn round(stack: &Stack, rng: &mut Rng, blow: Blow) -> (bool, usize) {
     }
 
     let (mut state, mut leaks) = (stack.export(), 0);
-    let applies = stack.fixture().take_calls().into_iter().filter(|call| call["action"] == "create");
+    let applies = stack
+        .fixture()
+        .take_calls()
+        .into_iter()
+        .filter(|call| call["action"] == "create");
     let begun: BTreeSet<_> = applies.map(|call| text(&call["planned"]["label"])).collect();
     for (key, object) in stack.fixture().cloud() {
         if !resources(&state).any(|resource| resource["id"] == object["id"]) {
             let name = text(&object["label"]);
-            assert!(begun.contains(&name) && is_reported(blow, &name, &up, &state), "{key} ({name}) leaked: {}", *up);
+            assert!(
+                begun.contains(&name) && is_reported(blow, &name, &up, &state),
+                "{key} ({name}) leaked: {}",
+                *up
+            );
             // As the user would, having read that.
             stack.fixture().remove(&key);
             leaks += 1;
         }
     }
-    if state.0["deployment"].as_object_mut().unwrap().remove("pending_operations").is_some() {
+    if state.0["deployment"]
+        .as_object_mut()
+        .unwrap()
+        .remove("pending_operations")
+        .is_some()
+    {
         stack.import(&state);
     }
 
     stack.up();
-    let settings = |object: &Value| (text(&object["label"]), object["cpu_count"].as_u64(), text(&object["zone"]));
+    let settings = |object: &Value| {
+        (
+            text(&object["label"]),
+            object["cpu_count"].as_u64(),
+            text(&object["zone"]),
+        )
+    };
     let mut found: Vec<_> = stack.fixture().cloud().values().map(settings).collect();
     found.sort();
-    let expected = wanted.iter().map(|(name, (size, zone))| (name.to_string(), Some(*size), format!("zone-{zone}")));
+    let expected = wanted
+        .iter()
+        .map(|(name, (size, zone))| (name.to_string(), Some(*size), format!("zone-{zone}")));
     assert_eq!(found, expected.collect::<Vec<_>>(), "after {}", *up);
     stack.destroy();
     assert_eq!(live(stack), [""; 0], "after {}", *up);
@@ -141,15 +176,27 @@ fn points(before: &Wanted, wanted: &Wanted) -> Vec<(&'static str, &'static str)>
         (Some(old), Some(new)) if old != new => &["upgrade", "plan", "update", "update"],
         _ => &[],
     };
-    NAMES.into_iter().flat_map(|name| operations(name).iter().map(move |&on| (name, on))).collect()
+    NAMES
+        .into_iter()
+        .flat_map(|name| operations(name).iter().map(move |&on| (name, on)))
+        .collect()
 }
 
 fn write_program(stack: &Stack, wanted: &Wanted, rng: &mut Rng) {
     let properties = |(&name, (size, zone))| (name, json!({"cpuCount": size, "zone": format!("zone-{zone}")}));
-    let mut program = servers(wanted.iter().map(|(name, &settings)| properties((name, settings))).collect());
+    let mut program = servers(
+        wanted
+            .iter()
+            .map(|(name, &settings)| properties((name, settings)))
+            .collect(),
+    );
     for (index, name) in wanted.keys().enumerate() {
-        let earlier: Value =
-            wanted.keys().take(index).filter(|_| rng.u8(..4) == 0).map(|it| format!("${{{it}}}")).collect();
+        let earlier: Value = wanted
+            .keys()
+            .take(index)
+            .filter(|_| rng.u8(..4) == 0)
+            .map(|it| format!("${{{it}}}"))
+            .collect();
         program["resources"][name]["options"] = json!({"dependsOn": earlier, "deleteBeforeReplace": rng.bool()});
     }
     stack.program(program);
@@ -179,7 +226,9 @@ fn interrupt(stack: &Stack, rng: &mut Rng, blow: Blow, target: &str, on: &str) -
         let up = scope.spawn(|| stack.deploy(&["up", "--skip-preview"]));
         let struck = || fixture.fired().into_iter().find(|line| line["mark"] == "blow");
         eventually("the fault begins", || struck().is_some() || up.is_finished());
-        let Some(line) = struck() else { panic!("{on} of {target} was never reached: {}", *up.join().unwrap()) };
+        let Some(line) = struck() else {
+            panic!("{on} of {target} was never reached: {}", *up.join().unwrap())
+        };
         if !matches!(blow, ProviderError | ProviderPanic) {
             let provider = Fixture::process(&line).unwrap();
             let plugin = provider.parent().unwrap();
@@ -205,9 +254,18 @@ fn interrupt(stack: &Stack, rng: &mut Rng, blow: Blow, target: &str, on: &str) -
 
 /// Whether the user was told that the create of `name` may have made something.
 fn is_reported(blow: Blow, name: &str, up: &Deployment, state: &State) -> bool {
-    let errors = || up.diagnostics.iter().filter(|each| each.name == name && each.severity == "error");
-    let pending = state.0["deployment"]["pending_operations"].as_array().into_iter().flatten();
-    let is_pending = pending.into_iter().any(|operation| operation["resource"]["inputs"]["label"] == name);
+    let errors = || {
+        up.diagnostics
+            .iter()
+            .filter(|each| each.name == name && each.severity == "error")
+    };
+    let pending = state.0["deployment"]["pending_operations"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    let is_pending = pending
+        .into_iter()
+        .any(|operation| operation["resource"]["inputs"]["label"] == name);
     match blow {
         ProviderError | CtrlC | PluginTerminated => false,
         ProviderPanic | ProviderKilled => errors().any(|each| each.message.contains("outcome is unknown")),

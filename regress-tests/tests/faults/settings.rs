@@ -44,8 +44,14 @@ fn pythons_spelling_holds_at_every_depth_but_not_for_the_users_keys() {
         "ignoreTags": secret(tags.to_string()), "roles": roles, "extra": r#"{"max_retries":true}"#, "max_retries": "3",
     });
     let config = configured(settings).unwrap();
-    assert_eq!(config["ignore_tags"], json!([{"key_prefix": ["x"], "lambda": "url", "sign_in": [{"api_token": "t"}]}]));
-    assert_eq!(config["roles"], json!({"role_arn": {"role_arn": "a"}, "roleArn": {"role_arn": "b"}}));
+    assert_eq!(
+        config["ignore_tags"],
+        json!([{"key_prefix": ["x"], "lambda": "url", "sign_in": [{"api_token": "t"}]}])
+    );
+    assert_eq!(
+        config["roles"],
+        json!({"role_arn": {"role_arn": "a"}, "roleArn": {"role_arn": "b"}})
+    );
     assert_eq!(config["extra"]["$value"], json!({"max_retries": true}));
     assert_eq!(config["max_retries"], json!({"$number": "3"}));
 }
@@ -54,13 +60,18 @@ fn pythons_spelling_holds_at_every_depth_but_not_for_the_users_keys() {
 fn a_setting_in_both_spellings_is_refused() {
     let failure = configured(json!({"ignoreTags": [{"keyPrefixes": ["a"], "key_prefixes": ["b"]}]})).unwrap_err();
     assert!(failure.is_refusal);
-    assert_mentions(&failure.message, &["ignoreTags[0].keyPrefixes", "twice", "`key_prefixes`", "remove"]);
+    assert_mentions(
+        &failure.message,
+        &["ignoreTags[0].keyPrefixes", "twice", "`key_prefixes`", "remove"],
+    );
 }
 
 #[test]
 fn a_sensitive_setting_is_secret_in_pythons_spelling_too() {
     let plugin = Plugin::start(&spec(), |_| {});
-    plugin.fixture().set_faults(json!([{"on": "configure", "error": "hush-token is refused"}]));
+    plugin
+        .fixture()
+        .set_faults(json!([{"on": "configure", "error": "hush-token is refused"}]));
     let settings = json!({"ignoreTags": r#"[{"sign_in": {"api_token": "hush-token"}}]"#});
     let message = plugin.configure(&settings).unwrap_err().message;
     assert_mentions(&message, &["is refused"]);
@@ -90,12 +101,25 @@ fn a_python_program_gives_settings_as_dictionaries_and_outputs_of_none() {
     Output::of(stack.command(tools::sdkgen()).arg("python").arg(schema).arg(&sdk)).success();
     let offline = ["--no-index", "--no-deps", "--no-build-isolation", "--isolated"];
     let mut pip = stack.command(&python);
-    Output::of(pip.args(["-m", "pip", "install"]).args(offline).arg("--target").arg(&site).arg(sdk)).success();
+    Output::of(
+        pip.args(["-m", "pip", "install"])
+            .args(offline)
+            .arg("--target")
+            .arg(&site)
+            .arg(sdk),
+    )
+    .success();
 
     stack.write("Pulumi.yaml", "name: test\nruntime: python\n");
     let program = stack.write("settings.py", include_str!("../../programs/settings.py"));
     Output::of(stack.command(python).arg(program).env("PYTHONPATH", site)).success();
     let config = &stack.fixture().calls_to("ConfigureProvider")[0]["config"];
-    assert_eq!(config["ignore_tags"], json!([{"key_prefix": ["x"], "lambda": "url", "sign_in": [{"api_token": "t"}]}]));
-    assert_eq!((&config["max_retries"], &config["insecure"]), (&Value::Null, &Value::Null));
+    assert_eq!(
+        config["ignore_tags"],
+        json!([{"key_prefix": ["x"], "lambda": "url", "sign_in": [{"api_token": "t"}]}])
+    );
+    assert_eq!(
+        (&config["max_retries"], &config["insecure"]),
+        (&Value::Null, &Value::Null)
+    );
 }

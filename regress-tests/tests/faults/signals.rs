@@ -22,8 +22,13 @@ fn ctrl_c_reaches_the_provider_and_what_it_returns_is_saved() {
 
     stack.program(servers(json!({"old": {"cpuCount": 2}, "new": {}})));
     let blocked = json!({"after": true, "block": true});
-    stack.fixture().set_faults(json!([fault("update", "old", blocked.clone()), fault("create", "new", blocked)]));
-    let up = stack.spawn(&["up", "--skip-preview"]).wait_until(|| stack.fixture().fired().len() == 2);
+    stack.fixture().set_faults(json!([
+        fault("update", "old", blocked.clone()),
+        fault("create", "new", blocked)
+    ]));
+    let up = stack
+        .spawn(&["up", "--skip-preview"])
+        .wait_until(|| stack.fixture().fired().len() == 2);
     up.signal(Signal::INT);
     up.wait().fails_with("stopped");
     assert_providers_end(&stack);
@@ -47,7 +52,11 @@ fn an_idle_provider_ends_with_the_plugin() {
         let mut modes =
             Vec::from_iter(entries.map(|entry| entry.unwrap().metadata().unwrap().permissions().mode() & 0o777));
         modes.sort();
-        assert_eq!(modes, [0o600, 0o700], "the file for the run's other plugins, and the folder for the socket");
+        assert_eq!(
+            modes,
+            [0o600, 0o700],
+            "the file for the run's other plugins, and the folder for the socket"
+        );
         assert!(Fixture::process(plugin.fixture().calls().last().unwrap()).is_some());
 
         end(&plugin, signal);
@@ -61,14 +70,18 @@ fn an_idle_provider_ends_with_the_plugin() {
 fn an_interrupted_plugin_still_delivers_the_reply_to_an_apply() {
     for signal in [Signal::INT, Signal::TERM] {
         let plugin = Plugin::new(&spec("framework"));
-        plugin.fixture().set_faults(json!([{"on": "create", "after": true, "block": true}]));
+        plugin
+            .fixture()
+            .set_faults(json!([{"on": "create", "after": true, "block": true}]));
         let failure = thread::scope(|scope| {
             let create = scope.spawn(|| server(&plugin, "a").create(&json!({"label": "a"})));
             await_faults(&plugin, 1);
             end(&plugin, signal);
             create.join().unwrap().unwrap_err()
         });
-        let stored = failure.stored.unwrap_or_else(|| panic!("{signal:?} lost the object: {}", failure.message));
+        let stored = failure
+            .stored
+            .unwrap_or_else(|| panic!("{signal:?} lost the object: {}", failure.message));
         assert_eq!(stored.id, live_object(&plugin, "a").1["id"]);
         assert_no_temporary_files(&plugin);
     }
@@ -81,18 +94,25 @@ fn a_provider_that_is_deaf_to_stop_ends_with_the_plugin() {
         for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
             scope.spawn(move || {
                 let plugin = Plugin::new(&spec("framework"));
-                plugin.fixture().set_faults(json!([{"on": "create", "sleep_ms": 60_000}]));
+                plugin
+                    .fixture()
+                    .set_faults(json!([{"on": "create", "sleep_ms": 60_000}]));
                 thread::scope(|scope| {
                     let create = scope.spawn(|| server(&plugin, "a").create(&json!({"label": "a"})));
                     await_faults(&plugin, 1);
                     if signal != Signal::KILL {
                         // The first signal asks the provider to stop, and waits for its reply.
                         plugin.process().signal(signal);
-                        eventually("it is asked to stop", || !plugin.fixture().calls_to("StopProvider").is_empty());
+                        eventually("it is asked to stop", || {
+                            !plugin.fixture().calls_to("StopProvider").is_empty()
+                        });
                     }
                     end(&plugin, signal);
                     let message = create.join().unwrap().unwrap_err().message;
-                    assert!(signal == Signal::KILL || message.contains("outcome is unknown"), "{signal:?}: {message}");
+                    assert!(
+                        signal == Signal::KILL || message.contains("outcome is unknown"),
+                        "{signal:?}: {message}"
+                    );
                 });
             });
         }
@@ -106,7 +126,11 @@ fn the_plugin_and_its_provider_end_when_the_engine_is_killed() {
     stack.fixture().set_faults(json!([{"on": "create", "block": true}]));
     let up = stack.spawn(&["up", "--skip-preview"]);
     let plugin = await_faults(&stack, 1).parent().unwrap();
-    let others = Process::descendant(up.id()).unwrap().children().into_iter().filter(|&child| child != plugin);
+    let others = Process::descendant(up.id())
+        .unwrap()
+        .children()
+        .into_iter()
+        .filter(|&child| child != plugin);
     up.signal(Signal::KILL);
     // The language host would stay for minutes.
     others.for_each(|other| other.signal(Signal::KILL));
@@ -119,6 +143,8 @@ fn the_plugin_and_its_provider_end_when_the_engine_is_killed() {
 fn end(plugin: &Plugin, signal: Signal) {
     let process = plugin.process();
     process.signal(signal);
-    eventually(&format!("{signal:?} ends the plugin"), || !Process::is_running(process.id()));
+    eventually(&format!("{signal:?} ends the plugin"), || {
+        !Process::is_running(process.id())
+    });
     assert_providers_end(plugin);
 }

@@ -15,7 +15,13 @@ fn quiet_spec() -> Value {
 
 /// Objects and arrays by turns, `depth` levels of them.
 fn nested(depth: usize, leaf: Value) -> Value {
-    let wrap = |inner, level| if level % 2 == 0 { Value::from_iter([("k", inner)]) } else { Value::Array(vec![inner]) };
+    let wrap = |inner, level| {
+        if level % 2 == 0 {
+            Value::from_iter([("k", inner)])
+        } else {
+            Value::Array(vec![inner])
+        }
+    };
     (0..depth).fold(leaf, wrap)
 }
 
@@ -108,7 +114,9 @@ fn a_dynamic_value_200_deep_works_under_the_engine() {
     program["outputs"] = json!({"payload": {"fn::toJSON": "${a.payload}"}});
     stack.program(program);
     stack.up();
-    stack.deploy(&["up", "--skip-preview", "--refresh", "--expect-no-changes"]).success();
+    stack
+        .deploy(&["up", "--skip-preview", "--refresh", "--expect-no-changes"])
+        .success();
     assert_eq!(stack.outputs()["payload"], payload.to_string());
 }
 
@@ -127,14 +135,24 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
 
     // Settings come as JSON text.
     let settings = json!({"extras": "[".repeat(1_000_000) + &"]".repeat(1_000_000)});
-    assert_mentions(&Plugin::start(&quiet_spec(), |_| {}).configure(&settings).unwrap_err().message, &["extras"]);
+    assert_mentions(
+        &Plugin::start(&quiet_spec(), |_| {})
+            .configure(&settings)
+            .unwrap_err()
+            .message,
+        &["extras"],
+    );
 }
 
 #[test]
 fn no_depth_overflows_the_stack() {
     let plugin = Plugin::new(&quiet_spec());
     let failure = server(&plugin, "a").check_encoded(encoded_nest(1_000_000)).unwrap_err();
-    assert!(server(&plugin, "a").check(&json!({"label": "a"})).is_ok(), "the plugin has ended: {}", plugin.logs());
+    assert!(
+        server(&plugin, "a").check(&json!({"label": "a"})).is_ok(),
+        "the plugin has ended: {}",
+        plugin.logs()
+    );
     assert_mentions(&failure.message, &["nest|deep"]);
 }
 
@@ -143,9 +161,13 @@ fn a_reply_past_the_nesting_limit_does_not_lose_the_object() {
     let mut spec = quiet_spec();
     spec["resources"]["fixture_server"]["attributes"]["report"] = json!({"type": "dynamic", "computed": true});
     let plugin = Plugin::new(&spec);
-    plugin.fixture().set_faults(json!([{"on": "create", "override": {"report": nested(300, json!(1))}}]));
+    plugin
+        .fixture()
+        .set_faults(json!([{"on": "create", "override": {"report": nested(300, json!(1))}}]));
     let a = server(&plugin, "a");
-    let object = a.create(&json!({"label": "a"})).unwrap_or_else(|failure| *failure.stored.expect(&failure.message));
+    let object = a
+        .create(&json!({"label": "a"}))
+        .unwrap_or_else(|failure| *failure.stored.expect(&failure.message));
     a.delete(&object).unwrap();
     assert_eq!(live(&plugin), [""; 0]);
 }
@@ -156,8 +178,13 @@ fn a_message_past_the_size_limits_is_refused() {
     let plugin = Plugin::new(&quiet_spec());
     for (mebibytes, limit) in [(260, "256 MiB"), (410, "400 MiB|419430400")] {
         let inputs = json!({"label": "a", "note": "x".repeat(mebibytes << 20)});
-        assert_mentions(&server(&plugin, "a").create(&inputs).map(drop).unwrap_err().message, &[limit]);
+        assert_mentions(
+            &server(&plugin, "a").create(&inputs).map(drop).unwrap_err().message,
+            &[limit],
+        );
     }
-    server(&plugin, "a").create(&json!({"label": "a"})).expect("the plugin still serves");
+    server(&plugin, "a")
+        .create(&json!({"label": "a"}))
+        .expect("the plugin still serves");
     assert_eq!(live(&plugin), ["a"]);
 }

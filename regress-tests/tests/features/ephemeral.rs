@@ -80,7 +80,11 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     // One plugin is still applying after Ctrl-C, and the other is idle. Both must go on renewing.
     fixture.set_faults(json!([{"on": "update", "type": "framework5_login", "wait_for": "interrupted"}]));
     fixture.take_fired();
-    let renewed = || names(FRAMEWORKS, "access_token").into_iter().map(|name| of(&fixture.calls(), &name, RENEW).len());
+    let renewed = || {
+        names(FRAMEWORKS, "access_token")
+            .into_iter()
+            .map(|name| of(&fixture.calls(), &name, RENEW).len())
+    };
     let up = project.spawn(&["up", "--skip-preview"]);
     let up = up.wait_until(|| !fixture.fired().is_empty() && renewed().all(|count| count > 0));
     up.signal(Signal::INT);
@@ -90,11 +94,21 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     let closed_under_the_apply = fixture.calls_to(CLOSE);
     fixture.release("interrupted");
     assert!(!up.wait().status.success());
-    Run { previewed, created, stored, revealed, failed, closed_under_the_apply, interrupted: fixture.take_calls() }
+    Run {
+        previewed,
+        created,
+        stored,
+        revealed,
+        failed,
+        closed_under_the_apply,
+        interrupted: fixture.take_calls(),
+    }
 });
 
 fn of<'a>(log: &'a [Value], name: &str, rpc: &str) -> Vec<&'a Value> {
-    log.iter().filter(|call| call["type"] == name && call["rpc"] == rpc).collect()
+    log.iter()
+        .filter(|call| call["type"] == name && call["rpc"] == rpc)
+        .collect()
 }
 
 /// What the fixture keeps in a call's private bytes.
@@ -113,7 +127,11 @@ fn assert_closed(log: &[Value], name: &str) {
     assert_eq!(of(log, name, OPEN).len(), 1, "{name}");
     let renewed: Vec<_> = of(log, name, RENEW).into_iter().map(renewals).collect();
     assert_eq!(renewed, (0..renewed.len()).collect::<Vec<_>>(), "{name}");
-    assert_eq!(of(log, name, CLOSE).into_iter().map(renewals).collect::<Vec<_>>(), [renewed.len()], "{name}");
+    assert_eq!(
+        of(log, name, CLOSE).into_iter().map(renewals).collect::<Vec<_>>(),
+        [renewed.len()],
+        "{name}"
+    );
     assert_eq!(log.iter().rfind(|call| call["type"] == name).unwrap()["rpc"], CLOSE);
 }
 
@@ -135,7 +153,9 @@ fn it_is_renewed_while_the_run_lasts_and_closed_at_its_end() {
 #[ignore = "slow"]
 fn it_is_closed_after_a_failure_and_after_ctrl_c() {
     for log in [&RUN.failed.log, &RUN.interrupted] {
-        names(FRAMEWORKS, "access_token").iter().for_each(|name| assert_closed(log, name));
+        names(FRAMEWORKS, "access_token")
+            .iter()
+            .for_each(|name| assert_closed(log, name));
         // The update does not wait for a notice, so the run may end before one is opened.
         for name in &names(FRAMEWORKS, "notice") {
             assert_eq!(of(log, name, CLOSE).len(), of(log, name, OPEN).len(), "{name}");
@@ -150,9 +170,16 @@ fn it_is_closed_after_a_failure_and_after_ctrl_c() {
 #[ignore = "slow"]
 fn passed_to_a_write_only_attribute_it_is_stored_nowhere() {
     for name in &names(FRAMEWORKS, "login") {
-        assert_eq!(of(&RUN.created, name, "ApplyResourceChange")[0]["config"]["password"], "fleeting-token");
+        assert_eq!(
+            of(&RUN.created, name, "ApplyResourceChange")[0]["config"]["password"],
+            "fleeting-token"
+        );
     }
-    assert!(!RUN.revealed.0.to_string().contains("fleeting-token"), "{:#}", RUN.revealed.0);
+    assert!(
+        !RUN.revealed.0.to_string().contains("fleeting-token"),
+        "{:#}",
+        RUN.revealed.0
+    );
 }
 
 #[test]
@@ -196,7 +223,10 @@ fn every_result_is_secret() {
     for name in ["bearer", "expiresIn", "roleName"] {
         assert_eq!(plain(&result)[name], "[secret]", "{result}");
     }
-    assert_eq!([&result["bearer"]["value"], &result["expiresIn"]["value"]], [&json!("fleeting-token"), &json!(60)]);
+    assert_eq!(
+        [&result["bearer"]["value"], &result["expiresIn"]["value"]],
+        [&json!("fleeting-token"), &json!(60)]
+    );
 }
 
 #[test]
@@ -207,7 +237,10 @@ fn what_is_refused_is_named_and_not_left_open() {
     ]));
     for (arguments, facts) in [
         (json!({}), &["roleName", "required"][..]),
-        (json!({"roleName": "deploy", "maxUses": 0}), &["maxUses", "must be positive"]),
+        (
+            json!({"roleName": "deploy", "maxUses": 0}),
+            &["maxUses", "must be positive"],
+        ),
         (json!({"roleName": "root"}), &["access denied"]),
     ] {
         assert_one_says(&[&plugin.invoke(TOKEN, &arguments).unwrap_err().message], facts);
@@ -222,38 +255,66 @@ fn a_failed_renewal_or_close_is_told_and_the_rest_are_closed() {
     for role in ["one", "two"] {
         plugin.invoke(TOKEN, &json!({"roleName": role})).unwrap();
     }
-    eventually("the user is told of the renewal", || plugin.logs().contains("lease expired"));
+    eventually("the user is told of the renewal", || {
+        plugin.logs().contains("lease expired")
+    });
     plugin.cancel().unwrap();
     assert_eq!(plugin.fixture().calls_to(CLOSE).len(), 2);
-    eventually("the user is told of the close", || plugin.logs().contains("cannot revoke"));
+    eventually("the user is told of the close", || {
+        plugin.logs().contains("cannot revoke")
+    });
 }
 
 #[test]
 fn the_newest_is_closed_first() {
     let plugin = plugin(json!([]));
     for _ in 0..3 {
-        plugin.invoke("fixture:index/ephemeralNotice:ephemeralNotice", &json!({})).unwrap();
+        plugin
+            .invoke("fixture:index/ephemeralNotice:ephemeralNotice", &json!({}))
+            .unwrap();
     }
     plugin.cancel().unwrap();
-    let closed: Vec<_> = plugin.fixture().calls_to(CLOSE).iter().map(|call| lease(call)["lease"].take()).collect();
+    let closed: Vec<_> = plugin
+        .fixture()
+        .calls_to(CLOSE)
+        .iter()
+        .map(|call| lease(call)["lease"].take())
+        .collect();
     assert_eq!(closed, [3, 2, 1]);
 }
 
 #[test]
 fn a_close_waits_for_a_slow_renewal_but_not_for_one_that_hangs() {
-    let (slow, hung) = (json!({"on": "renew", "sleep_ms": 200}), json!({"on": "renew", "wait_for": "nothing"}));
+    let (slow, hung) = (
+        json!({"on": "renew", "sleep_ms": 200}),
+        json!({"on": "renew", "wait_for": "nothing"}),
+    );
     for (fault, is_awaited) in [(slow, true), (hung, false)] {
         let plugin = plugin(json!([fault]));
         plugin.invoke(TOKEN, &json!({"roleName": "deploy"})).unwrap();
         eventually("a renewal has begun", || !plugin.fixture().fired().is_empty());
         plugin.cancel().unwrap();
-        let granted = if is_awaited { plugin.fixture().calls_to(RENEW).len() } else { 0 };
-        assert_eq!(plugin.fixture().calls_to(CLOSE).iter().map(renewals).collect::<Vec<_>>(), [granted]);
+        let granted = if is_awaited {
+            plugin.fixture().calls_to(RENEW).len()
+        } else {
+            0
+        };
+        assert_eq!(
+            plugin
+                .fixture()
+                .calls_to(CLOSE)
+                .iter()
+                .map(renewals)
+                .collect::<Vec<_>>(),
+            [granted]
+        );
     }
 }
 
 #[test]
 fn a_provider_that_has_none_says_so() {
-    let failure = Plugin::new(&json!({"sdk": "sdkv2"})).invoke(TOKEN, &json!({})).unwrap_err();
+    let failure = Plugin::new(&json!({"sdk": "sdkv2"}))
+        .invoke(TOKEN, &json!({}))
+        .unwrap_err();
     assert_one_says(&[&failure.message], &["the package fixture 1.0.0 has no", TOKEN]);
 }

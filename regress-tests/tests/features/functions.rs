@@ -40,7 +40,10 @@ fn token(package: &str, function: &str) -> String {
 /// Each call as Pulumi makes it, the same in OpenTofu's language, and its result.
 fn calls() -> Vec<(&'static str, Value, &'static str, Value)> {
     let text = |arguments: Value| json!(arguments.to_string());
-    let (mixed, place) = (json!({"snake_key": [1, "a", true]}), json!({"hostName": "db", "port": 5432}));
+    let (mixed, place) = (
+        json!({"snake_key": [1, "a", true]}),
+        json!({"hostName": "db", "port": 5432}),
+    );
     vec![
         (
             "joinAll",
@@ -60,7 +63,12 @@ fn calls() -> Vec<(&'static str, Value, &'static str, Value)> {
             r#"pass_on({snake_key = [1, "a", true]}, 0.1, "x", ["y"])"#,
             mixed,
         ),
-        ("locate", json!({"place": place, "ratio": [0.5]}), r#"locate({host_name = "db", port = 5432}, [0.5])"#, place),
+        (
+            "locate",
+            json!({"place": place, "ratio": [0.5]}),
+            r#"locate({host_name = "db", port = 5432}, [0.5])"#,
+            place,
+        ),
         ("version", json!({}), "version()", json!(3)),
     ]
 }
@@ -92,7 +100,10 @@ fn arguments_may_be_variadic_null_or_dynamic() {
 #[ignore = "slow"]
 fn the_requests_are_opentofus() {
     let output = |(index, (_, _, call, _))| {
-        (format!("call{index}"), json!({"value": format!("${{provider::fixture::{call}}}")}))
+        (
+            format!("call{index}"),
+            json!({"value": format!("${{provider::fixture::{call}}}")}),
+        )
     };
     // OpenTofu 1.11 sends a null argument as no bytes at all, which providers refuse. Terraform makes those calls.
     let (with_null, without): (Vec<_>, Vec<_>) = calls().into_iter().partition(|call| call.2.contains("null"));
@@ -113,7 +124,9 @@ fn the_requests_are_opentofus() {
 #[ignore = "slow"]
 fn the_cli_shows_which_argument_was_refused() {
     let project = Project::new(vec![case()]);
-    project.fixture().set_faults(json!([{"on": "call", "type": "join_all", "error": "too narrow", "path": "1"}]));
+    project
+        .fixture()
+        .set_faults(json!([{"on": "call", "type": "join_all", "error": "too narrow", "path": "1"}]));
     let failed = project.try_run("preview");
     assert_one_says(&failed.messages("error"), &["joinAll", "width", "too narrow"]);
 }
@@ -122,7 +135,12 @@ fn the_cli_shows_which_argument_was_refused() {
 fn errors_name_the_argument() {
     for sdk in FRAMEWORKS {
         let plugin = Plugin::new(&json!({"sdk": sdk, "functions": functions()}));
-        let refusal = |arguments| plugin.invoke(&token("fixture", "joinAll"), &arguments).unwrap_err().message;
+        let refusal = |arguments| {
+            plugin
+                .invoke(&token("fixture", "joinAll"), &arguments)
+                .unwrap_err()
+                .message
+        };
         for (arguments, facts) in [
             (json!({}), &["glueText", "required"][..]),
             (json!({"glueText": null}), &["glueText"]),
@@ -138,8 +156,13 @@ fn errors_name_the_argument() {
 
         // A provider may also name no argument, or one that is not there.
         for (position, name) in [("0", "glueText"), ("3", "part[1]"), ("", ""), ("99", ""), ("-1", "")] {
-            plugin.fixture().set_faults(json!([{"on": "call", "error": "not to my taste", "path": position}]));
-            assert_one_says(&[&refusal(json!({"glueText": "-", "part": ["a", "b"]}))], &[name, "not to my taste"]);
+            plugin
+                .fixture()
+                .set_faults(json!([{"on": "call", "error": "not to my taste", "path": position}]));
+            assert_one_says(
+                &[&refusal(json!({"glueText": "-", "part": ["a", "b"]}))],
+                &[name, "not to my taste"],
+            );
         }
     }
 }
@@ -147,7 +170,9 @@ fn errors_name_the_argument() {
 #[test]
 fn a_null_may_stand_for_a_dynamic_value() {
     let plugin = Plugin::new(&json!({"sdk": "framework", "functions": functions()}));
-    let reply = plugin.invoke(&token("fixture", "passOn"), &json!({"others": [null, 1]})).unwrap();
+    let reply = plugin
+        .invoke(&token("fixture", "passOn"), &json!({"others": [null, 1]}))
+        .unwrap();
     assert!(reply["result"].is_null(), "{reply}");
     let arguments = json!([null, null, {"$type": "number", "$value": number(1)}]);
     assert_eq!(plugin.fixture().calls_to("CallFunction")[0]["arguments"], arguments);
@@ -156,15 +181,27 @@ fn a_null_may_stand_for_a_dynamic_value() {
 #[test]
 fn a_secret_argument_stays_secret_in_the_result_and_in_errors() {
     let plugin = Plugin::new(&json!({"sdk": "framework", "functions": functions()}));
-    let call = || plugin.invoke(&token("fixture", "joinAll"), &json!({"glueText": "-", "part": [secret("hush-part")]}));
+    let call = || {
+        plugin.invoke(
+            &token("fixture", "joinAll"),
+            &json!({"glueText": "-", "part": [secret("hush-part")]}),
+        )
+    };
     assert_eq!(plain(&call().unwrap()), json!({"result": "[secret]"}));
-    plugin.fixture().set_faults(json!([{"on": "call", "error": "too short", "quote": "part"}]));
+    plugin
+        .fixture()
+        .set_faults(json!([{"on": "call", "error": "too short", "quote": "part"}]));
     let message = call().unwrap_err().message;
-    assert!(message.contains("part is") && !message.contains("hush-part"), "{message}");
+    assert!(
+        message.contains("part is") && !message.contains("hush-part"),
+        "{message}"
+    );
 }
 
 #[test]
 fn a_provider_that_has_none_says_so() {
-    let failure = Plugin::new(&json!({"sdk": "sdkv2"})).invoke(&token("fixture", "joinAll"), &json!({})).unwrap_err();
+    let failure = Plugin::new(&json!({"sdk": "sdkv2"}))
+        .invoke(&token("fixture", "joinAll"), &json!({}))
+        .unwrap_err();
     assert_one_says(&[&failure.message], &["the package fixture 1.0.0 has no", "joinAll"]);
 }

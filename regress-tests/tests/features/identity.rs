@@ -47,7 +47,10 @@ fn latecomer() -> Case {
 fn singleton() -> Case {
     let identity = json!({"known_at_plan": true, "attributes": {"note": "required string"}});
     let inputs = |zone| json!({"note": "only", "zone": zone});
-    Case::new("singleton", FRAMEWORKS, resource(identity)).inputs(inputs("a")).inputs(inputs("a")).inputs(inputs("b"))
+    Case::new("singleton", FRAMEWORKS, resource(identity))
+        .inputs(inputs("a"))
+        .inputs(inputs("a"))
+        .inputs(inputs("b"))
 }
 
 struct Run {
@@ -75,7 +78,16 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     project.release(0, &[]);
     let downgraded = project.try_run("preview");
     project.release(1, &[]);
-    Run { created, updated, replaced, upgraded, refreshed, settled, downgraded, destroyed: project.destroy() }
+    Run {
+        created,
+        updated,
+        replaced,
+        upgraded,
+        refreshed,
+        settled,
+        downgraded,
+        destroyed: project.destroy(),
+    }
 });
 
 fn expected(key: &str, id: &str) -> Value {
@@ -87,18 +99,31 @@ fn expected(key: &str, id: &str) -> Value {
 fn it_is_stored_as_a_secret_and_sent_with_each_plan_and_apply() {
     for name in &names(ALL, "server") {
         let identity = expected("server_id", RUN.created.id(name));
-        assert_eq!([&RUN.updated.plan(name)["identity"], &RUN.updated.apply(name)["identity"]], [&identity; 2]);
+        assert_eq!(
+            [
+                &RUN.updated.plan(name)["identity"],
+                &RUN.updated.apply(name)["identity"]
+            ],
+            [&identity; 2]
+        );
         for plan in RUN.replaced.calls(name, "PlanResourceChange") {
             assert_eq!(
                 plan["identity"],
-                if plan["prior"].is_null() { Value::Null } else { identity.clone() },
+                if plan["prior"].is_null() {
+                    Value::Null
+                } else {
+                    identity.clone()
+                },
                 "{plan}"
             );
         }
     }
     // A delete has the identity of its plan, and SDKv2 asks for no such plan.
     for name in &names(FRAMEWORKS, "server") {
-        assert_eq!(RUN.destroyed.plan(name)["identity"], expected("server_key", RUN.replaced.id(name)));
+        assert_eq!(
+            RUN.destroyed.plan(name)["identity"],
+            expected("server_key", RUN.replaced.id(name))
+        );
     }
     for scene in [&RUN.created, &RUN.updated, &RUN.refreshed] {
         scene.assert_hides("hush-account");
@@ -115,7 +140,10 @@ fn it_is_upgraded_only_when_older() {
             serde_json::from_str::<Value>(upgrade["raw_identity"].as_str().unwrap()).unwrap(),
             expected("server_id", id)
         );
-        assert_eq!(RUN.refreshed.call(name, "ReadResource")["identity"], expected("server_key", id));
+        assert_eq!(
+            RUN.refreshed.call(name, "ReadResource")["identity"],
+            expected("server_key", id)
+        );
         for scene in [&RUN.updated, &RUN.replaced, &RUN.settled, &RUN.destroyed] {
             assert_eq!(scene.calls(name, UPGRADE), [&Value::Null; 0]);
         }
@@ -141,7 +169,10 @@ fn a_resource_that_had_none_gains_it_in_a_refresh() {
     for name in &names(ALL, "latecomer") {
         assert!(RUN.upgraded.plan(name)["identity"].is_null());
         assert!(RUN.upgraded.calls(name, UPGRADE).is_empty());
-        assert_eq!(RUN.settled.plan(name)["identity"], expected("server_id", RUN.created.id(name)));
+        assert_eq!(
+            RUN.settled.plan(name)["identity"],
+            expected("server_id", RUN.created.id(name))
+        );
     }
 }
 
@@ -181,7 +212,10 @@ fn an_import_takes_it_in_either_spelling_and_asks_as_terraform_does() {
         for (key, _) in ids {
             assert_eq!(imported.id(&format!("{sdk}_{key}")), key);
             let plans = previewed.calls(&name, "PlanResourceChange");
-            assert!(plans.iter().any(|plan| plan["identity"] == expected("server_id", key)), "{plans:#?}");
+            assert!(
+                plans.iter().any(|plan| plan["identity"] == expected("server_id", key)),
+                "{plans:#?}"
+            );
         }
 
         let mut terraform = serving(&server(), sdk, Tofu::terraform());
@@ -196,14 +230,22 @@ fn an_import_takes_it_in_either_spelling_and_asks_as_terraform_does() {
             ],
         }));
         terraform.tofu(&["plan"]).success();
-        assert_same_requests(&name, &[IMPORT, "ReadResource"], &terraform.fixture().take_calls(), &imported.log);
+        assert_same_requests(
+            &name,
+            &[IMPORT, "ReadResource"],
+            &terraform.fixture().take_calls(),
+            &imported.log,
+        );
     }
 }
 
 #[test]
 #[ignore = "slow"]
 fn an_import_names_what_is_wrong_with_it() {
-    let project = Project::new(vec![Case::new("server", FRAMEWORK, resource(identity("server_id"))), latecomer()]);
+    let project = Project::new(vec![
+        Case::new("server", FRAMEWORK, resource(identity("server_id"))),
+        latecomer(),
+    ]);
     project.put_object("framework_server", "a", json!({"id": "a"}));
     let server = "framework:index/server:Server";
     for (token, id, facts) in [
@@ -211,9 +253,16 @@ fn an_import_names_what_is_wrong_with_it() {
         (server, r#"{"serverId":"a","colour":"red"}"#, &["colour", "accountId"]),
         (server, r#"{"serverId":["a"]}"#, &["serverId", "string"]),
         (server, r#"{"serverId":"gone"}"#, &["does not exist"]),
-        ("sdkv2:index/latecomer:Latecomer", r#"{"serverId":"a"}"#, &["sdkv2_latecomer", "no identity", "by its ID"]),
+        (
+            "sdkv2:index/latecomer:Latecomer",
+            r#"{"serverId":"a"}"#,
+            &["sdkv2_latecomer", "no identity", "by its ID"],
+        ),
     ] {
-        project.write("import.json", json!({"resources": [{"type": token, "name": "it", "id": id}]}).to_string());
+        project.write(
+            "import.json",
+            json!({"resources": [{"type": token, "name": "it", "id": id}]}).to_string(),
+        );
         let failed = project.try_run("import --skip-preview --file=import.json");
         assert_one_says(&failed.messages("error"), facts);
         assert_eq!(failed.state.names(), [""; 0]);
@@ -223,9 +272,16 @@ fn an_import_names_what_is_wrong_with_it() {
 #[test]
 #[ignore = "slow"]
 fn another_text_in_the_import_option_deletes_the_object_only_if_it_names_another() {
-    let texts = ["a", r#"{"serverId":"a"}"#, r#"{"server_id": "a"}"#, r#"{"serverId":"b"}"#];
+    let texts = [
+        "a",
+        r#"{"serverId":"a"}"#,
+        r#"{"server_id": "a"}"#,
+        r#"{"serverId":"b"}"#,
+    ];
     let import = |case: Case, text| case.step(json!({"properties": {"zone": "a"}, "options": {"import": text}}));
-    let case = texts.into_iter().fold(Case::new("server", BOTH, resource(identity("server_id"))), import);
+    let case = texts
+        .into_iter()
+        .fold(Case::new("server", BOTH, resource(identity("server_id"))), import);
     let project = Project::new(vec![case.inputs(json!({"zone": "b"}))]);
     for (name, id) in both("server").iter().flat_map(|name| [(name, "a"), (name, "b")]) {
         project.put_object(name, id, json!({"id": id, "zone": "a"}));
@@ -236,7 +292,11 @@ fn another_text_in_the_import_option_deletes_the_object_only_if_it_names_another
     });
     for name in &both("server") {
         for scene in [&by_identity, &respelt] {
-            assert_eq!((scene.actions(name).len(), scene.id(name), scene.objects(name).len()), (0, "a", 2), "{scene}");
+            assert_eq!(
+                (scene.actions(name).len(), scene.id(name), scene.objects(name).len()),
+                (0, "a", 2),
+                "{scene}"
+            );
         }
         assert_one_says(&respelt.said(name, "warning"), &["`import` option", "not deleted"]);
         assert_eq!((other.id(name), &other.object(name)["id"]), ("b", &json!("b")));
@@ -262,14 +322,26 @@ fn a_provider_without_the_call_has_none_and_any_other_failure_is_an_error() {
         let plugin = with_schema_fault(sdk, json!({"status": "UNIMPLEMENTED"}));
         plugin.configure(&json!({})).unwrap();
         let server = plugin.resource("fixture:index/server:Server", "it");
-        server.delete(&server.read(&server.create(&json!({})).unwrap()).unwrap()).unwrap();
+        server
+            .delete(&server.read(&server.create(&json!({})).unwrap()).unwrap())
+            .unwrap();
         assert_eq!(plugin.fixture().fired().len(), 1);
-        assert!(plugin.fixture().calls().iter().all(|call| call.get("identity").is_none()));
+        assert!(
+            plugin
+                .fixture()
+                .calls()
+                .iter()
+                .all(|call| call.get("identity").is_none())
+        );
 
-        for (fault, cause) in
-            [(json!({"status": "INTERNAL"}), "refuses this call"), (json!({"error": "no luck"}), "no luck")]
-        {
-            assert_one_says(&[&with_schema_fault(sdk, fault).configure(&json!({})).unwrap_err().message], &[cause]);
+        for (fault, cause) in [
+            (json!({"status": "INTERNAL"}), "refuses this call"),
+            (json!({"error": "no luck"}), "no luck"),
+        ] {
+            assert_one_says(
+                &[&with_schema_fault(sdk, fault).configure(&json!({})).unwrap_err().message],
+                &[cause],
+            );
         }
     }
 }

@@ -46,22 +46,36 @@ fn moving(word: &str, sdks: &'static [&'static str], inputs: Value, adjust: impl
 }
 
 fn edited() -> Case {
-    moving("edited", FRAMEWORKS, json!({"tier": "small", "note": "moved"}), |_, _| {})
+    moving(
+        "edited",
+        FRAMEWORKS,
+        json!({"tier": "small", "note": "moved"}),
+        |_, _| {},
+    )
 }
 
 fn identified() -> Case {
-    moving("identified", FRAMEWORKS, json!({"tier": "small", "note": "moved"}), |old, new| {
-        old["identity"] = json!({"version": 3, "attributes": {"id": "required string"}});
-        new["identity"] = json!({"attributes": {"handle": {"type": "string", "required": true, "copy_of": "id"}}});
-    })
+    moving(
+        "identified",
+        FRAMEWORKS,
+        json!({"tier": "small", "note": "moved"}),
+        |old, new| {
+            old["identity"] = json!({"version": 3, "attributes": {"id": "required string"}});
+            new["identity"] = json!({"attributes": {"handle": {"type": "string", "required": true, "copy_of": "id"}}});
+        },
+    )
 }
 
 /// It moves from the SDKv2 package to the Framework's.
 fn emigrant() -> [Case; 2] {
     let options = json!({"aliases": [{"type": "sdkv2:index/emigrant:Emigrant"}]});
-    let old = Case::new("emigrant", SDKV2, json!({"attributes": {"size": "required force_new string"}}))
-        .inputs(json!({"size": "small"}))
-        .step(json!({"type": "framework:Immigrant", "properties": {"tier": "small"}, "options": options}));
+    let old = Case::new(
+        "emigrant",
+        SDKV2,
+        json!({"attributes": {"size": "required force_new string"}}),
+    )
+    .inputs(json!({"size": "small"}))
+    .step(json!({"type": "framework:Immigrant", "properties": {"tier": "small"}, "options": options}));
     let new = json!({
         "attributes": {"tier": "required force_new string"},
         "moves_from": {"sdkv2_emigrant": [{"op": "rename", "path": "size", "to": "tier"}]},
@@ -73,7 +87,13 @@ static LIFE: LazyLock<Life> = LazyLock::new(|| {
     let unchanged = moving("unchanged", FRAMEWORKS, json!({"tier": "small"}), |_, _| {});
     let resized = moving("resized", FRAMEWORKS, json!({"tier": "large"}), |_, _| {});
     let sparse = moving("sparse", FRAMEWORKS, json!({"tier": "small"}), |_, _| {});
-    let project = Project::new([vec![unchanged, edited(), identified(), resized, sparse], emigrant().into()].concat());
+    let project = Project::new(
+        [
+            vec![unchanged, edited(), identified(), resized, sparse],
+            emigrant().into(),
+        ]
+        .concat(),
+    );
     let forget = |(_, new)| json!({"on": "move", "type": new, "override": {"tier": null}});
     project.fixture().set_faults(types("sparse").map(forget).collect());
     Life::of(&project)
@@ -81,7 +101,9 @@ static LIFE: LazyLock<Life> = LazyLock::new(|| {
 
 /// The old type and the new one of a case, on each protocol.
 fn types(word: &str) -> impl Iterator<Item = (String, String)> {
-    names(FRAMEWORKS, word).into_iter().zip(names(FRAMEWORKS, &format!("new_{word}")))
+    names(FRAMEWORKS, word)
+        .into_iter()
+        .zip(names(FRAMEWORKS, &format!("new_{word}")))
 }
 
 #[test]
@@ -89,7 +111,10 @@ fn types(word: &str) -> impl Iterator<Item = (String, String)> {
 fn a_move_applies_nothing_and_is_made_once() {
     for (old, new) in types("unchanged") {
         assert_eq!(LIFE.changed.call(&new, MOVE)["source_type"], old);
-        assert_eq!([LIFE.changed.actions(&old), LIFE.changed.actions(&new)].concat(), [""; 0]);
+        assert_eq!(
+            [LIFE.changed.actions(&old), LIFE.changed.actions(&new)].concat(),
+            [""; 0]
+        );
         assert_eq!(LIFE.changed.id(&old), LIFE.created.id(&old));
         let outputs = LIFE.changed.outputs(&old);
         assert!(
@@ -102,7 +127,10 @@ fn a_move_applies_nothing_and_is_made_once() {
 
         let delete = LIFE.destroyed.apply(&new);
         assert_eq!(delete["prior"]["serial"], number("2961068737224365485"));
-        assert_eq!(delete["private"], r#"{"fixture":"ImZyb20tbW92ZSI="}"#, "the private state is the move's");
+        assert_eq!(
+            delete["private"], r#"{"fixture":"ImZyb20tbW92ZSI="}"#,
+            "the private state is the move's"
+        );
         LIFE.destroyed.assert_gone(&old);
     }
     LIFE.scenes().iter().for_each(|scene| scene.assert_hides("hush-key"));
@@ -147,7 +175,10 @@ fn a_move_may_cross_to_another_package() {
     let (old, new) = ("sdkv2_emigrant", "framework_immigrant");
     LIFE.changed.assert_op(old, "update");
     assert_eq!([LIFE.changed.actions(old), LIFE.changed.actions(new)].concat(), [""; 0]);
-    assert_eq!((LIFE.changed.id(old), &LIFE.changed.outputs(old)["tier"]), (LIFE.created.id(old), &json!("small")));
+    assert_eq!(
+        (LIFE.changed.id(old), &LIFE.changed.outputs(old)["tier"]),
+        (LIFE.created.id(old), &json!("small"))
+    );
     LIFE.assert_settles(old);
     LIFE.destroyed.assert_gone(old);
 }
@@ -155,7 +186,10 @@ fn a_move_may_cross_to_another_package() {
 #[test]
 #[ignore = "slow"]
 fn the_requests_are_opentofus_and_with_an_identity_terraforms() {
-    let runs = [("edited", edited(), Tofu::new as fn() -> Tofu), ("identified", identified(), Tofu::terraform)];
+    let runs = [
+        ("edited", edited(), Tofu::new as fn() -> Tofu),
+        ("identified", identified(), Tofu::terraform),
+    ];
     for (word, case, client) in runs {
         for (sdk, (old, new)) in FRAMEWORKS.iter().zip(types(word)) {
             let tofu = serving(&case, sdk, client());
@@ -168,7 +202,10 @@ fn the_requests_are_opentofus_and_with_an_identity_terraforms() {
             tofu.apply(&[]);
             let mut log = tofu.fixture().calls();
             // OpenTofu 1.11 sends the type's first word where the protocol, and Terraform, have an address.
-            for call in log.iter_mut().filter(|call| word == "edited" && call["source_provider"] == *sdk) {
+            for call in log
+                .iter_mut()
+                .filter(|call| word == "edited" && call["source_provider"] == *sdk)
+            {
                 call["source_provider"] = json!("registry.opentofu.org/causeway/fixture");
             }
             assert_same_requests(
@@ -194,7 +231,9 @@ fn a_provider_that_cannot_move_it_says_so_and_nothing_changes() {
     let created = project.up();
     project.step(1);
     let stuck = types("stuck").map(|(old, new)| (old, new, "Unable to Move Resource State"));
-    let cases: Vec<_> = stuck.chain([("sdkv2_legacy".into(), "sdkv2_new_legacy".into(), "cannot move")]).collect();
+    let cases: Vec<_> = stuck
+        .chain([("sdkv2_legacy".into(), "sdkv2_new_legacy".into(), "cannot move")])
+        .collect();
     for (old, new, cause) in &cases {
         // An error in one diff ends the run, so each resource has its own.
         let failed = project.try_run(&format!("up --skip-preview --target=**::{old}"));
@@ -205,14 +244,19 @@ fn a_provider_that_cannot_move_it_says_so_and_nothing_changes() {
     project.step(0);
     let restored = project.up();
     restored.assert_no_changes();
-    cases.iter().for_each(|(old, ..)| assert_eq!(restored.id(old), created.id(old)));
+    cases
+        .iter()
+        .for_each(|(old, ..)| assert_eq!(restored.id(old), created.id(old)));
 }
 
 #[test]
 #[ignore = "slow"]
 fn the_go_bridges_state_is_moved_before_and_after_a_refresh() {
     let case = moving("cluster", FRAMEWORK, json!({}), |old, _| old["version"] = json!(0));
-    let spec = case.spec_for("framework", 0).to_string().replace("framework_", "fixture_");
+    let spec = case
+        .spec_for("framework", 0)
+        .to_string()
+        .replace("framework_", "fixture_");
     let mut stack = Stack::on(Bridge::Go);
     stack.add_fixture("1.0.0", &serde_json::from_str(&spec).unwrap(), &[]);
     let old = json!({"resources": {"it": {"type": "fixture:Cluster", "properties": {"size": "small"}}}});

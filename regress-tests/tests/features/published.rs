@@ -7,7 +7,10 @@ use crate::support::is_secret;
 use crate::{invoke, read};
 
 fn random_password() -> Value {
-    invoke("random:index/ephemeralPassword:ephemeralPassword", json!({"length": 31, "special": false}))
+    invoke(
+        "random:index/ephemeralPassword:ephemeralPassword",
+        json!({"length": 31, "special": false}),
+    )
 }
 
 #[test]
@@ -34,13 +37,22 @@ fn randoms_ephemeral_password_and_times_functions() {
     }));
     let up = stack.up();
     let outputs = stack.outputs();
-    assert_eq!(outputs["facts"], json!(["Thursday", 1709208000, 90, "1970-01-02T00:00:00Z"]));
+    assert_eq!(
+        outputs["facts"],
+        json!(["Thursday", 1709208000, 90, "1970-01-02T00:00:00Z"])
+    );
     let password = outputs["password"].as_str().unwrap();
-    assert!(password.len() == 31 && password.chars().all(|c| c.is_ascii_alphanumeric()), "{password}");
+    assert!(
+        password.len() == 31 && password.chars().all(|c| c.is_ascii_alphanumeric()),
+        "{password}"
+    );
     assert!(is_secret(&stack.stored().resource("test-dev")["outputs"]["password"]) && !up.text().contains(password));
 
     stack.program(json!({"outputs": {"date": parse("yesterday")}}));
-    stack.deploy(&["preview"]).fails_with("not a valid RFC3339 timestamp").assert_says("timestamp: ");
+    stack
+        .deploy(&["preview"])
+        .fails_with("not a valid RFC3339 timestamp")
+        .assert_says("timestamp: ");
 }
 
 #[test]
@@ -48,7 +60,13 @@ fn randoms_ephemeral_password_and_times_functions() {
 fn aws_writes_only_imports_by_identity_and_discovers() {
     let (moto, stack) = (Moto::start(), Stack::new());
     stack.put_published("aws", "6.46.0");
-    stack.package_add(&["hashicorp/aws", "6.46.0", "--include=aws_ssm_parameter,aws_iam_role,aws_s3_bucket"]).success();
+    stack
+        .package_add(&[
+            "hashicorp/aws",
+            "6.46.0",
+            "--include=aws_ssm_parameter,aws_iam_role,aws_s3_bucket",
+        ])
+        .success();
     stack.add_published("random", "3.9.0");
     stack.configure(moto.stack_config());
 
@@ -58,16 +76,31 @@ fn aws_writes_only_imports_by_identity_and_discovers() {
     ]});
     let roles = ["auditor", "builder", "courier"];
     for role in roles {
-        moto.call("iam", "create_role", json!({"RoleName": role, "AssumeRolePolicyDocument": trust.to_string()}));
+        moto.call(
+            "iam",
+            "create_role",
+            json!({"RoleName": role, "AssumeRolePolicyDocument": trust.to_string()}),
+        );
     }
-    stack.causeway(&["discover", "aws_iam_role", "--out", "roles.json"]).success();
-    let import = stack.deploy(&["import", "--skip-preview", "--file=roles.json", "--out=roles.txt"]).success();
+    stack
+        .causeway(&["discover", "aws_iam_role", "--out", "roles.json"])
+        .success();
+    let import = stack
+        .deploy(&["import", "--skip-preview", "--file=roles.json", "--out=roles.txt"])
+        .success();
     import.assert_changes(&roles.map(|role| (role, "import")));
 
     moto.call("s3", "create_bucket", json!({"Bucket": "assets"}));
     let identity = r#"{"bucket": "assets"}"#;
     stack
-        .deploy(&["import", "--skip-preview", "aws:index/s3Bucket:S3Bucket", "assets", identity, "--out=bucket.txt"])
+        .deploy(&[
+            "import",
+            "--skip-preview",
+            "aws:index/s3Bucket:S3Bucket",
+            "assets",
+            identity,
+            "--out=bucket.txt",
+        ])
         .success();
     assert_eq!(stack.stored().resource("assets")["id"], "assets");
 
@@ -88,7 +121,11 @@ fn aws_writes_only_imports_by_identity_and_discovers() {
         }});
         stack.program(program.clone());
         assert_eq!(stack.up().op("parameter"), op);
-        let reply = moto.call("ssm", "get_parameter", json!({"Name": "/db/password", "WithDecryption": true}));
+        let reply = moto.call(
+            "ssm",
+            "get_parameter",
+            json!({"Name": "/db/password", "WithDecryption": true}),
+        );
         let value = reply["Parameter"]["Value"].as_str().unwrap().to_owned();
         assert_eq!(value.len(), 31);
         assert!(!stack.export_with_secrets().0.to_string().contains(&value));
@@ -109,9 +146,13 @@ fn an_identity_that_is_taken_as_an_id_and_an_id_that_becomes_secret_are_warned_o
     stack.program(pet(json!("hushed")));
     assert!(!stack.up().text().contains("never encrypts"));
     stack.program(pet(json!({"fn::secret": "hushed"})));
-    stack.up().assert_says("a secret in this object's ID, which Pulumi never encrypts");
+    stack
+        .up()
+        .assert_says("a secret in this object's ID, which Pulumi never encrypts");
 
-    let imported = stack.pulumi(&["import", "random:index/string:String", "s", r#"{"id":"a"}"#, "--yes"]).success();
+    let imported = stack
+        .pulumi(&["import", "random:index/string:String", "s", r#"{"id":"a"}"#, "--yes"])
+        .success();
     imported.assert_says("no identity");
     imported.assert_says("taken this text as an ID");
 }

@@ -19,11 +19,14 @@ fn value(what: &str, step: usize) -> String {
 /// A case with the inputs for each step: create, change the values alone, update, replace, and update twice more.
 fn stepped(case: Case, inputs: impl Fn(usize) -> Value) -> Case {
     let settings = [(1, "a"), (1, "a"), (2, "a"), (2, "b"), (3, "b"), (4, "b")];
-    settings.into_iter().enumerate().fold(case, |case, (step, (revision, zone))| {
-        let mut inputs = inputs(step);
-        (inputs["revision"], inputs["zone"]) = (json!(revision), json!(zone));
-        case.inputs(inputs)
-    })
+    settings
+        .into_iter()
+        .enumerate()
+        .fold(case, |case, (step, (revision, zone))| {
+            let mut inputs = inputs(step);
+            (inputs["revision"], inputs["zone"]) = (json!(revision), json!(zone));
+            case.inputs(inputs)
+        })
 }
 
 fn resource(mut schema: Value) -> Value {
@@ -70,13 +73,19 @@ fn follower() -> Case {
 fn seeded() -> Case {
     let schema = json!({"attributes": {"seed": "optional write_only force_new string"}});
     let inputs = |step| json!({"seed": value("seed", step)});
-    Case::new("seeded", FRAMEWORKS, schema).inputs(inputs(0)).inputs(inputs(1)).inputs(json!({}))
+    Case::new("seeded", FRAMEWORKS, schema)
+        .inputs(inputs(0))
+        .inputs(inputs(1))
+        .inputs(json!({}))
 }
 
 fn ignored() -> Case {
     let schema = resource(json!({"attributes": {"password": "optional write_only string"}}));
-    stepped(Case::new("ignored", BOTH, schema), |step| json!({"password": value("password", step)}))
-        .options(json!({"ignoreChanges": ["password"]}))
+    stepped(
+        Case::new("ignored", BOTH, schema),
+        |step| json!({"password": value("password", step)}),
+    )
+    .options(json!({"ignoreChanges": ["password"]}))
 }
 
 /// Each command, and what could be read afterwards: the state with its secrets shown, and all the backend's files.
@@ -99,10 +108,19 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     let mut scenes = BTreeMap::new();
     let mut keep = |name, scene: Scene| {
         let files = Output::of(project.command("grep").args(["-rh", ""]).arg(project.folder("state"))).success();
-        scenes.insert(name, (scene, format!("{}{}", project.export_with_secrets().0, files.stdout)));
+        scenes.insert(
+            name,
+            (scene, format!("{}{}", project.export_with_secrets().0, files.stdout)),
+        );
     };
-    keep("preview", project.run("preview --diff --show-secrets --save-plan=create.json"));
-    keep("create", project.run("up --skip-preview --diff --show-secrets --plan=create.json"));
+    keep(
+        "preview",
+        project.run("preview --diff --show-secrets --save-plan=create.json"),
+    );
+    keep(
+        "create",
+        project.run("up --skip-preview --diff --show-secrets --plan=create.json"),
+    );
     project.step(1);
     keep("values alone", project.up());
     project.step(2);
@@ -110,14 +128,19 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     project.step(3);
     keep("replace", project.run("up --diff --show-secrets"));
     project.step(4);
-    keep("save a plan", project.run("preview --save-plan=plan.json --show-secrets"));
+    keep(
+        "save a plan",
+        project.run("preview --save-plan=plan.json --show-secrets"),
+    );
     keep("follow the plan", project.run("up --skip-preview --plan=plan.json"));
     project.drift();
     keep("refresh", project.run("refresh --skip-preview --diff"));
 
     project.step(5);
     let fault = |name| json!({"on": "update", "type": name, "after": true, "error": "too weak", "quote": "password"});
-    project.fixture().set_faults(names(ALL, "login").into_iter().map(fault).collect());
+    project
+        .fixture()
+        .set_faults(names(ALL, "login").into_iter().map(fault).collect());
     keep("failed update", project.failing_up());
     project.fixture().set_faults(json!([]));
     keep("retry", project.run("up --skip-preview --refresh"));
@@ -126,11 +149,21 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         project.put_object(&format!("{sdk}_login"), "found", json!({"id": "found", "revision": 1}));
         json!({"type": format!("{sdk}:index/login:Login"), "name": format!("{sdk}_found"), "id": "found"})
     };
-    project.write("import.json", json!({"resources": ALL.iter().map(import).collect::<Value>()}).to_string());
-    keep("import", project.run("import --skip-preview --protect=false --file=import.json --out=code.txt"));
+    project.write(
+        "import.json",
+        json!({"resources": ALL.iter().map(import).collect::<Value>()}).to_string(),
+    );
+    keep(
+        "import",
+        project.run("import --skip-preview --protect=false --file=import.json --out=code.txt"),
+    );
 
     let adopt = |sdk: &&str| {
-        project.put_object(&format!("{sdk}_login"), "adopted", json!({"id": "adopted", "revision": 1}));
+        project.put_object(
+            &format!("{sdk}_login"),
+            "adopted",
+            json!({"id": "adopted", "revision": 1}),
+        );
         let properties = json!({"revision": 2, "password": value("password", 6)});
         let resource =
             json!({"type": format!("{sdk}:Login"), "properties": properties, "options": {"import": "adopted"}});
@@ -150,7 +183,10 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
 fn no_command_stores_or_shows_a_value() {
     for (name, (scene, readable)) in &RUN.scenes {
         for (place, text) in [("the state", readable), ("the output", &scene.text())] {
-            let leak = text.find(MARK).or(text.find("73519004")).map(|at| &text[at.saturating_sub(300)..at + 8]);
+            let leak = text
+                .find(MARK)
+                .or(text.find("73519004"))
+                .map(|at| &text[at.saturating_sub(300)..at + 8]);
             assert_eq!(leak, None, "in {place} of `{name}`");
         }
     }
@@ -164,11 +200,20 @@ fn no_command_stores_or_shows_a_value() {
 #[test]
 #[ignore = "slow"]
 fn each_apply_gets_the_programs_present_values() {
-    for (scene, step) in [("create", 0), ("update", 2), ("replace", 3), ("follow the plan", 4), ("failed update", 5)] {
+    for (scene, step) in [
+        ("create", 0),
+        ("update", 2),
+        ("replace", 3),
+        ("follow the plan", 4),
+        ("failed update", 5),
+    ] {
         let scene = RUN.scene(scene);
         for name in &names(ALL, "login") {
             let config = &scene.apply(name)["config"];
-            assert_eq!([&config["password"], &config["pin"]], [&json!(value("password", step)), &number(73519004)]);
+            assert_eq!(
+                [&config["password"], &config["pin"]],
+                [&json!(value("password", step)), &number(73519004)]
+            );
             let users = json!([{"login": "ann", "token": null}, {"login": "bo", "token": value("token", step)}]);
             assert_eq!(config["user"], users);
             assert!(scene.outputs(name)["password"].is_null(), "{}", scene.outputs(name));
@@ -200,7 +245,10 @@ fn a_value_may_be_unknown_in_a_preview() {
     for (follower, login) in names(ALL, "follower").iter().zip(&names(ALL, "login")) {
         assert_eq!(RUN.scene("preview").plan(follower)["config"]["password"], unknown());
         for scene in [RUN.scene("create"), RUN.scene("replace")] {
-            assert_eq!(scene.apply(follower)["config"]["password"], format!("{MARK}-{}", scene.id(login)));
+            assert_eq!(
+                scene.apply(follower)["config"]["password"],
+                format!("{MARK}-{}", scene.id(login))
+            );
         }
     }
 }
@@ -223,7 +271,10 @@ fn a_refresh_shows_drift_and_gives_the_provider_no_stand_in() {
 #[ignore = "slow"]
 fn a_failure_that_quotes_a_value_keeps_its_other_words() {
     for name in &names(ALL, "login") {
-        assert_one_says(&RUN.scene("failed update").said(name, "error"), &["too weak", "password is"]);
+        assert_one_says(
+            &RUN.scene("failed update").said(name, "error"),
+            &["too weak", "password is"],
+        );
         assert_eq!(RUN.scene("retry").outputs(name)["revision"], 4);
     }
 }
@@ -234,8 +285,13 @@ fn an_import_needs_no_value_and_takes_the_programs() {
     assert!(RUN.imported_code.contains("revision: 1"), "{}", RUN.imported_code);
     for sdk in ALL {
         RUN.scene("import").assert_op(&format!("{sdk}_found"), "import");
-        let applies = RUN.scene("import by option").calls(&format!("{sdk}_login"), "ApplyResourceChange");
-        let update = applies.iter().find(|apply| apply["action"] == "update").expect("the revision differs");
+        let applies = RUN
+            .scene("import by option")
+            .calls(&format!("{sdk}_login"), "ApplyResourceChange");
+        let update = applies
+            .iter()
+            .find(|apply| apply["action"] == "update")
+            .expect("the revision differs");
         assert_eq!(update["prior"]["id"], "adopted");
         assert_eq!(update["config"]["password"], value("password", 6));
     }
@@ -246,8 +302,14 @@ fn an_import_needs_no_value_and_takes_the_programs() {
 fn a_value_that_ignore_changes_hides_is_null_with_a_warning() {
     for name in &both("ignored") {
         assert!(RUN.scene("update").apply(name)["config"]["password"].is_null());
-        assert_one_says(&RUN.scene("update").said(name, "warning"), &["password", "ignoreChanges"]);
-        assert_eq!(RUN.scene("replace").apply(name)["config"]["password"], value("password", 3));
+        assert_one_says(
+            &RUN.scene("update").said(name, "warning"),
+            &["password", "ignoreChanges"],
+        );
+        assert_eq!(
+            RUN.scene("replace").apply(name)["config"]["password"],
+            value("password", 3)
+        );
     }
 }
 
@@ -274,13 +336,18 @@ fn a_value_that_the_go_bridge_stored_is_dropped_by_the_next_up() {
 fn what_would_lose_or_store_a_value_is_refused() {
     let attributes = json!({"password_wo": "optional write_only string", "password_wo_version": "optional int"});
     let inputs = |version| json!({"passwordWo": MARK, "passwordWoVersion": version});
-    let login = Case::new("login", BOTH, json!({"attributes": attributes})).inputs(inputs(1)).inputs(inputs(2));
+    let login = Case::new("login", BOTH, json!({"attributes": attributes}))
+        .inputs(inputs(1))
+        .inputs(inputs(2));
     let project = Project::new(vec![login.options(json!({"ignoreChanges": ["passwordWo"]}))]);
     let created = project.up();
     project.step(1);
     let failed = project.failing_up();
     for name in &both("login") {
-        assert_one_says(&failed.said(name, "error"), &["passwordWo", "needs this write-only value", "ignoreChanges"]);
+        assert_one_says(
+            &failed.said(name, "error"),
+            &["passwordWo", "needs this write-only value", "ignoreChanges"],
+        );
         assert_eq!(failed.actions(name), [""; 0]);
         assert_eq!(failed.outputs(name)["passwordWoVersion"], 1);
     }
@@ -291,6 +358,9 @@ fn what_would_lose_or_store_a_value_is_refused() {
         "explicit": {"type": "pulumi:providers:framework"},
         "found": {"type": "framework:Login", "get": get, "options": {"provider": "${explicit}"}},
     }}));
-    assert_one_says(&project.try_run("up --skip-preview").messages("error"), &["passwordWo", "`get` would store it"]);
+    assert_one_says(
+        &project.try_run("up --skip-preview").messages("error"),
+        &["passwordWo", "`get` would store it"],
+    );
     assert!(!project.export_with_secrets().0.to_string().contains(MARK));
 }

@@ -97,16 +97,25 @@ impl Catalog {
     }
 
     fn assert_unused(&self, name: &str) {
-        assert!(!self.supports.contains_key(name) && !self.cases.contains_key(name), "`{name}` is defined twice");
+        assert!(
+            !self.supports.contains_key(name) && !self.cases.contains_key(name),
+            "`{name}` is defined twice"
+        );
     }
 
     /// The cases with these names or types.
     pub fn select(&self, wanted: &[&str]) -> Vec<&Case> {
         let is_named = |case: &Case, word: &str| case.name == word || case.type_name == word;
         for word in wanted {
-            assert!(self.cases.values().any(|case| is_named(case, word)), "no case has the name or type `{word}`");
+            assert!(
+                self.cases.values().any(|case| is_named(case, word)),
+                "no case has the name or type `{word}`"
+            );
         }
-        self.cases.values().filter(|case| wanted.iter().any(|word| is_named(case, word))).collect()
+        self.cases
+            .values()
+            .filter(|case| wanted.iter().any(|word| is_named(case, word)))
+            .collect()
     }
 }
 
@@ -125,7 +134,10 @@ pub fn fill(template: &Value, value: &Value, note: &str) -> Value {
         Value::Array(items) => items.iter().map(|item| fill(item, value, note)).collect(),
         Value::Object(members) => match members.get("$json") {
             Some(document) => fill(document, value, note).to_string().into(),
-            None => members.iter().map(|(key, member)| (key.clone(), fill(member, value, note))).collect(),
+            None => members
+                .iter()
+                .map(|(key, member)| (key.clone(), fill(member, value, note)))
+                .collect(),
         },
         other => other.clone(),
     }

@@ -23,15 +23,30 @@ pub struct Provider {
 
 /// The largest is last, since OpenTofu hashes all that it has whenever it gains one.
 const PROVIDERS: [Provider; 3] = [
-    Provider { name: "local", version: "2.9.0", next_version: "2.9.1" },
-    Provider { name: "postgresql", version: "1.26.0", next_version: "1.26.1" },
-    Provider { name: "aws", version: "6.46.0", next_version: "6.46.1" },
+    Provider {
+        name: "local",
+        version: "2.9.0",
+        next_version: "2.9.1",
+    },
+    Provider {
+        name: "postgresql",
+        version: "1.26.0",
+        next_version: "1.26.1",
+    },
+    Provider {
+        name: "aws",
+        version: "6.46.0",
+        next_version: "6.46.1",
+    },
 ];
 
 impl Provider {
     /// The providers of these Terraform types.
     pub fn of(types: &BTreeSet<String>) -> Vec<Self> {
-        PROVIDERS.into_iter().filter(|provider| types.iter().any(|name| provider.has(name))).collect()
+        PROVIDERS
+            .into_iter()
+            .filter(|provider| types.iter().any(|name| provider.has(name)))
+            .collect()
     }
 
     pub fn has(self, type_name: &str) -> bool {
@@ -53,7 +68,9 @@ pub struct Objects(Vec<String>);
 impl Objects {
     /// A value that is a list stands for an object with a part for each item.
     pub fn of(values: &[Value]) -> Self {
-        let parts = values.iter().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        let parts = values
+            .iter()
+            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
         Self::sorted(parts.map(plain_text).collect())
     }
 
@@ -125,7 +142,11 @@ impl Cloud {
             _ => None,
         };
         let questions: Vec<_> = probes.filter_map(question).collect();
-        if questions.is_empty() { Vec::new() } else { self.moto.ask(&questions) }
+        if questions.is_empty() {
+            Vec::new()
+        } else {
+            self.moto.ask(&questions)
+        }
     }
 
     fn describe_files(&self, folder: &str, describe: impl Fn(&Path) -> String) -> Objects {

@@ -12,9 +12,21 @@ use crate::route::{Cause, Route};
 use crate::under_pulumi::{History, Up};
 
 pub fn judge(plan: &Plan, history: &History) -> Column {
-    let verdict = |(index, cell)| Trial { route: plan.route, history, cell, index }.verdict();
+    let verdict = |(index, cell)| {
+        Trial {
+            route: plan.route,
+            history,
+            cell,
+            index,
+        }
+        .verdict()
+    };
     let verdicts = plan.cells.iter().enumerate().map(verdict).collect();
-    Column { route: plan.route, verdicts, faults: faults_of_runs(plan, history) }
+    Column {
+        route: plan.route,
+        verdicts,
+        faults: faults_of_runs(plan, history),
+    }
 }
 
 fn faults_of_runs(plan: &Plan, history: &History) -> Vec<String> {
@@ -22,7 +34,10 @@ fn faults_of_runs(plan: &Plan, history: &History) -> Vec<String> {
     for up in [&history.set_up, &history.change].into_iter().chain(&history.retry) {
         let run = &up.deployment;
         if run.status.success() && run.text().contains("error:") {
-            faults.push(format!("a run printed an error and succeeded: {:?}", run.messages("error")));
+            faults.push(format!(
+                "a run printed an error and succeeded: {:?}",
+                run.messages("error")
+            ));
         }
         let is_a_cells = |error: &Diagnostic| plan.cells.iter().any(|cell| cell.owns(&error.name));
         let is_expected = |error: &Diagnostic| is_a_cells(error) || error.name == BREAKER;
@@ -38,7 +53,10 @@ fn faults_of_runs(plan: &Plan, history: &History) -> Vec<String> {
         faults.push("the resource that was to fail the first run did not".into());
     }
     if !history.preview.status.success() {
-        faults.push(format!("the last preview failed: {:?}", history.preview.messages("error")));
+        faults.push(format!(
+            "the last preview failed: {:?}",
+            history.preview.messages("error")
+        ));
     }
     faults
 }
@@ -55,12 +73,19 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn verdict(&self) -> Verdict {
         let mut verdict = Verdict::new(self.cell.case);
-        verdict.require_objects("at first", &self.history.set_up.objects[self.index], &self.cell.before.objects);
+        verdict.require_objects(
+            "at first",
+            &self.history.set_up.objects[self.index],
+            &self.cell.before.objects,
+        );
         let errors = self.errors(&self.history.change);
         match self.route.remedy_for_collision() {
             Some(remedy) if !errors.is_empty() && self.cell.case.twins == Twins::Collide => {
                 verdict.collided = true;
-                verdict.require(errors.contains(remedy), format!("the error does not mention `{remedy}`"));
+                verdict.require(
+                    errors.contains(remedy),
+                    format!("the error does not mention `{remedy}`"),
+                );
                 self.check_intact(&mut verdict);
             }
             _ => {
@@ -80,9 +105,21 @@ impl Trial<'_> {
     /// After a collision, the cloud and the state still have the old object.
     fn check_intact(&self, verdict: &mut Verdict) {
         let last = self.history.last_up();
-        verdict.require_objects("after the collision", &last.objects[self.index], &self.cell.before.objects);
-        let ids = |state| self.stored(state).iter().map(|resource| &resource["id"]).collect::<Vec<_>>();
-        verdict.require(ids(&last.state) == ids(&self.history.set_up.state), "the state has not just the old object");
+        verdict.require_objects(
+            "after the collision",
+            &last.objects[self.index],
+            &self.cell.before.objects,
+        );
+        let ids = |state| {
+            self.stored(state)
+                .iter()
+                .map(|resource| &resource["id"])
+                .collect::<Vec<_>>()
+        };
+        verdict.require(
+            ids(&last.state) == ids(&self.history.set_up.state),
+            "the state has not just the old object",
+        );
     }
 
     fn check_replaced(&self, verdict: &mut Verdict) {
@@ -92,7 +129,11 @@ impl Trial<'_> {
         verdict.require(is_stored_once, "the state has not just the new object");
 
         // A cell that was only updated would prove nothing.
-        let wanted = if self.route.cause == Cause::Rename { "create" } else { "create-replacement" };
+        let wanted = if self.route.cause == Cause::Rename {
+            "create"
+        } else {
+            "create-replacement"
+        };
         for resource in &self.cell.after.resources {
             let ops = self.history.change.deployment.ops(&resource.name);
             verdict.require(ops.contains(&wanted), format!("{} was not created anew", resource.name));
@@ -105,7 +146,12 @@ impl Trial<'_> {
         let is_deleted_first = |name: &str| change.deployment.ops(name).first() == Some(&"delete-replaced");
         // A tainted object goes first by design, and the engine deletes dependents ahead of a support that does.
         let must_go_first = self.route.cause == Cause::RecordTaint
-            || self.cell.before.supports.iter().any(|support| is_deleted_first(&support.name));
+            || self
+                .cell
+                .before
+                .supports
+                .iter()
+                .any(|support| is_deleted_first(&support.name));
         if !self.cell.can_coexist || must_go_first {
             return;
         }
@@ -152,10 +198,18 @@ impl Trial<'_> {
 
     fn describe_run(&self, title: &str, run: &Deployment) -> String {
         let steps = run.steps.iter().filter(|step| self.cell.owns(&step.name));
-        let steps: Vec<_> = steps.map(|step| format!("{} {} {:?}", step.op, step.name, step.diff.keys())).collect();
+        let steps: Vec<_> = steps
+            .map(|step| format!("{} {} {:?}", step.op, step.name, step.diff.keys()))
+            .collect();
         let mut text = format!("  {title}: {}\n", steps.join(", ").replace(" []", ""));
         for said in run.diagnostics.iter().filter(|said| self.cell.owns(&said.name)) {
-            writeln!(text, "    {}: {}", said.severity, said.message.trim().replace('\n', " ")).unwrap();
+            writeln!(
+                text,
+                "    {}: {}",
+                said.severity,
+                said.message.trim().replace('\n', " ")
+            )
+            .unwrap();
         }
         text
     }

@@ -59,13 +59,21 @@ fn a_few_types_end_right_under_opentofu() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_grant_that_gains_a_table_keeps_the_one_it_had() {
-    assert_right(&CATALOG.select(&["pg_grant_grows"]), &[Route::named("input")], under_causeway);
+    assert_right(
+        &CATALOG.select(&["pg_grant_grows"]),
+        &[Route::named("input")],
+        under_causeway,
+    );
 }
 
 #[test]
 #[ignore = "needs moto and a provider of over a gigabyte"]
 fn a_bucket_keeps_its_policy_when_the_resource_is_renamed() {
-    assert_right(&CATALOG.select(&["bucket_policy"]), &[Route::named("rename")], under_causeway);
+    assert_right(
+        &CATALOG.select(&["bucket_policy"]),
+        &[Route::named("rename")],
+        under_causeway,
+    );
 }
 
 #[test]
@@ -107,7 +115,12 @@ fn assert_right(cases: &[&'static Case], routes: &[Route], run: fn(&Plan) -> Col
         let start = Instant::now();
         let column = run(plan);
         let seconds = start.elapsed().as_secs();
-        print!("## {}: {} cells in {seconds} s\n{}", plan.route.name, plan.cells.len(), column.describe_faults());
+        print!(
+            "## {}: {} cells in {seconds} s\n{}",
+            plan.route.name,
+            plan.cells.len(),
+            column.describe_faults()
+        );
         column
     };
     let mut columns = Vec::new();
@@ -120,5 +133,8 @@ fn assert_right(cases: &[&'static Case], routes: &[Route], run: fn(&Plan) -> Col
         });
     }
     println!("{}", report::table(cases, &columns));
-    assert!(columns.iter().all(Column::is_right), "the faults are listed above the table");
+    assert!(
+        columns.iter().all(Column::is_right),
+        "the faults are listed above the table"
+    );
 }

@@ -52,7 +52,10 @@ pub struct Side {
 impl Plan {
     /// The plan for those of `cases` that can take the route.
     pub fn new(route: Route, cases: &[&'static Case]) -> Self {
-        Self { route, cells: cases.iter().filter_map(|case| Cell::new(route.cause, case)).collect() }
+        Self {
+            route,
+            cells: cases.iter().filter_map(|case| Cell::new(route.cause, case)).collect(),
+        }
     }
 
     /// The resources of all cells, without their supports.
@@ -62,7 +65,11 @@ impl Plan {
 
     /// All other resources. Each support exists at both stages, so that none is made or removed by the change.
     pub fn supports(&self, stage: Stage) -> Vec<Resource> {
-        let other_stage = if stage == Stage::Before { Stage::After } else { Stage::Before };
+        let other_stage = if stage == Stage::Before {
+            Stage::After
+        } else {
+            Stage::Before
+        };
         let mut by_name = BTreeMap::new();
         for stage in [other_stage, stage] {
             let supports = self.cells.iter().flat_map(|cell| &cell.side(stage).supports);
@@ -70,7 +77,15 @@ impl Plan {
         }
         let mut supports: Vec<_> = by_name.into_values().collect();
         if self.route.cause == Cause::ReplaceWith {
-            supports.push(file(TRIGGER, if stage == Stage::Before { "trigger-1" } else { "trigger-2" }, ""));
+            supports.push(file(
+                TRIGGER,
+                if stage == Stage::Before {
+                    "trigger-1"
+                } else {
+                    "trigger-2"
+                },
+                "",
+            ));
         }
         supports
     }
@@ -106,7 +121,10 @@ impl Cell {
             Cause::ReplaceOnChanges if case.has_note() => (unchanged(), Side::single(case, name, first, SECOND_NOTE)),
             Cause::ReplaceOnChanges => (unchanged(), changed()?),
             Cause::Flag | Cause::ReplaceWith | Cause::StateTaint | Cause::RecordTaint => (unchanged(), unchanged()),
-            Cause::Rename => (unchanged(), Side::single(case, &format!("{name}_renamed"), first, FIRST_NOTE)),
+            Cause::Rename => (
+                unchanged(),
+                Side::single(case, &format!("{name}_renamed"), first, FIRST_NOTE),
+            ),
             Cause::Shift if case.values.len() == 3 => {
                 (Side::list(case, &case.values), Side::list(case, &case.values[1..]))
             }
@@ -114,7 +132,12 @@ impl Cell {
         };
         let has_new_value = before.objects != after.objects && cause != Cause::Shift;
         let can_coexist = case.twins == Twins::Coexist || (case.values_coexist && has_new_value);
-        Some(Self { case, before, after, can_coexist })
+        Some(Self {
+            case,
+            before,
+            after,
+            can_coexist,
+        })
     }
 
     pub fn side(&self, stage: Stage) -> &Side {
@@ -126,7 +149,11 @@ impl Cell {
 
     /// Whether the resource of this name belongs to the cell, at either stage.
     pub fn owns(&self, name: &str) -> bool {
-        self.before.resources.iter().chain(&self.after.resources).any(|resource| resource.name == name)
+        self.before
+            .resources
+            .iter()
+            .chain(&self.after.resources)
+            .any(|resource| resource.name == name)
     }
 }
 
@@ -141,7 +168,11 @@ impl Side {
                 supports.push(support);
             }
         }
-        Self { resources, supports, objects: Objects::of(values) }
+        Self {
+            resources,
+            supports,
+            objects: Objects::of(values),
+        }
     }
 
     fn single(case: &Case, name: &str, value: &Value, note: &str) -> Self {

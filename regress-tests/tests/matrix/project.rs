@@ -24,7 +24,12 @@ impl Project {
         // The engine would otherwise write the whole state twice for each step.
         stack.set_env("PULUMI_SKIP_CHECKPOINTS", "true");
         share_schema_cache(&stack);
-        let project = Self { cloud: Cloud::new(&stack), stack, providers: Provider::of(&types), types };
+        let project = Self {
+            cloud: Cloud::new(&stack),
+            stack,
+            providers: Provider::of(&types),
+            types,
+        };
         for provider in &project.providers {
             project.add_package(*provider, provider.version);
         }
@@ -35,8 +40,15 @@ impl Project {
     /// Adds a release of a provider, in place of any other.
     pub fn add_package(&self, provider: Provider, version: &str) {
         let source = provider.put(&self.stack, version);
-        let types: Vec<_> = self.types.iter().map(String::as_str).filter(|name| provider.has(name)).collect();
-        self.stack.package_add(&[&source, version, "--include", &types.join(",")]).success();
+        let types: Vec<_> = self
+            .types
+            .iter()
+            .map(String::as_str)
+            .filter(|name| provider.has(name))
+            .collect();
+        self.stack
+            .package_add(&[&source, version, "--include", &types.join(",")])
+            .success();
     }
 
     /// Sets the stack's config to `extra` and the settings that point each provider at the cloud.

@@ -20,7 +20,12 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn new(case: &'static Case) -> Self {
-        Self { case, collided: false, faults: Vec::new(), evidence: String::new() }
+        Self {
+            case,
+            collided: false,
+            faults: Vec::new(),
+            evidence: String::new(),
+        }
     }
 
     /// Records `fault` unless `holds`.
@@ -31,7 +36,10 @@ impl Verdict {
     }
 
     pub fn require_objects(&mut self, when: &str, found: &Objects, expected: &Objects) {
-        self.require(found == expected, format!("{when}, the cloud has {found} and should have {expected}"));
+        self.require(
+            found == expected,
+            format!("{when}, the cloud has {found} and should have {expected}"),
+        );
     }
 
     fn mark(&self) -> &'static str {
@@ -54,7 +62,11 @@ pub struct Column {
 impl Column {
     /// A route that panicked, and has printed why.
     pub fn unfinished(route: Route) -> Self {
-        Self { route, verdicts: Vec::new(), faults: vec!["it did not finish".into()] }
+        Self {
+            route,
+            verdicts: Vec::new(),
+            faults: vec!["it did not finish".into()],
+        }
     }
 
     /// Each fault with its evidence, or nothing.
@@ -64,7 +76,12 @@ impl Column {
             writeln!(text, "### {}: the run\n{fault}\n", self.route.name).unwrap();
         }
         for verdict in self.verdicts.iter().filter(|verdict| !verdict.faults.is_empty()) {
-            writeln!(text, "### {}: {} ({})", self.route.name, verdict.case.name, verdict.case.type_name).unwrap();
+            writeln!(
+                text,
+                "### {}: {} ({})",
+                self.route.name, verdict.case.name, verdict.case.type_name
+            )
+            .unwrap();
             for fault in &verdict.faults {
                 writeln!(text, "- {fault}").unwrap();
             }
@@ -83,12 +100,19 @@ pub fn table(cases: &[&Case], columns: &[Column]) -> String {
     let name_width = cases.iter().map(|case| case.name.len()).max().unwrap_or_default();
     let row = |name: &str, entry: &dyn Fn(&Column) -> &'static str| {
         let padded = |column| format!(" {:1$}", entry(column), column.route.name.len().max("WRONG".len()));
-        format!("{name:name_width$}{}\n", columns.iter().map(padded).collect::<String>().trim_end())
+        format!(
+            "{name:name_width$}{}\n",
+            columns.iter().map(padded).collect::<String>().trim_end()
+        )
     };
     let mut table = row("", &|column| column.route.name);
     for case in cases {
         table += &row(&case.name, &|column| {
-            column.verdicts.iter().find(|verdict| verdict.case.name == case.name).map_or("-", Verdict::mark)
+            column
+                .verdicts
+                .iter()
+                .find(|verdict| verdict.case.name == case.name)
+                .map_or("-", Verdict::mark)
         });
     }
     table + &totals(columns)

@@ -14,7 +14,11 @@ pub struct Resource {
 
 impl Resource {
     pub fn new(name: &str, type_name: &str, config: Value) -> Self {
-        Self { name: name.into(), type_name: type_name.into(), config }
+        Self {
+            name: name.into(),
+            type_name: type_name.into(),
+            config,
+        }
     }
 
     /// The name of its provider, such as `aws`.
@@ -55,7 +59,11 @@ impl Resource {
 /// block that is limited to one item.
 pub fn in_pulumi_names(config: &Value) -> Value {
     let rename = |(key, value): (&String, &Value)| {
-        let plural = if value.is_array() && !key.ends_with('s') { "s" } else { "" };
+        let plural = if value.is_array() && !key.ends_with('s') {
+            "s"
+        } else {
+            ""
+        };
         (camel_case(key) + plural, in_pulumi_names(value))
     };
     match config {

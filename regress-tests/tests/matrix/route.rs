@@ -43,21 +43,81 @@ pub struct Route {
 }
 
 pub const ROUTES: [Route; 15] = [
-    Route { name: "input", cause: Cause::Input, twist: Twist::None },
-    Route { name: "dependency", cause: Cause::Dependency, twist: Twist::None },
-    Route { name: "flag", cause: Cause::Flag, twist: Twist::None },
-    Route { name: "on_changes", cause: Cause::ReplaceOnChanges, twist: Twist::None },
-    Route { name: "with", cause: Cause::ReplaceWith, twist: Twist::None },
-    Route { name: "state_taint", cause: Cause::StateTaint, twist: Twist::None },
-    Route { name: "record_taint", cause: Cause::RecordTaint, twist: Twist::None },
-    Route { name: "input_provider", cause: Cause::Input, twist: Twist::NewProvider },
-    Route { name: "flag_provider", cause: Cause::Flag, twist: Twist::NewProvider },
-    Route { name: "input_release", cause: Cause::Input, twist: Twist::NewRelease },
-    Route { name: "flag_release", cause: Cause::Flag, twist: Twist::NewRelease },
-    Route { name: "input_late", cause: Cause::Input, twist: Twist::LateDelete },
-    Route { name: "flag_late", cause: Cause::Flag, twist: Twist::LateDelete },
-    Route { name: "rename", cause: Cause::Rename, twist: Twist::None },
-    Route { name: "shift", cause: Cause::Shift, twist: Twist::None },
+    Route {
+        name: "input",
+        cause: Cause::Input,
+        twist: Twist::None,
+    },
+    Route {
+        name: "dependency",
+        cause: Cause::Dependency,
+        twist: Twist::None,
+    },
+    Route {
+        name: "flag",
+        cause: Cause::Flag,
+        twist: Twist::None,
+    },
+    Route {
+        name: "on_changes",
+        cause: Cause::ReplaceOnChanges,
+        twist: Twist::None,
+    },
+    Route {
+        name: "with",
+        cause: Cause::ReplaceWith,
+        twist: Twist::None,
+    },
+    Route {
+        name: "state_taint",
+        cause: Cause::StateTaint,
+        twist: Twist::None,
+    },
+    Route {
+        name: "record_taint",
+        cause: Cause::RecordTaint,
+        twist: Twist::None,
+    },
+    Route {
+        name: "input_provider",
+        cause: Cause::Input,
+        twist: Twist::NewProvider,
+    },
+    Route {
+        name: "flag_provider",
+        cause: Cause::Flag,
+        twist: Twist::NewProvider,
+    },
+    Route {
+        name: "input_release",
+        cause: Cause::Input,
+        twist: Twist::NewRelease,
+    },
+    Route {
+        name: "flag_release",
+        cause: Cause::Flag,
+        twist: Twist::NewRelease,
+    },
+    Route {
+        name: "input_late",
+        cause: Cause::Input,
+        twist: Twist::LateDelete,
+    },
+    Route {
+        name: "flag_late",
+        cause: Cause::Flag,
+        twist: Twist::LateDelete,
+    },
+    Route {
+        name: "rename",
+        cause: Cause::Rename,
+        twist: Twist::None,
+    },
+    Route {
+        name: "shift",
+        cause: Cause::Shift,
+        twist: Twist::None,
+    },
 ];
 
 impl Route {

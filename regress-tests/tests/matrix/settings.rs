@@ -23,12 +23,20 @@ fn set_own_tags(project: &Project, tags: Value) {
 }
 
 fn tags_in_the_cloud(project: &Project) -> Value {
-    project.cloud.moto.call("logs", "list_tags_log_group", json!({"logGroupName": "app"}))["tags"].take()
+    project
+        .cloud
+        .moto
+        .call("logs", "list_tags_log_group", json!({"logGroupName": "app"}))["tags"]
+        .take()
 }
 
 /// The lines of a `--diff` that show something as removed.
 fn removals(deployment: &Deployment) -> Vec<&str> {
-    deployment.stdout.lines().filter(|line| line.trim_start().starts_with("- ")).collect()
+    deployment
+        .stdout
+        .lines()
+        .filter(|line| line.trim_start().starts_with("- "))
+        .collect()
 }
 
 #[test]
@@ -56,7 +64,11 @@ fn a_changed_default_tag_shows_its_new_value_and_no_removal() {
     // The provider resource's own diff has the new value too, so look only at what is said of the log group.
     let (_, of_the_group) = preview.stdout.split_once("CloudwatchLogGroup").unwrap();
     let messages = preview.messages("info").concat();
-    assert!(of_the_group.contains("security") || messages.contains("security"), "{}", *preview);
+    assert!(
+        of_the_group.contains("security") || messages.contains("security"),
+        "{}",
+        *preview
+    );
 }
 
 #[test]
@@ -93,7 +105,10 @@ fn equal_names_in_two_regions_are_two_objects() {
     resources["logs"]["options"] = json!({"provider": "${west}"});
     resources["rule"]["options"] = json!({"provider": "${west}"});
     project.stack.program(json!({"resources": resources}));
-    let up = project.stack.deploy(&["up", "--skip-preview", "--replace=**::logs", "--replace=**::rule"]).success();
+    let up = project
+        .stack
+        .deploy(&["up", "--skip-preview", "--replace=**::logs", "--replace=**::rule"])
+        .success();
     up.assert_changes(&[("logs", "replace"), ("rule", "replace")]);
     assert_eq!(names_in("us-east-1"), json!([[], []]), "{}", *up);
     assert_eq!(names_in("us-west-2"), json!([["app"], ["app"]]), "{}", *up);

@@ -39,7 +39,10 @@ impl History {
 }
 
 pub fn run(plan: &Plan) -> History {
-    let run = Run { plan, project: Project::new(plan.types()) };
+    let run = Run {
+        plan,
+        project: Project::new(plan.types()),
+    };
     run.write_program(Stage::Before, plan.breaker(false));
     let set_up = run.observe(run.up(&[]).success());
 
@@ -52,7 +55,12 @@ pub fn run(plan: &Plan) -> History {
         run.observe(run.up(&[]))
     });
     let preview = run.project.stack.deploy(&["preview", "--refresh", PARALLEL]);
-    History { set_up, change, retry, preview }
+    History {
+        set_up,
+        change,
+        retry,
+        preview,
+    }
 }
 
 struct Run<'a> {
@@ -72,12 +80,19 @@ impl Run<'_> {
         let subjects = self.plan.subjects(Stage::Before);
         let urn = |subject: &Resource| state.resource(&subject.name)["urn"].as_str().unwrap();
         match self.plan.route.cause {
-            Cause::Flag => return subjects.iter().map(|subject| format!("--replace={}", urn(subject))).collect(),
+            Cause::Flag => {
+                return subjects
+                    .iter()
+                    .map(|subject| format!("--replace={}", urn(subject)))
+                    .collect();
+            }
             Cause::Rename => {
                 // A failed create ends an ordinary run before its deletes. This run goes on, for the sake of the
                 // other cells, and so has to be kept from deleting the old resource.
                 let colliding = self.plan.cells.iter().filter(|cell| cell.case.twins == Twins::Collide);
-                return colliding.map(|cell| format!("--exclude={}", urn(&cell.before.resources[0]))).collect();
+                return colliding
+                    .map(|cell| format!("--exclude={}", urn(&cell.before.resources[0])))
+                    .collect();
             }
             Cause::StateTaint => {
                 let mut args = vec!["state", "taint", "--yes"];
@@ -147,7 +162,11 @@ impl Run<'_> {
     }
 
     fn observe(&self, deployment: Deployment) -> Up {
-        Up { deployment, state: self.project.stack.stored(), objects: self.project.cloud.probe(&self.plan.cells) }
+        Up {
+            deployment,
+            state: self.project.stack.stored(),
+            objects: self.project.cloud.probe(&self.plan.cells),
+        }
     }
 }
 

@@ -32,8 +32,16 @@ pub fn run(plan: &Plan) -> Column {
     };
     run.check_objects("in the end", |cell| cell.after.objects.clone());
 
-    let faults = if last_apply.status.success() { Vec::new() } else { vec![last_apply.stderr] };
-    Column { route: plan.route, verdicts: run.verdicts, faults }
+    let faults = if last_apply.status.success() {
+        Vec::new()
+    } else {
+        vec![last_apply.stderr]
+    };
+    Column {
+        route: plan.route,
+        verdicts: run.verdicts,
+        faults,
+    }
 }
 
 struct Run<'a> {
@@ -53,20 +61,30 @@ impl<'a> Run<'a> {
             tofu.require(&provider.put(&tofu, provider.version), provider.version);
         }
         let verdicts = plan.cells.iter().map(|cell| Verdict::new(cell.case)).collect();
-        Self { plan, providers, cloud: Cloud::new(&tofu), tofu, verdicts }
+        Self {
+            plan,
+            providers,
+            cloud: Cloud::new(&tofu),
+            tofu,
+            verdicts,
+        }
     }
 
     /// Does what the route needs besides the new config, and returns the flags for `tofu apply`.
     fn prepare_change(&mut self) -> Vec<String> {
         if self.plan.route.twist == Twist::NewRelease {
             for provider in &self.providers {
-                self.tofu.require(&provider.put(&self.tofu, provider.next_version), provider.next_version);
+                self.tofu
+                    .require(&provider.put(&self.tofu, provider.next_version), provider.next_version);
             }
         }
         match self.plan.route.cause {
             Cause::Flag | Cause::ReplaceOnChanges => {
                 let subjects = self.plan.subjects(Stage::After);
-                return subjects.iter().map(|subject| format!("-replace={}", subject.address())).collect();
+                return subjects
+                    .iter()
+                    .map(|subject| format!("-replace={}", subject.address()))
+                    .collect();
             }
             Cause::StateTaint | Cause::RecordTaint => self.taint_subjects(),
             // OpenTofu does not order one resource's delete and another's create, so in one run the two would race.
@@ -84,11 +102,17 @@ impl<'a> Run<'a> {
     fn taint_subjects(&self) {
         let mut state = self.tofu.state();
         for resource in state["resources"].as_array_mut().unwrap() {
-            if self.plan.cells.iter().any(|cell| cell.owns(resource["name"].as_str().unwrap())) {
+            if self
+                .plan
+                .cells
+                .iter()
+                .any(|cell| cell.owns(resource["name"].as_str().unwrap()))
+            {
                 resource["instances"][0]["status"] = json!("tainted");
             }
         }
-        self.tofu.write("terraform.tfstate", regress_tests::exact::print(&state));
+        self.tofu
+            .write("terraform.tfstate", regress_tests::exact::print(&state));
     }
 
     fn configure(&self, stage: Stage, subjects: Vec<&Resource>, breaker: Option<Resource>) {
@@ -99,7 +123,11 @@ impl<'a> Run<'a> {
             let default = self.cloud.settings(provider.name);
             let mut explicit = default.clone();
             explicit["alias"] = json!("explicit");
-            config["provider"][provider.name] = if has_new_provider { json!([default, explicit]) } else { default };
+            config["provider"][provider.name] = if has_new_provider {
+                json!([default, explicit])
+            } else {
+                default
+            };
         }
 
         let supports = self.plan.supports(stage);
@@ -116,7 +144,13 @@ impl<'a> Run<'a> {
                 body["lifecycle"]["replace_triggered_by"] = json!([format!("local_file.{TRIGGER}")]);
             }
             // OpenTofu has a late delete only where it is told that the objects can coexist.
-            if breaker.is_some() && self.plan.cells.iter().any(|cell| cell.can_coexist && cell.owns(&subject.name)) {
+            if breaker.is_some()
+                && self
+                    .plan
+                    .cells
+                    .iter()
+                    .any(|cell| cell.can_coexist && cell.owns(&subject.name))
+            {
                 body["lifecycle"]["create_before_destroy"] = json!(true);
             }
             config["resource"][&subject.type_name][&subject.name] = body;
@@ -140,7 +174,9 @@ impl<'a> Run<'a> {
     fn check_created(&mut self, apply: &Output) {
         for (cell, verdict) in self.plan.cells.iter().zip(&mut self.verdicts) {
             for resource in &cell.after.resources {
-                let was_created = apply.stdout.contains(&format!("{}: Creation complete", resource.address()));
+                let was_created = apply
+                    .stdout
+                    .contains(&format!("{}: Creation complete", resource.address()));
                 verdict.require(was_created, format!("{} was not created anew", resource.name));
             }
         }

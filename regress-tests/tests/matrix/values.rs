@@ -24,7 +24,13 @@ fn an_id_that_an_update_changes_reaches_a_dependent_by_the_second_up() {
     name_the_role("app_new");
     project.stack.up();
     project.stack.up();
-    assert_eq!(project.cloud.postgres.query("SELECT rolname FROM pg_roles WHERE rolname LIKE 'app%'"), ["app_new"]);
+    assert_eq!(
+        project
+            .cloud
+            .postgres
+            .query("SELECT rolname FROM pg_roles WHERE rolname LIKE 'app%'"),
+        ["app_new"]
+    );
     assert_eq!(noted_id(), "app_new");
     project.stack.preview().assert_no_changes();
 }
@@ -46,14 +52,19 @@ impl Balancer {
                 "elbv2.create_target_group(Name='{name}', TargetType='lambda')['TargetGroups'][0]['TargetGroupArn']"
             )
         };
-        let [arn, blue, green] = moto.ask(&[&balancer, &group("blue"), &group("green")]).try_into().unwrap();
+        let [arn, blue, green] = moto
+            .ask(&[&balancer, &group("blue"), &group("green")])
+            .try_into()
+            .unwrap();
         Self { arn, blue, green }
     }
 
     /// The weights of blue and green on its listener.
     fn weights(&self, moto: &Moto) -> Value {
         let reply = moto.call("elbv2", "describe_listeners", json!({"LoadBalancerArn": self.arn}));
-        let groups = reply["Listeners"][0]["DefaultActions"][0]["ForwardConfig"]["TargetGroups"].as_array().unwrap();
+        let groups = reply["Listeners"][0]["DefaultActions"][0]["ForwardConfig"]["TargetGroups"]
+            .as_array()
+            .unwrap();
         let weight = |arn: &Value| &groups.iter().find(|group| group["TargetGroupArn"] == *arn).unwrap()["Weight"];
         json!([weight(&self.blue), weight(&self.green)])
     }
@@ -86,7 +97,11 @@ fn ignore_changes_keeps_drift_inside_a_set() {
     let groups =
         json!([{"TargetGroupArn": balancer.blue, "Weight": 20}, {"TargetGroupArn": balancer.green, "Weight": 80}]);
     let actions = json!([{"Type": "forward", "ForwardConfig": {"TargetGroups": groups}}]);
-    moto.call("elbv2", "modify_listener", json!({"ListenerArn": listener, "DefaultActions": actions}));
+    moto.call(
+        "elbv2",
+        "modify_listener",
+        json!({"ListenerArn": listener, "DefaultActions": actions}),
+    );
     project.stack.refresh();
     let up = project.stack.up();
     assert_eq!(balancer.weights(moto), json!([20, 80]), "{}", *up);
@@ -104,7 +119,10 @@ fn a_generated_name_that_the_provider_refuses_is_left_to_the_provider() {
     let topic = json!({"type": "aws:SnsTopic", "properties": {"fifoTopic": true}});
     project.stack.program(json!({"resources": {"topic": topic}}));
     project.stack.up();
-    let suffixes = project.cloud.moto.ask(&["[t['TopicArn'][-5:] for t in sns.list_topics()['Topics']]"]);
+    let suffixes = project
+        .cloud
+        .moto
+        .ask(&["[t['TopicArn'][-5:] for t in sns.list_topics()['Topics']]"]);
     assert_eq!(suffixes, [json!([".fifo"])]);
     project.stack.preview().assert_no_changes();
 }
@@ -116,7 +134,9 @@ fn a_replacement_shows_every_changed_input_and_the_new_generated_name() {
     let key_by = |key: &str| {
         let attributes = json!([{"name": key, "type": "S"}]);
         let properties = json!({"billingMode": "PAY_PER_REQUEST", "hashKey": key, "attributes": attributes});
-        project.stack.program(json!({"resources": {"table": {"type": "aws:DynamodbTable", "properties": properties}}}));
+        project
+            .stack
+            .program(json!({"resources": {"table": {"type": "aws:DynamodbTable", "properties": properties}}}));
     };
     key_by("order");
     project.stack.up();

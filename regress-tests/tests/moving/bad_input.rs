@@ -24,9 +24,18 @@ fn what_is_no_usable_state_is_refused_by_its_cause() {
     for (file, cause) in [
         (whole[..whole.find("hush").unwrap() + 4].to_owned(), "it is truncated"),
         (" \r\n".into(), "it is empty"),
-        (whole.replace(r#""version":4"#, r#""version":5"#), "format version 5, and only 3 and 4 are known"),
-        (whole.replace(r#""version":4"#, r#""version":2"#), "Terraform 0.11, which writes format 3"),
-        (cycle.to_string(), "cycle (fixture_node.b -> fixture_node.c -> fixture_node.b)"),
+        (
+            whole.replace(r#""version":4"#, r#""version":5"#),
+            "format version 5, and only 3 and 4 are known",
+        ),
+        (
+            whole.replace(r#""version":4"#, r#""version":2"#),
+            "Terraform 0.11, which writes format 3",
+        ),
+        (
+            cycle.to_string(),
+            "cycle (fixture_node.b -> fixture_node.c -> fixture_node.b)",
+        ),
         (stack.stored().0.to_string(), "it is a Pulumi state"),
         (r#"resource "a" "hush" {}"#.into(), "it is not a state"),
         ("[".repeat(100_000) + &"]".repeat(100_000), "nested more than"),
@@ -43,8 +52,16 @@ fn what_else_opentofu_writes_is_refused_by_its_cause() {
     tofu.config(json!({"resource": {"fixture_node": {"a": {"name": "hush"}}}}));
     tofu.plan(&[]);
     let shown = |words: &[&str]| tofu.tofu(&[&["show", "-json"], words].concat()).success().stdout;
-    assert_refused(&stack, fs::read(tofu.folder("project").join("saved.tfplan")).unwrap(), "it is a saved plan");
-    assert_refused(&stack, shown(&["saved.tfplan"]), "it is a plan, as `show -json` prints one");
+    assert_refused(
+        &stack,
+        fs::read(tofu.folder("project").join("saved.tfplan")).unwrap(),
+        "it is a saved plan",
+    );
+    assert_refused(
+        &stack,
+        shown(&["saved.tfplan"]),
+        "it is a plan, as `show -json` prints one",
+    );
     tofu.write(
         "encryption.tf",
         r#"terraform {
@@ -57,18 +74,30 @@ fn what_else_opentofu_writes_is_refused_by_its_cause() {
     );
     tofu.apply(&[]);
     assert_refused(&stack, shown(&[]), "it is the output of `show -json`");
-    assert_refused(&stack, fs::read(state_file(&tofu)).unwrap(), "it is encrypted; `tofu state pull`");
+    assert_refused(
+        &stack,
+        fs::read(state_file(&tofu)).unwrap(),
+        "it is encrypted; `tofu state pull`",
+    );
 
     // The remedy works, in whichever form a shell or an editor saves it.
     stack.add_fixture("1.0.0", &json!({"sdk": "sdkv2", "resources": nodes()}), &[]);
     let pulled: Value = tofu.tofu(&["state", "pull"]).json();
     let windows = format!("\u{feff}{pulled:#}\n").replace('\n', "\r\n");
     let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (file, outcome) in [(windows.into_bytes(), "Imported 1 resource"), (wide, "In the stack already: 1")] {
+    for (file, outcome) in [
+        (windows.into_bytes(), "Imported 1 resource"),
+        (wide, "In the stack already: 1"),
+    ] {
         stack.write("pulled.tfstate", file);
-        stack.causeway(&["state", "import", "pulled.tfstate"]).success().assert_says(outcome);
+        stack
+            .causeway(&["state", "import", "pulled.tfstate"])
+            .success()
+            .assert_says(outcome);
     }
-    import(&stack, &pulled, &[]).success().assert_says("In the stack already: 1");
+    import(&stack, &pulled, &[])
+        .success()
+        .assert_says("In the stack already: 1");
 }
 
 #[test]
@@ -78,21 +107,36 @@ fn one_object_that_cannot_move_keeps_all_out() {
     let good = node("", "a", &[("a", json!({}))]);
     let with = |bad: Value| state([good.clone(), bad]).to_string();
     let newer = node("", "b", &[("b", json!({"schema_version": 7}))]);
-    assert_refused(&stack, with(newer), "resource 'fixture_node.b': the state was written by a newer release");
+    assert_refused(
+        &stack,
+        with(newer),
+        "resource 'fixture_node.b': the state was written by a newer release",
+    );
     let mut unknown = node("", "b", &[("b", json!({}))]);
     unknown["type"] = json!("fixture_other");
     assert_refused(&stack, with(unknown), "has no type `fixture_other`");
 
     let whole = state([good.clone()]).to_string();
-    stack.fixture().set_faults(json!([{"on": "configure", "error": "no credentials"}]));
-    assert_refused(&stack, &whole, "`pulumi config set fixture:NAME VALUE`): no credentials");
-    stack.fixture().set_faults(json!([{"on": "upgrade", "panic": "out of luck"}]));
+    stack
+        .fixture()
+        .set_faults(json!([{"on": "configure", "error": "no credentials"}]));
+    assert_refused(
+        &stack,
+        &whole,
+        "`pulumi config set fixture:NAME VALUE`): no credentials",
+    );
+    stack
+        .fixture()
+        .set_faults(json!([{"on": "upgrade", "panic": "out of luck"}]));
     assert_refused(&stack, &whole, "out of luck");
 
     // Pulumi would have nothing to encrypt with.
     stack.fixture().set_faults(json!([]));
     let mut bare = stack.stored();
-    bare.0["deployment"].as_object_mut().unwrap().remove("secrets_providers");
+    bare.0["deployment"]
+        .as_object_mut()
+        .unwrap()
+        .remove("secrets_providers");
     stack.import(&bare);
     assert_refused(&stack, &whole, "names no secrets provider yet");
     stack.program(json!({"resources": {}}));
@@ -101,7 +145,9 @@ fn one_object_that_cannot_move_keeps_all_out() {
 
     // A deployment that ends while the import runs is not erased.
     stack.fixture().take_fired();
-    stack.fixture().set_faults(json!([{"on": "upgrade", "wait_for": "deployed"}]));
+    stack
+        .fixture()
+        .set_faults(json!([{"on": "upgrade", "wait_for": "deployed"}]));
     let mut command = stack.command(regress_tests::tools::causeway());
     let running = regress_tests::Running::start(command.args(["state", "import", "bad.tfstate"]));
     let running = running.wait_until(|| !stack.fixture().fired().is_empty());
@@ -116,7 +162,13 @@ fn one_object_that_cannot_move_keeps_all_out() {
     edited.0["deployment"]["pending_operations"] = json!([operation]);
     let checkpoint =
         json!({"version": 3, "checkpoint": {"stack": "organization/test/dev", "latest": edited.0["deployment"]}});
-    fs::write(stack.folder("state/.pulumi/stacks/test").join("dev.json"), checkpoint.to_string()).unwrap();
+    fs::write(
+        stack.folder("state/.pulumi/stacks/test").join("dev.json"),
+        checkpoint.to_string(),
+    )
+    .unwrap();
     assert_refused(&stack, &whole, "operations whose outcome is unknown");
-    stack.causeway(&["state", "export"]).fails_with("operations whose outcome is unknown");
+    stack
+        .causeway(&["state", "export"])
+        .fails_with("operations whose outcome is unknown");
 }

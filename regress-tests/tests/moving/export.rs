@@ -48,12 +48,17 @@ fn exports_what_opentofu_takes(bridge: Bridge) {
     let exported = export_to(&stack, &tofu);
     exported.assert_says("Left out self (pulumi:pulumi:StackReference): the stack only reads it");
     assert!(!exported.text().contains("hush"), "{exported}");
-    assert_eq!(state_file(&tofu).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(
+        state_file(&tofu).metadata().unwrap().permissions().mode() & 0o777,
+        0o600
+    );
     let far = &tofu.state()["resources"][0];
     assert_eq!(far["provider"], format!("{}.south", crate::FIXTURE));
     assert_eq!(far["instances"][0]["dependencies"], json!(["fixture_server.web"]));
     assert_plans_nothing(&tofu);
-    stack.causeway(&["state", "export", state_file(&tofu).to_str().unwrap()]).fails_with("exists; move it away");
+    stack
+        .causeway(&["state", "export", state_file(&tofu).to_str().unwrap()])
+        .fails_with("exists; move it away");
 }
 
 #[test]

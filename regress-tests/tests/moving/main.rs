@@ -58,13 +58,23 @@ fn state_file(tofu: &Tofu) -> PathBuf {
 
 /// Imports OpenTofu's state from where it lies, and writes the program.
 fn import_from(tofu: &Tofu, stack: &Stack) -> Output {
-    stack.causeway(&["state", "import", state_file(tofu).to_str().unwrap(), "--program", "Main.yaml"]).success()
+    stack
+        .causeway(&[
+            "state",
+            "import",
+            state_file(tofu).to_str().unwrap(),
+            "--program",
+            "Main.yaml",
+        ])
+        .success()
 }
 
 /// Puts the stack's export in the place of OpenTofu's state.
 fn export_to(stack: &Stack, tofu: &Tofu) -> Output {
     _ = fs::remove_file(state_file(tofu));
-    stack.causeway(&["state", "export", state_file(tofu).to_str().unwrap()]).success()
+    stack
+        .causeway(&["state", "export", state_file(tofu).to_str().unwrap()])
+        .success()
 }
 
 /// Asserts that a preview changes nothing at all: no provider, and no output of the stack.
@@ -78,7 +88,9 @@ fn assert_previews_clean(stack: &Stack, resources: usize) {
 #[track_caller]
 fn assert_plans_nothing(tofu: &Tofu) {
     for refresh in ["-refresh=false", "-refresh=true"] {
-        tofu.tofu(&["plan", "-detailed-exitcode", refresh]).success().assert_says("No changes.");
+        tofu.tofu(&["plan", "-detailed-exitcode", refresh])
+            .success()
+            .assert_says("No changes.");
     }
 }
 
@@ -86,7 +98,14 @@ fn assert_plans_nothing(tofu: &Tofu) {
 fn files_with(folder: PathBuf, text: &str) -> Vec<PathBuf> {
     let within = |path: PathBuf| match path.is_dir() {
         true => files_with(path, text),
-        false => Vec::from_iter(fs::read_to_string(&path).is_ok_and(|it| it.contains(text)).then_some(path)),
+        false => Vec::from_iter(
+            fs::read_to_string(&path)
+                .is_ok_and(|it| it.contains(text))
+                .then_some(path),
+        ),
     };
-    fs::read_dir(folder).unwrap().flat_map(|entry| within(entry.unwrap().path())).collect()
+    fs::read_dir(folder)
+        .unwrap()
+        .flat_map(|entry| within(entry.unwrap().path()))
+        .collect()
 }

@@ -31,7 +31,12 @@ fn format_3_runs_the_providers_migrate_state() {
     let disk = json!({"type": "fixture_disk", "primary": {"id": "d-1", "attributes": flatmap, "meta": meta}});
     let state = json!({"version": 3, "modules": [{"path": ["root"], "resources": {"fixture_disk.data": disk}}]});
     import(&stack, &state, &["--program=Main.yaml"]).success();
-    let upgrade = &stack.fixture().take_calls().into_iter().find(|call| call["rpc"] == "UpgradeResourceState").unwrap();
+    let upgrade = &stack
+        .fixture()
+        .take_calls()
+        .into_iter()
+        .find(|call| call["rpc"] == "UpgradeResourceState")
+        .unwrap();
     assert_eq!((&upgrade["flatmap"], &upgrade["version"]), (&flatmap, &json!(0)));
     let inputs = json!({"sizeGb": 20, "tier": "standard", "tags": {"a.b": "c"}, "zones": ["x"]});
     assert_eq!(stack.stored().resource("fixture_disk.data")["inputs"], inputs);
@@ -46,7 +51,11 @@ fn a_tainted_object_is_replaced_and_a_deposed_one_deleted() {
     let stack = stack_with("sdkv2", nodes());
     let state = state([
         node("", "broken", &[("broken", json!({"status": "tainted"}))]),
-        node("", "web", &[("old", json!({"deposed": "0a1b2c3d"})), ("new", json!({}))]),
+        node(
+            "",
+            "web",
+            &[("old", json!({"deposed": "0a1b2c3d"})), ("new", json!({}))],
+        ),
         node("", "orphan", &[("orphan", json!({"deposed": "0a1b2c3d"}))]),
         node("", "shared", &[("shared", json!({"skip_destroy": true}))]),
     ]);
@@ -56,9 +65,18 @@ fn a_tainted_object_is_replaced_and_a_deposed_one_deleted() {
 
     let exported = stack.causeway(&["state", "export"]).json();
     let summary = |object: &Value| {
-        json!([object["attributes"]["id"], object["status"], object["deposed"].is_string(), object["skip_destroy"]])
+        json!([
+            object["attributes"]["id"],
+            object["status"],
+            object["deposed"].is_string(),
+            object["skip_destroy"]
+        ])
     };
-    let objects = exported["resources"].as_array().unwrap().iter().flat_map(|it| it["instances"].as_array().unwrap());
+    let objects = exported["resources"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|it| it["instances"].as_array().unwrap());
     let expected = json!([
         ["broken", "tainted", false, null],
         ["orphan", null, true, null],
@@ -69,16 +87,26 @@ fn a_tainted_object_is_replaced_and_a_deposed_one_deleted() {
     assert_eq!(objects.map(summary).collect::<Value>(), expected);
 
     let applied = || {
-        let calls = stack.fixture().take_calls().into_iter().filter(|call| call["rpc"] == "ApplyResourceChange");
-        let mut applied: Vec<_> =
-            calls.map(|it| format!("{} {}", it["action"], it["prior"]["id"]).replace('"', "")).collect();
+        let calls = stack
+            .fixture()
+            .take_calls()
+            .into_iter()
+            .filter(|call| call["rpc"] == "ApplyResourceChange");
+        let mut applied: Vec<_> = calls
+            .map(|it| format!("{} {}", it["action"], it["prior"]["id"]).replace('"', ""))
+            .collect();
         applied.sort();
         applied
     };
     stack.up();
-    assert_eq!(applied(), ["create null", "delete broken", "delete old", "delete orphan"]);
+    assert_eq!(
+        applied(),
+        ["create null", "delete broken", "delete old", "delete orphan"]
+    );
     // Added again, the deposed object would be deleted again, and its ID may be another's by then.
-    import(&stack, &state, &[]).success().assert_says("orphan (fixture:index/node:Node); deposed, and left out");
+    import(&stack, &state, &[])
+        .success()
+        .assert_says("orphan (fixture:index/node:Node); deposed, and left out");
     stack.destroy();
     assert_eq!(applied(), ["delete broken", "delete new"]);
 }
@@ -113,14 +141,22 @@ fn secrets_are_encrypted_and_write_only_values_dropped() {
         }],
     });
     let state = state([login]);
-    stack.fixture().set_faults(json!([{"on": "upgrade", "error": "refused", "quote": "old_token"}]));
+    stack
+        .fixture()
+        .set_faults(json!([{"on": "upgrade", "error": "refused", "quote": "old_token"}]));
     let refused = import(&stack, &state, &[]).fails_with("resource 'fixture_login.a': refused");
-    assert!(refused.text().contains("[secret]") && !refused.text().contains("hush"), "{refused}");
+    assert!(
+        refused.text().contains("[secret]") && !refused.text().contains("hush"),
+        "{refused}"
+    );
     stack.fixture().set_faults(json!([]));
 
     import(&stack, &state, &["--program=Main.yaml"]).success();
     let file = stack.folder("project").join("terraform.tfstate");
-    assert_eq!([stack.folder("project"), stack.folder("state")].map(|it| files_with(it, "hush")), [vec![file], vec![]]);
+    assert_eq!(
+        [stack.folder("project"), stack.folder("state")].map(|it| files_with(it, "hush")),
+        [vec![file], vec![]]
+    );
     assert_eq!(stack.stored().resource("fixture_login.a")["inputs"]["user"], "ann");
     let revealed = stack.export_with_secrets();
     assert_eq!(revealed.outputs("fixture_login.a")["token"], "hush-token");
@@ -129,9 +165,14 @@ fn secrets_are_encrypted_and_write_only_values_dropped() {
     assert_previews_clean(&stack, 1);
 
     // A second run does not undo a rotation.
-    let key = config.split_whitespace().find(|word| word.starts_with("secrets_")).unwrap();
+    let key = config
+        .split_whitespace()
+        .find(|word| word.starts_with("secrets_"))
+        .unwrap();
     stack.pulumi(&["config", "set", "--secret", key, "rotated"]).success();
-    import(&stack, &state, &["--program=Main.yaml"]).success().assert_says("already, and keeps it");
+    import(&stack, &state, &["--program=Main.yaml"])
+        .success()
+        .assert_says("already, and keeps it");
     stack.pulumi(&["config", "get", key]).success().assert_says("rotated");
 }
 
@@ -154,7 +195,10 @@ fn an_early_state_has_no_marks_and_no_provider_settings() {
     import(&stack, &state, &[]).fails_with("`pulumi config set fixture.west:NAME VALUE`, or give --allow-no-settings");
     import(&stack, &state, &["--program=Main.yaml", "--allow-no-settings"]).success();
     let file = stack.folder("project").join("terraform.tfstate");
-    assert_eq!([stack.folder("project"), stack.folder("state")].map(|it| files_with(it, "hush")), [vec![file], vec![]]);
+    assert_eq!(
+        [stack.folder("project"), stack.folder("state")].map(|it| files_with(it, "hush")),
+        [vec![file], vec![]]
+    );
     assert_eq!(stack.stored().resource("fixture_user.a")["inputs"]["note"], "open");
     assert_previews_clean(&stack, 2);
 
@@ -187,21 +231,39 @@ fn a_stack_keeps_all_that_it_has() {
     imported.assert_says("Pulumi does not run this file");
     let after = stack.export_with_secrets();
     assert_eq!(after.resource("own"), before.resource("own"));
-    assert_eq!(after.resource("fixture_node.a")["provider"], before.resource("own")["provider"]);
+    assert_eq!(
+        after.resource("fixture_node.a")["provider"],
+        before.resource("own")["provider"]
+    );
     assert_eq!(stack.outputs(), json!({"url": "own", "port": 80}));
 
     // One taken name keeps out the whole file.
-    let second = state([node("", "b", &[("b", json!({}))]), node("", "a", &[("another", json!({}))])]);
+    let second = state([
+        node("", "b", &[("b", json!({}))]),
+        node("", "a", &[("another", json!({}))]),
+    ]);
     import(&stack, &second, &[]).fails_with("other objects under 1 of the names: fixture_node.a. If");
     assert_eq!(stack.stored().names(), ["own", "fixture_node.a"]);
 
     // An object is known again under another name, and what is new depends on that.
-    stack.pulumi(&["state", "rename", after.resource("fixture_node.a")["urn"].as_str().unwrap(), "renamed"]).success();
+    stack
+        .pulumi(&[
+            "state",
+            "rename",
+            after.resource("fixture_node.a")["urn"].as_str().unwrap(),
+            "renamed",
+        ])
+        .success();
     let user = node("", "c", &[("c", json!({"dependencies": ["fixture_node.a"]}))]);
-    import(&stack, &state([first["resources"][0].clone(), user]), &[]).success().assert_says("already: 1");
+    import(&stack, &state([first["resources"][0].clone(), user]), &[])
+        .success()
+        .assert_says("already: 1");
     let stored = stack.stored();
     assert_eq!(stored.names(), ["own", "renamed", "fixture_node.c"]);
-    assert_eq!(stored.resource("fixture_node.c")["dependencies"], json!([stored.resource("renamed")["urn"]]));
+    assert_eq!(
+        stored.resource("fixture_node.c")["dependencies"],
+        json!([stored.resource("renamed")["urn"]])
+    );
 
     // An ID that every object has does not make two of them one.
     let with = |name: &str| {
@@ -212,10 +274,16 @@ fn a_stack_keeps_all_that_it_has() {
     import(&stack, &with("one"), &[]).success();
     import(&stack, &with("another"), &[]).fails_with("other objects under 1 of the names");
 
-    let backup = imported.stderr.lines().find_map(|line| line.strip_prefix("Saved the stack's earlier state as "));
+    let backup = imported
+        .stderr
+        .lines()
+        .find_map(|line| line.strip_prefix("Saved the stack's earlier state as "));
     assert!(fs::read_to_string(backup.unwrap()).unwrap().contains("ciphertext"));
     stack.pulumi(&["stack", "import", "--file", backup.unwrap()]).success();
-    assert_eq!(stack.export_with_secrets().0["deployment"]["resources"], before.0["deployment"]["resources"]);
+    assert_eq!(
+        stack.export_with_secrets().0["deployment"]["resources"],
+        before.0["deployment"]["resources"]
+    );
 }
 
 #[test]
@@ -225,7 +293,9 @@ fn a_flag_names_the_release_and_another_stack_with_a_passphrase_takes_standard_i
     stack.set_env("PULUMI_CONFIG_PASSPHRASE", "for this test");
     stack.pulumi(&["stack", "init", "prod", "--no-select"]).success();
     let spec = json!({"sdk": "sdkv2", "resources": nodes()});
-    ["1.0.0", "1.1.0-rc.1"].into_iter().for_each(|version| _ = stack.put_fixture(version, &spec));
+    ["1.0.0", "1.1.0-rc.1"]
+        .into_iter()
+        .for_each(|version| _ = stack.put_fixture(version, &spec));
     let mut state = state([node("", "a", &[("a", json!({"private": "bnVsbA=="}))])]);
     import(&stack, &state, &[]).fails_with("no release of the provider fixture is known; run `pulumi package add");
 

@@ -16,11 +16,23 @@ fn assert_destroy_order(state: &Value, pairs: &[(&str, &str)]) {
     let by_id = |id: &str| resources.iter().find(|resource| resource["id"] == id).unwrap();
     stack.fixture().take_calls();
     stack.destroy();
-    let ledger: Vec<_> =
-        stack.fixture().calls_to("ApplyResourceChange").iter().map(|it| it["prior"]["id"].clone()).collect();
-    let position = |id: &str| ledger.iter().position(|deleted| deleted == id).unwrap_or_else(|| panic!("{id} is left"));
+    let ledger: Vec<_> = stack
+        .fixture()
+        .calls_to("ApplyResourceChange")
+        .iter()
+        .map(|it| it["prior"]["id"].clone())
+        .collect();
+    let position = |id: &str| {
+        ledger
+            .iter()
+            .position(|deleted| deleted == id)
+            .unwrap_or_else(|| panic!("{id} is left"))
+    };
     for (first, second) in pairs {
-        assert!(position(first) < position(second), "{first} must go before {second} in {ledger:?}");
+        assert!(
+            position(first) < position(second),
+            "{first} must go before {second} in {ledger:?}"
+        );
         let needs = by_id(first)["dependencies"].as_array().unwrap();
         assert!(needs.contains(&by_id(second)["urn"]), "{first} has only {needs:?}");
     }
@@ -37,16 +49,45 @@ fn absolute_dependencies_order_a_destroy() {
     });
     let resources = [
         lookup,
-        node("", "a_dns", &[("dns", needs(&["data.fixture_lookup.a", "fixture_node.removed"]))]),
-        node(r#"module.app["x"].module.db[0]"#, "disk", &[("x-disk", needs(&["module.app.fixture_node.zone"]))]),
-        node(r#"module.app["y"].module.db[0]"#, "disk", &[("y-disk", needs(&["module.app.fixture_node.zone"]))]),
-        node(r#"module.app["x"]"#, "zone", &[("x-zone", needs(&["fixture_node.net"]))]),
-        node(r#"module.app["y"]"#, "zone", &[("y-zone", needs(&["fixture_node.net"]))]),
-        node("", "net", &[("net-0", keyed(json!(0), &[])), ("net-1", keyed(json!(1), &[]))]),
+        node(
+            "",
+            "a_dns",
+            &[("dns", needs(&["data.fixture_lookup.a", "fixture_node.removed"]))],
+        ),
+        node(
+            r#"module.app["x"].module.db[0]"#,
+            "disk",
+            &[("x-disk", needs(&["module.app.fixture_node.zone"]))],
+        ),
+        node(
+            r#"module.app["y"].module.db[0]"#,
+            "disk",
+            &[("y-disk", needs(&["module.app.fixture_node.zone"]))],
+        ),
+        node(
+            r#"module.app["x"]"#,
+            "zone",
+            &[("x-zone", needs(&["fixture_node.net"]))],
+        ),
+        node(
+            r#"module.app["y"]"#,
+            "zone",
+            &[("y-zone", needs(&["fixture_node.net"]))],
+        ),
+        node(
+            "",
+            "net",
+            &[("net-0", keyed(json!(0), &[])), ("net-1", keyed(json!(1), &[]))],
+        ),
     ];
     let through_data = [("dns", "x-disk"), ("dns", "y-disk")];
     let nested = [("x-disk", "x-zone"), ("y-disk", "y-zone")];
-    let counted = [("x-zone", "net-0"), ("x-zone", "net-1"), ("y-zone", "net-0"), ("y-zone", "net-1")];
+    let counted = [
+        ("x-zone", "net-0"),
+        ("x-zone", "net-1"),
+        ("y-zone", "net-0"),
+        ("y-zone", "net-1"),
+    ];
     assert_destroy_order(&state(resources), &[&through_data[..], &nested, &counted].concat());
 }
 
@@ -65,17 +106,30 @@ const RELATIVE: [(&str, &str); 6] = [
 fn the_relative_dependencies_of_terraform_0_12_order_a_destroy() {
     let needs = |key: Value, all: &[&str]| json!({"index_key": key, "depends_on": all});
     let mut resources = [
-        node("", "a_top", &[("top", needs(Value::Null, &["module.app", "fixture_node.base"]))]),
+        node(
+            "",
+            "a_top",
+            &[("top", needs(Value::Null, &["module.app", "fixture_node.base"]))],
+        ),
         node("", "base", &[("root-base", json!({}))]),
-        node("module.app", "a_web", &[("app-web", needs(Value::Null, &["fixture_node.base"]))]),
+        node(
+            "module.app",
+            "a_web",
+            &[("app-web", needs(Value::Null, &["fixture_node.base"]))],
+        ),
         node(
             "module.app",
             "base",
-            &[("app-base-0", needs(json!(0), &[])), ("app-base-1", needs(json!(1), &["module.db.id"]))],
+            &[
+                ("app-base-0", needs(json!(0), &[])),
+                ("app-base-1", needs(json!(1), &["module.db.id"])),
+            ],
         ),
         node("module.app.module.db", "base", &[("db-base", json!({}))]),
     ];
-    resources.iter_mut().for_each(|resource| resource["provider"] = json!("provider.fixture"));
+    resources
+        .iter_mut()
+        .for_each(|resource| resource["provider"] = json!("provider.fixture"));
     let mut state = state(resources);
     state["terraform_version"] = json!("0.12.6");
     assert_destroy_order(&state, &RELATIVE);
@@ -102,5 +156,8 @@ fn the_relative_dependencies_of_format_3_order_a_destroy() {
         }},
         {"path": ["root", "app", "db"], "resources": {"fixture_node.base": node("db-base", &[])}},
     ]);
-    assert_destroy_order(&json!({"version": 3, "terraform_version": "0.11.14", "modules": modules}), &RELATIVE);
+    assert_destroy_order(
+        &json!({"version": 3, "terraform_version": "0.11.14", "modules": modules}),
+        &RELATIVE,
+    );
 }

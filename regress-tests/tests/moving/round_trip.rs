@@ -139,15 +139,30 @@ fn spec() -> Value {
 /// Each object of a state file's managed resources, with what we promise to carry over.
 fn objects(state: &Value) -> BTreeMap<String, Value> {
     let mut objects = BTreeMap::new();
-    for resource in state["resources"].as_array().unwrap().iter().filter(|resource| resource["mode"] == "managed") {
+    for resource in state["resources"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|resource| resource["mode"] == "managed")
+    {
         for object in resource["instances"].as_array().unwrap() {
             let sorted = |key: &str| {
-                let mut all: Vec<_> = object[key].as_array().into_iter().flatten().map(Value::to_string).collect();
+                let mut all: Vec<_> = object[key]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(Value::to_string)
+                    .collect();
                 all.retain(|item| !item.starts_with("\"data."));
                 all.sort();
                 all
             };
-            let address = json!([resource["module"], resource["type"], resource["name"], object["index_key"]]);
+            let address = json!([
+                resource["module"],
+                resource["type"],
+                resource["name"],
+                object["index_key"]
+            ]);
             let kept = json!({
                 "provider": resource["provider"], "version": object["schema_version"], "private": object["private"],
                 "attributes": object["attributes"], "dependencies": sorted("dependencies"),
@@ -184,7 +199,9 @@ fn a_configuration_moves_into_a_stack_and_back_unchanged() {
         "fixture:region": "north",
         "fixture.south:region": "south", "fixture.south:retries": 3, "fixture.south:zones": ["a", "b"],
     }));
-    stack.pulumi(&["config", "set", "--secret", "fixture.south:token", "hush-token"]).success();
+    stack
+        .pulumi(&["config", "set", "--secret", "fixture.south:token", "hush-token"])
+        .success();
     stack.fixture().take_calls();
     let imported = import_from(&tofu, &stack);
     imported.assert_says("fixture.south: registry.opentofu.org/causeway/fixture 1.0.0, from the project's packages");
@@ -193,15 +210,26 @@ fn a_configuration_moves_into_a_stack_and_back_unchanged() {
     for untouched in ["ReadResource", "ApplyResourceChange", "ImportResourceState"] {
         assert_eq!(stack.fixture().calls_to(untouched), [] as [Value; 0]);
     }
-    let regions: Vec<_> =
-        stack.fixture().calls_to("ConfigureProvider").iter().map(|it| it["config"]["region"].clone()).collect();
+    let regions: Vec<_> = stack
+        .fixture()
+        .calls_to("ConfigureProvider")
+        .iter()
+        .map(|it| it["config"]["region"].clone())
+        .collect();
     assert_eq!(regions, ["north", "south"]);
     // JSON would escape some of a password's letters.
-    let longest = password.split(|c: char| "<>&".contains(c)).max_by_key(|part| part.len()).unwrap();
+    let longest = password
+        .split(|c: char| "<>&".contains(c))
+        .max_by_key(|part| part.len())
+        .unwrap();
     for secret in [longest, "hush-token", "PRIVATE KEY"] {
         assert!(!imported.text().contains(secret), "{imported}");
         for folder in ["project", "state", "tmp", "home", "pulumi-home/workspaces"] {
-            assert_eq!(files_with(stack.folder(folder), secret), [] as [std::path::PathBuf; 0], "{secret}");
+            assert_eq!(
+                files_with(stack.folder(folder), secret),
+                [] as [std::path::PathBuf; 0],
+                "{secret}"
+            );
         }
     }
 
@@ -211,17 +239,34 @@ fn a_configuration_moves_into_a_stack_and_back_unchanged() {
     stack.up().assert_no_changes();
     let state = stack.export_with_secrets();
     assert_eq!(state.outputs("random_password.db[0]")["result"], password);
-    assert_eq!(stack.outputs(), json!({"password": password, "pets": original["outputs"]["pets"]["value"]}));
+    assert_eq!(
+        stack.outputs(),
+        json!({"password": password, "pets": original["outputs"]["pets"]["value"]})
+    );
     let rack = state.resource(r#"module.site["us"].module.rack[1].fixture_server.this"#);
-    let mut needs: Vec<_> = rack["dependencies"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+    let mut needs: Vec<_> = rack["dependencies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it.as_str().unwrap())
+        .collect();
     needs.iter_mut().for_each(|urn| *urn = urn.rsplit("::").next().unwrap());
     needs.sort_unstable();
-    assert_eq!(needs, [r#"module.site["us"].random_pet.name"#, "random_password.db[0]", "random_password.db[1]"]);
+    assert_eq!(
+        needs,
+        [
+            r#"module.site["us"].random_pet.name"#,
+            "random_password.db[0]",
+            "random_password.db[1]"
+        ]
+    );
 
     export_to(&stack, &tofu).assert_says("Exported 13 resources");
     let (before, after) = (objects(&original), objects(&tofu.state()));
     assert!(before.keys().eq(after.keys()), "{:#?}", after.keys());
-    before.iter().for_each(|(address, object)| assert_eq!(after[address], *object, "{address}"));
+    before
+        .iter()
+        .for_each(|(address, object)| assert_eq!(after[address], *object, "{address}"));
     assert_plans_nothing(&tofu);
     assert_eq!(tofu.fixture().cloud(), cloud);
 }
@@ -240,10 +285,16 @@ fn an_identity_moves_from_terraform_and_back() {
     import_from(&terraform, &stack);
     stack.fixture().take_calls();
     assert_previews_clean(&stack, 1);
-    assert_eq!(stack.fixture().calls_to("PlanResourceChange")[0]["identity"], json!({"name": "first"}));
+    assert_eq!(
+        stack.fixture().calls_to("PlanResourceChange")[0]["identity"],
+        json!({"name": "first"})
+    );
 
     export_to(&stack, &terraform);
     let object = &terraform.state()["resources"][0]["instances"][0];
-    assert_eq!((&object["identity"], &object["identity_schema_version"]), (&json!({"name": "first"}), &json!(3)));
+    assert_eq!(
+        (&object["identity"], &object["identity_schema_version"]),
+        (&json!({"name": "first"}), &json!(3))
+    );
     assert_plans_nothing(&terraform);
 }

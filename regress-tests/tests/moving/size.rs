@@ -10,7 +10,10 @@ fn state(count: usize) -> String {
     let resource = |at: usize| {
         let (site, name) = (at / 10, at % 10);
         let earlier = (name > 0).then(|| format!("module.site.random_password.p{}", name - 1));
-        let needs: Vec<_> = earlier.into_iter().chain((at > 0).then(|| "random_password.p0".into())).collect();
+        let needs: Vec<_> = earlier
+            .into_iter()
+            .chain((at > 0).then(|| "random_password.p0".into()))
+            .collect();
         json!({
             "module": (at > 0).then(|| format!("module.site[{site}]")), "mode": "managed", "type": "random_password",
             "name": format!("p{name}"), "provider": r#"provider["registry.opentofu.org/hashicorp/random"]"#,
@@ -41,7 +44,10 @@ fn long_run_of_ever_larger_imports() {
         stack.write("terraform.tfstate", &file);
         let time = |words: &[&str], outcome: &str| {
             let (used, start) = (processor_time(), Instant::now());
-            stack.causeway(words).success().assert_says(&format!("{outcome} {count} resources"));
+            stack
+                .causeway(words)
+                .success()
+                .assert_says(&format!("{outcome} {count} resources"));
             (processor_time() - used, start.elapsed().as_secs_f64())
         };
         let (import, clock) = time(&["state", "import", "terraform.tfstate"], "Imported");

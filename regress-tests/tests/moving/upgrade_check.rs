@@ -10,7 +10,10 @@ use crate::stack_with;
 fn forecast(stack: &Stack, source: &str, version: &str, status: i32) -> Vec<Value> {
     let checked = stack.causeway(&["upgrade-check", source, version, "--json"]);
     assert_eq!(checked.status.code(), Some(status), "{checked}");
-    serde_json::from_str::<Value>(&checked.stdout).unwrap()["resources"].as_array().unwrap().clone()
+    serde_json::from_str::<Value>(&checked.stdout).unwrap()["resources"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 /// Asserts that each resource had the step that was foretold, on the same paths.
@@ -19,7 +22,12 @@ fn assert_came_true(forecasts: &[Value], up: &Deployment) {
     for forecast in forecasts {
         let step = up.step(forecast["name"].as_str().unwrap());
         let paths: Vec<_> = step.diff.keys().collect();
-        assert_eq!((&forecast["outcome"], &forecast["changes"]), (&json!(step.op), &json!(paths)), "{}", **up);
+        assert_eq!(
+            (&forecast["outcome"], &forecast["changes"]),
+            (&json!(step.op), &json!(paths)),
+            "{}",
+            **up
+        );
     }
 }
 
@@ -78,14 +86,21 @@ fn a_check_foretells_each_outcome_and_changes_nothing() {
     stack.program(program.clone());
     stack.up();
     let (before, cloud) = (stack.stored(), stack.fixture().cloud());
-    assert!(forecast(&stack, "causeway/fixture", "1.0.0", 0).iter().all(|it| it["outcome"] == "same"));
+    assert!(
+        forecast(&stack, "causeway/fixture", "1.0.0", 0)
+            .iter()
+            .all(|it| it["outcome"] == "same")
+    );
     stack.put_published("random", "3.9.0");
-    stack.causeway(&["upgrade-check", "hashicorp/random", "3.9.0"]).fails_with("has no resource of hashicorp/random");
+    stack
+        .causeway(&["upgrade-check", "hashicorp/random", "3.9.0"])
+        .fails_with("has no resource of hashicorp/random");
 
     let new = json!({"sdk": "sdkv2", "resources": release(true)});
     let binary = stack.put_fixture("2.0.0", &new);
-    let (failing, working): (Vec<_>, Vec<_>) =
-        forecast(&stack, "causeway/fixture", "~> 2.0", 4).into_iter().partition(|it| it["outcome"] == "fail");
+    let (failing, working): (Vec<_>, Vec<_>) = forecast(&stack, "causeway/fixture", "~> 2.0", 4)
+        .into_iter()
+        .partition(|it| it["outcome"] == "fail");
     let named = |all: &[Value], name: &str| all.iter().find(|it| it["name"] == name).unwrap().clone();
     let properties = json!([
         {"property": "arn", "input": false, "change": "gone"},
@@ -113,10 +128,18 @@ fn a_check_foretells_each_outcome_and_changes_nothing() {
 
     // The YAML host itself refuses the other two, before any provider is asked.
     stack.add_fixture("2.0.0", &new, &[]);
-    let mut remove = |name| program["resources"].as_object_mut().unwrap().remove(name).map(|_| program.clone());
+    let mut remove = |name| {
+        program["resources"]
+            .as_object_mut()
+            .unwrap()
+            .remove(name)
+            .map(|_| program.clone())
+    };
     remove("changed");
     stack.program(remove("removed").unwrap());
-    stack.deploy(&["preview"]).fails_with(named(&failing, "refused")["error"].as_str().unwrap());
+    stack
+        .deploy(&["preview"])
+        .fails_with(named(&failing, "refused")["error"].as_str().unwrap());
     stack.program(remove("refused").unwrap());
     assert_came_true(&working, &stack.up());
 }
@@ -142,7 +165,11 @@ fn a_check_follows_the_engines_own_marks() {
     state.resource_mut("protected")["taint"] = json!(true);
     stack.import(&state);
     let forecasts = forecast(&stack, "causeway/fixture", "1.0.0", 4);
-    let failing: Vec<_> = forecasts.iter().filter(|it| it["outcome"] == "fail").map(|it| &it["name"]).collect();
+    let failing: Vec<_> = forecasts
+        .iter()
+        .filter(|it| it["outcome"] == "fail")
+        .map(|it| &it["name"])
+        .collect();
     assert_eq!(failing, ["protected"]);
     stack.try_up().fails_with("marked for protection");
 }

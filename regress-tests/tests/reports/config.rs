@@ -12,7 +12,11 @@ fn bridge_1032() {
     let values = json!({"insecure": true, "regions": ["a", "b"], "assumeRole": {"roleName": "admin"}});
     let encoded = |wrap: fn(String) -> Value| {
         let mut settings = values.clone();
-        settings.as_object_mut().unwrap().values_mut().for_each(|value| *value = wrap(value.to_string()));
+        settings
+            .as_object_mut()
+            .unwrap()
+            .values_mut()
+            .for_each(|value| *value = wrap(value.to_string()));
         settings
     };
     let late = json!({
@@ -58,7 +62,13 @@ fn bridge_1032() {
     let up = project.up();
     let typed =
         json!({"insecure": true, "regions": ["a", "b"], "assume_role": [{"role_name": "admin"}], "policy": policy});
-    for name in ["sdkv2_early", "sdkv2_values", "sdkv2_text", "sdkv2_secret", "sdkv2_late"] {
+    for name in [
+        "sdkv2_early",
+        "sdkv2_values",
+        "sdkv2_text",
+        "sdkv2_secret",
+        "sdkv2_late",
+    ] {
         assert_eq!(up.configuration_for(up.apply(name))["config"], typed, "{name}");
     }
 }
@@ -67,12 +77,19 @@ fn bridge_1032() {
 #[test]
 fn bridge_3514() {
     for name in &both("zone") {
-        let version = LIFE.created.configuration_for(LIFE.created.apply(name))["terraform_version"].as_str().unwrap();
+        let version = LIFE.created.configuration_for(LIFE.created.apply(name))["terraform_version"]
+            .as_str()
+            .unwrap();
         let parts: Vec<u32> = version.split('.').map(|part| part.parse().unwrap()).collect();
         assert!(parts.len() == 3 && parts[0] >= 1, "{version}");
     }
 
     let project = Project::new(vec![Case::new("doomed", FRAMEWORK, json!({}))]);
-    project.fixture().set_faults(json!([{"on": "configure", "panic": "cannot parse the version"}]));
-    assert_one_says(&project.failing_up().messages("error"), &["panic: cannot parse the version"]);
+    project
+        .fixture()
+        .set_faults(json!([{"on": "configure", "panic": "cannot parse the version"}]));
+    assert_one_says(
+        &project.failing_up().messages("error"),
+        &["panic: cannot parse the version"],
+    );
 }

@@ -6,7 +6,15 @@ use crate::LIFE;
 use crate::support::*;
 
 pub fn cases() -> Vec<Case> {
-    vec![web_acl(), endpoint(), service(), allow_list(), network(), subnet(), zones()]
+    vec![
+        web_acl(),
+        endpoint(),
+        service(),
+        allow_list(),
+        network(),
+        subnet(),
+        zones(),
+    ]
 }
 
 fn web_acl() -> Case {
@@ -44,7 +52,10 @@ fn endpoint() -> Case {
 fn aws_2352() {
     for name in &both("endpoint") {
         let first = &LIFE.created.outputs(name)["ipAddresses"][0];
-        assert!(first["subnetId"] == "b" && first["ip"].as_str().unwrap().starts_with("ip-"), "{first}");
+        assert!(
+            first["subnetId"] == "b" && first["ip"].as_str().unwrap().starts_with("ip-"),
+            "{first}"
+        );
         LIFE.assert_settles(name);
     }
 }
@@ -54,10 +65,19 @@ fn service() -> Case {
     let attributes = json!({"name": "required string", "value": "optional string"});
     let env = json!({"nesting": "set", "attributes": attributes, "blocks": {"value_source": source}});
     let envs = json!([{"name": "Z", "value": "plain"}, {"name": "A", "valueSources": [{"secret": "key"}]}]);
-    Case::new("service", BOTH, json!({"attributes": {"image": "required string"}, "blocks": {"env": env}}))
-        .inputs(json!({"image": "v1", "envs": envs}))
-        .drift(|live| live["env"].as_array_mut().unwrap().sort_by_key(|env| env["name"].to_string()))
-        .inputs(json!({"image": "v2", "envs": envs}))
+    Case::new(
+        "service",
+        BOTH,
+        json!({"attributes": {"image": "required string"}, "blocks": {"env": env}}),
+    )
+    .inputs(json!({"image": "v1", "envs": envs}))
+    .drift(|live| {
+        live["env"]
+            .as_array_mut()
+            .unwrap()
+            .sort_by_key(|env| env["name"].to_string())
+    })
+    .inputs(json!({"image": "v2", "envs": envs}))
 }
 
 /// A set that Read returns in another order is no drift, and no item gains another's fields.
@@ -78,9 +98,13 @@ fn gcp_3657() {
 }
 
 fn allow_list() -> Case {
-    Case::new("allow_list", SDKV2, json!({"attributes": {"addresses": "required ignore_case set:string"}}))
-        .inputs(json!({"addresses": ["a", "b", "c"]}))
-        .inputs(json!({"addresses": ["a", "x", "c"]}))
+    Case::new(
+        "allow_list",
+        SDKV2,
+        json!({"attributes": {"addresses": "required ignore_case set:string"}}),
+    )
+    .inputs(json!({"addresses": ["a", "b", "c"]}))
+    .inputs(json!({"addresses": ["a", "x", "c"]}))
 }
 
 /// Provider code that reads the raw plan finds one, on create as on update.
@@ -88,7 +112,10 @@ fn allow_list() -> Case {
 fn bridge_1020() {
     let name = "sdkv2_allow_list";
     LIFE.planned.assert_op(name, "create");
-    assert_eq!(sorted(&LIFE.planned.plan(name)["proposed"]["addresses"]), ["a", "b", "c"]);
+    assert_eq!(
+        sorted(&LIFE.planned.plan(name)["proposed"]["addresses"]),
+        ["a", "b", "c"]
+    );
     LIFE.proposed.assert_diff(name, &[("addresses[1]", "update")]);
 }
 
@@ -133,7 +160,10 @@ fn hcloud_175() {
         assert_eq!(sorted(&config["peers"]), [json!("fixed"), unknown()]);
         assert_eq!(config["fallback"], json!([{"hop": unknown()}]));
         let outputs = &LIFE.planned.step(name).outputs;
-        assert!(is_unknown(&outputs["networkId"]) && is_unknown(&outputs["gateway"]), "{outputs}");
+        assert!(
+            is_unknown(&outputs["networkId"]) && is_unknown(&outputs["gateway"]),
+            "{outputs}"
+        );
         assert_eq!(LIFE.created.object(name)["network_id"], 7);
     }
 }

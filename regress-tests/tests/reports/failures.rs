@@ -28,7 +28,9 @@ fn gcp_2700() {
     };
     project.up();
 
-    project.fixture().set_faults(json!([fail("update", 2), fail("create", 3)]));
+    project
+        .fixture()
+        .set_faults(json!([fail("update", 2), fail("create", 3)]));
     project.step(1);
     let failed = project.failing_up();
     both("updated").iter().for_each(|name| assert_saved(&failed, name, 2));
@@ -47,7 +49,10 @@ fn gcp_2700() {
     }
 
     let destroyed = project.destroy();
-    ["updated", "retried", "abandoned"].into_iter().flat_map(both).for_each(|name| destroyed.assert_gone(&name));
+    ["updated", "retried", "abandoned"]
+        .into_iter()
+        .flat_map(both)
+        .for_each(|name| destroyed.assert_gone(&name));
 }
 
 /// No provider is left running after `package add`, nor after the plugin is killed with no chance to clean up.
@@ -59,7 +64,9 @@ fn bridge_3349() {
     assert_ends(pid(&fixture.calls_to("GetProviderSchema")[0]));
 
     fixture.set_faults(json!([{"on": "create", "block": true}]));
-    let up = project.spawn(&["up", "--skip-preview"]).wait_until(|| !fixture.fired().is_empty());
+    let up = project
+        .spawn(&["up", "--skip-preview"])
+        .wait_until(|| !fixture.fired().is_empty());
     let provider = pid(&fixture.fired()[0]);
     let plugin = Pid::from_raw(process_field(provider, "ppid").parse().unwrap()).unwrap();
     assert!(process_field(plugin, "args").contains("pulumi-resource-causeway"));
@@ -70,7 +77,10 @@ fn bridge_3349() {
 
 /// A column of `ps`; empty if there is no such process.
 fn process_field(pid: Pid, field: &str) -> String {
-    Output::of(Command::new("ps").args(["-o", &format!("{field}="), "-p", &pid.to_string()])).stdout.trim().into()
+    Output::of(Command::new("ps").args(["-o", &format!("{field}="), "-p", &pid.to_string()]))
+        .stdout
+        .trim()
+        .into()
 }
 
 #[track_caller]

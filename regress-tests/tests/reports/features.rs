@@ -29,12 +29,23 @@ fn bridge_3306() {
         LIFE.changed.assert_diff(versioned, &[("passwordWoVersion", "update")]);
         let update = LIFE.changed.apply(versioned);
         assert_eq!(update["config"]["password_wo"], "written-second");
-        assert!(update["prior"]["password_wo"].is_null() && update["planned"]["password_wo"].is_null(), "{update}");
+        assert!(
+            update["prior"]["password_wo"].is_null() && update["planned"]["password_wo"].is_null(),
+            "{update}"
+        );
         LIFE.assert_settles(versioned);
         for scene in [&LIFE.created, &LIFE.refreshed, &LIFE.changed] {
-            assert!(scene.outputs(versioned)["passwordWo"].is_null(), "{}", scene.outputs(versioned));
+            assert!(
+                scene.outputs(versioned)["passwordWo"].is_null(),
+                "{}",
+                scene.outputs(versioned)
+            );
             // With no ciphertext in its place, the value is not stored in any form.
-            assert!(!is_secret(&scene.inputs(versioned)["passwordWo"]), "{}", scene.inputs(versioned));
+            assert!(
+                !is_secret(&scene.inputs(versioned)["passwordWo"]),
+                "{}",
+                scene.inputs(versioned)
+            );
             scene.assert_hides("written-");
         }
     }
@@ -46,10 +57,14 @@ fn cluster() -> Case {
         "moves_from": {"SELF": [{"op": "rename", "path": "size", "to": "tier"}]},
     });
     let alias = json!({"aliases": [{"type": "SDK:index/cluster:Cluster"}]});
-    Case::new("cluster", FRAMEWORK, json!({"attributes": {"size": "required force_new string"}}))
-        .spec(json!({"resources": {"SDK_advanced_cluster": advanced}}))
-        .inputs(json!({"size": "M10"}))
-        .step(json!({"type": "SDK:AdvancedCluster", "properties": {"tier": "M10"}, "options": alias}))
+    Case::new(
+        "cluster",
+        FRAMEWORK,
+        json!({"attributes": {"size": "required force_new string"}}),
+    )
+    .spec(json!({"resources": {"SDK_advanced_cluster": advanced}}))
+    .inputs(json!({"size": "M10"}))
+    .step(json!({"type": "SDK:AdvancedCluster", "properties": {"tier": "M10"}, "options": alias}))
 }
 
 /// An alias to another resource type runs the provider's state mover, and replaces nothing.

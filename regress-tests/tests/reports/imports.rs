@@ -22,14 +22,32 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     let project = Project::new([vec![database(), bucket(), cache()], id_cases()].concat());
     let login = json!([{"user": "root", "password": "hush-imported"}]);
     let mut objects = vec![
-        ("framework", "numeric_id", "NumericId", "42", json!({"id": 42, "key": "a"})),
+        (
+            "framework",
+            "numeric_id",
+            "NumericId",
+            "42",
+            json!({"id": 42, "key": "a"}),
+        ),
         ("framework", "no_id", "NoId", "a", json!({"key": "a"})),
         ("framework", "null_id", "NullId", "a", json!({"key": "a"})),
-        ("framework", "chosen_id", "ChosenId", "mine", json!({"id": "mine", "key": "a"})),
+        (
+            "framework",
+            "chosen_id",
+            "ChosenId",
+            "mine",
+            json!({"id": "mine", "key": "a"}),
+        ),
     ];
     for sdk in BOTH {
         objects.push((sdk, "database", "Database", "db", json!({"id": "db", "login": login})));
-        objects.push((sdk, "bucket", "Bucket", "b", json!({"id": "b", "region": "east", "tier": "cold"})));
+        objects.push((
+            sdk,
+            "bucket",
+            "Bucket",
+            "b",
+            json!({"id": "b", "region": "east", "tier": "cold"}),
+        ));
         objects.push((sdk, "cache", "Cache", "c", json!({"id": "c", "region": "east"})));
     }
     let resources = objects.into_iter().map(|(sdk, case, class, id, attributes)| {
@@ -37,16 +55,28 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         project.put_object(&name, id, attributes);
         json!({"type": format!("{sdk}:index/{module}:{class}"), "name": name, "id": id})
     });
-    project.write("import.json", json!({"resources": resources.collect::<Value>()}).to_string());
+    project.write(
+        "import.json",
+        json!({"resources": resources.collect::<Value>()}).to_string(),
+    );
     let imported = project.run("import --skip-preview --protect=false --file=import.json --out=generated.txt");
     let code = fs::read_to_string(project.folder("project").join("generated.txt")).unwrap();
     project.write("Main.yaml", &code);
-    Run { imported, code, previewed: project.preview(), destroyed: project.destroy() }
+    Run {
+        imported,
+        code,
+        previewed: project.preview(),
+        destroyed: project.destroy(),
+    }
 });
 
 fn database() -> Case {
     let attributes = json!({"user": "required string", "password": "required sensitive string"});
-    Case::new("database", BOTH, json!({"blocks": {"login": {"nesting": "list", "attributes": attributes}}}))
+    Case::new(
+        "database",
+        BOTH,
+        json!({"blocks": {"login": {"nesting": "list", "attributes": attributes}}}),
+    )
 }
 
 /// A sensitive value that an import reads, even inside a block, is secret in the inputs and the outputs.
@@ -57,19 +87,30 @@ fn bridge_501() {
             let logins = &properties["logins"];
             assert!(is_secret(logins) || is_secret(&logins[0]["password"]), "{properties}");
         }
-        assert_eq!(RUN.destroyed.apply(name)["prior"]["login"][0]["password"], "hush-imported");
+        assert_eq!(
+            RUN.destroyed.apply(name)["prior"]["login"][0]["password"],
+            "hush-imported"
+        );
     }
     RUN.imported.assert_hides("hush-imported");
 }
 
 fn bucket() -> Case {
     let tier = json!({"type": "string", "optional": true, "computed": true, "default": "hot"});
-    Case::new("bucket", BOTH, json!({"attributes": {"region": "required string", "tier": tier}}))
+    Case::new(
+        "bucket",
+        BOTH,
+        json!({"attributes": {"region": "required string", "tier": tier}}),
+    )
 }
 
 fn cache() -> Case {
     let flush = json!({"type": "bool", "optional": true, "default": true, "unread": true});
-    Case::new("cache", BOTH, json!({"attributes": {"region": "required string", "flush": flush}}))
+    Case::new(
+        "cache",
+        BOTH,
+        json!({"attributes": {"region": "required string", "flush": flush}}),
+    )
 }
 
 /// Defaults do not stop an import, and its code then shows no diff that OpenTofu would not.
@@ -82,21 +123,31 @@ fn bridge_2272() {
 
         let tofu = Tofu::new();
         let live = json!({"version": 0, "attributes": {"id": "c", "region": "east"}});
-        fs::write(tofu.folder("fixture/cloud").join(format!("{name}.c.json")), live.to_string()).unwrap();
+        fs::write(
+            tofu.folder("fixture/cloud").join(format!("{name}.c.json")),
+            live.to_string(),
+        )
+        .unwrap();
         tofu.config(json!({
             "import": [{"to": format!("{name}.it"), "id": "c", "provider": "fixture"}],
             "resource": {&name: {"it": {"provider": "fixture", "region": "east"}}},
         }));
         tofu.add_fixture("1.0.0", &cache().spec_for(sdk, 0));
         RUN.previewed.assert_op(&name, &tofu.plan(&[])[&format!("{name}.it")]);
-        assert!(RUN.previewed.step(&name).diff.keys().all(|path| path == "flush"), "{}", RUN.previewed);
+        assert!(
+            RUN.previewed.step(&name).diff.keys().all(|path| path == "flush"),
+            "{}",
+            RUN.previewed
+        );
     }
 }
 
 /// An import into an empty stack uses the parameterized plugin, not one named after the provider.
 #[test]
 fn ptp_43() {
-    let provider = RUN.imported.state.resource("sdkv2_bucket")["provider"].as_str().unwrap();
+    let provider = RUN.imported.state.resource("sdkv2_bucket")["provider"]
+        .as_str()
+        .unwrap();
     let provider = RUN.imported.inputs(provider.rsplit("::").nth(1).unwrap());
     assert_eq!(provider["__internal"]["name"], "causeway");
     assert!(provider["__internal"]["parameterization"].is_string(), "{provider}");
@@ -112,7 +163,12 @@ pub fn id_cases() -> Vec<Case> {
     vec![
         case("numeric_id", json!("computed int"), false).inputs(key()),
         case("no_id", Value::Null, true).inputs(key()),
-        case("null_id", json!({"type": "string", "computed": true, "value": null}), true).inputs(key()),
+        case(
+            "null_id",
+            json!({"type": "string", "computed": true, "value": null}),
+            true,
+        )
+        .inputs(key()),
         case("chosen_id", json!("required string"), false).inputs(json!({"key": "a", "chosenIdId": "mine"})),
     ]
 }
@@ -130,7 +186,10 @@ fn ptp_60() {
         ("framework_null_id", "missing ID"),
         ("framework_chosen_id", "mine"),
     ] {
-        assert_eq!([LIFE.created.id(name), LIFE.refreshed.id(name), LIFE.changed.id(name)], [id; 3]);
+        assert_eq!(
+            [LIFE.created.id(name), LIFE.refreshed.id(name), LIFE.changed.id(name)],
+            [id; 3]
+        );
         LIFE.assert_settles(name);
         LIFE.destroyed.assert_gone(name);
 
@@ -138,6 +197,11 @@ fn ptp_60() {
         RUN.previewed.assert_op(name, "same");
         RUN.destroyed.assert_gone(name);
     }
-    let scenes = LIFE.scenes().into_iter().chain([&RUN.imported, &RUN.previewed, &RUN.destroyed]);
-    scenes.flat_map(|scene| &scene.log).for_each(|call| assert!(!call.to_string().contains("missing ID"), "{call}"));
+    let scenes = LIFE
+        .scenes()
+        .into_iter()
+        .chain([&RUN.imported, &RUN.previewed, &RUN.destroyed]);
+    scenes
+        .flat_map(|scene| &scene.log)
+        .for_each(|call| assert!(!call.to_string().contains("missing ID"), "{call}"));
 }

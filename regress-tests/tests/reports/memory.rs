@@ -7,21 +7,37 @@ use serde_json::{Value, json};
 fn peak_of_four(unused: usize) -> usize {
     let text = json!({"type": "string", "optional": true});
     let id = json!({"type": "string", "computed": true, "use_state_for_unknown": true});
-    let attributes: Value = (0..10).map(|index| (format!("{}_{index}", "x".repeat(2000)), text.clone())).collect();
-    let mut types: Value =
-        (0..unused).map(|at| (format!("fixture_unused_{at}"), json!({"attributes": attributes}))).collect();
+    let attributes: Value = (0..10)
+        .map(|index| (format!("{}_{index}", "x".repeat(2000)), text.clone()))
+        .collect();
+    let mut types: Value = (0..unused)
+        .map(|at| (format!("fixture_unused_{at}"), json!({"attributes": attributes})))
+        .collect();
     types["fixture_queue"] = json!({"attributes": {"id": id, "label": text}});
     let home = Home::new(&json!({"sdk": "raw6", "resources": types}));
-    home.plugin(&[]).add_package(&[home.binary().to_str().unwrap()]).unwrap();
+    home.plugin(&[])
+        .add_package(&[home.binary().to_str().unwrap()])
+        .unwrap();
     home.take_schema_calls();
 
     let instances = ["a", "b", "c", "d"].map(|label| {
         let plugin = home.open(&[]);
-        plugin.resource("fixture:index/queue:Queue", label).create(&json!({"label": label})).unwrap();
+        plugin
+            .resource("fixture:index/queue:Queue", label)
+            .create(&json!({"label": label}))
+            .unwrap();
         plugin
     });
-    assert_eq!(home.take_schema_calls(), 0, "that call is what swells the provider's own process");
-    instances.iter().map(|plugin| plugin.process().peak_memory()).max().unwrap()
+    assert_eq!(
+        home.take_schema_calls(),
+        0,
+        "that call is what swells the provider's own process"
+    );
+    instances
+        .iter()
+        .map(|plugin| plugin.process().peak_memory())
+        .max()
+        .unwrap()
 }
 
 /// Our share of an instance does not grow with the types that a run leaves alone: here 10 MB of them.

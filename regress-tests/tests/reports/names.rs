@@ -17,10 +17,18 @@ fn ptp_67() {
         "sdk": "framework",
         "resources": {"fixture_foo_bar": resource, "fixture_foobar": resource, "fixture_provider": resource},
     });
-    let classes =
-        [("fixture_foo_bar", "FooBar"), ("fixture_foobar", "FoobarV2"), ("fixture_provider", "FixtureProvider")];
+    let classes = [
+        ("fixture_foo_bar", "FooBar"),
+        ("fixture_foobar", "FoobarV2"),
+        ("fixture_provider", "FixtureProvider"),
+    ];
     let properties = json!({"fixtureUrn": "u", "pulumiInfo": "p", "fooBar": "f"});
-    let declare = |(name, class)| (name, json!({"type": format!("fixture:{class}"), "properties": properties}));
+    let declare = |(name, class)| {
+        (
+            name,
+            json!({"type": format!("fixture:{class}"), "properties": properties}),
+        )
+    };
 
     let stack = Stack::new();
     stack.add_fixture("1.0.0", &spec, &[]);
@@ -36,5 +44,7 @@ fn ptp_67() {
     spec["resources"]["fixture_foo_bar"]["attributes"]["added"] = text;
     stack.add_fixture("2.0.0", &spec, &[]);
     let preview = stack.preview();
-    classes.iter().for_each(|(name, _)| assert_eq!(preview.op(name), "same"));
+    classes
+        .iter()
+        .for_each(|(name, _)| assert_eq!(preview.op(name), "same"));
 }

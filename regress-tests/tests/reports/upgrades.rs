@@ -20,14 +20,25 @@ struct Run {
 }
 
 static RUN: LazyLock<Run> = LazyLock::new(|| {
-    let mut cases = vec![port(), protection(), lifecycle(), once(), reset(), password(), added_list()];
+    let mut cases = vec![
+        port(),
+        protection(),
+        lifecycle(),
+        once(),
+        reset(),
+        password(),
+        added_list(),
+    ];
     cases.extend([markers(), hooks(), workers(), limits()].into_iter().flatten());
     cases.extend(matrix().into_iter().map(|(_, case, _)| case));
     let project = Project::new(cases);
     let created = project.up();
     let mut state = created.state.clone();
     for name in &both("unmarked") {
-        state.resource_mut(name)["outputs"].as_object_mut().unwrap().retain(|key, _| !key.starts_with("__"));
+        state.resource_mut(name)["outputs"]
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| !key.starts_with("__"));
     }
     project.import(&state);
     project.release(1, &[]);
@@ -35,9 +46,19 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     let (previewed, upgraded) = (project.run("preview --refresh"), project.up());
     let (refreshed, settled) = (project.run("refresh --skip-preview --run-program"), project.preview());
     project.release(2, &[]);
-    let downgraded =
-        (project.export_with_secrets(), project.try_run("up --skip-preview"), project.export_with_secrets());
-    Run { created, previewed, upgraded, refreshed, settled, downgraded }
+    let downgraded = (
+        project.export_with_secrets(),
+        project.try_run("up --skip-preview"),
+        project.export_with_secrets(),
+    );
+    Run {
+        created,
+        previewed,
+        upgraded,
+        refreshed,
+        settled,
+        downgraded,
+    }
 });
 
 /// Asserts that the move to the second release changed nothing, then or after a refresh.
@@ -52,7 +73,11 @@ fn assert_no_diff(name: &str) {
 #[track_caller]
 fn assert_only_stored(name: &str) {
     RUN.previewed.assert_op(name, "update");
-    assert_eq!((RUN.upgraded.op(name), RUN.upgraded.actions(name)), ("update", vec![]), "{name}");
+    assert_eq!(
+        (RUN.upgraded.op(name), RUN.upgraded.actions(name)),
+        ("update", vec![]),
+        "{name}"
+    );
     RUN.settled.assert_op(name, "same");
 }
 
@@ -68,7 +93,10 @@ fn port() -> Case {
 #[test]
 fn bridge_1667() {
     for name in &both("port") {
-        assert_eq!(RUN.upgraded.upgraded_from(name), (0, json!({"id": RUN.created.id(name), "port": "80"})));
+        assert_eq!(
+            RUN.upgraded.upgraded_from(name),
+            (0, json!({"id": RUN.created.id(name), "port": "80"}))
+        );
         assert_only_stored(name);
     }
 }
@@ -117,7 +145,10 @@ fn lifecycle() -> Case {
 fn aws_5222() {
     let name = "sdkv2_lifecycle";
     let (version, state) = RUN.upgraded.upgraded_from(name);
-    assert_eq!((version, &state["rule"]), (0, &json!([{"prefix": "logs", "filter": [{"size": ""}]}])));
+    assert_eq!(
+        (version, &state["rule"]),
+        (0, &json!([{"prefix": "logs", "filter": [{"size": ""}]}]))
+    );
     assert_only_stored(name);
 }
 
@@ -177,9 +208,15 @@ fn matrix() -> Vec<(String, Case, [Value; 2])> {
             "blocks": {"rule": {"nesting": "list", "max_items": limit, "attributes": {"key": "optional string"}}},
         })
     };
-    let (one, list, rule) =
-        (json!({"rule": {"key": "a"}}), json!({"rules": [{"key": "a"}]}), json!({"rule": [{"key": "a"}]}));
-    let (renamed, retyped) = ([json!({"old": "a"}), json!({"new": "a"})], [json!({"port": "80"}), json!({"port": 80})]);
+    let (one, list, rule) = (
+        json!({"rule": {"key": "a"}}),
+        json!({"rules": [{"key": "a"}]}),
+        json!({"rule": [{"key": "a"}]}),
+    );
+    let (renamed, retyped) = (
+        [json!({"old": "a"}), json!({"new": "a"})],
+        [json!({"port": "80"}), json!({"port": 80})],
+    );
     let changes = [
         (
             "rename",
@@ -193,8 +230,18 @@ fn matrix() -> Vec<(String, Case, [Value; 2])> {
             json!([{"op": "to_number", "path": "port"}]),
             (retyped.clone(), retyped),
         ),
-        ("limit", [block(0), block(1)], json!([]), ([list.clone(), one.clone()], [rule.clone(), rule.clone()])),
-        ("unlimit", [block(1), block(0)], json!([]), ([one, list], [rule.clone(), rule])),
+        (
+            "limit",
+            [block(0), block(1)],
+            json!([]),
+            ([list.clone(), one.clone()], [rule.clone(), rule.clone()]),
+        ),
+        (
+            "unlimit",
+            [block(1), block(0)],
+            json!([]),
+            ([one, list], [rule.clone(), rule]),
+        ),
     ];
     let mut matrix = Vec::new();
     for (change, releases, upgrader, (inputs, configs)) in changes {
@@ -236,10 +283,17 @@ fn bridge_1998() {
     let calls = tofu.fixture().calls_to("UpgradeResourceState");
     for (name, ..) in &matrix {
         let call = calls.iter().find(|call| call["type"] == *name).unwrap();
-        let theirs = (call["version"].as_u64().unwrap(), exact::parse(call["raw_state"].as_str().unwrap()));
+        let theirs = (
+            call["version"].as_u64().unwrap(),
+            exact::parse(call["raw_state"].as_str().unwrap()),
+        );
         assert_eq!(RUN.upgraded.upgraded_from(name), theirs, "{name}");
         let only_stored = RUN.upgraded.op(name) == "update" && RUN.upgraded.actions(name).is_empty();
-        assert_eq!(if only_stored { "same" } else { RUN.upgraded.op(name) }, plan[&format!("{name}.it")], "{name}");
+        assert_eq!(
+            if only_stored { "same" } else { RUN.upgraded.op(name) },
+            plan[&format!("{name}.it")],
+            "{name}"
+        );
     }
 }
 
@@ -293,14 +347,23 @@ fn workers() -> Vec<Case> {
             .inputs(json!({"assets": {"config": config}}))
             .release(json!({"version": 1, "upgraders": upgraders, "attributes": attributes("optional dynamic")}))
     };
-    vec![case("bare_worker", json!({})), case("worker", json!({"runWorkerFirst": true}))]
+    vec![
+        case("bare_worker", json!({})),
+        case("worker", json!({"runWorkerFirst": true})),
+    ]
 }
 
 /// A value that has since become dynamic is sent as the old schema wrote it, with no type wrapper.
 #[test]
 fn cloudflare_1497() {
-    for (name, value) in [("framework_bare_worker", Value::Null), ("framework_worker", json!(true))] {
-        assert_eq!(RUN.upgraded.upgraded_from(name).1["assets"], json!({"config": {"run_worker_first": value}}));
+    for (name, value) in [
+        ("framework_bare_worker", Value::Null),
+        ("framework_worker", json!(true)),
+    ] {
+        assert_eq!(
+            RUN.upgraded.upgraded_from(name).1["assets"],
+            json!({"config": {"run_worker_first": value}})
+        );
         assert_no_diff(name);
     }
 }
@@ -310,8 +373,12 @@ fn password() -> Case {
     let result = "computed sensitive use_state_for_unknown string";
     let upgraders = json!({"1": [{"op": "copy", "path": "number", "to": "numeric"}]});
     let attributes = json!({"number": switch, "numeric": switch, "result": result});
-    Case::new("password", BOTH, json!({"version": 1, "attributes": {"number": switch, "result": result}}))
-        .release(json!({"version": 2, "upgraders": upgraders, "attributes": attributes}))
+    Case::new(
+        "password",
+        BOTH,
+        json!({"version": 1, "attributes": {"number": switch, "result": result}}),
+    )
+    .release(json!({"version": 2, "upgraders": upgraders, "attributes": attributes}))
 }
 
 /// A new attribute that forces replacement, and that the upgrader fills, does not regenerate a password.
@@ -319,7 +386,10 @@ fn password() -> Case {
 fn random_258() {
     for name in &both("password") {
         assert_only_stored(name);
-        assert_eq!(RUN.downgraded.0.outputs(name)["result"], RUN.created.object(name)["result"]);
+        assert_eq!(
+            RUN.downgraded.0.outputs(name)["result"],
+            RUN.created.object(name)["result"]
+        );
     }
 }
 
@@ -331,8 +401,14 @@ fn limits() -> Vec<Case> {
     };
     let (one, list) = (json!({"prop": {"key": "a"}}), json!({"props": [{"key": "a"}]}));
     vec![
-        Case::new("gains_limit", SDKV2, resource(0)).inputs(list.clone()).release(resource(1)).inputs(one.clone()),
-        Case::new("loses_limit", SDKV2, resource(1)).inputs(one).release(resource(0)).inputs(list),
+        Case::new("gains_limit", SDKV2, resource(0))
+            .inputs(list.clone())
+            .release(resource(1))
+            .inputs(one.clone()),
+        Case::new("loses_limit", SDKV2, resource(1))
+            .inputs(one)
+            .release(resource(0))
+            .inputs(list),
     ]
 }
 
@@ -342,7 +418,10 @@ fn bridge_2914() {
     assert_only_stored("sdkv2_gains_limit");
     assert_only_stored("sdkv2_loses_limit");
     assert_eq!(RUN.refreshed.outputs("sdkv2_gains_limit")["prop"], json!({"key": "a"}));
-    assert_eq!(RUN.refreshed.outputs("sdkv2_loses_limit")["props"], json!([{"key": "a"}]));
+    assert_eq!(
+        RUN.refreshed.outputs("sdkv2_loses_limit")["props"],
+        json!([{"key": "a"}])
+    );
 }
 
 fn added_list() -> Case {
@@ -370,7 +449,9 @@ fn bridge_3225() {
     let case = Case::new("edited", BOTH, resource).fault(json!({"on": "create", "override": {"labels": null}}));
     let project = Project::new(vec![case]);
     let (mut state, labels) = (project.up().state, json!({"cost_centre": "7", "teamName": "ops"}));
-    both("edited").iter().for_each(|name| state.resource_mut(name)["outputs"]["labels"] = labels.clone());
+    both("edited")
+        .iter()
+        .for_each(|name| state.resource_mut(name)["outputs"]["labels"] = labels.clone());
     project.import(&state);
     let (previewed, refreshed, destroyed) = (project.preview(), project.refresh(), project.destroy());
     for name in &both("edited") {

@@ -13,9 +13,13 @@ pub fn cases() -> Vec<Case> {
 
 fn zone() -> Case {
     let zone_id = json!({"type": "int", "computed": true, "use_state_for_unknown": true, "value": ZONE_ID});
-    Case::new("zone", BOTH, json!({"attributes": {"zone_id": zone_id, "comment": "optional string"}}))
-        .inputs(json!({"comment": "old"}))
-        .inputs(json!({"comment": "new"}))
+    Case::new(
+        "zone",
+        BOTH,
+        json!({"attributes": {"zone_id": zone_id, "comment": "optional string"}}),
+    )
+    .inputs(json!({"comment": "old"}))
+    .inputs(json!({"comment": "new"}))
 }
 
 /// A 64-bit ID goes back with all its digits on read, update and delete.
@@ -54,7 +58,10 @@ fn generators() -> Vec<Case> {
 /// A large number is never wrong: it keeps every digit, with `--exact` or without.
 #[test]
 fn pulumi_24608() {
-    assert_eq!(LIFE.created.outputs("framework_rounded")["generatedId"], "9007199254740993");
+    assert_eq!(
+        LIFE.created.outputs("framework_rounded")["generatedId"],
+        "9007199254740993"
+    );
     let notes = LIFE.created.said("framework_rounded", "info");
     assert_one_says(&notes, &["generatedId", "--exact framework_rounded.generated_id"]);
     assert_one_says(&notes, &["--exact framework_rounded.largest"]);
@@ -62,7 +69,10 @@ fn pulumi_24608() {
     assert_eq!(LIFE.created.stack_output("generatedId"), "9007199254740993");
     let config = &LIFE.created.apply("framework_consumer")["config"];
     let expected = [number("9007199254740993"), number(u64::MAX), number("0.1")];
-    assert_eq!(["generated_id", "largest", "ratio"].map(|attribute| config[attribute].clone()), expected);
+    assert_eq!(
+        ["generated_id", "largest", "ratio"].map(|attribute| config[attribute].clone()),
+        expected
+    );
     LIFE.assert_settles("framework_consumer");
 }
 
@@ -88,7 +98,9 @@ fn bridge_1051() {
         assert_eq!(LIFE.created.object(name)["note"], "hush-looked-up");
         assert!(is_secret(LIFE.created.stack_output(name)));
     }
-    LIFE.scenes().iter().for_each(|scene| scene.assert_hides("hush-looked-up"));
+    LIFE.scenes()
+        .iter()
+        .for_each(|scene| scene.assert_hides("hush-looked-up"));
 }
 
 /// A secret given to an ordinary attribute is in no plain state or diff, nor in the error when its type is wrong.
@@ -106,8 +118,12 @@ fn bridge_1028() {
     let changed = project.run("up --diff");
     project.step(2);
     let refused = project.failing_up();
-    [&created, &changed, &refused].iter().for_each(|scene| scene.assert_hides("hush"));
-    both("diary").iter().for_each(|name| assert_eq!(changed.object(name)["words"], json!(["open", "hush-two"])));
+    [&created, &changed, &refused]
+        .iter()
+        .for_each(|scene| scene.assert_hides("hush"));
+    both("diary")
+        .iter()
+        .for_each(|name| assert_eq!(changed.object(name)["words"], json!(["open", "hush-two"])));
     assert_one_says(&refused.messages("error"), &["size", "number"]);
 }
 
@@ -120,7 +136,10 @@ fn group() -> Case {
 #[test]
 fn bridge_3466() {
     for name in &both("group") {
-        assert_eq!(LIFE.created.apply(name)["config"]["ingress"], json!([{"port": number(22), "description": null}]));
+        assert_eq!(
+            LIFE.created.apply(name)["config"]["ingress"],
+            json!([{"port": number(22), "description": null}])
+        );
         LIFE.assert_settles(name);
     }
 }
@@ -129,19 +148,32 @@ fn bridge_3466() {
 fn dynamic_values() -> [(&'static str, Value, Value); 5] {
     let typed = |ty, value| json!({"$type": ty, "$value": value});
     let object = |key: &str, value| typed(json!(["object", {key: "string"}]), json!({key: value}));
-    let mixed = typed(json!(["tuple", ["string", "number", "bool"]]), json!(["a", number(1), true]));
+    let mixed = typed(
+        json!(["tuple", ["string", "number", "bool"]]),
+        json!(["a", number(1), true]),
+    );
     [
         ("unset_any", json!({}), Value::Null),
         ("string_any", json!({"value": "1"}), typed(json!("string"), json!("1"))),
         ("mixed_any", json!({"value": ["a", 1, true]}), mixed),
-        ("object_any", json!({"value": {"camelKey": "a"}}), object("camelKey", "a")),
-        ("secret_any", json!({"value": {"snake_key": {"fn::secret": "hush-any"}}}), object("snake_key", "hush-any")),
+        (
+            "object_any",
+            json!({"value": {"camelKey": "a"}}),
+            object("camelKey", "a"),
+        ),
+        (
+            "secret_any",
+            json!({"value": {"snake_key": {"fn::secret": "hush-any"}}}),
+            object("snake_key", "hush-any"),
+        ),
     ]
 }
 
 fn dynamics() -> Vec<Case> {
     let resource = json!({"attributes": {"value": "optional dynamic"}});
-    dynamic_values().map(|(name, inputs, _)| Case::new(name, FRAMEWORK, resource.clone()).inputs(inputs)).into()
+    dynamic_values()
+        .map(|(name, inputs, _)| Case::new(name, FRAMEWORK, resource.clone()).inputs(inputs))
+        .into()
 }
 
 /// An unset dynamic attribute is null, and a set one keeps its type through state.
@@ -174,7 +206,11 @@ fn timeouts() -> Vec<Case> {
 fn bridge_3242() {
     for name in both("by_block").iter().chain(&both("by_option")) {
         let timeouts = &LIFE.created.apply(name)["config"]["timeouts"];
-        assert_eq!((seconds(&timeouts["create"]), &timeouts["read"]), (45 * 60, &Value::Null), "{name}");
+        assert_eq!(
+            (seconds(&timeouts["create"]), &timeouts["read"]),
+            (45 * 60, &Value::Null),
+            "{name}"
+        );
         assert_eq!(LIFE.changed.apply(name)["config"]["timeouts"]["read"], Value::Null);
         assert_eq!(LIFE.changed.outputs(name)["size"], 2);
         LIFE.assert_settles(name);

@@ -23,7 +23,8 @@ fn a_fixed_name_goes_first_and_objects_that_can_coexist_cost_no_call() {
     let on_changes = json!({"replaceOnChanges": ["note"]});
     let assigned = json!({"attributes": {"size": "required force_new int"}});
     let project = Project::new(vec![
-        role.inputs(json!({"name": "app", "path": "/"})).inputs(json!({"name": "app", "path": "/new/"})),
+        role.inputs(json!({"name": "app", "path": "/"}))
+            .inputs(json!({"name": "app", "path": "/new/"})),
         Case::new("forced", BOTH, named())
             .inputs(json!({"name": "job", "note": "a"}))
             .inputs(json!({"name": "job", "note": "b"}))
@@ -32,15 +33,24 @@ fn a_fixed_name_goes_first_and_objects_that_can_coexist_cost_no_call() {
             .inputs(json!({"note": "a"}))
             .inputs(json!({"note": "b"}))
             .options(on_changes),
-        Case::new("renamed", BOTH, named()).inputs(json!({"name": "a"})).inputs(json!({"name": "b"})),
-        Case::new("disk", BOTH, assigned).inputs(json!({"size": 1})).inputs(json!({"size": 2})),
-        Case::new("edited", BOTH, named()).inputs(json!({"name": "a"})).inputs(json!({"name": "a", "note": "b"})),
+        Case::new("renamed", BOTH, named())
+            .inputs(json!({"name": "a"}))
+            .inputs(json!({"name": "b"})),
+        Case::new("disk", BOTH, assigned)
+            .inputs(json!({"size": 1}))
+            .inputs(json!({"size": 2})),
+        Case::new("edited", BOTH, named())
+            .inputs(json!({"name": "a"}))
+            .inputs(json!({"name": "a", "note": "b"})),
     ]);
     project.up();
     project.step(1);
     let (preview, up) = (project.preview(), project.up());
     for name in [both("role"), both("forced")].concat() {
-        assert_one_says(&preview.said(&name, "info"), &["deleted first", "`name`", "deleteBeforeReplace"]);
+        assert_one_says(
+            &preview.said(&name, "info"),
+            &["deleted first", "`name`", "deleteBeforeReplace"],
+        );
         assert_eq!(up.actions(&name), ["delete", "create"], "{name}");
         up.object(&name);
     }
@@ -57,15 +67,21 @@ fn a_fixed_name_goes_first_and_objects_that_can_coexist_cost_no_call() {
 #[test]
 fn a_create_that_collides_where_we_are_not_asked_leaves_the_object_and_gives_the_remedy() {
     let case = Case::new("role", FRAMEWORK, named()).inputs(json!({"name": "app"}));
-    let project = Project::new(vec![
-        case.inputs(json!({"name": "app"}))
-            .step(json!({"properties": {"name": "app"}, "options": {"deleteBeforeReplace": true}})),
-    ]);
+    let project =
+        Project::new(vec![case.inputs(json!({"name": "app"})).step(
+            json!({"properties": {"name": "app"}, "options": {"deleteBeforeReplace": true}}),
+        )]);
     project.up();
-    let replace = format!("up --skip-preview --replace {}", urn("framework:index/role:Role", "framework_role"));
+    let replace = format!(
+        "up --skip-preview --replace {}",
+        urn("framework:index/role:Role", "framework_role")
+    );
     let failed = project.try_run(&replace);
     assert!(!failed.status.success());
-    assert_one_says(&failed.said("framework_role", "error"), &["already exists", "`deleteBeforeReplace: true`"]);
+    assert_one_says(
+        &failed.said("framework_role", "error"),
+        &["already exists", "`deleteBeforeReplace: true`"],
+    );
     assert_eq!(failed.object("framework_role")["name"], "app");
     project.step(2);
     assert_eq!(project.run(&replace).actions("framework_role"), ["delete", "create"]);
@@ -96,20 +112,32 @@ fn harm_that_cannot_be_repaired_fails_the_run() {
     let parent = json!({"id_prefix": "net-2026-", "attributes": {"size": "required force_new int"}});
     let child = json!({"attributes": {"network": "required string", "serial": "computed string"}});
     let project = Project::new(vec![
-        Case::new("net", FRAMEWORK, parent).inputs(json!({"size": 1})).inputs(json!({"size": 2})),
+        Case::new("net", FRAMEWORK, parent)
+            .inputs(json!({"size": 1}))
+            .inputs(json!({"size": 2})),
         Case::new("host", FRAMEWORK, child)
             .inputs(json!({"network": "${SDK_net.id}"}))
             .options(json!({"ignoreChanges": ["network"]})),
     ]);
     project.up();
     project.step(1);
-    project.fixture().set_faults(json!([{"on": "delete", "wait_for": "go"}]));
-    let running = project.spawn(&["up", "--skip-preview"]).wait_until(|| !project.fixture().fired().is_empty());
+    project
+        .fixture()
+        .set_faults(json!([{"on": "delete", "wait_for": "go"}]));
+    let running = project
+        .spawn(&["up", "--skip-preview"])
+        .wait_until(|| !project.fixture().fired().is_empty());
     project.fixture().remove(&project.key("framework_host"));
     project.fixture().release("go");
-    running.wait().fails_with("object of 'framework_host'").assert_says("pulumi up --refresh");
+    running
+        .wait()
+        .fails_with("object of 'framework_host'")
+        .assert_says("pulumi up --refresh");
     let mended = project.run("up --skip-preview --refresh");
-    assert_eq!(mended.object("framework_host")["network"], mended.object("framework_net")["id"]);
+    assert_eq!(
+        mended.object("framework_host")["network"],
+        mended.object("framework_net")["id"]
+    );
 }
 
 fn with_identity() -> Value {
@@ -118,7 +146,9 @@ fn with_identity() -> Value {
 
 #[test]
 fn a_resource_that_becomes_a_get_keeps_its_object() {
-    let project = Project::new(vec![Case::new("disk", FRAMEWORK, with_identity()).inputs(json!({"size": 1}))]);
+    let project = Project::new(vec![
+        Case::new("disk", FRAMEWORK, with_identity()).inputs(json!({"size": 1})),
+    ]);
     let identity = json!({"id": project.up().id("framework_disk")}).to_string();
     project.program(json!({"resources": {
         "reader": {"type": "pulumi:providers:framework"},
@@ -139,20 +169,31 @@ fn a_destroy_that_runs_the_program_deletes_what_that_also_reads() {
         "view": {"type": "framework:Disk", "get": {"id": "${disk.id}"}, "options": {"provider": "${own}"}},
     }}));
     project.up();
-    assert_eq!(project.run("destroy --skip-preview --run-program").objects("framework_disk").len(), 0);
+    assert_eq!(
+        project
+            .run("destroy --skip-preview --run-program")
+            .objects("framework_disk")
+            .len(),
+        0
+    );
 }
 
 #[test]
 fn an_import_that_is_respelt_along_with_a_new_release_keeps_its_object() {
     let importing = |text: &str| json!({"properties": {"size": 1}, "options": {"import": text}});
     let case = Case::new("disk", FRAMEWORK, with_identity()).release(with_identity());
-    let project = Project::new(vec![case.step(importing(r#"{"id":"k"}"#)).step(importing(r#"{"id": "k"}"#))]);
+    let project = Project::new(vec![
+        case.step(importing(r#"{"id":"k"}"#)).step(importing(r#"{"id": "k"}"#)),
+    ]);
     project.put_object("framework_disk", "k", json!({"id": "k", "size": 1}));
     project.up();
     project.release(1, &[]);
     project.step(1);
     let up = project.up();
-    assert_one_says(&up.said("framework_disk", "warning"), &["`import` option", "not deleted"]);
+    assert_one_says(
+        &up.said("framework_disk", "warning"),
+        &["`import` option", "not deleted"],
+    );
     assert_eq!(up.object("framework_disk")["id"], "k");
 }
 
@@ -168,7 +209,10 @@ fn a_refresh_with_no_diff_of_its_own_does_not_answer_for_a_dependent() {
     project.set_env("PULUMI_ENABLE_LEGACY_REFRESH_DIFF", "true");
     project.up();
     project.step(1);
-    assert_eq!(project.run("up --skip-preview --refresh").actions("framework_user"), ["delete", "create"]);
+    assert_eq!(
+        project.run("up --skip-preview --refresh").actions("framework_user"),
+        ["delete", "create"]
+    );
 }
 
 #[test]

@@ -38,9 +38,15 @@ fn up(stack: &Stack, resources: Value, flags: &[&str]) -> Deployment {
 #[track_caller]
 fn assert_files(stack: &Stack, expected: &[(&str, &str)]) {
     let entries = fs::read_dir(stack.folder("project/out")).unwrap().map(Result::unwrap);
-    let read =
-        |entry: fs::DirEntry| (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap());
-    let expected = expected.iter().map(|(name, content)| (name.to_string(), content.to_string()));
+    let read = |entry: fs::DirEntry| {
+        (
+            entry.file_name().into_string().unwrap(),
+            fs::read_to_string(entry.path()).unwrap(),
+        )
+    };
+    let expected = expected
+        .iter()
+        .map(|(name, content)| (name.to_string(), content.to_string()));
     assert_eq!(entries.map(read).collect::<BTreeMap<_, _>>(), expected.collect());
     stack.refresh().assert_no_changes();
     stack.preview().assert_no_changes();
@@ -62,16 +68,31 @@ fn new_content_at_one_path_is_there_afterwards_in_either_order() {
     };
     up(&stack, program("one"), &[]);
     stack.program(json!({"resources": program("two")}));
-    assert_one_says(&stack.preview().messages("info"), &["'plain'", "deleted first", "same `filename`"]);
+    assert_one_says(
+        &stack.preview().messages("info"),
+        &["'plain'", "deleted first", "same `filename`"],
+    );
     let changed = up(&stack, program("two"), &[]);
-    assert_eq!(changed.ops("plain"), ["delete-replaced", "replace", "create-replacement"]);
+    assert_eq!(
+        changed.ops("plain"),
+        ["delete-replaced", "replace", "create-replacement"]
+    );
     for name in ["late", "mode", "moved"] {
-        assert_eq!(changed.ops(name), ["create-replacement", "replace", "delete-replaced"], "{name}");
+        assert_eq!(
+            changed.ops(name),
+            ["create-replacement", "replace", "delete-replaced"],
+            "{name}"
+        );
     }
     assert_one_says(&changed.messages("warning"), &["'mode'", "applied again"]);
-    let mode = fs::metadata(stack.folder("project/out").join("mode")).unwrap().permissions();
+    let mode = fs::metadata(stack.folder("project/out").join("mode"))
+        .unwrap()
+        .permissions();
     assert_eq!(std::os::unix::fs::PermissionsExt::mode(&mode) & 0o777, 0o600);
-    assert_files(&stack, &[("plain", "two"), ("late", "two"), ("mode", "same"), ("two", "same")]);
+    assert_files(
+        &stack,
+        &[("plain", "two"), ("late", "two"), ("mode", "same"), ("two", "same")],
+    );
 }
 
 #[test]
@@ -79,7 +100,11 @@ fn another_spelling_of_a_path_is_the_same_file() {
     let stack = stack("2.9.0");
     std::os::unix::fs::symlink(stack.folder("project/out"), stack.folder("project").join("link")).unwrap();
     let at = |path: &str| json!({"type": "local:File", "properties": {"filename": path, "content": "same"}});
-    up(&stack, json!({"a": at("out/a"), "b": at("out/b"), "c": at("out/c"), "d": at("out/d")}), &[]);
+    up(
+        &stack,
+        json!({"a": at("out/a"), "b": at("out/b"), "c": at("out/c"), "d": at("out/d")}),
+        &[],
+    );
     let respelt = json!({
         "a": at("${pulumi.cwd}/out/a"),
         "b": at("out/../out/b"),
@@ -110,17 +135,29 @@ fn a_replacement_that_the_engine_decides_alone_keeps_the_file() {
 #[test]
 fn another_release_or_instance_does_not_delete_the_successor() {
     let stack = stack("2.1.0");
-    up(&stack, json!({"release": file("release", "a"), "instance": file("instance", "b")}), &[]);
+    up(
+        &stack,
+        json!({"release": file("release", "a"), "instance": file("instance", "b")}),
+        &[],
+    );
     stack.add_published("local", "2.9.0");
     let program = json!({
         "other": {"type": "pulumi:providers:local"},
         "release": file("release", "a"),
         "instance": with_options(file("instance", "b"), json!({"provider": "${other}"})),
     });
-    let replaced = up(&stack, program, &["--replace", &urn(FILE, "release"), "--replace", &urn(FILE, "instance")]);
+    let replaced = up(
+        &stack,
+        program,
+        &["--replace", &urn(FILE, "release"), "--replace", &urn(FILE, "instance")],
+    );
     replaced.assert_changes(&[("release", "replace"), ("instance", "replace")]);
     assert_files(&stack, &[("release", "a"), ("instance", "b")]);
-    assert_eq!(fs::read_dir(stack.folder("tmp")).unwrap().count(), 0, "the processes leave no file");
+    assert_eq!(
+        fs::read_dir(stack.folder("tmp")).unwrap().count(),
+        0,
+        "the processes leave no file"
+    );
 }
 
 #[test]
@@ -129,9 +166,14 @@ fn a_delete_that_is_left_for_a_later_run_keeps_the_file() {
     up(&stack, json!({"note": file("note", "a")}), &[]);
     let failing = with_options(file("note/within", "b"), json!({"dependsOn": ["${note}"]}));
     stack.program(json!({"resources": {"note": file("note", "a"), "failing": failing}}));
-    let failed = stack.deploy(&["up", "--skip-preview", "--replace", &urn(FILE, "note")]).fails_with("'failing'");
+    let failed = stack
+        .deploy(&["up", "--skip-preview", "--replace", &urn(FILE, "note")])
+        .fails_with("'failing'");
     assert_eq!(failed.ops("note"), ["create-replacement", "replace"]);
-    assert_eq!(up(&stack, json!({"note": file("note", "a")}), &[]).ops("note"), ["same", "delete-replaced"]);
+    assert_eq!(
+        up(&stack, json!({"note": file("note", "a")}), &[]).ops("note"),
+        ["same", "delete-replaced"]
+    );
     assert_files(&stack, &[("note", "a")]);
 }
 
@@ -156,6 +198,19 @@ fn a_file_that_passes_to_another_resource_stays() {
         "first0": with_options(file("y", "2"), json!({"deleteBeforeReplace": true})),
         "first1": with_options(file("x", "1"), json!({"deleteBeforeReplace": true})),
     });
-    assert_one_says(&up(&stack, after, &[]).messages("info"), &["'old'", "object of the resource 'new'"]);
-    assert_files(&stack, &[("renamed", "r"), ("retyped", "t"), ("b", "same"), ("c", "same"), ("x", "1"), ("y", "2")]);
+    assert_one_says(
+        &up(&stack, after, &[]).messages("info"),
+        &["'old'", "object of the resource 'new'"],
+    );
+    assert_files(
+        &stack,
+        &[
+            ("renamed", "r"),
+            ("retyped", "t"),
+            ("b", "same"),
+            ("c", "same"),
+            ("x", "1"),
+            ("y", "2"),
+        ],
+    );
 }

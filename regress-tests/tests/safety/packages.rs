@@ -31,7 +31,14 @@ fn a_type_that_the_package_leaves_out_can_still_be_imported_refreshed_and_delete
     stack.add_fixture("1.0.0", &spec(), &["--include", "fixture_host,fixture_disk"]);
     let object = json!({"version": 0, "attributes": {"id": "d1"}}).to_string();
     fs_err::write(stack.folder("fixture/cloud").join("fixture_disk.d1.json"), object).unwrap();
-    let import = ["import", "fixture:index/disk:Disk", "disk", "d1", "--protect=false", "--skip-preview"];
+    let import = [
+        "import",
+        "fixture:index/disk:Disk",
+        "disk",
+        "d1",
+        "--protect=false",
+        "--skip-preview",
+    ];
     assert_eq!(stack.deploy(&import).success().op("disk"), "import");
 
     stack.add_fixture("1.0.0", &spec(), &["--include", "fixture_host"]);
@@ -46,7 +53,9 @@ fn a_type_that_a_manifest_renames_keeps_its_objects() {
     stack.put_fixture("1.0.0", &spec());
     let deploy_as = |name: &str, manifest: &str| {
         stack.write("causeway.toml", manifest);
-        stack.package_add(&[Fixture::SOURCE, "1.0.0", "--manifest", "causeway.toml"]).success();
+        stack
+            .package_add(&[Fixture::SOURCE, "1.0.0", "--manifest", "causeway.toml"])
+            .success();
         stack.program(json!({"resources": {"disk": {"type": format!("fixture:{name}")}}}));
         stack.up()
     };
@@ -56,7 +65,10 @@ fn a_type_that_a_manifest_renames_keeps_its_objects() {
     // Another stack may still have the first name.
     let schema = stack.package_schema(&[Fixture::SOURCE, "1.0.0"]);
     let aliases = ["fixture:index/drive:Drive", "fixture:index/volume:Volume"].map(|token| json!({"type": token}));
-    assert_eq!(schema["resources"]["fixture:index/disk:Disk"]["aliases"], json!(aliases));
+    assert_eq!(
+        schema["resources"]["fixture:index/disk:Disk"]["aliases"],
+        json!(aliases)
+    );
     deploy_as("Disk", "").assert_no_changes();
     assert_eq!(stack.fixture().cloud(), made);
 

@@ -12,13 +12,19 @@ impl Project {
     fn new() -> Project {
         let stack = Stack::new();
         stack.add_published("postgresql", "1.26.0");
-        Project { stack, server: Postgres::start() }
+        Project {
+            stack,
+            server: Postgres::start(),
+        }
     }
 
     /// An instance of the provider, with `changes` to the server's own settings.
     fn provider(&self, changes: Value) -> Value {
         let mut properties = self.server.provider_block();
-        properties.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        properties
+            .as_object_mut()
+            .unwrap()
+            .extend(changes.as_object().unwrap().clone());
         json!({"type": "pulumi:providers:postgresql", "properties": properties})
     }
 
@@ -49,7 +55,9 @@ fn a_schema_that_passes_to_another_instance_on_its_server_keeps_its_rows() {
     project.up(program("third", json!({"host": "localhost"}))).success();
     // Another user could be one of another account, so this is left to the user, however often it is tried.
     for _ in 0..2 {
-        project.up(program("fourth", json!({"username": "admin"}))).fails_with("pulumi state delete");
+        project
+            .up(program("fourth", json!({"username": "admin"})))
+            .fails_with("pulumi state delete");
     }
     assert_eq!(project.server.query("select * from shop.orders"), ["42"]);
 }
@@ -58,7 +66,9 @@ fn a_schema_that_passes_to_another_instance_on_its_server_keeps_its_rows() {
 #[ignore = "needs PostgreSQL"]
 fn a_grant_on_a_table_that_narrows_to_a_column_still_grants_that() {
     let project = Project::new();
-    project.server.query("create table orders (a int, b int); create role reader");
+    project
+        .server
+        .query("create table orders (a int, b int); create role reader");
     let mut grant = json!({
         "database": "postgres", "role": "reader", "schema": "public",
         "objectType": "table", "objects": ["orders"], "privileges": ["SELECT"],
@@ -90,7 +100,17 @@ fn a_role_with_a_grant_can_be_renamed() {
     };
     project.up(program("before")).success();
     project.up(program("after")).success();
-    assert_eq!(project.server.query("select has_schema_privilege('after', 'public', 'create')"), ["t"]);
+    assert_eq!(
+        project
+            .server
+            .query("select has_schema_privilege('after', 'public', 'create')"),
+        ["t"]
+    );
     project.stack.destroy();
-    assert_eq!(project.server.query("select rolname from pg_roles where rolname in ('before', 'after')"), [""; 0]);
+    assert_eq!(
+        project
+            .server
+            .query("select rolname from pg_roles where rolname in ('before', 'after')"),
+        [""; 0]
+    );
 }

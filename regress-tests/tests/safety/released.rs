@@ -52,7 +52,11 @@ fn its_preview_changes_no_object() {
     // That release stored the long number rounded, with its digits in the record.
     project.preview().assert_changes(&[("framework_ledger", "update")]);
     let up = project.up();
-    assert!(up.log.iter().all(|call| call["rpc"] != "ApplyResourceChange" && call["rpc"] != "ReadResource"));
+    assert!(
+        up.log
+            .iter()
+            .all(|call| call["rpc"] != "ApplyResourceChange" && call["rpc"] != "ReadResource")
+    );
     assert_eq!(up.outputs("framework_ledger")["serial"], "9007199254740993");
     project.preview().assert_no_changes();
     let destroyed = project.destroy();

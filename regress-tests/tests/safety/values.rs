@@ -8,8 +8,12 @@ use crate::support::{BOTH, Case, FRAMEWORK, Project, SDKV2, assert_one_says, bot
 const ODD: &str = "9007199254740993";
 
 fn follower(inputs: Value, sdks: &'static [&'static str]) -> Case {
-    Case::new("follower", sdks, json!({"attributes": {"text": "optional string", "count_of": "optional int"}}))
-        .inputs(inputs)
+    Case::new(
+        "follower",
+        sdks,
+        json!({"attributes": {"text": "optional string", "count_of": "optional int"}}),
+    )
+    .inputs(inputs)
 }
 
 #[test]
@@ -18,18 +22,29 @@ fn a_long_number_keeps_its_digits_in_text_in_json_in_an_output_and_in_another_in
     let outputs = json!({"outputs": {"SELF": "${SELF.serial}", "SELF_json": {"fn::toJSON": ["${SELF.serial}"]}}});
     let project = Project::new(vec![
         Case::new("ledger", BOTH, json!({"attributes": {"serial": serial}})).program(outputs),
-        follower(json!({"text": "ledger/${SDK_ledger.serial}", "countOf": "${SDK_ledger.serial}"}), BOTH),
+        follower(
+            json!({"text": "ledger/${SDK_ledger.serial}", "countOf": "${SDK_ledger.serial}"}),
+            BOTH,
+        ),
     ]);
     let up = project.up();
     for (ledger, follower) in both("ledger").iter().zip(&both("follower")) {
         assert_eq!(up.stack_output(ledger), ODD);
-        assert_eq!(up.stack_output(&format!("{ledger}_json")), &json!(format!("[\"{ODD}\"]")));
+        assert_eq!(
+            up.stack_output(&format!("{ledger}_json")),
+            &json!(format!("[\"{ODD}\"]"))
+        );
         let config = &up.apply(follower)["config"];
-        assert_eq!((&config["text"], &config["count_of"]), (&json!(format!("ledger/{ODD}")), &number(ODD)));
+        assert_eq!(
+            (&config["text"], &config["count_of"]),
+            (&json!(format!("ledger/{ODD}")), &number(ODD))
+        );
     }
     let settled = project.preview();
     settled.assert_no_changes();
-    both("ledger").iter().for_each(|name| assert_eq!(settled.said(name, "warning"), [""; 0]));
+    both("ledger")
+        .iter()
+        .for_each(|name| assert_eq!(settled.said(name, "warning"), [""; 0]));
 }
 
 #[test]
@@ -47,9 +62,15 @@ fn a_language_that_cannot_take_the_digits_is_told_of_exact() {
         let plugin = Plugin::start(&spec, |sandbox| drop(sandbox.write("Pulumi.yaml", project)));
         plugin.configure(&json!({})).unwrap();
         let ledger = plugin.resource("fixture:index/ledger:Ledger", "main");
-        let (made, found) = (ledger.create(&json!({})), plugin.invoke("fixture:index/getLedger:getLedger", &json!({})));
+        let (made, found) = (
+            ledger.create(&json!({})),
+            plugin.invoke("fixture:index/getLedger:getLedger", &json!({})),
+        );
         if runtime == "go" {
-            assert_eq!((&made.unwrap().outputs["serial"], &found.unwrap()["serial"]), (&json!(ODD), &json!(ODD)));
+            assert_eq!(
+                (&made.unwrap().outputs["serial"], &found.unwrap()["serial"]),
+                (&json!(ODD), &json!(ODD))
+            );
             assert!(plugin.logs().contains(remedy), "{}", plugin.logs());
             continue;
         }
@@ -76,8 +97,13 @@ fn a_new_releases_outputs_reach_the_program_in_the_same_run() {
     let quiet = json!({"attributes": {"label": "optional string"}});
     let wider = json!({"version": 1, "attributes": {"label": "optional string", "note": "optional string"}});
     let project = Project::new(vec![
-        Case::new("host", BOTH, old).release(new).inputs(json!({})).options(json!({"replaceOnChanges": ["*"]})),
-        Case::new("quiet", BOTH, quiet).release(wider).inputs(json!({"label": "a"})),
+        Case::new("host", BOTH, old)
+            .release(new)
+            .inputs(json!({}))
+            .options(json!({"replaceOnChanges": ["*"]})),
+        Case::new("quiet", BOTH, quiet)
+            .release(wider)
+            .inputs(json!({"label": "a"})),
         follower(json!({"text": "${SDK_host.addr} ${SDK_host.tier}"}), BOTH)
             .inputs(json!({"text": "${SDK_host.address} ${SDK_host.tier}"})),
     ]);
@@ -89,7 +115,10 @@ fn a_new_releases_outputs_reach_the_program_in_the_same_run() {
         let [host, quiet, follower] = ["host", "quiet", "follower"].map(|case| format!("{sdk}_{case}"));
         assert_eq!(preview.plan(&follower)["config"]["text"], "10.0.0.1 gold");
         assert_eq!(up.object(&follower)["text"], "10.0.0.1 gold");
-        assert_one_says(&preview.said(&host, "info"), &["address", "tier", "the object itself does not change"]);
+        assert_one_says(
+            &preview.said(&host, "info"),
+            &["address", "tier", "the object itself does not change"],
+        );
         assert_eq!((up.op(&host), up.actions(&host)), ("update", vec![]));
         up.assert_op(&quiet, "same");
     }
@@ -114,12 +143,20 @@ fn an_id_that_an_update_or_an_upgrade_changes_reaches_dependents_by_the_next_up(
         "user": {"type": "fixture:User", "properties": {"target": "${disk.id}"}},
     }}));
     stack.up();
-    let target =
-        || stack.fixture().cloud().into_values().find_map(|object| object["target"].as_str().map(String::from));
+    let target = || {
+        stack
+            .fixture()
+            .cloud()
+            .into_values()
+            .find_map(|object| object["target"].as_str().map(String::from))
+    };
     let old = target().unwrap();
 
     stack.add_fixture("2.0.0", &spec(upgraded), &["--manifest", "causeway.toml"]);
-    assert_one_says(&stack.up().messages("warning"), &["'disk'", "new `id`", "`pulumi up` again"]);
+    assert_one_says(
+        &stack.up().messages("warning"),
+        &["'disk'", "new `id`", "`pulumi up` again"],
+    );
     assert_eq!(stack.up().op("user"), "update");
     assert_eq!(target().unwrap(), old.replace("old-", "new-"));
     stack.fixture().take_calls();
@@ -146,38 +183,56 @@ fn ignore_changes_holds_inside_a_set() {
     let up = project.up();
     for name in &both("listener") {
         up.assert_diff(name, &[("note", "add")]);
-        assert_eq!(sorted(&up.object(name)["target"]), [target("blue", 20), target("green", 80)]);
+        assert_eq!(
+            sorted(&up.object(name)["target"]),
+            [target("blue", 20), target("green", 80)]
+        );
     }
 }
 
 #[test]
 fn ignore_changes_holds_inside_a_dynamic_value() {
-    let case = Case::new("manifest", FRAMEWORK, json!({"attributes": {"body": "required dynamic"}}))
-        .inputs(json!({"body": {"replicas": 1, "image": "a"}}))
-        .inputs(json!({"body": {"replicas": 1, "image": "b"}}))
-        .options(json!({"ignoreChanges": ["body.replicas"]}))
-        .drift(|object| object["body"]["value"]["replicas"] = json!(5));
+    let case = Case::new(
+        "manifest",
+        FRAMEWORK,
+        json!({"attributes": {"body": "required dynamic"}}),
+    )
+    .inputs(json!({"body": {"replicas": 1, "image": "a"}}))
+    .inputs(json!({"body": {"replicas": 1, "image": "b"}}))
+    .options(json!({"ignoreChanges": ["body.replicas"]}))
+    .drift(|object| object["body"]["value"]["replicas"] = json!(5));
     let project = Project::new(vec![case]);
     project.up();
     project.drift();
     project.refresh();
     project.step(1);
-    assert_eq!(project.up().object("framework_manifest")["body"]["value"], json!({"replicas": 5, "image": "b"}));
+    assert_eq!(
+        project.up().object("framework_manifest")["body"]["value"],
+        json!({"replicas": 5, "image": "b"})
+    );
 }
 
 #[test]
 fn after_a_setting_changes_each_object_is_read_even_if_that_run_missed_it() {
     let settings = json!({"provider": {"attributes": {"default_tags": "optional string", "token": "optional string"}}});
     let resource = json!({"attributes": {"label": "optional string"}});
-    let case = Case::new("disk", SDKV2, resource).spec(settings).inputs(json!({"label": "a"}));
+    let case = Case::new("disk", SDKV2, resource)
+        .spec(settings)
+        .inputs(json!({"label": "a"}));
     let project = Project::new(vec![case.drift(|object| object["label"] = json!("a, and the default"))]);
     project.configure(json!({"sdkv2:defaultTags": "team", "sdkv2:token": "one"}));
     project.up();
     project.drift();
     project.configure(json!({"sdkv2:defaultTags": "team", "sdkv2:token": "two"}));
-    assert_eq!(project.up().calls("sdkv2_disk", "ReadResource").len(), 0, "a new credential reaches no object");
+    assert_eq!(
+        project.up().calls("sdkv2_disk", "ReadResource").len(),
+        0,
+        "a new credential reaches no object"
+    );
     project.configure(json!({"sdkv2:token": "two"}));
-    project.fixture().set_faults(json!([{"on": "read", "error": "not now"}]));
+    project
+        .fixture()
+        .set_faults(json!([{"on": "read", "error": "not now"}]));
     project.failing_up();
     project.fixture().set_faults(json!([]));
     assert_eq!(project.up().object("sdkv2_disk")["label"], "a");
@@ -191,8 +246,12 @@ fn a_generated_name_that_the_provider_refuses_is_left_out_or_owned_up_to() {
     let optional = topic("optional computed force_new use_state_for_unknown string");
     let fifo = json!({"fifo": true});
     let project = Project::new(vec![
-        Case::new("planned", FRAMEWORK, optional.clone()).inputs(fifo.clone()).fault(refusal("plan", "SELF")),
-        Case::new("checked", FRAMEWORK, optional.clone()).inputs(fifo.clone()).fault(refusal("validate", "SELF")),
+        Case::new("planned", FRAMEWORK, optional.clone())
+            .inputs(fifo.clone())
+            .fault(refusal("plan", "SELF")),
+        Case::new("checked", FRAMEWORK, optional.clone())
+            .inputs(fifo.clone())
+            .fault(refusal("validate", "SELF")),
         Case::new("later", FRAMEWORK, optional.clone())
             .inputs(json!({}))
             .inputs(fifo.clone())
@@ -207,22 +266,31 @@ fn a_generated_name_that_the_provider_refuses_is_left_out_or_owned_up_to() {
     project.configure(json!({"pulumi:autonaming": {"mode": "verbatim"}}));
     let up = project.up();
     for name in ["framework_planned", "framework_checked"] {
-        assert!(up.apply(name)["config"]["name"].is_null() && up.inputs(name)["name"].is_null(), "{name}");
+        assert!(
+            up.apply(name)["config"]["name"].is_null() && up.inputs(name)["name"].is_null(),
+            "{name}"
+        );
     }
     assert_eq!(up.object("framework_plain")["name"], "framework_plain");
     assert_eq!(up.calls("framework_plain", "PlanResourceChange").len(), 1);
     project.step(1);
     project.up().assert_changes(&[("framework_later", "replace")]);
     project.step(2);
-    assert_one_says(&project.failing_up().said("framework_needed", "error"), &[".fifo", "generated this name"]);
+    assert_one_says(
+        &project.failing_up().said("framework_needed", "error"),
+        &[".fifo", "generated this name"],
+    );
 }
 
 #[test]
 fn a_new_release_reaches_the_resources_of_an_explicit_provider() {
     let spec = |attribute: &str, version: u8| {
         let kept = json!({"type": "string", "computed": true, "use_state_for_unknown": true, "value": "here"});
-        let upgraders =
-            if version == 1 { json!({"0": [{"op": "rename", "path": "addr", "to": attribute}]}) } else { json!({}) };
+        let upgraders = if version == 1 {
+            json!({"0": [{"op": "rename", "path": "addr", "to": attribute}]})
+        } else {
+            json!({})
+        };
         let id = json!({"type": "string", "computed": true, "use_state_for_unknown": true});
         let host = json!({"version": version, "upgraders": upgraders, "attributes": {"id": id, attribute: kept}});
         json!({"sdk": "framework", "resources": {"fixture_host": host}})
@@ -230,7 +298,9 @@ fn a_new_release_reaches_the_resources_of_an_explicit_provider() {
     let stack = Stack::new();
     for (version, attribute) in [(0, "addr"), (1, "address")] {
         stack.put_fixture(&format!("1.{version}.0"), &spec(attribute, version));
-        stack.package_add(&[Fixture::SOURCE, &format!("1.{version}.0")]).success();
+        stack
+            .package_add(&[Fixture::SOURCE, &format!("1.{version}.0")])
+            .success();
         stack.program(json!({
             "resources": {
                 "own": {"type": "pulumi:providers:fixture"},

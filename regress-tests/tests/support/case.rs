@@ -32,7 +32,12 @@ impl Case {
     /// `resource` is a RESOURCE of `fixtures/README.md`, with two short cuts. An attribute may be a string of flags
     /// and then a type, such as `"optional computed list:string"`. And a computed `id` is implied, unless it is null.
     pub fn new(name: &str, sdks: &'static [&'static str], resource: Value) -> Self {
-        Self { name: name.into(), sdks, releases: vec![resource], ..Self::default() }
+        Self {
+            name: name.into(),
+            sdks,
+            releases: vec![resource],
+            ..Self::default()
+        }
     }
 
     /// The type in the provider's next release.
@@ -59,7 +64,10 @@ impl Case {
 
     /// Resource options for the steps so far.
     pub fn options(mut self, options: Value) -> Self {
-        self.steps.iter_mut().filter(|step| !step.is_null()).for_each(|step| step["options"] = options.clone());
+        self.steps
+            .iter_mut()
+            .filter(|step| !step.is_null())
+            .for_each(|step| step["options"] = options.clone());
         self
     }
 
@@ -88,7 +96,10 @@ impl Case {
 
     /// What [`Project::drift`](super::Project::drift) does to the live object's attributes.
     pub fn drift(self, change: fn(&mut Value)) -> Self {
-        Self { drift: Some(change), ..self }
+        Self {
+            drift: Some(change),
+            ..self
+        }
     }
 
     pub(super) fn name(&self, sdk: &str) -> String {
@@ -121,7 +132,11 @@ impl Case {
         }
         let words = self.name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);
         let own_type = format!("SDK:{}", words.collect::<String>());
-        resource.as_object_mut().unwrap().entry("type").or_insert(own_type.into());
+        resource
+            .as_object_mut()
+            .unwrap()
+            .entry("type")
+            .or_insert(own_type.into());
         let mut program = json!({"resources": {"SELF": resource}});
         merge(&mut program, self.program.clone());
         self.fill_in(sdk, &program)
@@ -132,11 +147,20 @@ impl Case {
     }
 
     pub(super) fn flags_for(&self, sdk: &str) -> Vec<String> {
-        self.flags.iter().map(|flag| flag.replace("SELF", &self.name(sdk))).collect()
+        self.flags
+            .iter()
+            .map(|flag| flag.replace("SELF", &self.name(sdk)))
+            .collect()
     }
 
     fn fill_in(&self, sdk: &str, template: &Value) -> Value {
-        serde_json::from_str(&template.to_string().replace("SELF", &self.name(sdk)).replace("SDK", sdk)).unwrap()
+        serde_json::from_str(
+            &template
+                .to_string()
+                .replace("SELF", &self.name(sdk))
+                .replace("SDK", sdk),
+        )
+        .unwrap()
     }
 }
 
@@ -144,7 +168,8 @@ impl Case {
 pub(super) fn merge(target: &mut Value, more: Value) {
     match (target, more) {
         (Value::Object(target), Value::Object(more)) => {
-            more.into_iter().for_each(|(key, member)| merge(target.entry(key).or_insert(Value::Null), member));
+            more.into_iter()
+                .for_each(|(key, member)| merge(target.entry(key).or_insert(Value::Null), member));
         }
         (_, Value::Null) => {}
         (target, more) => *target = more,
@@ -155,9 +180,17 @@ fn expand_attributes(spec: &mut Value) {
     for (key, member) in spec.as_object_mut().into_iter().flatten() {
         if key == "attributes" {
             for attribute in member.as_object_mut().unwrap().values_mut() {
-                let Some((flags, ty)) = attribute.as_str().and_then(|words| words.rsplit_once(' ')) else { continue };
-                let ty = ty.split_once(':').map_or(json!(ty), |(kind, element)| json!([kind, element]));
-                *attribute = flags.split(' ').map(|flag| (flag, json!(true))).chain([("type", ty)]).collect();
+                let Some((flags, ty)) = attribute.as_str().and_then(|words| words.rsplit_once(' ')) else {
+                    continue;
+                };
+                let ty = ty
+                    .split_once(':')
+                    .map_or(json!(ty), |(kind, element)| json!([kind, element]));
+                *attribute = flags
+                    .split(' ')
+                    .map(|flag| (flag, json!(true)))
+                    .chain([("type", ty)])
+                    .collect();
             }
         }
         expand_attributes(member);

@@ -39,7 +39,10 @@ pub fn masked(stored: &Value) -> Value {
     match stored {
         _ if is_secret(stored) => json!("[secret]"),
         Value::Array(items) => items.iter().map(masked).collect(),
-        Value::Object(members) => members.iter().map(|(key, member)| (key.clone(), masked(member))).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, member)| (key.clone(), masked(member)))
+            .collect(),
         plain => plain.clone(),
     }
 }
@@ -67,5 +70,8 @@ pub fn seconds(duration: &Value) -> u64 {
 #[track_caller]
 pub fn assert_one_says(messages: &[&str], facts: &[&str]) {
     let says_all = |message: &&str| facts.iter().all(|fact| message.contains(fact));
-    assert!(messages.iter().any(says_all), "no message has all of {facts:?}: {messages:#?}");
+    assert!(
+        messages.iter().any(says_all),
+        "no message has all of {facts:?}: {messages:#?}"
+    );
 }

@@ -53,7 +53,8 @@ impl Project {
     /// Moves the program to a step, counted from 0.
     pub fn step(&self, step: usize) {
         let mut program = json!({});
-        self.each().for_each(|(case, sdk)| merge(&mut program, case.program_for(sdk, step)));
+        self.each()
+            .for_each(|(case, sdk)| merge(&mut program, case.program_for(sdk, step)));
         self.program(program);
     }
 
@@ -68,7 +69,11 @@ impl Project {
 
     /// The `TYPE.KEY` of a case's live object.
     pub fn key(&self, name: &str) -> String {
-        let key = self.fixture().cloud().into_keys().find(|key| key.starts_with(&format!("{name}.")));
+        let key = self
+            .fixture()
+            .cloud()
+            .into_keys()
+            .find(|key| key.starts_with(&format!("{name}.")));
         key.unwrap_or_else(|| panic!("{name} has no live object"))
     }
 
@@ -121,7 +126,9 @@ impl Project {
     }
 
     fn each(&self) -> impl Iterator<Item = (&Case, &'static str)> {
-        self.cases.iter().flat_map(|case| case.sdks.iter().map(move |sdk| (case, *sdk)))
+        self.cases
+            .iter()
+            .flat_map(|case| case.sdks.iter().map(move |sdk| (case, *sdk)))
     }
 }
 
@@ -166,12 +173,32 @@ impl Life {
         }
         project.step(1);
         let (proposed, changed, resettled) = (project.preview(), project.up(), project.preview());
-        Self { planned, created, settled, refreshed, proposed, changed, resettled, destroyed: project.destroy() }
+        Self {
+            planned,
+            created,
+            settled,
+            refreshed,
+            proposed,
+            changed,
+            resettled,
+            destroyed: project.destroy(),
+        }
     }
 
     pub fn scenes(&self) -> [&Scene; 8] {
-        let Self { planned, created, settled, refreshed, proposed, changed, resettled, destroyed } = self;
-        [planned, created, settled, refreshed, proposed, changed, resettled, destroyed]
+        let Self {
+            planned,
+            created,
+            settled,
+            refreshed,
+            proposed,
+            changed,
+            resettled,
+            destroyed,
+        } = self;
+        [
+            planned, created, settled, refreshed, proposed, changed, resettled, destroyed,
+        ]
     }
 
     /// Asserts that a resource showed no change in either preview that follows an `up`.

@@ -20,7 +20,12 @@ pub struct Scene {
 
 impl Scene {
     pub(super) fn after(deployment: Deployment, stack: &Stack) -> Self {
-        Self { deployment, log: stack.fixture().take_calls(), state: stack.stored(), cloud: stack.fixture().cloud() }
+        Self {
+            deployment,
+            log: stack.fixture().take_calls(),
+            state: stack.stored(),
+            cloud: stack.fixture().cloud(),
+        }
     }
 
     #[track_caller]
@@ -31,19 +36,28 @@ impl Scene {
     /// Asserts a resource's whole detailed diff.
     #[track_caller]
     pub fn assert_diff(&self, name: &str, expected: &[(&str, &str)]) {
-        let expected = expected.iter().map(|(path, kind)| (path.to_string(), kind.to_string())).collect();
+        let expected = expected
+            .iter()
+            .map(|(path, kind)| (path.to_string(), kind.to_string()))
+            .collect();
         assert_eq!(self.step(name).diff, expected, "for {name} in {self}");
     }
 
     /// A resource's messages of one severity.
     pub fn said(&self, name: &str, severity: &str) -> Vec<&str> {
-        let own = self.diagnostics.iter().filter(|each| each.name == name && each.severity == severity);
+        let own = self
+            .diagnostics
+            .iter()
+            .filter(|each| each.name == name && each.severity == severity);
         own.map(|each| each.message.as_str()).collect()
     }
 
     /// A type's calls to one RPC; perhaps none.
     pub fn calls(&self, name: &str, rpc: &str) -> Vec<&Value> {
-        self.log.iter().filter(|call| call["type"] == name && call["rpc"] == rpc).collect()
+        self.log
+            .iter()
+            .filter(|call| call["type"] == name && call["rpc"] == rpc)
+            .collect()
     }
 
     /// A type's first call to one RPC.
@@ -66,23 +80,35 @@ impl Scene {
 
     /// `create`, `update` or `delete` for each of a type's applies, in order.
     pub fn actions(&self, name: &str) -> Vec<&str> {
-        self.calls(name, "ApplyResourceChange").iter().map(|call| call["action"].as_str().unwrap()).collect()
+        self.calls(name, "ApplyResourceChange")
+            .iter()
+            .map(|call| call["action"].as_str().unwrap())
+            .collect()
     }
 
     /// The version and the state that a type's upgrader was given, which must be the same each time.
     #[track_caller]
     pub fn upgraded_from(&self, name: &str) -> (u64, Value) {
-        let given =
-            |call: &Value| (call["version"].as_u64().unwrap(), exact::parse(call["raw_state"].as_str().unwrap()));
+        let given = |call: &Value| {
+            (
+                call["version"].as_u64().unwrap(),
+                exact::parse(call["raw_state"].as_str().unwrap()),
+            )
+        };
         let first = given(self.call(name, "UpgradeResourceState"));
-        self.calls(name, "UpgradeResourceState").into_iter().for_each(|call| assert_eq!(given(call), first, "{name}"));
+        self.calls(name, "UpgradeResourceState")
+            .into_iter()
+            .for_each(|call| assert_eq!(given(call), first, "{name}"));
         first
     }
 
     /// The config of the provider process that received `call`.
     #[track_caller]
     pub fn configuration_for(&self, call: &Value) -> &Value {
-        self.log.iter().find(|each| each["rpc"] == "ConfigureProvider" && each["pid"] == call["pid"]).unwrap()
+        self.log
+            .iter()
+            .find(|each| each["rpc"] == "ConfigureProvider" && each["pid"] == call["pid"])
+            .unwrap()
     }
 
     #[track_caller]
@@ -108,7 +134,11 @@ impl Scene {
     /// The attributes of each of a type's live objects.
     pub fn objects(&self, name: &str) -> Vec<&Value> {
         let prefix = format!("{name}.");
-        self.cloud.iter().filter(|(key, _)| key.starts_with(&prefix)).map(|(_, object)| object).collect()
+        self.cloud
+            .iter()
+            .filter(|(key, _)| key.starts_with(&prefix))
+            .map(|(_, object)| object)
+            .collect()
     }
 
     /// The attributes of a type's only live object.
@@ -122,7 +152,10 @@ impl Scene {
     /// Asserts that a resource is neither in the state nor alive.
     #[track_caller]
     pub fn assert_gone(&self, name: &str) {
-        assert!(!self.state.names().iter().any(|each| each == name), "{name} is in the state after {self}");
+        assert!(
+            !self.state.names().iter().any(|each| each == name),
+            "{name} is in the state after {self}"
+        );
         assert!(self.objects(name).is_empty(), "{name} is alive after {self}");
     }
 
@@ -130,7 +163,11 @@ impl Scene {
     #[track_caller]
     pub fn assert_hides(&self, secret: &str) {
         assert!(!self.text().contains(secret), "{secret} is shown by {self}");
-        assert!(!self.state.0.to_string().contains(secret), "{secret} is in plain state: {:#}", self.state.0);
+        assert!(
+            !self.state.0.to_string().contains(secret),
+            "{secret} is in plain state: {:#}",
+            self.state.0
+        );
     }
 }
 

@@ -24,7 +24,9 @@ fn spec() -> Value {
         "page_content": "optional string",
     });
     let provider = json!({"provider": {"attributes": {"ca_file": "optional string"}}});
-    Case::new("blob", &[], json!({"attributes": attributes})).spec(provider).spec_for("framework", 0)
+    Case::new("blob", &[], json!({"attributes": attributes}))
+        .spec(provider)
+        .spec_for("framework", 0)
 }
 
 const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
@@ -46,7 +48,10 @@ fn path_of(text: &str) -> String {
 
 /// The files that are lent, and the locks on them.
 fn lent(sandbox: &Sandbox) -> Vec<PathBuf> {
-    fs::read_dir(sandbox.folder("project/.pulumi/assets")).unwrap().map(|entry| entry.unwrap().path()).collect()
+    fs::read_dir(sandbox.folder("project/.pulumi/assets"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect()
 }
 
 /// Each member of a zip file, with its mode and text.
@@ -66,8 +71,12 @@ fn unzip(file: Vec<u8>) -> BTreeMap<String, String> {
 fn a_provider_reads_the_content_and_only_a_change_of_it_is_a_diff() {
     let stack = Stack::new();
     stack.put_published("local", "2.9.0");
-    stack.package_add(&["hashicorp/local", "--asset", "local_file.sauce"]).fails_with("did you mean `source`");
-    stack.package_add(&["hashicorp/local", "--asset", "local_file.source"]).success();
+    stack
+        .package_add(&["hashicorp/local", "--asset", "local_file.sauce"])
+        .fails_with("did you mean `source`");
+    stack
+        .package_add(&["hashicorp/local", "--asset", "local_file.source"])
+        .success();
     let project = stack.folder("project");
     stack.folder("project/site/bin");
     stack.write("site/index.html", "home");
@@ -116,8 +125,13 @@ fn a_provider_reads_the_content_and_only_a_change_of_it_is_a_diff() {
     program("b.txt");
     stack.write("site/index.html", "away");
     stack.refresh().assert_no_changes();
-    stack.up().assert_changes(&[("folder", "replace"), ("mixed", "replace")]);
-    assert_eq!(json!(unzip(copied("folder"))), json!({"bin/run": "755 go", "index.html": "644 away"}));
+    stack
+        .up()
+        .assert_changes(&[("folder", "replace"), ("mixed", "replace")]);
+    assert_eq!(
+        json!(unzip(copied("folder"))),
+        json!({"bin/run": "755 go", "index.html": "644 away"})
+    );
     fs::remove_dir_all(project.join("site")).unwrap();
     stack.destroy();
     assert_eq!(fs::read_dir(project.join("out")).unwrap().count(), 0);
@@ -134,7 +148,11 @@ fn a_diff_plans_with_the_file_though_it_gets_only_the_hash() {
     std::thread::scope(|scope| {
         let diff = scope.spawn(|| blob.diff(&object, &withheld));
         regress_tests::eventually("the plan begins", || !plugin.fixture().fired().is_empty());
-        let text = fs::read_to_string(plugin.folder("project").join(object.outputs["source"].as_str().unwrap()));
+        let text = fs::read_to_string(
+            plugin
+                .folder("project")
+                .join(object.outputs["source"].as_str().unwrap()),
+        );
         plugin.fixture().release("go");
         assert_eq!((text.unwrap().as_str(), diff.join().unwrap().unwrap()), ("hello", None));
     });
@@ -143,14 +161,25 @@ fn a_diff_plans_with_the_file_though_it_gets_only_the_hash() {
 #[test]
 fn a_secret_asset_is_private_and_stays_secret() {
     let plugin = Plugin::new(&spec());
-    let (blob, inputs) = (plugin.resource(TOKEN, "blob"), json!({"source": secret(asset("text", "hunter2"))}));
+    let (blob, inputs) = (
+        plugin.resource(TOKEN, "blob"),
+        json!({"source": secret(asset("text", "hunter2"))}),
+    );
     let outputs = blob.create(&inputs).unwrap().outputs;
     let path = json!(path_of("hunter2"));
-    assert_eq!([&outputs["source"], &outputs["origin"]], [&secret(path.clone()), &secret(path)]);
-    plugin.fixture().set_faults(json!([{"on": "create", "error": "cannot parse hunter2"}]));
+    assert_eq!(
+        [&outputs["source"], &outputs["origin"]],
+        [&secret(path.clone()), &secret(path)]
+    );
+    plugin
+        .fixture()
+        .set_faults(json!([{"on": "create", "error": "cannot parse hunter2"}]));
     // The large one is cut within a letter.
     for text in ["hunter2".to_owned(), format!("hunter2\n{}", "€".repeat(400_000))] {
-        let message = blob.create(&json!({"source": secret(asset("text", &text))})).unwrap_err().message;
+        let message = blob
+            .create(&json!({"source": secret(asset("text", &text))}))
+            .unwrap_err()
+            .message;
         assert!(message.contains("cannot parse [secret]"), "{message}");
     }
     assert_eq!(lent(&plugin), [""; 0].map(PathBuf::from));
@@ -165,15 +194,23 @@ fn a_secret_asset_does_not_outlive_a_killed_plugin() {
     std::thread::scope(|scope| {
         // The attribute is sensitive.
         scope.spawn(|| {
-            plugin.resource(TOKEN, "blob").create(&json!({"keyFile": asset("text", "hunter2")})).unwrap_err()
+            plugin
+                .resource(TOKEN, "blob")
+                .create(&json!({"keyFile": asset("text", "hunter2")}))
+                .unwrap_err()
         });
         regress_tests::eventually("the create begins", || !plugin.fixture().fired().is_empty());
         let (text, metadata) = (fs::read_to_string(&file), fs::metadata(&file));
         plugin.process().signal(Signal::KILL);
-        assert_eq!((text.unwrap().as_str(), metadata.unwrap().permissions().mode() & 0o777), ("hunter2", 0o600));
+        assert_eq!(
+            (text.unwrap().as_str(), metadata.unwrap().permissions().mode() & 0o777),
+            ("hunter2", 0o600)
+        );
     });
     regress_tests::eventually("the content is gone", || {
-        lent(&plugin).iter().all(|file| fs::read(file).unwrap_or_default().is_empty())
+        lent(&plugin)
+            .iter()
+            .all(|file| fs::read(file).unwrap_or_default().is_empty())
     });
 }
 
@@ -191,7 +228,10 @@ fn a_function_takes_an_asset() {
 #[test]
 fn an_asset_that_cannot_be_lent_is_refused() {
     let plugin = Plugin::start(&spec(), |_| {});
-    let message = plugin.configure(&json!({"caFile": asset("text", "x")})).unwrap_err().message;
+    let message = plugin
+        .configure(&json!({"caFile": asset("text", "x")}))
+        .unwrap_err()
+        .message;
     assert_one_says(&[&message], &["caFile", "a setting cannot be an asset"]);
     plugin.configure(&json!({})).unwrap();
     fs::os::unix::fs::symlink(plugin.folder("built"), plugin.folder("project").join("result")).unwrap();
@@ -199,14 +239,35 @@ fn an_asset_that_cannot_be_lent_is_refused() {
     for (inputs, facts) in [
         (member("a/../../x"), ["source", "`a/../../x` names no file inside"]),
         (member("."), ["source", "names no file inside"]),
-        (json!({"source": archive("path", json!("result"))}), ["source", "is a link to a folder"]),
-        (json!({"source": archive("path", json!("./result/"))}), ["source", "is a link to a folder"]),
-        (json!({"size": asset("text", "1")}), ["size", "only for the path of a file"]),
-        (json!({"pageContent": asset("text", "x")}), ["pageContent", "takes the content itself"]),
-        (json!({"source": asset("path", "missing.txt")}), ["source", "missing.txt"]),
-        (json!({"source": asset("uri", "http://127.0.0.1:1/x")}), ["source", "give it as a file"]),
+        (
+            json!({"source": archive("path", json!("result"))}),
+            ["source", "is a link to a folder"],
+        ),
+        (
+            json!({"source": archive("path", json!("./result/"))}),
+            ["source", "is a link to a folder"],
+        ),
+        (
+            json!({"size": asset("text", "1")}),
+            ["size", "only for the path of a file"],
+        ),
+        (
+            json!({"pageContent": asset("text", "x")}),
+            ["pageContent", "takes the content itself"],
+        ),
+        (
+            json!({"source": asset("path", "missing.txt")}),
+            ["source", "missing.txt"],
+        ),
+        (
+            json!({"source": asset("uri", "http://127.0.0.1:1/x")}),
+            ["source", "give it as a file"],
+        ),
     ] {
-        assert_one_says(&[&plugin.resource(TOKEN, "blob").create(&inputs).unwrap_err().message], &facts);
+        assert_one_says(
+            &[&plugin.resource(TOKEN, "blob").create(&inputs).unwrap_err().message],
+            &facts,
+        );
     }
     assert!(plugin.fixture().cloud().is_empty() && lent(&plugin).is_empty());
 }
@@ -215,7 +276,10 @@ fn an_asset_that_cannot_be_lent_is_refused() {
 fn copies(stack: &Stack, sources: &Value, options: &Value) {
     let copy = |(name, source): (&String, &Value)| {
         let properties = json!({"filename": format!("out/{name}"), "source": source});
-        (name.clone(), json!({"type": "local:File", "properties": properties, "options": options}))
+        (
+            name.clone(),
+            json!({"type": "local:File", "properties": properties, "options": options}),
+        )
     };
     stack.program(json!({"resources": sources.as_object().unwrap().iter().map(copy).collect::<Value>()}));
 }
@@ -224,7 +288,9 @@ fn copies(stack: &Stack, sources: &Value, options: &Value) {
 fn every_kind_of_content_has_the_hash_that_the_engine_gave_it() {
     let stack = Stack::new();
     stack.put_published("local", "2.9.0");
-    stack.package_add(&["hashicorp/local", "--asset", "local_file.source"]).success();
+    stack
+        .package_add(&["hashicorp/local", "--asset", "local_file.source"])
+        .success();
     let project = stack.folder("project");
     // Names that a tar header holds whole, in two parts, or not at all; and some that sort otherwise as paths.
     let long = |length: usize| "n".repeat(length);
@@ -243,7 +309,11 @@ fn every_kind_of_content_has_the_hash_that_the_engine_gave_it() {
     for packed in ["a.tar", "a b.tar.gz"] {
         Output::of(stack.command("tar").args(["-caf", packed, "-C", "site", "./a", "é"])).success();
     }
-    fs::write(project.join("a.jar"), registry::archive(&[("dir/", b""), ("dir/./one", b"1"), ("two", b"2")])).unwrap();
+    fs::write(
+        project.join("a.jar"),
+        registry::archive(&[("dir/", b""), ("dir/./one", b"1"), ("two", b"2")]),
+    )
+    .unwrap();
     // A name twice, of which Go reads the first and we the last.
     let mut odd = registry::archive(&[("twin1", b"1"), ("twin2", b"2")]).to_vec();
     while let Some(at) = odd.windows(5).position(|bytes| bytes == b"twin2") {
@@ -255,7 +325,10 @@ fn every_kind_of_content_has_the_hash_that_the_engine_gave_it() {
 
     let file = |path: &str| json!({"fn::fileArchive": path});
     let members = |members: Value| json!({"fn::assetArchive": members});
-    let (text, url) = (json!({"fn::stringAsset": "hi"}), format!("file://{}", project.display()));
+    let (text, url) = (
+        json!({"fn::stringAsset": "hi"}),
+        format!("file://{}", project.display()),
+    );
     let sources = json!({
         "folder": file("./site/"),
         "bare": file("bare"),
@@ -291,7 +364,11 @@ fn content_that_has_changed_since_it_was_hashed_is_refused() {
     let checked = blob.check(&json!({"source": file})).unwrap();
     plugin.write("site/page", "new");
     Output::of(plugin.command("tar").args(["-czf", "site.tgz", "site"])).success();
-    fs::write(plugin.folder("project").join("site.zip"), registry::archive(&[("page", b"new")])).unwrap();
+    fs::write(
+        plugin.folder("project").join("site.zip"),
+        registry::archive(&[("page", b"new")]),
+    )
+    .unwrap();
 
     let mut sources = vec![checked["source"].clone()];
     sources.extend(["site", "site.tgz", "site.zip"].map(|path| archive("path", json!(path))));
@@ -317,8 +394,14 @@ fn a_wait_for_an_asset_is_announced_while_it_lasts() {
     let plugin = Plugin::new(&spec());
     std::thread::scope(|scope| {
         let lock = hold(&plugin, "hello");
-        let create = scope.spawn(|| plugin.resource(TOKEN, "blob").create(&json!({"source": asset("text", "hello")})));
-        regress_tests::eventually("it says so", || plugin.logs().contains("'blob': source: waiting for another"));
+        let create = scope.spawn(|| {
+            plugin
+                .resource(TOKEN, "blob")
+                .create(&json!({"source": asset("text", "hello")}))
+        });
+        regress_tests::eventually("it says so", || {
+            plugin.logs().contains("'blob': source: waiting for another")
+        });
         assert!(plugin.fixture().cloud().is_empty());
         drop(lock);
         create.join().unwrap().unwrap();
@@ -330,11 +413,18 @@ fn a_wait_for_an_asset_ends_when_the_run_is_cancelled() {
     let plugin = Plugin::new(&spec());
     std::thread::scope(|scope| {
         let _lock = hold(&plugin, "hello");
-        let create = scope.spawn(|| plugin.resource(TOKEN, "blob").create(&json!({"source": asset("text", "hello")})));
+        let create = scope.spawn(|| {
+            plugin
+                .resource(TOKEN, "blob")
+                .create(&json!({"source": asset("text", "hello")}))
+        });
         regress_tests::eventually("it waits", || plugin.logs().contains("waiting for another"));
         plugin.cancel().unwrap();
         regress_tests::eventually("it gives up", || create.is_finished());
-        assert_one_says(&[&create.join().unwrap().unwrap_err().message], &["source", "cancelled while waiting"]);
+        assert_one_says(
+            &[&create.join().unwrap().unwrap_err().message],
+            &["source", "cancelled while waiting"],
+        );
     });
 }
 
@@ -342,7 +432,9 @@ fn a_wait_for_an_asset_ends_when_the_run_is_cancelled() {
 fn an_ignored_change_fails_no_run_and_is_never_deployed_under_the_old_hash() {
     let stack = Stack::new();
     stack.put_published("local", "2.9.0");
-    stack.package_add(&["hashicorp/local", "--asset", "local_file.source"]).success();
+    stack
+        .package_add(&["hashicorp/local", "--asset", "local_file.source"])
+        .success();
     let options = json!({"ignoreChanges": ["source"], "deleteBeforeReplace": true});
     let program = |file: &str| copies(&stack, &json!({"page": {"fn::fileAsset": file}}), &options);
     let deployed = || fs::read_to_string(stack.folder("project/out").join("page")).unwrap();
@@ -359,7 +451,10 @@ fn an_ignored_change_fails_no_run_and_is_never_deployed_under_the_old_hash() {
     // For a replacement the engine takes the program's inputs.
     let urn = stack.stored().resource("page")["urn"].as_str().unwrap().to_owned();
     stack.pulumi(&["up", "--skip-preview", "--replace", &urn]).success();
-    assert_eq!((deployed().as_str(), &stack.stored().outputs("page")["source"]), ("new", &json!(path_of("new"))));
+    assert_eq!(
+        (deployed().as_str(), &stack.stored().outputs("page")["source"]),
+        ("new", &json!(path_of("new")))
+    );
 }
 
 #[test]
@@ -377,8 +472,16 @@ fn an_update_of_something_else_gets_no_file_for_an_asset_that_has_changed() {
         regress_tests::eventually("the update begins", || !plugin.fixture().fired().is_empty());
         let files = lent(&plugin);
         plugin.fixture().release("go");
-        assert_eq!((files.len(), &update.join().unwrap().unwrap().outputs["size"]), (0, &json!(1)));
+        assert_eq!(
+            (files.len(), &update.join().unwrap().unwrap().outputs["size"]),
+            (0, &json!(1))
+        );
     });
     file["hash"] = json!(sha256(b"newer"));
-    assert!(blob.update(&object, &json!({"source": file})).unwrap_err().message.contains("has changed since"));
+    assert!(
+        blob.update(&object, &json!({"source": file}))
+            .unwrap_err()
+            .message
+            .contains("has changed since")
+    );
 }

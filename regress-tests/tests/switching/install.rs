@@ -21,7 +21,9 @@ impl Home {
     }
 
     fn place(&self) -> PathBuf {
-        self.0.folder("pulumi-home/plugins").join("resource-terraform-provider-v7.0.1")
+        self.0
+            .folder("pulumi-home/plugins")
+            .join("resource-terraform-provider-v7.0.1")
     }
 
     fn install(&self) -> Output {
@@ -54,7 +56,9 @@ fn a_binary_put_over_the_stand_in_is_never_destroyed() {
     home.install().success();
     fs::write(home.place().join(BINARY), "their own build").unwrap();
     home.install().fails_with("no longer Causeway's stand-in");
-    home.0.causeway(&["install", "--stand-in", "7.0.1", "--undo"]).fails_with("move it away");
+    home.0
+        .causeway(&["install", "--stand-in", "7.0.1", "--undo"])
+        .fails_with("move it away");
     home.assert_holds(&[(BINARY, "their own build"), ("causeway-displaced", "theirs")]);
     Output::of(home.0.command(tools::causeway_plugin()).arg("--version")).success();
 }
@@ -89,7 +93,11 @@ fn a_run_that_was_cut_short_is_completed_or_undone() {
     let home = Home::new(&[(BINARY, "theirs")]);
     for completes in [false, true] {
         // It has staged our plugin and kept theirs, but has not yet swapped them.
-        fs::write(home.0.folder("pulumi-home/plugins/.causeway-7.0.1").join(BINARY), "half").unwrap();
+        fs::write(
+            home.0.folder("pulumi-home/plugins/.causeway-7.0.1").join(BINARY),
+            "half",
+        )
+        .unwrap();
         fs::hard_link(home.place().join(BINARY), home.place().join("causeway-displaced")).unwrap();
         if completes {
             home.install().success();
@@ -116,7 +124,9 @@ fn only_that_versions_cached_schemas_are_dropped() {
 #[test]
 fn bad_input_changes_nothing() {
     let home = Home::new(&[(BINARY, "half")]);
-    home.0.causeway(&["install", "--stand-in", "../7"]).fails_with("--stand-in");
+    home.0
+        .causeway(&["install", "--stand-in", "../7"])
+        .fails_with("--stand-in");
     home.0.causeway(&["install", "--undo"]).fails_with("--stand-in");
     fs::write(home.place().with_added_extension("partial"), "").unwrap();
     home.install().fails_with("has not finished installing");

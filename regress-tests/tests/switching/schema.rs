@@ -47,7 +47,12 @@ impl Pair {
 
     /// Where the mappings differ, for the Terraform provider `name`.
     fn mappings(&self, name: &str, package: &[&str]) -> Vec<String> {
-        differences(package, self.0.each_ref().map(|stack| mapping_facts(&mapping(stack, name, package))))
+        differences(
+            package,
+            self.0
+                .each_ref()
+                .map(|stack| mapping_facts(&mapping(stack, name, package))),
+        )
     }
 }
 
@@ -97,7 +102,11 @@ fn long_run_azurerm_has_the_go_bridges_schema() {
 fn types_of_aws_with_lists_and_write_only_inputs_come_out_as_on_the_go_bridge() {
     let pair = Pair::new();
     pair.put_published("aws", "6.46.0");
-    let found = pair.schemas(&["hashicorp/aws", "6.46.0", "--include=aws_ssm_parameter,aws_vpc,aws_iam_role"]);
+    let found = pair.schemas(&[
+        "hashicorp/aws",
+        "6.46.0",
+        "--include=aws_ssm_parameter,aws_vpc,aws_iam_role",
+    ]);
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
@@ -105,7 +114,12 @@ fn assert_same_schema(name: &str, version: &str) {
     let pair = Pair::new();
     pair.put_published(name, version);
     let found = pair.schemas(&[&format!("hashicorp/{name}"), version]);
-    assert!(found.is_empty(), "{} differences, first:\n{}", found.len(), found[..found.len().min(50)].join("\n"));
+    assert!(
+        found.is_empty(),
+        "{} differences, first:\n{}",
+        found.len(),
+        found[..found.len().min(50)].join("\n")
+    );
 }
 
 #[test]
@@ -153,25 +167,49 @@ fn assert_binds(stack: &Stack, schema: &Value) {
 }
 
 fn mapping(stack: &Stack, name: &str, package: &[&str]) -> Value {
-    stack.pulumi(&[&["package", "get-mapping", "terraform", &stack.plugin(), name, "--"], package].concat()).json()
+    stack
+        .pulumi(
+            &[
+                &["package", "get-mapping", "terraform", &stack.plugin(), name, "--"],
+                package,
+            ]
+            .concat(),
+        )
+        .json()
 }
 
 fn differences(package: &[&str], [ours, theirs]: [Facts; 2]) -> Vec<String> {
-    assert!(theirs.keys().any(|place| place.starts_with(" resources ")), "{package:?} has no resources");
+    assert!(
+        theirs.keys().any(|place| place.starts_with(" resources ")),
+        "{package:?} has no resources"
+    );
     let places: BTreeSet<_> = ours.keys().chain(theirs.keys()).collect();
     let show = |fact: Option<&Value>| fact.map_or("nothing".into(), Value::to_string);
-    let differing = places.into_iter().filter(|place| ours.get(*place) != theirs.get(*place));
-    let line =
-        |place| format!("{}{place}: {} here, {} there", package[0], show(ours.get(place)), show(theirs.get(place)));
+    let differing = places
+        .into_iter()
+        .filter(|place| ours.get(*place) != theirs.get(*place));
+    let line = |place| {
+        format!(
+            "{}{place}: {} here, {} there",
+            package[0],
+            show(ours.get(place)),
+            show(theirs.get(place))
+        )
+    };
     differing.map(line).collect()
 }
 
 /// Removes what the Go bridge lacks: lists' queries, functions that are no data sources, and the types of both.
 fn remove_newer_features(ours: &mut Value, theirs: &Value) {
     let functions = ours["functions"].as_object().into_iter().flatten();
-    let newer: Vec<_> = functions.map(|(token, _)| token.clone()).filter(|token| !token.contains("/get")).collect();
+    let newer: Vec<_> = functions
+        .map(|(token, _)| token.clone())
+        .filter(|token| !token.contains("/get"))
+        .collect();
     let resources = ours["resources"].as_object_mut().unwrap().values_mut();
-    let mut removed: Vec<_> = resources.filter_map(|resource| resource.as_object_mut()?.remove("listInputs")).collect();
+    let mut removed: Vec<_> = resources
+        .filter_map(|resource| resource.as_object_mut()?.remove("listInputs"))
+        .collect();
     let mut take = |section: &str, token: &str| match theirs[section].get(token) {
         None => ours.get_mut(section)?.as_object_mut()?.remove(token),
         Some(_) => None,
@@ -191,10 +229,20 @@ fn schema_facts(mut schema: Value) -> Facts {
     let remove = |object: &mut Value, key: &str| drop(object.as_object_mut().and_then(|members| members.remove(key)));
     remove(&mut schema, "attribution");
     // Java's settings are all empty.
-    assert!(schema["language"]["java"].as_object().into_iter().flatten().all(|(_, setting)| setting == ""));
+    assert!(
+        schema["language"]["java"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .all(|(_, setting)| setting == "")
+    );
     remove(&mut schema["language"], "java");
     for section in ["resources", "functions"] {
-        let entries = schema.get_mut(section).and_then(Value::as_object_mut).into_iter().flatten();
+        let entries = schema
+            .get_mut(section)
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flatten();
         entries.for_each(|(_, entry)| remove(entry, "deprecationMessage"));
     }
     // What we store may say more of the release. That the Go bridge reads it is tested with state.
@@ -214,7 +262,9 @@ fn schema_facts(mut schema: Value) -> Facts {
 /// All of a mapping but what is empty, which the converter reads as absent.
 fn mapping_facts(mapping: &Value) -> Facts {
     let mut facts = Facts::new();
-    walk(mapping, String::new(), &mut facts, &|object, key| object[key].is_null() || object[key] == "");
+    walk(mapping, String::new(), &mut facts, &|object, key| {
+        object[key].is_null() || object[key] == ""
+    });
     facts
 }
 

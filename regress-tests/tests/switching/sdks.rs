@@ -17,7 +17,10 @@ fn generate(language: &str) -> (Stack, PathBuf, Value) {
     stack.configure(json!({"fixture:region": "south"}));
     let mut schema = stack.package_schema(&[Fixture::SOURCE, "--asset=raw6_rich.description"]);
     add_newer_features(&stack, &mut schema);
-    let (file, sdk) = (stack.write("schema.json", schema.to_string()), stack.folder("project/sdk"));
+    let (file, sdk) = (
+        stack.write("schema.json", schema.to_string()),
+        stack.folder("project/sdk"),
+    );
     Output::of(stack.command(tools::sdkgen()).arg(language).arg(file).arg(&sdk)).success();
     stack.write("Pulumi.yaml", format!("name: test\nruntime: {language}\n"));
     (stack, sdk, schema)
@@ -44,9 +47,15 @@ fn add_newer_features(stack: &Stack, schema: &mut Value) {
     });
     stack.put_fixture("1.0.0", &spec);
     let mut newer = stack.package_schema(&[Fixture::SOURCE, "1.0.0"]);
-    assert!(newer["resources"]["fixture:index/listed:Listed"]["listInputs"].is_object(), "{newer}");
+    assert!(
+        newer["resources"]["fixture:index/listed:Listed"]["listInputs"].is_object(),
+        "{newer}"
+    );
     for section in ["resources", "functions", "types"] {
-        schema[section].as_object_mut().unwrap().append(newer[section].as_object_mut().unwrap());
+        schema[section]
+            .as_object_mut()
+            .unwrap()
+            .append(newer[section].as_object_mut().unwrap());
     }
 }
 
@@ -54,16 +63,30 @@ fn add_newer_features(stack: &Stack, schema: &mut Value) {
 fn deploy(stack: &Stack, program: &mut Command) {
     let outputs = Output::of(program).json();
     assert_eq!(Output::of(program.arg("--expect-no-changes")).json(), outputs);
-    let text = |name: &str| outputs[name]["value"].as_str().unwrap_or_else(|| panic!("no {name} in {outputs}"));
-    assert!(text("name").starts_with("rich-") && text("label") == text("name"), "{outputs}");
+    let text = |name: &str| {
+        outputs[name]["value"]
+            .as_str()
+            .unwrap_or_else(|| panic!("no {name} in {outputs}"))
+    };
+    assert!(
+        text("name").starts_with("rich-") && text("label") == text("name"),
+        "{outputs}"
+    );
     assert!(text("path").starts_with(".pulumi/assets/"), "{outputs}");
     assert_eq!(outputs["key"], json!({"value": "hunter2", "secret": true}));
     assert_eq!(outputs["anything"]["value"], json!({"snake_key": [true]}));
     let objects: Vec<_> = stack.fixture().cloud().into_values().collect();
     assert_eq!(objects.len(), 1);
-    assert_eq!((&objects[0]["name"], &objects[0]["only_set"][0]["key"]), (&json!(text("name")), &json!("hunter2")));
+    assert_eq!(
+        (&objects[0]["name"], &objects[0]["only_set"][0]["key"]),
+        (&json!(text("name")), &json!("hunter2"))
+    );
     let configured = stack.fixture().calls_to("ConfigureProvider");
-    assert!(configured.iter().any(|call| call["config"]["retry_code"] == json!([{"$number": "429"}])));
+    assert!(
+        configured
+            .iter()
+            .any(|call| call["config"]["retry_code"] == json!([{"$number": "429"}]))
+    );
 }
 
 #[test]
@@ -71,9 +94,19 @@ fn deploy(stack: &Stack, program: &mut Command) {
 fn a_python_program_deploys() {
     let ((stack, sdk, _), python) = (generate("python"), tools::pulumi_python());
     Output::of(stack.command(&python).args(["-m", "compileall", "-q"]).arg(&sdk)).success();
-    let (site, offline) = (stack.folder("site"), ["--no-index", "--no-deps", "--no-build-isolation", "--isolated"]);
+    let (site, offline) = (
+        stack.folder("site"),
+        ["--no-index", "--no-deps", "--no-build-isolation", "--isolated"],
+    );
     let mut pip = stack.command(&python);
-    Output::of(pip.args(["-m", "pip", "install"]).args(offline).arg("--target").arg(&site).arg(sdk)).success();
+    Output::of(
+        pip.args(["-m", "pip", "install"])
+            .args(offline)
+            .arg("--target")
+            .arg(&site)
+            .arg(sdk),
+    )
+    .success();
     let program = stack.write("deploy.py", include_str!("../../programs/deploy.py"));
     deploy(&stack, stack.command(python).arg(program).env("PYTHONPATH", site));
 }
@@ -85,14 +118,21 @@ fn a_node_program_deploys() {
     fs::os::unix::fs::symlink(&modules, stack.folder("project").join("node_modules")).unwrap();
     // The plain form of an ephemeral resource's function would unwrap its secrets.
     let token = fs::read_to_string(sdk.join("ephemeralToken.ts")).unwrap();
-    assert!(token.contains("function ephemeralTokenOutput(") && !token.contains("function ephemeralToken("), "{token}");
+    assert!(
+        token.contains("function ephemeralTokenOutput(") && !token.contains("function ephemeralToken("),
+        "{token}"
+    );
     stack.write("deploy.ts", include_str!("../../programs/deploy.ts"));
     let options = json!({"outDir": "out", "rootDir": ".", "skipLibCheck": true});
     let config = json!({"extends": "./sdk/tsconfig.json", "compilerOptions": options, "include": ["deploy.ts"]});
     stack.write("tsconfig.json", config.to_string());
     Output::of(stack.command(&node).arg(modules.join("typescript/bin/tsc"))).success();
     // The SDK reads its version from there.
-    fs::copy(sdk.join("package.json"), stack.folder("project/out/sdk").join("package.json")).unwrap();
+    fs::copy(
+        sdk.join("package.json"),
+        stack.folder("project/out/sdk").join("package.json"),
+    )
+    .unwrap();
     deploy(&stack, stack.command(node).arg("out/deploy.js"));
 }
 
@@ -103,11 +143,17 @@ fn the_go_sdk_compiles() {
     let package = schema["language"]["go"]["importBasePath"].as_str().unwrap();
     let requirements = fs::read_to_string(module.join("go.mod")).unwrap();
     let (_, requirements) = requirements.split_once('\n').unwrap();
-    fs::write(sdk.join("go.mod"), format!("module {}\n{requirements}", package.strip_suffix("/fixture").unwrap()))
-        .unwrap();
+    fs::write(
+        sdk.join("go.mod"),
+        format!("module {}\n{requirements}", package.strip_suffix("/fixture").unwrap()),
+    )
+    .unwrap();
     fs::copy(module.join("go.sum"), sdk.join("go.sum")).unwrap();
     // Outside the sandbox, it has the user's modules and build cache.
     let mut build = Command::new(go);
-    build.current_dir(&sdk).env("GOPROXY", "off").args(["build", "-buildvcs=false", package, "./..."]);
+    build
+        .current_dir(&sdk)
+        .env("GOPROXY", "off")
+        .args(["build", "-buildvcs=false", package, "./..."]);
     Output::of(&mut build).success();
 }

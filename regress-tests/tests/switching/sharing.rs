@@ -22,7 +22,11 @@ fn spec(edit_matcher: impl Fn(&mut Value)) -> Value {
         edit_matcher(&mut matcher);
         matcher
     };
-    let negation = block("list", none.clone(), json!({"matcher": matcher("single", text.clone())}));
+    let negation = block(
+        "list",
+        none.clone(),
+        json!({"matcher": matcher("single", text.clone())}),
+    );
     let blocks = json!({
         "any": block("list", json!({"note": text}), json!({"not": negation, "test": matcher("set", text.clone())})),
         "matcher": matcher("list", text.clone()),
@@ -36,7 +40,9 @@ fn spec(edit_matcher: impl Fn(&mut Value)) -> Value {
 
 fn schema(spec: &Value, flags: &[&str]) -> Value {
     let plugin = Plugin::start(spec, |_| {});
-    plugin.add_package(&[&[Fixture::SOURCE, "1.0.0"], flags].concat()).unwrap();
+    plugin
+        .add_package(&[&[Fixture::SOURCE, "1.0.0"], flags].concat())
+        .unwrap();
     plugin.schema()
 }
 
@@ -45,9 +51,17 @@ fn type_names(schema: &Value, token: &str) -> BTreeMap<String, String> {
     let (mut names, mut open) = (BTreeMap::new(), vec![(String::new(), &schema["resources"][token])]);
     while let Some((path, object)) = open.pop() {
         for (name, property) in object["properties"].as_object().into_iter().flatten() {
-            let Some(reference) = property["$ref"].as_str().or(property["items"]["$ref"].as_str()) else { continue };
-            names.insert(format!("{path}{name}"), reference.rsplit(':').next().unwrap().to_owned());
-            open.push((format!("{path}{name}."), &schema["types"][reference.trim_start_matches("#/types/")]));
+            let Some(reference) = property["$ref"].as_str().or(property["items"]["$ref"].as_str()) else {
+                continue;
+            };
+            names.insert(
+                format!("{path}{name}"),
+                reference.rsplit(':').next().unwrap().to_owned(),
+            );
+            open.push((
+                format!("{path}{name}."),
+                &schema["types"][reference.trim_start_matches("#/types/")],
+            ));
         }
     }
     names
@@ -55,12 +69,18 @@ fn type_names(schema: &Value, token: &str) -> BTreeMap<String, String> {
 
 /// A part of a schema with each type in place of the references to it, less the hints for Node.
 fn expanded(schema: &Value, part: &Value) -> Value {
-    let Value::Object(members) = part else { return part.clone() };
+    let Value::Object(members) = part else {
+        return part.clone();
+    };
     let member = |(key, member): (&String, &Value)| match member.as_str().and_then(|to| to.strip_prefix("#/types/")) {
         Some(token) => (key.clone(), expanded(schema, schema["types"].get(token).expect(token))),
         None => (key.clone(), expanded(schema, member)),
     };
-    members.iter().filter(|(key, _)| *key != "language").map(member).collect()
+    members
+        .iter()
+        .filter(|(key, _)| *key != "language")
+        .map(member)
+        .collect()
 }
 
 const GATE: &str = "fixture:index/gate:Gate";
@@ -74,8 +94,14 @@ fn objects_of_one_shape_get_the_name_of_the_shallowest() {
     }
     assert_eq!([&names["hiddens"], &names["stricts"]], ["GateHidden", "GateStrict"]);
     assert_eq!(names["anies.tests.options"], "GateHiddenOption");
-    assert_eq!(type_names(&shared, "fixture:index/wall:Wall")["anies.tests"], "WallMatcher");
-    assert_eq!([&plain, &shared].map(|schema| schema["types"].as_object().unwrap().len()), [3 * 12, 3 * 6]);
+    assert_eq!(
+        type_names(&shared, "fixture:index/wall:Wall")["anies.tests"],
+        "WallMatcher"
+    );
+    assert_eq!(
+        [&plain, &shared].map(|schema| schema["types"].as_object().unwrap().len()),
+        [3 * 12, 3 * 6]
+    );
     for section in ["resources", "functions"] {
         assert_eq!(expanded(&shared, &shared[section]), expanded(&plain, &plain[section]));
     }
@@ -112,27 +138,56 @@ fn documentation_that_holds_for_one_place_alone_is_left_out() {
     let plugin = Plugin::start(&spec(|_| {}), |_| {});
     let documented = |block| format!("[resources.fixture_gate.attributes.\"{block}.pattern\"]\ndocs = \"A glob.\"\n");
     let manifest = plugin.write("causeway.toml", documented("matcher") + &documented("strict"));
-    plugin.add_package(&[Fixture::SOURCE, "1.0.0", "--share-types", "--manifest", manifest.to_str().unwrap()]).unwrap();
+    plugin
+        .add_package(&[
+            Fixture::SOURCE,
+            "1.0.0",
+            "--share-types",
+            "--manifest",
+            manifest.to_str().unwrap(),
+        ])
+        .unwrap();
     let schema = plugin.schema();
     let docs = |name| &schema["types"][format!("fixture:index/{name}:{name}")]["properties"]["pattern"]["description"];
-    assert_eq!([docs("GateMatcher"), docs("GateStrict")], [&Value::Null, &json!("A glob.")]);
+    assert_eq!(
+        [docs("GateMatcher"), docs("GateStrict")],
+        [&Value::Null, &json!("A glob.")]
+    );
 }
 
 #[test]
 fn two_shapes_whose_paths_spell_one_name_stay_apart() {
     let mut spec = spec(|_| {});
-    let other = block("single", json!({"size": {"type": "number", "optional": true}}), json!({}));
+    let other = block(
+        "single",
+        json!({"size": {"type": "number", "optional": true}}),
+        json!({}),
+    );
     spec["resources"]["fixture_gate_any"] = json!({"blocks": {"not": other}});
     let schema = schema(&spec, &["--share-types"]);
     assert_eq!(type_names(&schema, GATE)["anies.nots"], "GateAnyNot");
-    assert_eq!(type_names(&schema, "fixture:index/gateAny:GateAny")["not"], "GateAnyNotV2");
+    assert_eq!(
+        type_names(&schema, "fixture:index/gateAny:GateAny")["not"],
+        "GateAnyNotV2"
+    );
 }
 
 #[test]
 fn each_module_has_names_of_its_own() {
     let plugin = Plugin::start(&spec(|_| {}), |_| {});
-    let manifest = plugin.write("causeway.toml", "[resources.fixture_wall]\nmodule = \"yard\"\nname = \"Gate\"\n");
-    plugin.add_package(&[Fixture::SOURCE, "1.0.0", "--share-types", "--manifest", manifest.to_str().unwrap()]).unwrap();
+    let manifest = plugin.write(
+        "causeway.toml",
+        "[resources.fixture_wall]\nmodule = \"yard\"\nname = \"Gate\"\n",
+    );
+    plugin
+        .add_package(&[
+            Fixture::SOURCE,
+            "1.0.0",
+            "--share-types",
+            "--manifest",
+            manifest.to_str().unwrap(),
+        ])
+        .unwrap();
     let schema = plugin.schema();
     for token in [GATE, "fixture:yard/gate:Gate"] {
         assert_eq!(type_names(&schema, token)["matchers"], "GateMatcher");

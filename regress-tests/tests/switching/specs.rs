@@ -73,7 +73,10 @@ pub fn rich_spec() -> Value {
     });
     let mut spec = Case::new("rich", &["raw6"], timed).spec(spec).spec_for("raw6", 0);
     // A data source cannot have a write-only attribute.
-    spec["data_sources"]["raw6_rich"]["attributes"].as_object_mut().unwrap().remove("password_wo");
+    spec["data_sources"]["raw6_rich"]["attributes"]
+        .as_object_mut()
+        .unwrap()
+        .remove("password_wo");
     spec
 }
 
@@ -85,7 +88,10 @@ pub fn awkward_spec() -> Value {
     let item = json!({"nesting": "list", "attributes": {"value": "optional string"}});
     let inflected: Value = words.split_whitespace().map(|word| (word, item.clone())).collect();
     let keywords = "class default for func import lambda type version provider urn_ get_thing";
-    let keywords: Value = keywords.split_whitespace().map(|word| (word, "optional string")).collect();
+    let keywords: Value = keywords
+        .split_whitespace()
+        .map(|word| (word, "optional string"))
+        .collect();
     let with_id = |id: &str| json!({"attributes": {"id": id, "name": "optional computed string"}});
     let spec = json!({
         "provider": {"attributes": {"id": "optional string", "name": "optional string", "urn": "optional string"}},
@@ -106,7 +112,9 @@ pub fn awkward_spec() -> Value {
             "SDK_ab": {"attributes": {"urn": "optional string"}},
         },
     });
-    Case::new("inflected", &["raw6"], json!({"attributes": {}, "blocks": inflected})).spec(spec).spec_for("raw6", 0)
+    Case::new("inflected", &["raw6"], json!({"attributes": {}, "blocks": inflected}))
+        .spec(spec)
+        .spec_for("raw6", 0)
 }
 
 /// What the Go bridge fails on, loses or mistypes.

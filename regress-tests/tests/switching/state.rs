@@ -14,12 +14,17 @@ fn stand_in(stack: &Stack) {
 }
 
 fn undo(stack: &Stack) {
-    stack.causeway(&["install", "--stand-in", GO_BRIDGE_VERSION, "--undo"]).success();
+    stack
+        .causeway(&["install", "--stand-in", GO_BRIDGE_VERSION, "--undo"])
+        .success();
 }
 
 /// Adds a release with the one type `SDK_server`. The fixture has one address, so minor versions tell SDKs apart.
 fn add(stack: &Stack, sdk: &'static str, major: usize, resource: Value) {
-    let version = format!("{major}.{}.0", ["sdkv2", "framework", "raw6"].iter().position(|it| *it == sdk).unwrap());
+    let version = format!(
+        "{major}.{}.0",
+        ["sdkv2", "framework", "raw6"].iter().position(|it| *it == sdk).unwrap()
+    );
     let spec = Case::new("server", &[], resource).spec_for(sdk, 0);
     stack.add_fixture(&version, &spec, &["--provider-name", sdk]);
 }
@@ -101,7 +106,12 @@ fn inputs(sdk: &str, size: usize) -> Value {
 }
 
 fn program(stack: &Stack, sdks: &[&str], inputs: impl Fn(&str) -> Value) {
-    let resource = |sdk: &&str| (sdk.to_string(), json!({"type": format!("{sdk}:Server"), "properties": inputs(sdk)}));
+    let resource = |sdk: &&str| {
+        (
+            sdk.to_string(),
+            json!({"type": format!("{sdk}:Server"), "properties": inputs(sdk)}),
+        )
+    };
     stack.program(json!({"resources": sdks.iter().map(resource).collect::<Value>()}));
 }
 
@@ -131,15 +141,25 @@ fn a_stack_goes_to_causeway_and_back_with_an_update_at_each_stop() {
         for (object, before) in cloud.values().zip(objects.values()) {
             assert_eq!(object["size"], size);
             assert!(
-                ["token", "password", "zone", "tags", "anything"].iter().all(|it| object[it] == before[it]),
+                ["token", "password", "zone", "tags", "anything"]
+                    .iter()
+                    .all(|it| object[it] == before[it]),
                 "{object}"
             );
         }
         let state = stack.stored();
         for sdk in sdks {
             let (resource, before) = (state.resource(sdk), created.resource(sdk));
-            assert!(resource["inputs"]["name"].as_str().unwrap().starts_with(&format!("{sdk}-")));
-            assert_eq!([&resource["id"], &resource["inputs"]["name"]], [&before["id"], &before["inputs"]["name"]]);
+            assert!(
+                resource["inputs"]["name"]
+                    .as_str()
+                    .unwrap()
+                    .starts_with(&format!("{sdk}-"))
+            );
+            assert_eq!(
+                [&resource["id"], &resource["inputs"]["name"]],
+                [&before["id"], &before["inputs"]["name"]]
+            );
             assert!(
                 resource["outputs"].get(writer).is_some() && resource["outputs"].get(other).is_none(),
                 "{resource}"
@@ -214,7 +234,11 @@ fn the_go_bridges_state_reaches_an_upgrader_in_its_old_shape() {
     });
     stack.fixture().take_calls();
     let stored_anew = stack.preview().messages("info").concat();
-    assert_eq!(stored_anew.matches("the object itself does not change").count(), sdks.len(), "{stored_anew}");
+    assert_eq!(
+        stored_anew.matches("the object itself does not change").count(),
+        sdks.len(),
+        "{stored_anew}"
+    );
     for (sdk, mut theirs) in sdks.into_iter().zip(theirs) {
         if sdk != "sdkv2" {
             assert_eq!(theirs["nothing"].take(), json!({"type": "dynamic", "value": null}));
@@ -226,7 +250,10 @@ fn the_go_bridges_state_reaches_an_upgrader_in_its_old_shape() {
 /// The state of version 1 that a type was last asked to upgrade.
 fn raw_state(stack: &Stack, sdk: &str) -> Value {
     let calls = stack.fixture().calls_to("UpgradeResourceState");
-    let call = calls.iter().rfind(|call| call["type"] == format!("{sdk}_server")).unwrap();
+    let call = calls
+        .iter()
+        .rfind(|call| call["type"] == format!("{sdk}_server"))
+        .unwrap();
     assert_eq!(call["version"], 1);
     exact::parse(call["raw_state"].as_str().unwrap())
 }
@@ -234,7 +261,11 @@ fn raw_state(stack: &Stack, sdk: &str) -> Value {
 #[track_caller]
 fn assert_no_warnings(deployment: &Deployment) {
     let is_warning = |said: &Diagnostic| said.severity == "warning" && !said.name.is_empty();
-    assert!(!deployment.diagnostics.iter().any(is_warning), "{:?}", deployment.diagnostics);
+    assert!(
+        !deployment.diagnostics.iter().any(is_warning),
+        "{:?}",
+        deployment.diagnostics
+    );
 }
 
 #[test]
@@ -262,20 +293,37 @@ fn an_edit_of_the_go_bridges_state_wins_over_its_delta() {
         "disk": [],
         "anything": null,
     });
-    assert_eq!(expected.as_object().unwrap().keys().map(|key| (key, raw[key].clone())).collect::<Value>(), expected);
+    assert_eq!(
+        expected
+            .as_object()
+            .unwrap()
+            .keys()
+            .map(|key| (key, raw[key].clone()))
+            .collect::<Value>(),
+        expected
+    );
 }
 
 #[test]
 fn a_list_that_the_provider_made_is_not_sent_back_as_config() {
     let plugin =
         Plugin::new(&Case::new("blob", &[], json!({"attributes": {"body": "optional dynamic"}})).spec_for("raw6", 0));
-    let (blob, inputs) = (plugin.resource("fixture:index/blob:Blob", "blob"), json!({"body": ["a"]}));
+    let (blob, inputs) = (
+        plugin.resource("fixture:index/blob:Blob", "blob"),
+        json!({"body": ["a"]}),
+    );
     let created = blob.create(&inputs).unwrap();
     let name = plugin.fixture().cloud().into_keys().next().unwrap();
-    plugin.fixture().drift(&name, |object| object["body"]["type"] = json!(["list", "string"]));
+    plugin
+        .fixture()
+        .drift(&name, |object| object["body"]["type"] = json!(["list", "string"]));
     let mut read = blob.read(&created).unwrap();
     read.inputs = created.inputs;
     blob.diff(&read, &inputs).unwrap();
     let plan = plugin.fixture().calls_to("PlanResourceChange").pop().unwrap();
-    assert_eq!(["prior", "config"].map(|side| &plan[side]["body"]["$type"][0]), ["list", "tuple"], "{plan}");
+    assert_eq!(
+        ["prior", "config"].map(|side| &plan[side]["body"]["$type"][0]),
+        ["list", "tuple"],
+        "{plan}"
+    );
 }

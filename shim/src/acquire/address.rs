@@ -41,7 +41,11 @@ impl FromStr for Address {
                  start a path with ./"
             )));
         }
-        Ok(Address { host: host.into(), namespace: namespace.into(), name: name.into() })
+        Ok(Address {
+            host: host.into(),
+            namespace: namespace.into(),
+            name: name.into(),
+        })
     }
 }
 
@@ -111,12 +115,22 @@ impl FromStr for Constraint {
                 "~>" => Operator::SameMajor,
                 _ => return None,
             };
-            Some((operator, format!("{numbers}{}{suffix}", ".0".repeat(missing)).parse().ok()?))
+            Some((
+                operator,
+                format!("{numbers}{}{suffix}", ".0".repeat(missing)).parse().ok()?,
+            ))
         };
         let parts = text.split(',').map(part).collect::<Option<_>>();
-        parts.map(|parts| Constraint { text: text.into(), parts }).ok_or_else(|| {
-            Error::Source(format!("`{text}` is not a version constraint; write one such as 3.9.0, ~> 3.9 or >= 3, < 4"))
-        })
+        parts
+            .map(|parts| Constraint {
+                text: text.into(),
+                parts,
+            })
+            .ok_or_else(|| {
+                Error::Source(format!(
+                    "`{text}` is not a version constraint; write one such as 3.9.0, ~> 3.9 or >= 3, < 4"
+                ))
+            })
     }
 }
 
@@ -146,7 +160,10 @@ impl Platform {
             "x86" => "386",
             arch => arch,
         };
-        Platform { os: os.into(), arch: arch.into() }
+        Platform {
+            os: os.into(),
+            arch: arch.into(),
+        }
     }
 }
 
@@ -156,8 +173,13 @@ impl FromStr for Platform {
     fn from_str(text: &str) -> Result<Platform> {
         let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9'));
         match text.split_once('_') {
-            Some((os, arch)) if is_word(os) && is_word(arch) => Ok(Platform { os: os.into(), arch: arch.into() }),
-            _ => Err(Error::Source(format!("`{text}` is not a platform; write OS_ARCH, such as linux_amd64"))),
+            Some((os, arch)) if is_word(os) && is_word(arch) => Ok(Platform {
+                os: os.into(),
+                arch: arch.into(),
+            }),
+            _ => Err(Error::Source(format!(
+                "`{text}` is not a platform; write OS_ARCH, such as linux_amd64"
+            ))),
         }
     }
 }
@@ -183,11 +205,18 @@ pub struct Package {
 impl Package {
     /// The package of these three.
     pub fn new(address: Address, version: Version, platform: Platform) -> Package {
-        Package { address, version, platform }
+        Package {
+            address,
+            version,
+            platform,
+        }
     }
 
     pub(super) fn archive_name(&self) -> String {
-        format!("terraform-provider-{}_{}_{}.zip", self.address.name, self.version, self.platform)
+        format!(
+            "terraform-provider-{}_{}_{}.zip",
+            self.address.name, self.version, self.platform
+        )
     }
 }
 
@@ -214,16 +243,33 @@ mod tests {
             ("= 2.0.0-rc1", "2.0.0-rc1"),
         ] {
             let constraint: Constraint = constraint.parse().unwrap();
-            let allowed: Vec<_> = versions.into_iter().filter(|v| constraint.allows(&v.parse().unwrap())).collect();
+            let allowed: Vec<_> = versions
+                .into_iter()
+                .filter(|v| constraint.allows(&v.parse().unwrap()))
+                .collect();
             assert_eq!(allowed.join(" "), expected);
         }
-        assert!(["", "latest", "^1", "1.2.3.4", "=> 1"].iter().all(|text| text.parse::<Constraint>().is_err()));
+        assert!(
+            ["", "latest", "^1", "1.2.3.4", "=> 1"]
+                .iter()
+                .all(|text| text.parse::<Constraint>().is_err())
+        );
     }
 
     #[test]
     fn an_address_gets_its_defaults_and_cannot_leave_the_cache() {
-        assert_eq!("Random".parse::<Address>().unwrap().to_string(), "registry.opentofu.org/hashicorp/random");
-        assert_eq!("example.com:8443/a/b".parse::<Address>().unwrap().host, "example.com:8443");
-        assert!(["", "a//b", "a/../b", "a/b/c/d", "a b"].iter().all(|text| text.parse::<Address>().is_err()));
+        assert_eq!(
+            "Random".parse::<Address>().unwrap().to_string(),
+            "registry.opentofu.org/hashicorp/random"
+        );
+        assert_eq!(
+            "example.com:8443/a/b".parse::<Address>().unwrap().host,
+            "example.com:8443"
+        );
+        assert!(
+            ["", "a//b", "a/../b", "a/b/c/d", "a b"]
+                .iter()
+                .all(|text| text.parse::<Address>().is_err())
+        );
     }
 }

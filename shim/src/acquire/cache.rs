@@ -69,19 +69,32 @@ impl ProviderCache {
     /// Every package that it holds, for any platform, in order. Files that are no provider's are passed over.
     pub fn list(&self) -> Vec<Cached> {
         let deeper = |paths: Vec<String>, _| -> Vec<String> {
-            let below = |path: &String| names(&self.0.join(path)).iter().map(|name| format!("{path}/{name}")).collect();
+            let below = |path: &String| {
+                names(&self.0.join(path))
+                    .iter()
+                    .map(|name| format!("{path}/{name}"))
+                    .collect()
+            };
             paths.iter().flat_map::<Vec<_>, _>(below).collect()
         };
         let package = |path: &String| {
             let (release, platform) = path.trim_end_matches(".partial").rsplit_once('/')?;
             let (address, version) = release.rsplit_once('/')?;
-            Some(Package::new(address.parse().ok()?, version.parse().ok()?, platform.parse().ok()?))
+            Some(Package::new(
+                address.parse().ok()?,
+                version.parse().ok()?,
+                platform.parse().ok()?,
+            ))
         };
         let packages: BTreeSet<_> = (0..4).fold(names(&self.0), deeper).iter().filter_map(package).collect();
         let cached = |package: Package| {
             let (folder, complete) = (self.folder(&package), self.binary(&package).is_some());
             let partial = folder.with_extension("partial");
-            (complete || partial.is_dir()).then(|| Cached { package, size: size(&folder) + size(&partial), complete })
+            (complete || partial.is_dir()).then(|| Cached {
+                package,
+                size: size(&folder) + size(&partial),
+                complete,
+            })
         };
         packages.into_iter().filter_map(cached).collect()
     }
@@ -89,10 +102,16 @@ impl ProviderCache {
     /// Removes a package, once any install of it has ended. Of a package that is a link, only the link goes.
     pub fn remove(&self, package: &Package) -> Result<()> {
         let remove = || -> Outcome<()> {
-            let release = self.0.join(package.address.to_string()).join(package.version.to_string());
+            let release = self
+                .0
+                .join(package.address.to_string())
+                .join(package.version.to_string());
             let real = fs::canonicalize(release)?;
             if !real.starts_with(fs::canonicalize(&self.0)?) {
-                Err(format!("a link leads out of the cache, to {}; remove it there if you mean to", real.display()))?;
+                Err(format!(
+                    "a link leads out of the cache, to {}; remove it there if you mean to",
+                    real.display()
+                ))?;
             }
             let slot = self.lock(package, || {})?;
             if self.binary(package).is_some() {
@@ -104,7 +123,10 @@ impl ProviderCache {
     }
 
     pub(super) fn folder(&self, package: &Package) -> PathBuf {
-        self.0.join(package.address.to_string()).join(package.version.to_string()).join(package.platform.to_string())
+        self.0
+            .join(package.address.to_string())
+            .join(package.version.to_string())
+            .join(package.platform.to_string())
     }
 
     pub(super) fn binary(&self, package: &Package) -> Option<PathBuf> {
@@ -113,9 +135,13 @@ impl ProviderCache {
 
     /// The releases that can run on this machine.
     pub(super) fn versions(&self, address: &Address) -> BTreeSet<Version> {
-        let named = names(&self.0.join(address.to_string())).into_iter().filter_map(|name| name.parse().ok());
+        let named = names(&self.0.join(address.to_string()))
+            .into_iter()
+            .filter_map(|name| name.parse().ok());
         let package = |version: &Version| Package::new(address.clone(), version.clone(), Platform::current());
-        named.filter(|version| self.binary(&package(version)).is_some()).collect()
+        named
+            .filter(|version| self.binary(&package(version)).is_some())
+            .collect()
     }
 
     /// It is empty for a package that another program put here.
@@ -131,25 +157,35 @@ impl ProviderCache {
         fs::create_dir_all(folder.parent().unwrap_or(&self.0)).map_err(unwritable)?;
         // The file is never removed, or two processes could each lock one of their own.
         let path = folder.with_extension("lock");
-        let lock = fs::OpenOptions::new().create(true).append(true).open(&path).map_err(unwritable)?;
+        let lock = fs::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .map_err(unwritable)?;
         let (start, mut waiting) = (Instant::now(), Some(waiting));
         loop {
             match lock.file().try_lock() {
                 Ok(()) => break,
                 Err(TryLockError::WouldBlock) if start.elapsed() < MAX_WAIT => waiting.take().map_or((), |say| say()),
-                Err(TryLockError::WouldBlock) => {
-                    Err(format!("another process has held {} for an hour; end that process", path.display()))?
-                }
-                Err(TryLockError::Error(error)) => {
-                    Err(format!("cannot lock {}: {error}; keep the cache on a local disk", path.display()))?
-                }
+                Err(TryLockError::WouldBlock) => Err(format!(
+                    "another process has held {} for an hour; end that process",
+                    path.display()
+                ))?,
+                Err(TryLockError::Error(error)) => Err(format!(
+                    "cannot lock {}: {error}; keep the cache on a local disk",
+                    path.display()
+                ))?,
             }
             std::thread::sleep(Duration::from_millis(50));
         }
         let scratch = folder.with_extension("partial");
         unless_absent(fs::remove_dir_all(&scratch))?;
         fs::create_dir(&scratch)?;
-        Ok(Slot { folder, scratch, _lock: lock })
+        Ok(Slot {
+            folder,
+            scratch,
+            _lock: lock,
+        })
     }
 }
 
@@ -177,7 +213,13 @@ impl Drop for Slot {
 }
 
 fn unless_absent(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// What removing `path` would free: links are not followed.

@@ -37,8 +37,13 @@ impl Checked {
 
     /// The `h1:` hashes of the files as they are now, or none if they cannot be read. Calls `reading` before it reads.
     pub(super) fn hashes(&self, address: &Address, reading: impl FnOnce()) -> Hashes {
-        let Ok(before) = stamp(&self.folder) else { return Hashes::new() };
-        let mut notes = self.notes.iter().filter_map(|path| serde_json::from_slice::<Note>(&fs::read(path).ok()?).ok());
+        let Ok(before) = stamp(&self.folder) else {
+            return Hashes::new();
+        };
+        let mut notes = self
+            .notes
+            .iter()
+            .filter_map(|path| serde_json::from_slice::<Note>(&fs::read(path).ok()?).ok());
         if let Some(note) = notes.find(|note| note.stamp == before) {
             return note.hashes;
         }
@@ -46,7 +51,10 @@ impl Checked {
         let contents = Contents::read(&self.folder, address, None);
         match (contents, stamp(&self.folder)) {
             (Ok(contents), Ok(after)) if after == before => {
-                self.write(&Note { stamp: after, hashes: contents.hashes() });
+                self.write(&Note {
+                    stamp: after,
+                    hashes: contents.hashes(),
+                });
                 contents.hashes()
             }
             _ => Hashes::new(),
@@ -76,7 +84,11 @@ fn stamp(folder: &Path) -> io::Result<String> {
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut digest = Sha256::new();
     for entry in entries {
-        let content = if entry.file_type()?.is_dir() { stamp(&entry.path())? } else { describe(&entry.path())? };
+        let content = if entry.file_type()?.is_dir() {
+            stamp(&entry.path())?
+        } else {
+            describe(&entry.path())?
+        };
         digest.update(format!("{:?} {content}\n", entry.file_name()));
     }
     Ok(hex(&digest.finalize()))

@@ -46,7 +46,12 @@ type Pattern = [String; 3];
 impl Method {
     pub(super) fn serves(&self, address: &Address) -> bool {
         let parts = [&address.host, &address.namespace, &address.name];
-        let matches = |pattern: &Pattern| pattern.iter().zip(parts).all(|(want, part)| want == "*" || want == part);
+        let matches = |pattern: &Pattern| {
+            pattern
+                .iter()
+                .zip(parts)
+                .all(|(want, part)| want == "*" || want == part)
+        };
         (self.include.is_empty() || self.include.iter().any(matches)) && !self.exclude.iter().any(matches)
     }
 }
@@ -107,7 +112,10 @@ impl Config {
                 "oci_mirror" => Origin::Oci,
                 "dev_overrides" => {
                     for entry in item.members()? {
-                        let address = entry.key.parse().map_err(|_| entry.fault("is not [HOST/]NAMESPACE/TYPE"))?;
+                        let address = entry
+                            .key
+                            .parse()
+                            .map_err(|_| entry.fault("is not [HOST/]NAMESPACE/TYPE"))?;
                         self.dev_overrides.insert(address, entry.text()?.into());
                     }
                     continue;
@@ -117,7 +125,11 @@ impl Config {
                     return Err(item.fault(&format!("is not a way to install providers; write {known}")));
                 }
             };
-            methods.push(Method { origin, include: item.patterns("include")?, exclude: item.patterns("exclude")? });
+            methods.push(Method {
+                origin,
+                include: item.patterns("include")?,
+                exclude: item.patterns("exclude")?,
+            });
         }
         self.methods = Some(methods);
         Ok(())
@@ -134,10 +146,18 @@ pub(super) fn expand(text: &str, variable: impl Fn(&str) -> Option<String>) -> S
     let mut pieces = text.split('$');
     let mut expanded = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let bare = piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(piece.len());
-        let (name, rest) =
-            piece.strip_prefix('{').and_then(|rest| rest.split_once('}')).unwrap_or(piece.split_at(bare));
-        expanded += &if name.is_empty() { "$".into() } else { variable(name).unwrap_or_default() };
+        let bare = piece
+            .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .unwrap_or(piece.len());
+        let (name, rest) = piece
+            .strip_prefix('{')
+            .and_then(|rest| rest.split_once('}'))
+            .unwrap_or(piece.split_at(bare));
+        expanded += &if name.is_empty() {
+            "$".into()
+        } else {
+            variable(name).unwrap_or_default()
+        };
         expanded += rest;
     }
     expanded
@@ -145,21 +165,34 @@ pub(super) fn expand(text: &str, variable: impl Fn(&str) -> Option<String>) -> S
 
 impl Item {
     fn fault(&self, reason: &str) -> String {
-        format!("line {}: `{:.100}` {reason}", self.line, self.key.escape_debug().to_string())
+        format!(
+            "line {}: `{:.100}` {reason}",
+            self.line,
+            self.key.escape_debug().to_string()
+        )
     }
 
     /// JSON writes a repeated block as a list.
     fn repeats(&self) -> Vec<Item> {
         match &self.value {
-            Node::List(each) => {
-                each.iter().map(|value| Item { line: self.line, key: self.key.clone(), value: value.clone() }).collect()
-            }
+            Node::List(each) => each
+                .iter()
+                .map(|value| Item {
+                    line: self.line,
+                    key: self.key.clone(),
+                    value: value.clone(),
+                })
+                .collect(),
             _ => vec![self.clone()],
         }
     }
 
     fn members(&self) -> Result<Vec<&Item>, String> {
-        let bodies = if let Node::List(bodies) = &self.value { bodies } else { std::slice::from_ref(&self.value) };
+        let bodies = if let Node::List(bodies) = &self.value {
+            bodies
+        } else {
+            std::slice::from_ref(&self.value)
+        };
         let mut members = Vec::new();
         for body in bodies {
             match body {
@@ -172,7 +205,10 @@ impl Item {
     }
 
     fn member(&self, name: &str) -> Result<Option<&Item>, String> {
-        Ok(self.members()?.into_iter().rfind(|member| member.key.eq_ignore_ascii_case(name)))
+        Ok(self
+            .members()?
+            .into_iter()
+            .rfind(|member| member.key.eq_ignore_ascii_case(name)))
     }
 
     fn text(&self) -> Result<&str, String> {
@@ -187,8 +223,14 @@ impl Item {
     }
 
     fn texts(&self, name: &str) -> Result<Vec<String>, String> {
-        let lists = self.members()?.into_iter().filter(|member| member.key.eq_ignore_ascii_case(name));
-        lists.flat_map(Item::repeats).map(|element| element.text().map(String::from)).collect()
+        let lists = self
+            .members()?
+            .into_iter()
+            .filter(|member| member.key.eq_ignore_ascii_case(name));
+        lists
+            .flat_map(Item::repeats)
+            .map(|element| element.text().map(String::from))
+            .collect()
     }
 
     fn patterns(&self, name: &str) -> Result<Vec<Pattern>, String> {
@@ -199,11 +241,17 @@ impl Item {
                 [host, namespace, name] => [host, namespace, name],
                 _ => [""; 3],
             };
-            let is_valid =
-                parts.map(|part| if part == "*" { "any" } else { part }).join("/").parse::<Address>().is_ok();
+            let is_valid = parts
+                .map(|part| if part == "*" { "any" } else { part })
+                .join("/")
+                .parse::<Address>()
+                .is_ok();
             is_valid.then(|| parts.map(host_key)).ok_or_else(|| {
                 let form = "write [HOST/]NAMESPACE/TYPE, where a whole part may be *";
-                self.fault(&format!("has `{:.100}` in `{name}`; {form}", text.escape_debug().to_string()))
+                self.fault(&format!(
+                    "has `{:.100}` in `{name}`; {form}",
+                    text.escape_debug().to_string()
+                ))
             })
         };
         self.texts(name)?.iter().map(pattern).collect()
@@ -244,12 +292,23 @@ provider_installation {
     fn the_usual_settings_are_read() {
         let config = read(USUAL).unwrap();
         assert_eq!(config.tokens["app.example.com"], "s3cret");
-        assert_eq!(config.helper, Some(("vault".into(), vec!["--path".into(), "a b".into()])));
+        assert_eq!(
+            config.helper,
+            Some(("vault".into(), vec!["--path".into(), "a b".into()]))
+        );
         assert_eq!(config.registries["example.com"], "https://example.com/p/");
-        assert_eq!(config.dev_overrides[&"me/thing".parse().unwrap()], PathBuf::from(r"C:\dev"));
+        assert_eq!(
+            config.dev_overrides[&"me/thing".parse().unwrap()],
+            PathBuf::from(r"C:\dev")
+        );
         let methods = config.methods.unwrap();
         assert!(methods[1].origin == Origin::Network("https://mirror.example.com/tf/".into()));
-        let served = |address: &str| methods.iter().map(|m| m.serves(&address.parse().unwrap())).collect::<Vec<_>>();
+        let served = |address: &str| {
+            methods
+                .iter()
+                .map(|m| m.serves(&address.parse().unwrap()))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(served("random"), [true, true, false]);
         assert_eq!(served("example.com/a/b"), [true, true, false]);
         assert_eq!(served("aws"), [false, true, false]);
@@ -258,7 +317,10 @@ provider_installation {
 
     #[test]
     fn a_file_means_the_same_however_it_is_saved() {
-        let utf16 = format!("\u{feff}{USUAL}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16 = format!("\u{feff}{USUAL}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         let latin1 = USUAL.chars().map(|c| c as u8).collect();
         let json = r#"{"plugin_cache_dir": "$HOME\/.terraform.d/plugin-cache",
             "credentials": {"app.example.com": {"token": "s3cret"}},
@@ -277,7 +339,12 @@ provider_installation {
             USUAL.replace("direct {", "direct = {"),
             USUAL.replace("\"s3cret\"", "<<-EOT\n  s3cret\n  EOT\n"),
         ];
-        for (index, file) in texts.map(String::into_bytes).into_iter().chain([utf16, latin1]).enumerate() {
+        for (index, file) in texts
+            .map(String::into_bytes)
+            .into_iter()
+            .chain([utf16, latin1])
+            .enumerate()
+        {
             assert!(read(file).unwrap() == read(USUAL).unwrap(), "variant {index}");
         }
     }
@@ -289,13 +356,21 @@ provider_installation {
             ("\"s3cret\"", "“s3cret”", "line 5: expected a value"),
             ("\"s3cret\"", "\"s3cret", "line 5: a string is not closed"),
             ("\"s3cret\"", "[\"s3cret\"]", "line 5: `token` must be text"),
-            (r"C:\\dev", r"C:\dev", "line 9: a string holds a tab or an unknown escape"),
+            (
+                r"C:\\dev",
+                r"C:\dev",
+                "line 9: a string holds a tab or an unknown escape",
+            ),
             (r"C:\\dev", r"C:\tools", "line 9: `me/thing` holds a control character"),
             ("path  ", "dir", "line 12: `filesystem_mirror` has no `path`"),
             ("hashicorp/aws", "hashicorp/aws*", "has `hashicorp/aws*` in `exclude`"),
             ("direct", "drect", "line 18: `drect` is not a way to install providers"),
             ("}\n}\n", "}\n", "the `{` of line 8 is never closed"),
-            ("disable_checkpoint = true", "provider_installation {}", "line 8: `provider_installation` is given twice"),
+            (
+                "disable_checkpoint = true",
+                "provider_installation {}",
+                "line 8: `provider_installation` is given twice",
+            ),
             ("true", &"[".repeat(100_000), "nested more than 32 deep"),
         ] {
             let error = read(USUAL.replace(from, to)).err().unwrap();

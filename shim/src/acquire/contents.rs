@@ -38,7 +38,11 @@ pub(super) struct Contents {
 /// An archive's `zh:` hash.
 pub(super) fn archive_hash(path: &Path) -> Outcome<String> {
     if fs::metadata(path)?.len() > MAX_ARCHIVE {
-        return Err(format!("{} is larger than the limit of 1 GiB; check that it is a provider", path.display()).into());
+        return Err(format!(
+            "{} is larger than the limit of 1 GiB; check that it is a provider",
+            path.display()
+        )
+        .into());
     }
     Ok(format!("zh:{}", pour(fs::File::open(path)?, io::sink())?.0))
 }
@@ -46,10 +50,20 @@ pub(super) fn archive_hash(path: &Path) -> Outcome<String> {
 impl Contents {
     /// Reads the archive or folder at `path`, and copies its files into `copy`, none of them executable yet.
     pub(super) fn read(path: &Path, address: &Address, copy: Option<&Path>) -> Outcome<Contents> {
-        let mut contents = Contents { copy: copy.map(Path::to_owned), ..Contents::default() };
-        if path.is_dir() { contents.read_folder(path, "") } else { contents.read_archive(path) }?;
+        let mut contents = Contents {
+            copy: copy.map(Path::to_owned),
+            ..Contents::default()
+        };
+        if path.is_dir() {
+            contents.read_folder(path, "")
+        } else {
+            contents.read_archive(path)
+        }?;
         let program = format!("terraform-provider-{}", address.name);
-        let binary = contents.digests.keys().find(|name| !name.contains('/') && folders::is_program(name, &program));
+        let binary = contents
+            .digests
+            .keys()
+            .find(|name| !name.contains('/') && folders::is_program(name, &program));
         // An archive that was made on Windows marks nothing as executable.
         let binary = binary.ok_or(format!("the package has no file named {program}; tell its publisher"))?;
         contents.executable.push(binary.clone());
@@ -63,7 +77,11 @@ impl Contents {
             )
         };
         let mut archive = zip::ZipArchive::new(BufReader::new(fs::File::open(path)?)).map_err(damaged)?;
-        if archive.len() > MAX_FILES || archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED.into()) {
+        if archive.len() > MAX_FILES
+            || archive
+                .decompressed_size()
+                .is_some_and(|size| size > MAX_UNPACKED.into())
+        {
             return Err(too_large());
         }
         for index in 0..archive.len() {
@@ -71,12 +89,19 @@ impl Contents {
             let spelt = entry.name().map_err(damaged)?.into_owned();
             let Some(name) = enclosed(&spelt).filter(|_| !entry.is_symlink()) else {
                 let spelt = printable(&spelt);
-                Err(format!("the archive's entry `{spelt}` is a link, or leads out of its folder; tell its publisher"))?
+                Err(format!(
+                    "the archive's entry `{spelt}` is a link, or leads out of its folder; tell its publisher"
+                ))?
             };
             if entry.is_dir() {
                 self.digests.insert(name + "/", pour(io::empty(), io::sink())?.0);
             } else {
-                self.add(name, entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0), entry.size(), entry)?;
+                self.add(
+                    name,
+                    entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0),
+                    entry.size(),
+                    entry,
+                )?;
             }
         }
         Ok(())
@@ -116,7 +141,9 @@ impl Contents {
         let unreadable = |reason| format!("cannot unpack `{}`: {reason}", printable(&name));
         let (digest, length) = poured.map_err(|error| unreadable(error.to_string()))?;
         if length != size {
-            return Err(unreadable("its size is not the one that the package states; tell its publisher".into()).into());
+            return Err(
+                unreadable("its size is not the one that the package states; tell its publisher".into()).into(),
+            );
         }
         self.executable.extend(executable.then(|| name.clone()));
         self.digests.insert(name, digest);
@@ -126,7 +153,10 @@ impl Contents {
     /// The `h1:` hash. There are two if the archive lists its folders, which OpenTofu counts there but not on disk.
     pub(super) fn hashes(&self) -> Hashes {
         let hash = |with_folders: bool| {
-            let counted = self.digests.iter().filter(|(name, _)| with_folders || !name.ends_with('/'));
+            let counted = self
+                .digests
+                .iter()
+                .filter(|(name, _)| with_folders || !name.ends_with('/'));
             let list: String = counted.map(|(name, digest)| format!("{digest}  {name}\n")).collect();
             format!("h1:{}", STANDARD.encode(Sha256::digest(list)))
         };
@@ -136,7 +166,11 @@ impl Contents {
     /// Lets the copy be run, once it has passed every check.
     pub(super) fn make_executable(&self) -> io::Result<()> {
         #[cfg(unix)]
-        for path in self.executable.iter().filter_map(|name| Some(self.copy.as_ref()?.join(name))) {
+        for path in self
+            .executable
+            .iter()
+            .filter_map(|name| Some(self.copy.as_ref()?.join(name)))
+        {
             use std::os::unix::fs::PermissionsExt;
             // For those whom the umask lets read it.
             let mode = fs::metadata(&path)?.permissions().mode();
@@ -163,7 +197,10 @@ fn pour(mut from: impl Read, mut to: impl Write) -> io::Result<(String, u64)> {
     loop {
         let count = from.read(&mut buffer)?;
         if count == 0 {
-            return Ok((digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), length));
+            return Ok((
+                digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect(),
+                length,
+            ));
         }
         digest.update(&buffer[..count]);
         to.write_all(&buffer[..count])?;

@@ -7,14 +7,17 @@ use super::address::{Address, Package};
 /// What a folder holds, in order. One that cannot be read holds nothing.
 pub(super) fn names(folder: &Path) -> Vec<String> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let mut names: Vec<_> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
     names.sort();
     names
 }
 
 /// Whether a file is named `program`, with or without a version or an extension.
 pub(super) fn is_program(file: &str, program: &str) -> bool {
-    file.strip_prefix(program).is_some_and(|rest| rest.is_empty() || rest.starts_with(['_', '.']))
+    file.strip_prefix(program)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['_', '.']))
 }
 
 pub(super) fn program(folder: &Path, program: &str) -> Option<PathBuf> {
@@ -31,24 +34,42 @@ pub(super) fn binary(folder: &Path, address: &Address) -> Option<PathBuf> {
 pub(super) fn holdings(root: &Path, address: &Address) -> Vec<(Package, PathBuf)> {
     // People make these folders by hand, and spell them as the publisher does: `DataDog`.
     let entries = |folders: Vec<PathBuf>| {
-        folders.into_iter().flat_map(|folder| names(&folder).into_iter().map(move |name| (folder.join(&name), name)))
+        folders
+            .into_iter()
+            .flat_map(|folder| names(&folder).into_iter().map(move |name| (folder.join(&name), name)))
     };
     let spelt = |folders, part: &String| {
-        entries(folders).filter(|(_, name)| name.to_lowercase() == *part).map(|(path, _)| path).collect()
+        entries(folders)
+            .filter(|(_, name)| name.to_lowercase() == *part)
+            .map(|(path, _)| path)
+            .collect()
     };
-    let folders = [&address.host, &address.namespace, &address.name].into_iter().fold(vec![root.to_owned()], spelt);
+    let folders = [&address.host, &address.namespace, &address.name]
+        .into_iter()
+        .fold(vec![root.to_owned()], spelt);
     let package = |version: &str, platform: &str| {
-        Some(Package::new(address.clone(), version.parse().ok()?, platform.parse().ok()?))
+        Some(Package::new(
+            address.clone(),
+            version.parse().ok()?,
+            platform.parse().ok()?,
+        ))
     };
     let prefix = format!("terraform-provider-{}_", address.name);
     let mut found = Vec::new();
     for (path, name) in entries(folders) {
         if let Some(rest) = name.strip_prefix(&prefix).and_then(|rest| rest.strip_suffix(".zip")) {
-            found
-                .extend(rest.split_once('_').and_then(|(version, platform)| Some((package(version, platform)?, path))));
+            found.extend(
+                rest.split_once('_')
+                    .and_then(|(version, platform)| Some((package(version, platform)?, path))),
+            );
         } else {
             let unpacked = |platform: String| Some((package(&name, &platform)?, path.join(platform)));
-            found.extend(names(&path).into_iter().filter_map(unpacked).filter(|(_, at)| binary(at, address).is_some()));
+            found.extend(
+                names(&path)
+                    .into_iter()
+                    .filter_map(unpacked)
+                    .filter(|(_, at)| binary(at, address).is_some()),
+            );
         }
     }
     found

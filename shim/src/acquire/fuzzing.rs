@@ -18,7 +18,9 @@ pub fn cli_config(file: &[u8]) {
         Ok(()) => {
             again.read(body(&parse(&text).unwrap()).as_bytes()).unwrap();
             assert!(config == again);
-            _ = config.plugin_cache.map(|folder| expand(&folder, |name| Some(name.into())));
+            _ = config
+                .plugin_cache
+                .map(|folder| expand(&folder, |name| Some(name.into())));
         }
         Err(reason) => assert!(reason.len() < 4096 && !reason.contains(char::is_control), "{reason:?}"),
     }
@@ -26,7 +28,11 @@ pub fn cli_config(file: &[u8]) {
 
 /// Panics if `text`, taken as any name that becomes a path, could leave its folder or changes when it is read again.
 pub fn package_names(text: &str) {
-    let stays = |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+    let stays = |path: &str| {
+        Path::new(path)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
+    };
     if let Ok(address) = text.parse::<Address>() {
         assert!(stays(&address.to_string()) && address.to_string().parse::<Address>().unwrap() == address);
     }

@@ -24,7 +24,9 @@ pub(super) struct Item {
 
 pub(super) fn parse(text: &str) -> Result<Vec<Item>, String> {
     let mut reader = Reader { rest: text, line: 1 };
-    reader.file().map_err(|reason| format!("line {}: {reason}", reader.line))
+    reader
+        .file()
+        .map_err(|reason| format!("line {}: {reason}", reader.line))
 }
 
 struct Reader<'a> {
@@ -37,7 +39,11 @@ impl<'a> Reader<'a> {
         let is_json = self.eat("{")?;
         let items = self.body(is_json, 0)?;
         self.skip()?;
-        if self.rest.is_empty() { Ok(items) } else { Err("text follows the last `}`; remove it".into()) }
+        if self.rest.is_empty() {
+            Ok(items)
+        } else {
+            Err("text follows the last `}`; remove it".into())
+        }
     }
 
     fn body(&mut self, braced: bool, depth: usize) -> Result<Vec<Item>, String> {
@@ -56,15 +62,25 @@ impl<'a> Reader<'a> {
 
     fn item(&mut self, depth: usize) -> Result<Item, String> {
         let line = self.line;
-        let key = if self.rest.starts_with('"') { self.string()? } else { self.word().to_owned() };
+        let key = if self.rest.starts_with('"') {
+            self.string()?
+        } else {
+            self.word().to_owned()
+        };
         if key.is_empty() || depth > MAX_DEPTH {
             return Err("expected `NAME = VALUE` or `NAME { ... }`; check the quotes and brackets".into());
         }
         let value = match self.eat("=")? || self.eat(":")? || self.rest.starts_with('{') {
             true => self.value(depth)?,
             false => match self.item(depth + 1)? {
-                labelled @ Item { value: Node::Body(_), .. } => Node::Body(vec![labelled]),
-                _ => return Err(format!("the name on line {line} has no value; add `= VALUE`, or remove it")),
+                labelled @ Item {
+                    value: Node::Body(_), ..
+                } => Node::Body(vec![labelled]),
+                _ => {
+                    return Err(format!(
+                        "the name on line {line} has no value; add `= VALUE`, or remove it"
+                    ));
+                }
             },
         };
         Ok(Item { line, key, value })
@@ -72,7 +88,9 @@ impl<'a> Reader<'a> {
 
     fn value(&mut self, depth: usize) -> Result<Node, String> {
         if depth > MAX_DEPTH {
-            Err(format!("values are nested more than {MAX_DEPTH} deep; check the brackets"))
+            Err(format!(
+                "values are nested more than {MAX_DEPTH} deep; check the brackets"
+            ))
         } else if self.eat("{")? {
             self.body(true, depth + 1).map(Node::Body)
         } else if self.eat("[")? {
@@ -126,7 +144,11 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        self.take(self.rest.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).unwrap_or(self.rest.len()))
+        self.take(
+            self.rest
+                .find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c))
+                .unwrap_or(self.rest.len()),
+        )
     }
 
     /// Passes space and comments, and then `token` if that comes next.
@@ -140,7 +162,9 @@ impl<'a> Reader<'a> {
     fn skip(&mut self) -> Result<(), String> {
         loop {
             // Files that were joined have byte order marks in the middle.
-            let rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            let rest = self
+                .rest
+                .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             self.take(self.rest.len() - rest.len());
             if rest.starts_with('#') || rest.starts_with("//") {
                 self.take_line();

@@ -58,7 +58,10 @@ impl<T: Into<Box<dyn Error + Send + Sync>>> From<T> for Failure {
 }
 
 impl Http {
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc"
+    )]
     pub(super) fn new() -> Outcome<Http> {
         // This fails only if the program has chosen a backend already.
         _ = rustls::crypto::ring::default_provider().install_default();
@@ -69,14 +72,20 @@ impl Http {
             .timeout(silence)
             .build();
         let unusable = |error| format!("cannot set up HTTPS: {}; check SSL_CERT_FILE", causes(&error));
-        Ok(Http { client: client.map_err(unusable)?, patience: silence * 10, tokens: RefCell::default() })
+        Ok(Http {
+            client: client.map_err(unusable)?,
+            patience: silence * 10,
+            tokens: RefCell::default(),
+        })
     }
 }
 
 impl Web<'_> {
     /// A document of a registry or mirror, with the URL that it came from in the end, or none for a 404.
     pub(super) fn json<T: DeserializeOwned>(&self, url: &Url) -> Outcome<Option<(T, Url)>> {
-        let Some((body, url)) = self.document(url, true)? else { return Ok(None) };
+        let Some((body, url)) = self.document(url, true)? else {
+            return Ok(None);
+        };
         // serde's own message would quote the reply, which may quote our request.
         let foreign = |error: serde_json::Error| {
             let (url, line, column) = (shown(&url), error.line(), error.column());
@@ -100,7 +109,10 @@ impl Web<'_> {
             let (total, mut said) = (response.content_length(), Instant::now());
             let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
             let size = total.map(|total| format!(", {}", megabytes(total))).unwrap_or_default();
-            (self.notify)(Notice::Progress(format!("Downloading {label} from {}{size}", host(url))));
+            (self.notify)(Notice::Progress(format!(
+                "Downloading {label} from {}{size}",
+                host(url)
+            )));
             receive(response, MAX_ARCHIVE, fs::File::create(path)?, |done| {
                 if said.elapsed() > Duration::from_secs(5) {
                     said = Instant::now();
@@ -113,7 +125,9 @@ impl Web<'_> {
 
     fn document(&self, url: &Url, is_metadata: bool) -> Outcome<Option<(Vec<u8>, Url)>> {
         self.retry(url, "TF_REGISTRY_DISCOVERY_RETRY", || {
-            let Some((response, url)) = self.get(url, is_metadata)? else { return Ok(None) };
+            let Some((response, url)) = self.get(url, is_metadata)? else {
+                return Ok(None);
+            };
             let mut body = Vec::new();
             receive(response, MAX_DOCUMENT, &mut body, drop)?;
             Ok(Some((body, url)))
@@ -134,7 +148,11 @@ impl Web<'_> {
                 return Err(format!("{reason}; {remedy}").into());
             }
             (self.notify)(Notice::Progress(format!("Trying again: {reason}")));
-            std::thread::sleep(asked.unwrap_or(Duration::from_millis(500 << failures)).min(Duration::from_secs(30)));
+            std::thread::sleep(
+                asked
+                    .unwrap_or(Duration::from_millis(500 << failures))
+                    .min(Duration::from_secs(30)),
+            );
             failures += 1;
         }
     }
@@ -146,43 +164,70 @@ impl Web<'_> {
         let (mut url, needs_tls) = (first.clone(), is_metadata || first.scheme() != "http");
         for _ in 0..=MAX_REDIRECTS {
             if needs_tls && url.scheme() != "https" {
-                Err(format!("{} is not an https: URL; have the server use HTTPS", shown(&url)))?;
+                Err(format!(
+                    "{} is not an https: URL; have the server use HTTPS",
+                    shown(&url)
+                ))?;
             }
-            let token = if is_metadata && url.username().is_empty() { self.token(&host(&url))? } else { None };
+            let token = if is_metadata && url.username().is_empty() {
+                self.token(&host(&url))?
+            } else {
+                None
+            };
             let has_token = token.is_some();
             let headers = token.map(|token| (AUTHORIZATION, token)).into_iter().collect();
-            let response = self.http.client.get(url.clone()).headers(headers).send().map_err(|error| {
-                match causes(&error.without_url()) {
+            let response = self
+                .http
+                .client
+                .get(url.clone())
+                .headers(headers)
+                .send()
+                .map_err(|error| match causes(&error.without_url()) {
                     reason if reason.contains("certificate") => Failure::from(format!(
                         "cannot trust {}: {reason}; add its CA to the system's store, or name it in SSL_CERT_FILE",
                         host(&url)
                     )),
                     reason => Failure::Passing(reason, None),
-                }
-            })?;
-            let header = |name| response.headers().get(name).and_then(|value: &HeaderValue| value.to_str().ok());
+                })?;
+            let header = |name| {
+                response
+                    .headers()
+                    .get(name)
+                    .and_then(|value: &HeaderValue| value.to_str().ok())
+            };
             let (status, host) = (response.status(), host(&url));
             match (status, header(LOCATION).and_then(|location| url.join(location).ok())) {
                 (StatusCode::OK, _) => return Ok(Some((response, url))),
                 (StatusCode::NOT_FOUND, _) => return Ok(None),
                 (_, Some(location)) if status.is_redirection() => url = location,
                 _ if status.is_server_error() || [408, 429].contains(&status.as_u16()) => {
-                    let pause = header(RETRY_AFTER).and_then(|seconds| seconds.parse().ok()).map(Duration::from_secs);
+                    let pause = header(RETRY_AFTER)
+                        .and_then(|seconds| seconds.parse().ok())
+                        .map(Duration::from_secs);
                     return Err(Failure::Passing(format!("{host} answered {status}"), pause));
                 }
                 (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) if is_metadata => {
-                    let (sent, name) =
-                        (if has_token { "the" } else { "no" }, host.replace('-', "__").replace('.', "_"));
+                    let (sent, name) = (
+                        if has_token { "the" } else { "no" },
+                        host.replace('-', "__").replace('.', "_"),
+                    );
                     Err(format!(
                         "{} answered {status} to a request with {sent} token for {host}; put a valid one in \
                          TF_TOKEN_{name}, or in a `credentials \"{host}\"` block of the CLI config",
                         shown(&url)
                     ))?
                 }
-                _ => Err(format!("{} answered {status}; tell whoever runs that server", shown(&url)))?,
+                _ => Err(format!(
+                    "{} answered {status}; tell whoever runs that server",
+                    shown(&url)
+                ))?,
             }
         }
-        Err(format!("{} redirects more than {MAX_REDIRECTS} times; tell whoever runs that server", shown(first)).into())
+        Err(format!(
+            "{} redirects more than {MAX_REDIRECTS} times; tell whoever runs that server",
+            shown(first)
+        )
+        .into())
     }
 
     fn token(&self, host: &str) -> Outcome<Option<HeaderValue>> {
@@ -190,7 +235,9 @@ impl Web<'_> {
         if !tokens.contains_key(host) {
             tokens.insert(host.into(), settings::token(self.config, host, self.http.patience)?);
         }
-        let Some(Some(token)) = tokens.get(host) else { return Ok(None) };
+        let Some(Some(token)) = tokens.get(host) else {
+            return Ok(None);
+        };
         let unfit = |_| format!("the token for {host} has a line break or the like in it; correct it");
         let mut header = HeaderValue::from_str(&format!("Bearer {token}")).map_err(unfit)?;
         header.set_sensitive(true);
@@ -204,12 +251,18 @@ fn receive(mut from: Response, limit: u64, mut to: impl Write, mut progress: imp
         let count = from.read(&mut buffer).map_err(|error| {
             // The outermost error names the URL, with any signature in it.
             let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
-            Failure::Passing(format!("the reply broke off ({})", cause.map(causes).unwrap_or_default()), None)
+            Failure::Passing(
+                format!("the reply broke off ({})", cause.map(causes).unwrap_or_default()),
+                None,
+            )
         })?;
         if count == 0 {
             return Ok(());
         } else if start.elapsed() > MAX_TIME {
-            Err(format!("{} has taken an hour; name a nearer mirror in the CLI config", shown(from.url())))?;
+            Err(format!(
+                "{} has taken an hour; name a nearer mirror in the CLI config",
+                shown(from.url())
+            ))?;
         }
         to.write_all(&buffer[..count])?;
         done += count as u64;
@@ -221,7 +274,9 @@ fn receive(mut from: Response, limit: u64, mut to: impl Write, mut progress: imp
 
 fn setting(name: &str, default: u64, most: u64) -> Outcome<u64> {
     let value = variable(name).map_or(Some(default), |value| value.trim().parse().ok());
-    Ok(value.ok_or_else(|| format!("{name} is not a whole number; correct or unset it"))?.min(most))
+    Ok(value
+        .ok_or_else(|| format!("{name} is not a whole number; correct or unset it"))?
+        .min(most))
 }
 
 fn host(url: &Url) -> String {
@@ -235,7 +290,10 @@ pub(super) fn shown(url: &Url) -> String {
 }
 
 fn missing(url: &Url) -> String {
-    format!("{} is listed, but is not there (404); tell whoever runs that server", shown(url))
+    format!(
+        "{} is listed, but is not there (404); tell whoever runs that server",
+        shown(url)
+    )
 }
 
 fn causes(error: &(dyn Error + 'static)) -> String {

@@ -64,18 +64,30 @@ struct Fetched {
 impl Installer {
     /// Reads the CLI config. A fault in it is an error only for a provider that the cache lacks.
     pub fn new(cache: ProviderCache, notify: impl Fn(Notice) + Send + 'static) -> Installer {
-        Installer { cache, origins: Origins::new(Box::new(notify)), spare: None }
+        Installer {
+            cache,
+            origins: Origins::new(Box::new(notify)),
+            spare: None,
+        }
     }
 
     /// Names a folder in which to remember the packages that have been checked, for a cache that is read-only.
     #[must_use]
     pub fn remembering_in(self, folder: impl Into<PathBuf>) -> Installer {
-        Installer { spare: Some(folder.into()), ..self }
+        Installer {
+            spare: Some(folder.into()),
+            ..self
+        }
     }
 
     /// The binary that the CLI config's `dev_overrides` puts in place of every release of a provider, if it does.
     pub fn dev_override(&self, address: &Address) -> Result<Option<PathBuf>> {
-        let Some(folder) = self.origins.config().ok().and_then(|config| config.dev_overrides.get(address)) else {
+        let Some(folder) = self
+            .origins
+            .config()
+            .ok()
+            .and_then(|config| config.dev_overrides.get(address))
+        else {
             return Ok(None);
         };
         folders::binary(folder, address).map(Some).ok_or_else(|| {
@@ -89,14 +101,22 @@ impl Installer {
 
     /// The newest release in the cache that fits, and runs on this machine.
     pub fn cached(&self, address: &Address, constraint: &Constraint) -> Option<Version> {
-        self.cache.versions(address).into_iter().rfind(|version| constraint.allows(version))
+        self.cache
+            .versions(address)
+            .into_iter()
+            .rfind(|version| constraint.allows(version))
     }
 
     /// The [cached](Self::cached) release, with no network call; or else the newest that fits of any origin's.
     pub fn choose(&self, address: &Address, constraint: &Constraint) -> Result<Version> {
-        self.cached(address, constraint).map_or_else(|| self.origins.newest(address, constraint), Ok).map_err(
-            |reason| Error::Source(format!("cannot find {}: {reason}", format!("{address} {constraint}").trim_end())),
-        )
+        self.cached(address, constraint)
+            .map_or_else(|| self.origins.newest(address, constraint), Ok)
+            .map_err(|reason| {
+                Error::Source(format!(
+                    "cannot find {}: {reason}",
+                    format!("{address} {constraint}").trim_end()
+                ))
+            })
     }
 
     /// Puts a package in the cache. One that is there is used with no network call, unless it cannot be held to the pins.
@@ -121,8 +141,14 @@ impl Installer {
                 Err(format!("the copy in {root} has none of the pinned hashes; {remedy}"))?;
             }
             let release = self.cache.receipt(package).release;
-            let binary = self.cache.binary(package).ok_or("it was removed from the cache meanwhile; try again")?;
-            Ok(Installed { binary, hashes: release.into_iter().collect() })
+            let binary = self
+                .cache
+                .binary(package)
+                .ok_or("it was removed from the cache meanwhile; try again")?;
+            Ok(Installed {
+                binary,
+                hashes: release.into_iter().collect(),
+            })
         };
         install().map_err(|reason| Error::Source(format!("cannot install {package}: {reason}")))
     }
@@ -136,17 +162,26 @@ impl Installer {
             let present = mirror::folder_offer(root, package, false)?;
             let is_new = present.is_none();
             let offer = match present {
-                Some(Offer { location: Location::Path(path), release, .. }) if path.is_file() => {
-                    Offer { location: Location::Path(path), expected: mirror::listed_hashes(root, package), release }
-                }
+                Some(Offer {
+                    location: Location::Path(path),
+                    release,
+                    ..
+                }) if path.is_file() => Offer {
+                    location: Location::Path(path),
+                    expected: mirror::listed_hashes(root, package),
+                    release,
+                },
                 Some(offer) => offer,
                 None => self.origins.offer(package, false)?,
             };
             let is_unpacked = matches!(&offer.location, Location::Path(path) if path.is_dir());
             let staged = scratch.path().join("package");
             let copy = (is_new && is_unpacked).then_some(staged.as_path());
-            let Fetched { source: mut path, contents, receipt } =
-                self.fetch(package, offer, &pins, scratch.path(), copy)?;
+            let Fetched {
+                source: mut path,
+                contents,
+                receipt,
+            } = self.fetch(package, offer, &pins, scratch.path(), copy)?;
             if is_new {
                 if is_unpacked {
                     contents.make_executable()?;
@@ -198,7 +233,9 @@ impl Installer {
     fn fill_cache(&self, package: &Package, pins: &Hashes) -> Outcome<()> {
         let shared = self.in_plugin_cache(package, pins)?;
         let waiting = format!("Waiting for another process that is installing {package}");
-        let slot = self.cache.lock(package, || (self.origins.notify)(Notice::Progress(waiting)))?;
+        let slot = self
+            .cache
+            .lock(package, || (self.origins.notify)(Notice::Progress(waiting)))?;
         if matches!(self.standing(package, pins), Standing::Sound | Standing::Other) {
             return Ok(());
         }
@@ -213,13 +250,19 @@ impl Installer {
 
     /// OpenTofu's cache is unsigned, so as in OpenTofu it serves only what a pin vouches for, unless told otherwise.
     fn in_plugin_cache(&self, package: &Package, pins: &Hashes) -> Outcome<Option<Offer>> {
-        let Some((root, trusted)) = settings::plugin_cache(self.origins.config()?) else { return Ok(None) };
+        let Some((root, trusted)) = settings::plugin_cache(self.origins.config()?) else {
+            return Ok(None);
+        };
         let folder = ProviderCache::new(root).folder(package);
         let usable = match pins.is_empty() {
             true => trusted && folders::binary(&folder, &package.address).is_some(),
             false => Contents::read(&folder, &package.address, None).is_ok_and(|held| agree(&held.hashes(), pins)),
         };
-        Ok(usable.then(|| Offer { location: Location::Path(folder), expected: Hashes::new(), release: Hashes::new() }))
+        Ok(usable.then(|| Offer {
+            location: Location::Path(folder),
+            expected: Hashes::new(),
+            release: Hashes::new(),
+        }))
     }
 
     /// Downloads a package into `scratch` if need be, unpacks it into `copy` if given, and checks it.
@@ -231,11 +274,17 @@ impl Installer {
         scratch: &Path,
         copy: Option<&Path>,
     ) -> Outcome<Fetched> {
-        let Offer { location, expected, release } = offer;
+        let Offer {
+            location,
+            expected,
+            release,
+        } = offer;
         let (source, origin) = match location {
             Location::Path(path) => (path.clone(), path.display().to_string()),
             Location::Url(url) => {
-                self.origins.web()?.download(&url, &scratch.join("archive"), &package.to_string())?;
+                self.origins
+                    .web()?
+                    .download(&url, &scratch.join("archive"), &package.to_string())?;
                 (scratch.join("archive"), super::http::shown(&url))
             }
         };
@@ -271,8 +320,18 @@ impl Installer {
         own.extend(contents.hashes());
         check(&own, true)?;
         let others = if pins.is_empty() { &release } else { pins };
-        let release = others.iter().filter(|hash| is_hash(hash)).take(MAX_HASHES).chain(&own).cloned().collect();
-        Ok(Fetched { source, contents, receipt: Receipt { own, release } })
+        let release = others
+            .iter()
+            .filter(|hash| is_hash(hash))
+            .take(MAX_HASHES)
+            .chain(&own)
+            .cloned()
+            .collect();
+        Ok(Fetched {
+            source,
+            contents,
+            receipt: Receipt { own, release },
+        })
     }
 }
 

@@ -53,17 +53,34 @@ pub(super) fn network_versions(web: &Web, base: &Url, address: &Address) -> Outc
 
 pub(super) fn network_offer(web: &Web, base: &Url, package: &Package) -> Outcome<Option<Offer>> {
     let url = resolve(base, &format!("./{}/{}.json", package.address, package.version))?;
-    let Some((Release { archives }, url)) = web.json(&url)? else { return Ok(None) };
-    let Some(archive) = archives.get(&package.platform.to_string()) else { return Ok(None) };
+    let Some((Release { archives }, url)) = web.json(&url)? else {
+        return Ok(None);
+    };
+    let Some(archive) = archives.get(&package.platform.to_string()) else {
+        return Ok(None);
+    };
     let url = resolve(&url, &archive.url)?;
-    let expected: Hashes = archive.hashes.iter().flatten().filter(|hash| is_hash(hash)).cloned().collect();
+    let expected: Hashes = archive
+        .hashes
+        .iter()
+        .flatten()
+        .filter(|hash| is_hash(hash))
+        .cloned()
+        .collect();
     if expected.is_empty() && archive.hashes.iter().flatten().next().is_some() {
         return Err("the mirror lists no valid `h1:` or `zh:` among its hashes; tell whoever runs it".into());
     } else if expected.is_empty() && url.scheme() != "https" {
         return Err("the mirror offers it with neither HTTPS nor a hash; have the mirror use one or both".into());
     }
-    let release = archives.into_values().flat_map(|archive| archive.hashes.unwrap_or_default()).collect();
-    Ok(Some(Offer { location: Location::Url(url), expected, release }))
+    let release = archives
+        .into_values()
+        .flat_map(|archive| archive.hashes.unwrap_or_default())
+        .collect();
+    Ok(Some(Offer {
+        location: Location::Url(url),
+        expected,
+        release,
+    }))
 }
 
 pub(super) fn folder_holdings(root: &Path, address: &Address) -> Outcome<Vec<(Package, PathBuf)>> {
@@ -73,10 +90,14 @@ pub(super) fn folder_holdings(root: &Path, address: &Address) -> Outcome<Vec<(Pa
 
 /// With `survey`, the release's other platforms are hashed too, so that they can be pinned.
 pub(super) fn folder_offer(root: &Path, package: &Package, survey: bool) -> Outcome<Option<Offer>> {
-    let all = folder_holdings(root, &package.address)?.into_iter().filter(|(held, _)| held.version == package.version);
+    let all = folder_holdings(root, &package.address)?
+        .into_iter()
+        .filter(|(held, _)| held.version == package.version);
     let (own, others): (Vec<_>, Vec<_>) = all.partition(|(held, _)| held == package);
     // An archive comes after a folder, and can be checked against either kind of hash.
-    let Some((_, path)) = own.into_iter().next_back() else { return Ok(None) };
+    let Some((_, path)) = own.into_iter().next_back() else {
+        return Ok(None);
+    };
     let mut release = Hashes::new();
     for (_, other) in others.iter().filter(|_| survey) {
         match other.is_dir() {
@@ -84,12 +105,18 @@ pub(super) fn folder_offer(root: &Path, package: &Package, survey: bool) -> Outc
             false => release.extend([archive_hash(other)?]),
         }
     }
-    Ok(Some(Offer { location: Location::Path(path), expected: Hashes::new(), release }))
+    Ok(Some(Offer {
+        location: Location::Path(path),
+        expected: Hashes::new(),
+        release,
+    }))
 }
 
 /// The hashes that [`index`] or OpenTofu has listed for a package in the mirror at `root`.
 pub(super) fn listed_hashes(root: &Path, package: &Package) -> Hashes {
-    let archive = listed_release(root, package).archives.remove(&package.platform.to_string());
+    let archive = listed_release(root, package)
+        .archives
+        .remove(&package.platform.to_string());
     archive.and_then(|archive| archive.hashes).unwrap_or_default()
 }
 
@@ -106,14 +133,21 @@ pub(super) fn index(root: &Path, package: &Package, hashes: Hashes, scratch: &Pa
         fs::rename(scratch.join(name), folder.join(name))
     };
     let (name, mut release) = (format!("{}.json", package.version), listed_release(root, package));
-    let archive = Archive { url: package.archive_name(), hashes: Some(hashes) };
+    let archive = Archive {
+        url: package.archive_name(),
+        hashes: Some(hashes),
+    };
     release.archives.insert(package.platform.to_string(), archive);
     write(&name, serde_json::to_string_pretty(&release)?)?;
     let archives = holdings(root, &package.address).into_iter();
     let archives = archives.filter(|(held, _)| folder.join(held.archive_name()).is_file());
     // The archives of a release that is listed already may be on another server.
     let listed = serde_json::from_slice::<Index>(&fs::read(folder.join("index.json")).unwrap_or_default());
-    let listed = listed.ok().and_then(|index| index.versions).unwrap_or_default().into_keys();
+    let listed = listed
+        .ok()
+        .and_then(|index| index.versions)
+        .unwrap_or_default()
+        .into_keys();
     let versions = archives.map(|(held, _)| held.version.to_string()).chain(listed);
     let versions: BTreeMap<_, _> = versions.map(|version| (version, json!({}))).collect();
     Ok(write("index.json", format!("{:#}", json!({"versions": versions})))?)

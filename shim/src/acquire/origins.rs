@@ -32,7 +32,12 @@ pub(super) struct Origins {
 impl Origins {
     pub(super) fn new(notify: Box<dyn Fn(Notice) + Send>) -> Origins {
         let config = settings::load().map_err(|error| error.to_string());
-        Origins { config, http: OnceCell::new(), registries: RefCell::default(), notify }
+        Origins {
+            config,
+            http: OnceCell::new(),
+            registries: RefCell::default(),
+            notify,
+        }
     }
 
     pub(super) fn config(&self) -> Outcome<&Config> {
@@ -44,7 +49,11 @@ impl Origins {
             Some(http) => http,
             None => Http::new().map(|http| self.http.get_or_init(|| http))?,
         };
-        Ok(Web { http, config: self.config()?, notify: &self.notify })
+        Ok(Web {
+            http,
+            config: self.config()?,
+            notify: &self.notify,
+        })
     }
 
     /// The newest release that fits, of those that all origins have between them.
@@ -54,9 +63,10 @@ impl Origins {
             versions.extend(match origin {
                 Origin::Registry => registry::versions(&self.web()?, &self.registry(address)?, address)?,
                 Origin::Network(url) => mirror::network_versions(&self.web()?, &mirror::base_url(&url)?, address)?,
-                Origin::Folder(root) => {
-                    mirror::folder_holdings(&root, address)?.into_iter().map(|(held, _)| held.version).collect()
-                }
+                Origin::Folder(root) => mirror::folder_holdings(&root, address)?
+                    .into_iter()
+                    .map(|(held, _)| held.version)
+                    .collect(),
                 Origin::Oci => return Err(NO_OCI.into()),
             });
         }
@@ -83,7 +93,9 @@ impl Origins {
                 return Ok(offer);
             }
         }
-        Err(self.not_found(&package.address, "choose a release that is there for this platform")?.into())
+        Err(self
+            .not_found(&package.address, "choose a release that is there for this platform")?
+            .into())
     }
 
     fn registry(&self, address: &Address) -> Outcome<Url> {

@@ -45,22 +45,38 @@ fn files() -> Outcome<Vec<PathBuf>> {
         match variable(name).map(PathBuf::from) {
             Some(path) if path.exists() => return Ok(vec![path]),
             // To go on would be to ask the registry for what the file may send to a mirror.
-            Some(path) => Err(format!("{name} names {}, which does not exist; correct or unset it", path.display()))?,
+            Some(path) => Err(format!(
+                "{name} names {}, which does not exist; correct or unset it",
+                path.display()
+            ))?,
             None => {}
         }
     }
-    let own = if cfg!(windows) { ["tofu.rc", "terraform.rc"] } else { [".tofurc", ".terraformrc"] };
+    let own = if cfg!(windows) {
+        ["tofu.rc", "terraform.rc"]
+    } else {
+        [".tofurc", ".terraformrc"]
+    };
     let own = own.into_iter().filter_map(|name| Some(home()?.join(name)));
-    let mut files = Vec::from_iter(own.chain(xdg_config().map(|folder| folder.join("tofurc"))).find(|f| f.exists()));
+    let mut files = Vec::from_iter(
+        own.chain(xdg_config().map(|folder| folder.join("tofurc")))
+            .find(|f| f.exists()),
+    );
     if let Some(folder) = config_folder() {
-        let more = names(&folder).into_iter().filter(|name| name.ends_with(".tfrc") || name.ends_with(".tfrc.json"));
+        let more = names(&folder)
+            .into_iter()
+            .filter(|name| name.ends_with(".tfrc") || name.ends_with(".tfrc.json"));
         files.extend(more.map(|name| folder.join(name)));
     }
     Ok(files)
 }
 
 fn home() -> Option<PathBuf> {
-    if cfg!(windows) { variable("APPDATA").map(PathBuf::from) } else { env::home_dir() }
+    if cfg!(windows) {
+        variable("APPDATA").map(PathBuf::from)
+    } else {
+        env::home_dir()
+    }
 }
 
 fn xdg_config() -> Option<PathBuf> {
@@ -74,21 +90,40 @@ fn config_folder() -> Option<PathBuf> {
 
 /// The folders that are mirrors when the config names none, and that hold credentials helpers.
 fn plugin_folders() -> Vec<PathBuf> {
-    let own = variable("XDG_DATA_HOME").map(PathBuf::from).or_else(|| Some(home()?.join(".local/share")));
+    let own = variable("XDG_DATA_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(home()?.join(".local/share")));
     let shared = variable("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share".into());
     let data = own.into_iter().chain(env::split_paths(&shared));
     let data = data.flat_map(|folder| ["opentofu", "terraform"].map(|name| folder.join(name)));
-    config_folder().into_iter().chain(data).map(|folder| folder.join("plugins")).collect()
+    config_folder()
+        .into_iter()
+        .chain(data)
+        .map(|folder| folder.join("plugins"))
+        .collect()
 }
 
 /// Where to look for a provider, in order.
 pub(super) fn origins(config: &Config, address: &Address) -> Vec<Origin> {
     if let Some(methods) = &config.methods {
-        return methods.iter().filter(|method| method.serves(address)).map(|method| method.origin.clone()).collect();
+        return methods
+            .iter()
+            .filter(|method| method.serves(address))
+            .map(|method| method.origin.clone())
+            .collect();
     }
-    let local = [PathBuf::from("terraform.d/plugins")].into_iter().chain(plugin_folders());
-    let local: Vec<_> = local.filter(|root| !folders::holdings(root, address).is_empty()).map(Origin::Folder).collect();
-    if local.is_empty() { vec![Origin::Registry] } else { local }
+    let local = [PathBuf::from("terraform.d/plugins")]
+        .into_iter()
+        .chain(plugin_folders());
+    let local: Vec<_> = local
+        .filter(|root| !folders::holdings(root, address).is_empty())
+        .map(Origin::Folder)
+        .collect();
+    if local.is_empty() {
+        vec![Origin::Registry]
+    } else {
+        local
+    }
 }
 
 /// OpenTofu's own cache, and whether what it holds may be used with no hash to check it by.
@@ -101,10 +136,19 @@ pub(super) fn plugin_cache(config: &Config) -> Option<(PathBuf, bool)> {
 /// The token for exactly this host and port. A helper is given `patience` to answer.
 pub(super) fn token(config: &Config, host: &str, patience: Duration) -> Outcome<Option<String>> {
     let of_variable = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-        let named = name.to_str()?.strip_prefix("TF_TOKEN_")?.replace("__", "-").replace('_', ".");
+        let named = name
+            .to_str()?
+            .strip_prefix("TF_TOKEN_")?
+            .replace("__", "-")
+            .replace('_', ".");
         Some(value.to_str()?.trim().to_owned()).filter(|token| host_key(&named) == host && !token.is_empty())
     };
-    match (env::vars_os().find_map(of_variable).or_else(|| config.tokens.get(host).cloned()), &config.helper) {
+    match (
+        env::vars_os()
+            .find_map(of_variable)
+            .or_else(|| config.tokens.get(host).cloned()),
+        &config.helper,
+    ) {
         (None, Some((name, arguments))) => ask_helper(name, arguments, host, patience),
         (token, _) => Ok(token),
     }
@@ -115,13 +159,26 @@ fn ask_helper(name: &str, arguments: &[String], host: &str, patience: Duration) 
     let folders = plugin_folders().into_iter();
     let mut folders = folders.flat_map(|folder| [folder.join(super::Platform::current().to_string()), folder]);
     // A config that is shared among machines may name a helper that only some have.
-    let Some(path) = folders.find_map(|folder| folders::program(&folder, &program)) else { return Ok(None) };
-    let failed =
-        |how: String| format!("the credentials helper {} {how}; run it with `get {host}` to see why", path.display());
+    let Some(path) = folders.find_map(|folder| folders::program(&folder, &program)) else {
+        return Ok(None);
+    };
+    let failed = |how: String| {
+        format!(
+            "the credentials helper {} {how}; run it with `get {host}` to see why",
+            path.display()
+        )
+    };
     // What it prints may hold the token, so none of that is shown.
     let mut command = Command::new(&path);
-    command.args(arguments).args(["get", host]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut helper = command.spawn().map_err(|error| failed(format!("cannot be run ({error})")))?;
+    command
+        .args(arguments)
+        .args(["get", host])
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut helper = command
+        .spawn()
+        .map_err(|error| failed(format!("cannot be run ({error})")))?;
     let (start, stdout) = (Instant::now(), helper.stdout.take());
     let read = |stdout| serde_json::from_reader::<_, serde_json::Value>(stdout).ok();
     let reader = thread::Builder::new().spawn(move || stdout.and_then(read))?;
@@ -138,6 +195,10 @@ fn ask_helper(name: &str, arguments: &[String], host: &str, patience: Duration) 
     if !status.success() {
         return Err(failed(format!("failed ({status})")).into());
     }
-    let reply = reader.join().ok().flatten().ok_or_else(|| failed("gave no JSON".into()))?;
+    let reply = reader
+        .join()
+        .ok()
+        .flatten()
+        .ok_or_else(|| failed("gave no JSON".into()))?;
     Ok(reply["token"].as_str().map(String::from))
 }

@@ -4,13 +4,19 @@
 pub(super) fn checksums(file: &str) -> impl Iterator<Item = (String, &str)> {
     file.lines().filter_map(|line| {
         let (digest, name) = line.trim().split_once(char::is_whitespace)?;
-        Some((format!("zh:{}", digest.to_lowercase()), name.trim_start().trim_start_matches('*')))
+        Some((
+            format!("zh:{}", digest.to_lowercase()),
+            name.trim_start().trim_start_matches('*'),
+        ))
     })
 }
 
 /// An archive entry's name in plain form, if on every platform it stays below the folder that it is unpacked in.
 pub(super) fn enclosed(name: &str) -> Option<String> {
-    let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
+    let parts: Vec<_> = name
+        .split(['/', '\\'])
+        .filter(|part| !["", "."].contains(part))
+        .collect();
     let escapes = name.starts_with(['/', '\\']) || parts.contains(&"..") || name.contains(':');
     (!escapes && !name.contains(char::is_control)).then(|| parts.join("/"))
 }
@@ -26,7 +32,10 @@ pub(super) fn is_hash(text: &str) -> bool {
 
 /// A server's text, made so that it can neither flood nor steer a terminal.
 pub(super) fn printable(text: &str) -> String {
-    text.chars().take(500).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    text.chars()
+        .take(500)
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect()
 }
 
 #[cfg(test)]
@@ -36,6 +45,12 @@ mod tests {
     #[test]
     fn checksums_are_read_in_each_form_that_tools_write() {
         let read: Vec<_> = checksums("AB12  a_linux_amd64.zip\r\n\ncd34 *a_darwin_arm64.zip\n").collect();
-        assert_eq!(read, [("zh:ab12".into(), "a_linux_amd64.zip"), ("zh:cd34".into(), "a_darwin_arm64.zip")]);
+        assert_eq!(
+            read,
+            [
+                ("zh:ab12".into(), "a_linux_amd64.zip"),
+                ("zh:cd34".into(), "a_darwin_arm64.zip")
+            ]
+        );
     }
 }

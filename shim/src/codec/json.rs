@@ -120,7 +120,10 @@ fn primitive(rest: &mut &str) -> Result<Value, ValueError> {
         return Ok(Value::String(string(rest)?.into()));
     }
     let word;
-    (word, *rest) = rest.split_at(rest.find(|c| is_separator(c) || c == ']' || c == '}').unwrap_or(rest.len()));
+    (word, *rest) = rest.split_at(
+        rest.find(|c| is_separator(c) || c == ']' || c == '}')
+            .unwrap_or(rest.len()),
+    );
     match word {
         "null" => Ok(Value::Null),
         "true" | "false" => Ok(Value::Bool(word == "true")),
@@ -130,7 +133,10 @@ fn primitive(rest: &mut &str) -> Result<Value, ValueError> {
 
 fn string(rest: &mut &str) -> Result<String, ValueError> {
     let mut strings = serde_json::Deserializer::from_str(rest).into_iter();
-    let string = strings.next().ok_or_else(|| invalid("a string is missing"))?.map_err(invalid)?;
+    let string = strings
+        .next()
+        .ok_or_else(|| invalid("a string is missing"))?
+        .map_err(invalid)?;
     *rest = &rest[strings.byte_offset()..];
     Ok(string)
 }
@@ -152,7 +158,20 @@ mod tests {
 
     #[test]
     fn what_is_not_json_is_refused() {
-        for text in ["", "[1 2]", "[1,]", "[1:2]", r#"{"a"}"#, "{1:2}", "[", "1 1", "01", "+1", "nul", r#""\ud800""#] {
+        for text in [
+            "",
+            "[1 2]",
+            "[1,]",
+            "[1:2]",
+            r#"{"a"}"#,
+            "{1:2}",
+            "[",
+            "1 1",
+            "01",
+            "+1",
+            "nul",
+            r#""\ud800""#,
+        ] {
             assert!(parse(text).unwrap_err().reason.starts_with("invalid JSON"), "{text}");
         }
     }

@@ -127,8 +127,14 @@ fn primitive(bytes: &mut &[u8]) -> Result<Value, ValueError> {
 
 /// A whole number that comes as a double means every digit of it; a fraction means its shortest decimal.
 fn double(double: f64) -> Result<Value, ValueError> {
-    let number = if double.fract() == 0.0 { Number::from_f64_bits(double) } else { Number::from_f64(double) };
-    number.map(Value::Number).ok_or_else(|| ValueError::new("NaN is not a number"))
+    let number = if double.fract() == 0.0 {
+        Number::from_f64_bits(double)
+    } else {
+        Number::from_f64(double)
+    };
+    number
+        .map(Value::Number)
+        .ok_or_else(|| ValueError::new("NaN is not a number"))
 }
 
 /// Go strings may hold any bytes. Core replaces those that are not UTF-8 when it writes state.
@@ -143,7 +149,10 @@ fn split<'a>(bytes: &mut &'a [u8], length: u32) -> Result<&'a [u8], ValueError> 
 }
 
 fn peek(bytes: &[u8]) -> Result<Marker, ValueError> {
-    bytes.first().map(|byte| Marker::from_u8(*byte)).ok_or_else(|| invalid(()))
+    bytes
+        .first()
+        .map(|byte| Marker::from_u8(*byte))
+        .ok_or_else(|| invalid(()))
 }
 
 fn invalid<E>(_: E) -> ValueError {
@@ -157,7 +166,10 @@ mod tests {
     #[test]
     fn each_number_takes_the_form_that_core_gives_it() {
         let wire = |text: &str| encode(&Value::Number(text.parse().unwrap()));
-        assert_eq!(wire("9223372036854775807"), [&[0xcf][..], &i64::MAX.to_be_bytes()].concat());
+        assert_eq!(
+            wire("9223372036854775807"),
+            [&[0xcf][..], &i64::MAX.to_be_bytes()].concat()
+        );
         assert_eq!(wire("0.5"), [&[0xcb][..], &0.5_f64.to_be_bytes()].concat());
         assert_eq!(wire("0.1"), b"\xa30.1");
         assert_eq!(wire("9223372036854775808"), b"\xb39223372036854775808");
@@ -167,7 +179,10 @@ mod tests {
     fn a_double_on_the_wire_keeps_its_meaning() {
         let read = |double: f64| decode(&[&[0xcb][..], &double.to_be_bytes()].concat(), &Type::Number);
         assert_eq!(read(0.1), Ok(Value::Number("0.1".parse().unwrap())));
-        assert_eq!(read(2_f64.powi(63)), Ok(Value::Number("9223372036854775808".parse().unwrap())));
+        assert_eq!(
+            read(2_f64.powi(63)),
+            Ok(Value::Number("9223372036854775808".parse().unwrap()))
+        );
         assert!(read(f64::NAN).is_err());
     }
 
@@ -178,8 +193,13 @@ mod tests {
 
     #[test]
     fn false_lengths_and_trailing_bytes_are_refused() {
-        for bytes in [&[0xdd, 0xff, 0xff, 0xff, 0xff][..], &[0xdb, 0xff, 0xff, 0xff, 0xff], &[0xc0, 0xc0], &[0xc1], &[]]
-        {
+        for bytes in [
+            &[0xdd, 0xff, 0xff, 0xff, 0xff][..],
+            &[0xdb, 0xff, 0xff, 0xff, 0xff],
+            &[0xc0, 0xc0],
+            &[0xc1],
+            &[],
+        ] {
             assert_eq!(parse(bytes), Err(invalid(())));
         }
     }

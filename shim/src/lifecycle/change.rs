@@ -111,10 +111,17 @@ impl Resource {
 
     /// [`Resource::plan_successor`], with the identity that it would have.
     pub async fn plan_successor_object(&self, replace: &Plan, warnings: &mut Vec<Diagnostic>) -> Result<Object> {
-        let nothing = Object { private: replace.private.clone(), ..Object::default() };
+        let nothing = Object {
+            private: replace.private.clone(),
+            ..Object::default()
+        };
         let (value, reply) = self.ask_for_plan(&nothing, &replace.config, warnings).await?;
         let identity = self.identity.decode_planned(reply.planned_identity)?;
-        Ok(Object { value, private: reply.planned_private, identity })
+        Ok(Object {
+            value,
+            private: reply.planned_private,
+            identity,
+        })
     }
 
     /// Plans to destroy `prior`. The provider is only asked if it has said that it wants to be.
@@ -123,10 +130,21 @@ impl Resource {
         if self.provider.0.capabilities.plan_destroy {
             let (planned, reply) = self.ask_for_plan(prior, &Value::Null, warnings).await?;
             refuse_plan(invalidities(&self.schema().block, &prior.value, &Value::Null, &planned))?;
-            (private, identity) = (reply.planned_private, self.identity.decode_planned(reply.planned_identity)?);
+            (private, identity) = (
+                reply.planned_private,
+                self.identity.decode_planned(reply.planned_identity)?,
+            );
         }
         let (planned, config, prior) = (Value::Null, Value::Null, prior.clone());
-        Ok(Plan { action: Action::Delete, planned, replace_paths: Vec::new(), prior, config, private, identity })
+        Ok(Plan {
+            action: Action::Delete,
+            planned,
+            replace_paths: Vec::new(),
+            prior,
+            config,
+            private,
+            identity,
+        })
     }
 
     async fn ask_for_plan(
@@ -138,7 +156,9 @@ impl Resource {
         let request = wire::PlanRequest {
             type_name: self.name.clone(),
             prior_state: self.codec.encode(&prior.value)?,
-            proposed_new_state: self.codec.encode(&proposed_new(&self.schema().block, &prior.value, config))?,
+            proposed_new_state: self
+                .codec
+                .encode(&proposed_new(&self.schema().block, &prior.value, config))?,
             config: self.codec.encode(config)?,
             prior_private: prior.private.clone(),
             provider_meta: self.provider.0.meta.clone(),
@@ -162,11 +182,19 @@ impl Resource {
     /// Do not drop this future: that cancels the call, and loses whatever the provider has made.
     pub async fn apply(&self, plan: Plan, warnings: &mut Vec<Diagnostic>) -> Applied {
         if plan.action == Action::NoOp {
-            return Applied { object: Some(plan.prior), error: None };
+            return Applied {
+                object: Some(plan.prior),
+                error: None,
+            };
         }
         let reply = match self.ask_to_apply(&plan).await {
             Ok(reply) => reply,
-            Err(error) => return Applied { object: None, error: Some(error) },
+            Err(error) => {
+                return Applied {
+                    object: None,
+                    error: Some(error),
+                };
+            }
         };
         let mut error = sort_diagnostics(reply.diagnostics, warnings).err();
         let mut value = match self.codec.decode(&reply.new_state) {
@@ -189,11 +217,21 @@ impl Resource {
             }
         }
         if !faults.is_empty() {
-            error = error.or(Some(Error::provider_bug("produced an inconsistent result after apply", faults)));
+            error = error.or(Some(Error::provider_bug(
+                "produced an inconsistent result after apply",
+                faults,
+            )));
         }
         let object = (!value.is_null()).then(|| {
-            let identity = self.identity.decode(reply.new_identity).map_err(|invalid| _ = error.get_or_insert(invalid));
-            Object { value, private: reply.private, identity: identity.unwrap_or_default() }
+            let identity = self
+                .identity
+                .decode(reply.new_identity)
+                .map_err(|invalid| _ = error.get_or_insert(invalid));
+            Object {
+                value,
+                private: reply.private,
+                identity: identity.unwrap_or_default(),
+            }
         });
         Applied { object, error }
     }
@@ -221,5 +259,9 @@ impl Resource {
 }
 
 fn refuse_plan(faults: Vec<ValueError>) -> Result<()> {
-    if faults.is_empty() { Ok(()) } else { Err(Error::provider_bug("produced an invalid plan", faults)) }
+    if faults.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::provider_bug("produced an invalid plan", faults))
+    }
 }

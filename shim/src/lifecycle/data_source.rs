@@ -26,8 +26,19 @@ impl DataSource {
     /// Checks a config.
     pub async fn validate(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         let config = self.codec.encode_config(config)?;
-        let request = wire::ValidateDataSourceRequest { type_name: self.name.clone(), config };
-        sort_diagnostics(self.provider.0.plugin.validate_data_resource_config(request).await?.diagnostics, warnings)
+        let request = wire::ValidateDataSourceRequest {
+            type_name: self.name.clone(),
+            config,
+        };
+        sort_diagnostics(
+            self.provider
+                .0
+                .plugin
+                .validate_data_resource_config(request)
+                .await?
+                .diagnostics,
+            warnings,
+        )
     }
 
     /// Reads it, for a config that is valid and wholly known.

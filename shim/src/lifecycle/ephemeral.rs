@@ -37,21 +37,36 @@ impl Ephemeral {
 
     /// Checks a config.
     pub async fn validate(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        let request =
-            wire::ValidateDataSourceRequest { type_name: self.name.clone(), config: self.codec.encode_config(config)? };
-        let reply = self.provider.0.plugin.validate_ephemeral_resource_config(request).await?;
+        let request = wire::ValidateDataSourceRequest {
+            type_name: self.name.clone(),
+            config: self.codec.encode_config(config)?,
+        };
+        let reply = self
+            .provider
+            .0
+            .plugin
+            .validate_ephemeral_resource_config(request)
+            .await?;
         sort_diagnostics(reply.diagnostics, warnings)
     }
 
     /// Opens it, for a config that is valid and wholly known. Treat the result as a secret, and never store it.
     pub async fn open(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<(Value, Lease)> {
         let config = self.codec.encode_config(config)?;
-        let request = wire::OpenRequest { type_name: self.name.clone(), config, client_capabilities: CAPABILITIES };
+        let request = wire::OpenRequest {
+            type_name: self.name.clone(),
+            config,
+            client_capabilities: CAPABILITIES,
+        };
         let reply = self.provider.0.plugin.open_ephemeral_resource(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let renew_at = reply.renew_at.and_then(|time| time.try_into().ok());
-        let lease =
-            Lease { provider: self.provider.clone(), name: self.name.clone(), private: reply.private, renew_at };
+        let lease = Lease {
+            provider: self.provider.clone(),
+            name: self.name.clone(),
+            private: reply.private,
+            renew_at,
+        };
         match self.codec.decode_result(&reply.result) {
             Ok(result) => Ok((result, lease)),
             Err(error) => {
@@ -79,10 +94,21 @@ impl Lease {
 
     /// Closes it, which may revoke what it gave.
     pub async fn close(self, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        sort_diagnostics(self.provider.0.plugin.close_ephemeral_resource(self.request()).await?.diagnostics, warnings)
+        sort_diagnostics(
+            self.provider
+                .0
+                .plugin
+                .close_ephemeral_resource(self.request())
+                .await?
+                .diagnostics,
+            warnings,
+        )
     }
 
     fn request(&self) -> wire::LeaseRequest {
-        wire::LeaseRequest { type_name: self.name.clone(), private: self.private.clone() }
+        wire::LeaseRequest {
+            type_name: self.name.clone(),
+            private: self.private.clone(),
+        }
     }
 }

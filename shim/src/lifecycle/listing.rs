@@ -50,10 +50,19 @@ impl Listing {
             type_name: self.name.clone(),
             config: config.clone(),
             include_resource_object: Some(client::encode(&Value::Null)),
-            limit: Some(client::encode(&limit.map_or(Value::Null, |_| Value::Number((most as i64).into())))),
+            limit: Some(client::encode(
+                &limit.map_or(Value::Null, |_| Value::Number((most as i64).into())),
+            )),
         };
-        sort_diagnostics(plugin.validate_list_resource_config(request).await?.diagnostics, warnings)?;
-        let request = wire::ListRequest { type_name: self.name.clone(), config, limit: most as i64 };
+        sort_diagnostics(
+            plugin.validate_list_resource_config(request).await?.diagnostics,
+            warnings,
+        )?;
+        let request = wire::ListRequest {
+            type_name: self.name.clone(),
+            config,
+            limit: most as i64,
+        };
         let (mut events, mut found) = (plugin.list_resource(request).await?, Vec::new());
         while found.len() < most {
             let event = match events.message().await {
@@ -63,7 +72,10 @@ impl Listing {
             };
             sort_diagnostics(event.diagnostic, warnings)?;
             let identity = self.identity.decode(event.identity)?;
-            found.extend((!identity.is_null()).then_some(Found { identity, display_name: event.display_name }));
+            found.extend((!identity.is_null()).then_some(Found {
+                identity,
+                display_name: event.display_name,
+            }));
         }
         Ok(found)
     }

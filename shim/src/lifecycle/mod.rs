@@ -90,9 +90,20 @@ impl Provider {
                 return Err(error);
             }
         };
-        let meta = catalog.head.provider_meta.as_ref().map(|_| client::encode(&Value::Null));
+        let meta = catalog
+            .head
+            .provider_meta
+            .as_ref()
+            .map(|_| client::encode(&Value::Null));
         let capabilities = catalog.head.server_capabilities.unwrap_or_default();
-        Ok(Provider(Arc::new(Shared { plugin, config, catalog, refetched: OnceLock::new(), meta, capabilities })))
+        Ok(Provider(Arc::new(Shared {
+            plugin,
+            config,
+            catalog,
+            refetched: OnceLock::new(),
+            meta,
+            capabilities,
+        })))
     }
 
     /// The schema of the provider's own config.
@@ -136,30 +147,54 @@ impl Provider {
     /// Decodes a data source's schema.
     pub fn data_source(&self, name: &str) -> Result<DataSource> {
         let codec = self.codec(Section::DataSources, name)?;
-        Ok(DataSource { provider: self.clone(), name: name.to_owned(), codec })
+        Ok(DataSource {
+            provider: self.clone(),
+            name: name.to_owned(),
+            codec,
+        })
     }
 
     /// Decodes an ephemeral resource's schema.
     pub fn ephemeral(&self, name: &str) -> Result<Ephemeral> {
         let codec = self.codec(Section::Ephemerals, name)?;
-        Ok(Ephemeral { provider: self.clone(), name: name.to_owned(), codec })
+        Ok(Ephemeral {
+            provider: self.clone(),
+            name: name.to_owned(),
+            codec,
+        })
     }
 
     /// Decodes a function's signature.
     pub fn function(&self, name: &str) -> Result<Function> {
         let signature = Signature::decode(self.find(Section::Functions, name)?).map_err(invalid_schema)?;
-        Ok(Function { provider: self.clone(), name: name.to_owned(), signature })
+        Ok(Function {
+            provider: self.clone(),
+            name: name.to_owned(),
+            signature,
+        })
     }
 
     /// Decodes the schema of the query that finds a resource type's objects. `None` if the provider cannot list them.
     pub fn listing(&self, name: &str) -> Result<Option<Listing>> {
-        let Some(schema) = self.encoded(Section::Listings, name)? else { return Ok(None) };
+        let Some(schema) = self.encoded(Section::Listings, name)? else {
+            return Ok(None);
+        };
         let (provider, codec) = (self.clone(), self.decode(schema)?);
-        Ok(Some(Listing { provider, name: name.to_owned(), codec, identity: self.identity(name)? }))
+        Ok(Some(Listing {
+            provider,
+            name: name.to_owned(),
+            codec,
+            identity: self.identity(name)?,
+        }))
     }
 
     fn encoded(&self, section: Section, name: &str) -> Result<Option<Bytes>> {
-        let Shared { catalog, refetched, plugin, .. } = &*self.0;
+        let Shared {
+            catalog,
+            refetched,
+            plugin,
+            ..
+        } = &*self.0;
         catalog.get(section, name).or_else(|unreadable| {
             let runtime = multi_threaded().ok_or(unreadable)?;
             let fresh = block_in_place(|| refetched.get_or_init(|| runtime.block_on(Catalog::fetch(plugin))));
@@ -168,7 +203,8 @@ impl Provider {
     }
 
     fn find(&self, section: Section, name: &str) -> Result<Bytes> {
-        self.encoded(section, name)?.ok_or_else(|| Error::UnknownType(name.to_owned()))
+        self.encoded(section, name)?
+            .ok_or_else(|| Error::UnknownType(name.to_owned()))
     }
 
     fn codec(&self, section: Section, name: &str) -> Result<Codec> {
@@ -176,18 +212,27 @@ impl Provider {
     }
 
     fn decode(&self, schema: Bytes) -> Result<Codec> {
-        schema::decode(schema, self.0.plugin.protocol).map(Codec::new).map_err(invalid_schema)
+        schema::decode(schema, self.0.plugin.protocol)
+            .map(Codec::new)
+            .map_err(invalid_schema)
     }
 
     fn identity(&self, name: &str) -> Result<IdentityCodec> {
         let schema = self.encoded(Section::Identities, name)?.map(schema::decode_identity);
-        Ok(IdentityCodec(schema.transpose().map_err(invalid_schema)?.map(Codec::new)))
+        Ok(IdentityCodec(
+            schema.transpose().map_err(invalid_schema)?.map(Codec::new),
+        ))
     }
 
     /// Checks the provider's own config, which may hold unknowns.
     pub async fn validate(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        let request = wire::ValidateProviderRequest { config: self.0.config.encode_config(config)? };
-        sort_diagnostics(self.0.plugin.validate_provider_config(request).await?.diagnostics, warnings)
+        let request = wire::ValidateProviderRequest {
+            config: self.0.config.encode_config(config)?,
+        };
+        sort_diagnostics(
+            self.0.plugin.validate_provider_config(request).await?.diagnostics,
+            warnings,
+        )
     }
 
     /// Configures the provider. Do it once, before anything but validation.
@@ -213,12 +258,18 @@ impl Provider {
 
 /// The runtime that we are on, if it can go on while this thread blocks.
 fn multi_threaded() -> Option<Handle> {
-    Handle::try_current().ok().filter(|runtime| runtime.runtime_flavor() == RuntimeFlavor::MultiThread)
+    Handle::try_current()
+        .ok()
+        .filter(|runtime| runtime.runtime_flavor() == RuntimeFlavor::MultiThread)
 }
 
 /// Runs `work`, which waits for a disk, without holding up other tasks.
 fn unhurried<T>(work: impl FnOnce() -> T) -> T {
-    if multi_threaded().is_some() { block_in_place(work) } else { work() }
+    if multi_threaded().is_some() {
+        block_in_place(work)
+    } else {
+        work()
+    }
 }
 
 fn invalid_schema(error: ValueError) -> Error {

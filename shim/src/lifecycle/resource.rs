@@ -44,7 +44,11 @@ impl Resource {
 
     /// No provider should return a write-only value, and none that does gets it into state.
     pub(super) fn take_write_only(&self, object: &mut Value) -> Vec<ValueError> {
-        if self.has_write_only { self.schema().block.take_write_only(object) } else { Vec::new() }
+        if self.has_write_only {
+            self.schema().block.take_write_only(object)
+        } else {
+            Vec::new()
+        }
     }
 
     /// Checks a config, which may hold unknowns. The provider need not be configured.
@@ -54,7 +58,15 @@ impl Resource {
             config: self.codec.encode_config(config)?,
             client_capabilities: CAPABILITIES,
         };
-        sort_diagnostics(self.provider.0.plugin.validate_resource_config(request).await?.diagnostics, warnings)
+        sort_diagnostics(
+            self.provider
+                .0
+                .plugin
+                .validate_resource_config(request)
+                .await?
+                .diagnostics,
+            warnings,
+        )
     }
 
     /// Reads the object from the remote system. `None` means that it is gone.
@@ -80,7 +92,11 @@ impl Resource {
         if value.is_null() {
             return Ok(None);
         }
-        Ok(Some(Object { value, private: reply.private, identity: self.identity.decode(reply.new_identity)? }))
+        Ok(Some(Object {
+            value,
+            private: reply.private,
+            identity: self.identity.decode(reply.new_identity)?,
+        }))
     }
 
     /// Finds an existing object by an ID of the form that the provider documents. `None` means that there is none.
@@ -92,7 +108,8 @@ impl Resource {
     pub async fn import_identity(&self, identity: Value, warnings: &mut Vec<Diagnostic>) -> Result<Option<Object>> {
         let lacking = || Error::Unsupported(format!("the provider gives `{}` no identity; import by ID", self.name));
         let identity_data = self.identity.0.as_ref().ok_or_else(lacking)?.encode_config(identity)?;
-        self.import_by("", Some(wire::Identity { identity_data }), warnings).await
+        self.import_by("", Some(wire::Identity { identity_data }), warnings)
+            .await
     }
 
     async fn import_by(
@@ -102,11 +119,18 @@ impl Resource {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Option<Object>> {
         let (type_name, id) = (self.name.clone(), id.to_owned());
-        let request = wire::ImportRequest { type_name, id, client_capabilities: CAPABILITIES, identity };
+        let request = wire::ImportRequest {
+            type_name,
+            id,
+            client_capabilities: CAPABILITIES,
+            identity,
+        };
         let reply = self.provider.0.plugin.import_resource_state(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
-        let (ours, others): (Vec<_>, Vec<_>) =
-            reply.imported_resources.into_iter().partition(|stub| stub.type_name == self.name);
+        let (ours, others): (Vec<_>, Vec<_>) = reply
+            .imported_resources
+            .into_iter()
+            .partition(|stub| stub.type_name == self.name);
         warnings.extend(others.iter().map(|other| Diagnostic {
             summary: format!("the provider also found an object of type `{}`", other.type_name),
             detail: "it was not imported; import it by itself to manage it".to_owned(),
@@ -120,10 +144,17 @@ impl Resource {
                 identity: self.identity.decode(stub.identity.clone())?,
             },
             many => {
-                let reason = format!("the ID stands for {} objects; import each by an ID of its own", many.len());
+                let reason = format!(
+                    "the ID stands for {} objects; import each by an ID of its own",
+                    many.len()
+                );
                 return Err(vec![ValueError::new(reason)].into());
             }
         };
-        if stub.value.is_null() { Ok(None) } else { self.read(&stub, warnings).await }
+        if stub.value.is_null() {
+            Ok(None)
+        } else {
+            self.read(&stub, warnings).await
+        }
     }
 }

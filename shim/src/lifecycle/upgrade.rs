@@ -18,26 +18,50 @@ impl Resource {
         // What cannot be sealed did not fit the schema when it came, and is kept just as it came.
         let value = self.codec.seal(&object.value).unwrap_or_else(|_| object.value.clone());
         let identity = self.identity_schema().filter(|_| !object.identity.is_null());
-        let identity =
-            identity.map(|schema| StoredIdentity { value: object.identity.clone(), version: schema.version });
-        Stored { identity, ..Stored::new(RawState::Json(value), self.schema().version, object.private.clone()) }
+        let identity = identity.map(|schema| StoredIdentity {
+            value: object.identity.clone(),
+            version: schema.version,
+        });
+        Stored {
+            identity,
+            ..Stored::new(RawState::Json(value), self.schema().version, object.private.clone())
+        }
     }
 
     /// Has the provider turn stored state into an object. This is the only way in, even if the schema is unchanged.
     pub async fn upgrade(&self, stored: Stored, warnings: &mut Vec<Diagnostic>) -> Result<Object> {
-        let (Stored { mut state, version, private, identity }, current) = (stored, self.schema().version);
+        let (
+            Stored {
+                mut state,
+                version,
+                private,
+                identity,
+            },
+            current,
+        ) = (stored, self.schema().version);
         if version > current {
-            return Err(Error::NewerState { stored: version, current });
+            return Err(Error::NewerState {
+                stored: version,
+                current,
+            });
         }
         // Across versions the upgrader must see the old shape untouched.
         if let (RawState::Json(value), true) = (&mut state, version == current) {
             strip_removed(value, self.codec.ty());
         }
-        let request = wire::UpgradeRequest { type_name: self.name.clone(), version, raw_state: Some(raw(&state)?) };
+        let request = wire::UpgradeRequest {
+            type_name: self.name.clone(),
+            version,
+            raw_state: Some(raw(&state)?),
+        };
         let reply = self.provider.0.plugin.upgrade_resource_state(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let value = self.rewritten(&reply.upgraded_state, &state, "upgraded the state to an invalid one")?;
-        Ok(Object { value, private, identity: self.upgrade_identity(identity, warnings).await? })
+        Ok(Object {
+            value,
+            private,
+            identity: self.upgrade_identity(identity, warnings).await?,
+        })
     }
 
     async fn upgrade_identity(&self, stored: Option<StoredIdentity>, warnings: &mut Vec<Diagnostic>) -> Result<Value> {
@@ -47,15 +71,28 @@ impl Resource {
         };
         let current = codec.schema.version;
         if version > current {
-            return Err(Error::NewerIdentity { stored: version, current });
+            return Err(Error::NewerIdentity {
+                stored: version,
+                current,
+            });
         }
         if version == current {
             strip_removed(&mut value, codec.ty());
-            let unfit = |fault| vec![ValueError::new(format!("the stored identity does not fit its schema: {fault}"))];
-            return Ok(json::encode(&value).and_then(|text| json::decode(&text, codec.ty())).map_err(unfit)?);
+            let unfit = |fault| {
+                vec![ValueError::new(format!(
+                    "the stored identity does not fit its schema: {fault}"
+                ))]
+            };
+            return Ok(json::encode(&value)
+                .and_then(|text| json::decode(&text, codec.ty()))
+                .map_err(unfit)?);
         }
         let raw_identity = Some(raw_json(&value)?);
-        let request = wire::UpgradeIdentityRequest { type_name: self.name.clone(), version, raw_identity };
+        let request = wire::UpgradeIdentityRequest {
+            type_name: self.name.clone(),
+            version,
+            raw_identity,
+        };
         let reply = self.provider.0.plugin.upgrade_resource_identity(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let mut upgraded = self.identity.decode(reply.upgraded_identity)?;
@@ -72,7 +109,9 @@ impl Resource {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Object> {
         if !self.provider.0.capabilities.move_resource_state {
-            return Err(Error::Unsupported("the provider does not support moves between resource types".to_owned()));
+            return Err(Error::Unsupported(
+                "the provider does not support moves between resource types".to_owned(),
+            ));
         }
         let request = wire::MoveRequest {
             source_provider_address: source.to_string(),
@@ -81,13 +120,21 @@ impl Resource {
             source_state: Some(raw(&stored.state)?),
             target_type_name: self.name.clone(),
             source_private: stored.private,
-            source_identity: stored.identity.as_ref().map(|identity| raw_json(&identity.value)).transpose()?,
+            source_identity: stored
+                .identity
+                .as_ref()
+                .map(|identity| raw_json(&identity.value))
+                .transpose()?,
             source_identity_schema_version: stored.identity.map_or(0, |identity| identity.version),
         };
         let reply = self.provider.0.plugin.move_resource_state(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let value = self.rewritten(&reply.target_state, &stored.state, "moved the state to an invalid one")?;
-        Ok(Object { value, private: reply.target_private, identity: self.identity.decode(reply.target_identity)? })
+        Ok(Object {
+            value,
+            private: reply.target_private,
+            identity: self.identity.decode(reply.target_identity)?,
+        })
     }
 
     /// What the provider has made of `state`.
@@ -108,10 +155,16 @@ impl Resource {
 fn raw(state: &RawState) -> Result<wire::RawState> {
     match state {
         RawState::Json(value) => raw_json(value),
-        RawState::Flatmap(flatmap) => Ok(wire::RawState { flatmap: flatmap.clone(), ..Default::default() }),
+        RawState::Flatmap(flatmap) => Ok(wire::RawState {
+            flatmap: flatmap.clone(),
+            ..Default::default()
+        }),
     }
 }
 
 fn raw_json(value: &Value) -> Result<wire::RawState> {
-    Ok(wire::RawState { json: json::encode(value).map_err(|error| vec![error])?.into(), ..Default::default() })
+    Ok(wire::RawState {
+        json: json::encode(value).map_err(|error| vec![error])?.into(),
+        ..Default::default()
+    })
 }

@@ -15,7 +15,9 @@ pub(crate) fn invalidities(block: &Block, prior: &Value, config: &Value, planned
     }
     let each = block.members.iter().flat_map(|(name, member)| {
         let faults = invalid_member(member, prior.get(name), config.get(name), planned.get(name));
-        faults.into_iter().map(|fault| fault.under(Step::Attribute(name.clone())))
+        faults
+            .into_iter()
+            .map(|fault| fault.under(Step::Attribute(name.clone())))
     });
     each.collect()
 }
@@ -33,13 +35,19 @@ fn invalid_member(member: &Member, prior: &Value, config: &Value, planned: &Valu
         Some(nested) if *config != Value::Unknown && *planned != Value::Unknown => {
             invalid_nested(nested, prior, config, planned)
         }
-        _ => vec![ValueError::new("the planned value is neither the configured nor the prior one")],
+        _ => vec![ValueError::new(
+            "the planned value is neither the configured nor the prior one",
+        )],
     }
 }
 
 fn invalid_nested(nested: &Nested, prior: &Value, config: &Value, planned: &Value) -> Vec<ValueError> {
     let (wanted, got) = (config.children().count(), planned.children().count());
-    let miscount = || vec![ValueError::new(format!("the plan has {got} element(s) where config has {wanted}"))];
+    let miscount = || {
+        vec![ValueError::new(format!(
+            "the plan has {got} element(s) where config has {wanted}"
+        ))]
+    };
     match nested.nesting {
         Nesting::Single | Nesting::Group => invalidities(&nested.body, prior, config, planned),
         // A set's elements cannot be told apart, and unknowns may yet make two of them one.
@@ -49,7 +57,9 @@ fn invalid_nested(nested: &Nested, prior: &Value, config: &Value, planned: &Valu
         _ => {
             let each = planned.children().flat_map(|(key, planned)| {
                 let [prior, config] = [prior, config].map(|value| value.child(key).unwrap_or(&Value::Null));
-                invalidities(&nested.body, prior, config, planned).into_iter().map(move |fault| fault.under(key))
+                invalidities(&nested.body, prior, config, planned)
+                    .into_iter()
+                    .map(move |fault| fault.under(key))
             });
             each.collect()
         }
@@ -57,7 +67,11 @@ fn invalid_nested(nested: &Nested, prior: &Value, config: &Value, planned: &Valu
 }
 
 fn presence(expected: &Value, source: &str) -> ValueError {
-    let (is, was) = if expected.is_null() { ("set", "null") } else { ("null", "set") };
+    let (is, was) = if expected.is_null() {
+        ("set", "null")
+    } else {
+        ("null", "set")
+    };
     ValueError::new(format!("it is {is}, but was {was} in {source}"))
 }
 
@@ -72,7 +86,9 @@ pub(crate) fn inconsistencies(planned: &Value, actual: &Value) -> Vec<ValueError
             if planned.children().count() == actual.children().count() =>
         {
             let each = planned.children().flat_map(|(key, planned)| {
-                let faults = actual.child(key).map_or_else(differs, |actual| inconsistencies(planned, actual));
+                let faults = actual
+                    .child(key)
+                    .map_or_else(differs, |actual| inconsistencies(planned, actual));
                 faults.into_iter().map(move |fault| fault.under(key))
             });
             each.collect()
@@ -101,7 +117,11 @@ pub(crate) fn take_unstorable(value: &mut Value) -> Vec<ValueError> {
     match value.inner() {
         _ if storable(value) => {}
         Value::Unknown | Value::Number(_) => {
-            let what = if value.is_wholly_known() { "infinite" } else { "still unknown" };
+            let what = if value.is_wholly_known() {
+                "infinite"
+            } else {
+                "still unknown"
+            };
             faults.push(ValueError::new(format!("the value is {what}, which state cannot hold")));
             *value = Value::Null;
         }
@@ -131,10 +151,16 @@ pub(crate) fn replace_paths(
 }
 
 fn is_write_only(block: &Block, path: &[Step]) -> bool {
-    let Some((Key::Name(name), rest)) = path.split_first().map(|(step, rest)| (step.key(), rest)) else { return false };
+    let Some((Key::Name(name), rest)) = path.split_first().map(|(step, rest)| (step.key(), rest)) else {
+        return false;
+    };
     block.members.get(name).is_some_and(|member| {
-        let within =
-            |nested: &Nested| is_write_only(&nested.body, rest.get(usize::from(!nested.is_single())..).unwrap_or(&[]));
+        let within = |nested: &Nested| {
+            is_write_only(
+                &nested.body,
+                rest.get(usize::from(!nested.is_single())..).unwrap_or(&[]),
+            )
+        };
         member.usage.write_only || member.nested().is_some_and(within)
     })
 }

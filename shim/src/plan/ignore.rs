@@ -10,7 +10,9 @@ pub(crate) fn ignore_changes(config: &mut Value, prior: &Value, paths: &[Path]) 
             Some((Step::Key(key), map)) => (map, Some(key)),
             _ => (&path[..], None),
         };
-        let (Some(config), Some(prior)) = (config.at_mut(place), prior.at(place)) else { continue };
+        let (Some(config), Some(prior)) = (config.at_mut(place), prior.at(place)) else {
+            continue;
+        };
         let Some(key) = key else {
             *config = prior.clone();
             continue;

@@ -9,7 +9,9 @@ use crate::{
 pub(crate) fn normalize(block: &Block, object: &mut Value) {
     let Value::Object(members) = object else { return };
     for (name, member) in &block.members {
-        let (Some(nested), Some(value)) = (member.block(), members.get_mut(name)) else { continue };
+        let (Some(nested), Some(value)) = (member.block(), members.get_mut(name)) else {
+            continue;
+        };
         match value {
             _ if nested.nesting == Nesting::Map => {}
             Value::Null => *value = member.empty_value(),

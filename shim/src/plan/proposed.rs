@@ -18,7 +18,11 @@ pub(crate) fn proposed_new(block: &Block, prior: &Value, config: &Value) -> Valu
         Some(nested) => proposed_nested(nested, prior, config),
         None => config.clone(),
     };
-    block.members.iter().map(|(name, member)| (name, proposed(member, prior.get(name), config.get(name)))).collect()
+    block
+        .members
+        .iter()
+        .map(|(name, member)| (name, proposed(member, prior.get(name), config.get(name))))
+        .collect()
 }
 
 fn proposed_nested(nested: &Nested, prior: &Value, config: &Value) -> Value {
@@ -29,7 +33,9 @@ fn proposed_nested(nested: &Nested, prior: &Value, config: &Value) -> Value {
         Value::Set(elements) => {
             let priors = prior.elements();
             let patterns: Vec<_> = elements.iter().map(|element| pattern(body, element)).collect();
-            let partners = pair(&patterns, priors, |new, old| could_come_from(body, &priors[old], &elements[new]));
+            let partners = pair(&patterns, priors, |new, old| {
+                could_come_from(body, &priors[old], &elements[new])
+            });
             let merge = |(element, partner): (_, Option<usize>)| {
                 proposed_new(body, partner.map_or(&Value::Null, |old| &priors[old]), element)
             };
@@ -49,13 +55,21 @@ fn proposed_nested(nested: &Nested, prior: &Value, config: &Value) -> Value {
 
 fn was_configured(nested: &Nested, prior: &Value) -> bool {
     let configured = |object: &Value| {
-        nested.body.members.iter().any(|(name, member)| match (object.get(name), member.nested()) {
-            (value, _) if value.is_null() => false,
-            (value, Some(nested)) if member.usage.computed => was_configured(nested, value),
-            _ => !member.usage.computed,
-        })
+        nested
+            .body
+            .members
+            .iter()
+            .any(|(name, member)| match (object.get(name), member.nested()) {
+                (value, _) if value.is_null() => false,
+                (value, Some(nested)) if member.usage.computed => was_configured(nested, value),
+                _ => !member.usage.computed,
+            })
     };
-    if nested.is_single() { configured(prior) } else { prior.children().any(|(_, object)| configured(object)) }
+    if nested.is_single() {
+        configured(prior)
+    } else {
+        prior.children().any(|(_, object)| configured(object))
+    }
 }
 
 /// Whether applying `config` could have given `prior`: they differ only where the provider may have filled in.
@@ -69,11 +83,16 @@ fn could_come_from(block: &Block, prior: &Value, config: &Value) -> bool {
         let (prior, config) = (prior.get(name), config.get(name));
         match &member.kind {
             _ if prior == config => true,
-            Kind::Plain(Type::Set(_)) | Kind::Nested(Nested { nesting: Nesting::Set, .. }) => false,
+            Kind::Plain(Type::Set(_))
+            | Kind::Nested(Nested {
+                nesting: Nesting::Set, ..
+            }) => false,
             Kind::Plain(_) => member.usage.computed && config.is_null(),
             Kind::Nested(nested) if nested.is_single() => could_come_from(&nested.body, prior, config),
             Kind::Nested(nested) => prior.children().all(|(key, prior)| {
-                config.child(key).is_some_and(|config| could_come_from(&nested.body, prior, config))
+                config
+                    .child(key)
+                    .is_some_and(|config| could_come_from(&nested.body, prior, config))
             }),
         }
     })
@@ -81,7 +100,9 @@ fn could_come_from(block: &Block, prior: &Value, config: &Value) -> bool {
 
 /// A config object, unknown wherever the provider may have filled in.
 fn pattern(block: &Block, config: &Value) -> Value {
-    let Value::Object(members) = config else { return config.clone() };
+    let Value::Object(members) = config else {
+        return config.clone();
+    };
     let part = |member: &Member, value: &Value| match member.nested() {
         _ if member.usage.computed && value.is_null() => Value::Unknown,
         Some(nested) if nested.nesting != Nesting::Set => {
@@ -91,5 +112,8 @@ fn pattern(block: &Block, config: &Value) -> Value {
         }
         _ => value.clone(),
     };
-    members.iter().filter_map(|(name, value)| Some((name, part(block.members.get(name)?, value)))).collect()
+    members
+        .iter()
+        .filter_map(|(name, value)| Some((name, part(block.members.get(name)?, value))))
+        .collect()
 }

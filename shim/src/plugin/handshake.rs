@@ -29,9 +29,15 @@ impl FromStr for Handshake {
         match line.trim().split('|').collect::<Vec<_>>()[..] {
             ["1", version, network, address, ref rest @ ..] => {
                 // Some old providers put other, shorter things in this field.
-                let certificate = rest.get(1).filter(|field| field.len() > 50).map(|&field| field.to_owned());
+                let certificate = rest
+                    .get(1)
+                    .filter(|field| field.len() > 50)
+                    .map(|&field| field.to_owned());
                 let handshake = Handshake::new(version, rest.first().unwrap_or(&"netrpc"), network, address)?;
-                Ok(Handshake { certificate, ..handshake })
+                Ok(Handshake {
+                    certificate,
+                    ..handshake
+                })
             }
             _ => Err(format!(
                 "its first line of output is not a plugin's handshake, so it may not be a Terraform provider: \"{}\"",
@@ -66,7 +72,11 @@ impl Handshake {
                 return Err(format!("it listens on {socket}, which is no socket address"));
             }
         };
-        Ok(Handshake { protocol, listener, certificate: None })
+        Ok(Handshake {
+            protocol,
+            listener,
+            certificate: None,
+        })
     }
 
     /// Finds a provider in the value of `TF_REATTACH_PROVIDERS`.
@@ -88,7 +98,8 @@ impl Handshake {
             serde_json::from_str(providers).map_err(|error| error.to_string())?;
         // Providers print Terraform's registry as their host, whichever one they were installed from.
         let is_wanted = |key: &str| {
-            key.parse().is_ok_and(|key: Address| (&key.namespace, &key.name) == (&wanted.namespace, &wanted.name))
+            key.parse()
+                .is_ok_and(|key: Address| (&key.namespace, &key.name) == (&wanted.namespace, &wanted.name))
         };
         let found = providers.iter().find(|(key, _)| is_wanted(key)).map(|(_, running)| {
             let version = running.protocol_version.unwrap_or(5).to_string();
@@ -101,7 +112,11 @@ impl Handshake {
 /// A provider's own words, short enough and safe to print.
 fn excerpt(text: &str) -> String {
     // Whoever looks for secrets in this knows the escapes of JSON, which has none for an apostrophe.
-    shortened(text, 200).split('\'').map(|part| part.escape_debug().to_string()).collect::<Vec<_>>().join("'")
+    shortened(text, 200)
+        .split('\'')
+        .map(|part| part.escape_debug().to_string())
+        .collect::<Vec<_>>()
+        .join("'")
 }
 
 #[cfg(test)]
@@ -110,8 +125,11 @@ mod tests {
 
     #[test]
     fn a_handshake_gives_the_protocol_and_the_socket() {
-        let expected =
-            Handshake { protocol: Protocol::V6, listener: Listener::Unix("/tmp/p".into()), certificate: None };
+        let expected = Handshake {
+            protocol: Protocol::V6,
+            listener: Listener::Unix("/tmp/p".into()),
+            certificate: None,
+        };
         assert_eq!("1|6|unix|/tmp/p|grpc|\r\n".parse(), Ok(expected));
     }
 

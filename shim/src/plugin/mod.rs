@@ -75,7 +75,10 @@ impl Launch {
     /// Passes each line that the provider logs or prints to `log`. Such lines may hold secrets.
     #[must_use]
     pub fn log(self, log: impl Fn(LogLevel, &str) + Send + Sync + 'static) -> Launch {
-        Launch { log: Some(Arc::new(log)), ..self }
+        Launch {
+            log: Some(Arc::new(log)),
+            ..self
+        }
     }
 
     /// How long to wait for the provider to announce itself. The default is core's, a minute.
@@ -91,18 +94,26 @@ impl Launch {
     /// be written, or a damaged file, costs only time.
     #[must_use]
     pub fn schema_cache(self, folder: impl Into<PathBuf>) -> Launch {
-        Launch { schema_cache: Some(folder.into()), ..self }
+        Launch {
+            schema_cache: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Asks the provider for its schemas even if they are cached, and caches its answer.
     #[must_use]
     pub fn refresh_schemas(self) -> Launch {
-        Launch { refreshes: true, ..self }
+        Launch {
+            refreshes: true,
+            ..self
+        }
     }
 
     /// The place in the schema cache of the binary as it is now.
     pub(crate) fn slot(&self) -> Option<Slot> {
-        let Target::Binary(path) = &self.target else { return None };
+        let Target::Binary(path) = &self.target else {
+            return None;
+        };
         Slot::of(self.schema_cache.as_ref()?, path)
     }
 
@@ -128,10 +139,17 @@ impl Plugin {
             Target::Running(Handshake { protocol, listener, .. }) => {
                 let unreachable = |reason| Error::Source(format!("cannot reattach to the provider: {reason}"));
                 let channel = connect(&listener, None).await.map_err(unreachable)?;
-                return Ok(Plugin { channel, protocol, process: None });
+                return Ok(Plugin {
+                    channel,
+                    protocol,
+                    process: None,
+                });
             }
         };
-        let failed = |reason| Error::Start { path: path.clone(), reason };
+        let failed = |reason| Error::Start {
+            path: path.clone(),
+            reason,
+        };
         let identity = launch.tls.then(Identity::new).transpose().map_err(failed)?;
         let certificate = identity.as_ref().map(Identity::pem);
         let (process, first_line) = Process::spawn(&path, certificate, launch.log).await.map_err(failed)?;
@@ -142,13 +160,17 @@ impl Plugin {
                     Err(reason) => {
                         // The line may be a complaint, made on the way out.
                         let ended = process.exit(Duration::from_secs(1)).await;
-                        return Err(
-                            reason + &ended.map(|status| format!("; it then ended ({status})")).unwrap_or_default()
-                        );
+                        return Err(reason
+                            + &ended
+                                .map(|status| format!("; it then ended ({status})"))
+                                .unwrap_or_default());
                     }
                 },
                 Ok(Err(_)) => {
-                    return Err(format!("it ended before announcing itself ({})", process.status(GRACE).await));
+                    return Err(format!(
+                        "it ended before announcing itself ({})",
+                        process.status(GRACE).await
+                    ));
                 }
                 Err(_) => return Err(format!("it did not announce itself within {:?}", launch.patience)),
             };
@@ -172,12 +194,18 @@ impl Plugin {
         let (mut stdio, mut lines) = (GrpcStdioClient::new(channel.clone()), process.output.lines());
         tokio::spawn(async move {
             // Old providers have no such stream, and need none.
-            let Ok(mut stream) = stdio.stream_stdio(Empty {}).await else { return };
+            let Ok(mut stream) = stdio.stream_stdio(Empty {}).await else {
+                return;
+            };
             while let Ok(Some(chunk)) = stream.get_mut().message().await {
                 lines.feed(&chunk.data);
             }
         });
-        Ok(Plugin { channel, protocol, process: Some(process) })
+        Ok(Plugin {
+            channel,
+            protocol,
+            process: Some(process),
+        })
     }
 
     /// Says why a call got no answer. If the provider has died, only its own output can tell.
@@ -187,7 +215,11 @@ impl Plugin {
             && matches!(status.code(), Unavailable | Unknown | Cancelled | Internal)
             && let Some(status) = process.exit(GRACE).await
         {
-            return Error::Exited { call, status, last_words: process.output.last_words() };
+            return Error::Exited {
+                call,
+                status,
+                last_words: process.output.last_words(),
+            };
         }
         let remedy = match status.code() {
             tonic::Code::ResourceExhausted => {
@@ -195,7 +227,10 @@ impl Plugin {
             }
             _ => "",
         };
-        Error::Call { call, reason: format!("{} ({:?}){remedy}", status.message(), status.code()) }
+        Error::Call {
+            call,
+            reason: format!("{} ({:?}){remedy}", status.message(), status.code()),
+        }
     }
 
     pub(crate) async fn shut_down(&self) {

@@ -30,8 +30,18 @@ impl FromStr for LogLevel {
 
     fn from_str(name: &str) -> Result<LogLevel, ()> {
         use LogLevel::{Debug, Error, Info, Trace, Warn};
-        let levels = [("trace", Trace), ("debug", Debug), ("info", Info), ("warn", Warn), ("error", Error)];
-        levels.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known)).map(|(_, level)| level).ok_or(())
+        let levels = [
+            ("trace", Trace),
+            ("debug", Debug),
+            ("info", Info),
+            ("warn", Warn),
+            ("error", Error),
+        ];
+        levels
+            .into_iter()
+            .find(|(known, _)| name.eq_ignore_ascii_case(known))
+            .map(|(_, level)| level)
+            .ok_or(())
     }
 }
 
@@ -54,12 +64,19 @@ struct Kept {
 
 impl Output {
     pub(super) fn new(log: Option<Log>) -> Output {
-        Output { log, kept: Arc::default() }
+        Output {
+            log,
+            kept: Arc::default(),
+        }
     }
 
     /// A splitter for one more stream.
     pub(super) fn lines(&self) -> Lines {
-        Lines { output: self.clone(), partial: Vec::new(), entry: None }
+        Lines {
+            output: self.clone(),
+            partial: Vec::new(),
+            entry: None,
+        }
     }
 
     pub(super) async fn drain(&self, mut stream: impl AsyncRead + Unpin) {
@@ -72,8 +89,17 @@ impl Output {
     /// What the provider printed last, to be appended to a sentence about its end.
     pub(super) fn last_words(&self) -> String {
         let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        let lines: String = kept.lines.iter().chain(&kept.fatal).flat_map(|line| ["\n    ", line]).collect();
-        if lines.is_empty() { lines } else { format!(". Its last output was:{lines}") }
+        let lines: String = kept
+            .lines
+            .iter()
+            .chain(&kept.fatal)
+            .flat_map(|line| ["\n    ", line])
+            .collect();
+        if lines.is_empty() {
+            lines
+        } else {
+            format!(". Its last output was:{lines}")
+        }
     }
 
     fn line(&self, line: &str, entry: &mut Option<LogLevel>) {
@@ -94,7 +120,10 @@ impl Output {
         }
         // Of a Go panic it is the start that explains it.
         if is_panic && !kept.panicked {
-            *kept = Kept { panicked: true, ..Kept::default() };
+            *kept = Kept {
+                panicked: true,
+                ..Kept::default()
+            };
         }
         if kept.lines.len() == KEPT_LINES {
             if kept.panicked {
@@ -117,11 +146,17 @@ pub(super) fn shortened(line: &str, most: usize) -> String {
 /// The level of a log line: JSON from hclog, or Go's plain `log` with a prefix such as `[DEBUG]`.
 fn level(line: &str) -> Option<LogLevel> {
     if line.starts_with("{\"@") {
-        let level = line.split_once(r#""@level":""#).and_then(|(_, rest)| rest.split('"').next()?.parse().ok());
+        let level = line
+            .split_once(r#""@level":""#)
+            .and_then(|(_, rest)| rest.split('"').next()?.parse().ok());
         return level.or(Some(LogLevel::Debug));
     }
     let (timestamp, rest) = line.split_once('[')?;
-    if timestamp.len() > 40 { None } else { rest.split_once(']')?.0.parse().ok() }
+    if timestamp.len() > 40 {
+        None
+    } else {
+        rest.split_once(']')?.0.parse().ok()
+    }
 }
 
 /// Cuts one stream into lines, in bounded memory.
@@ -135,7 +170,8 @@ pub(super) struct Lines {
 impl Lines {
     pub(super) fn feed(&mut self, bytes: &[u8]) {
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
-            self.partial.extend(&piece[..piece.len().min(MAX_LINE - self.partial.len())]);
+            self.partial
+                .extend(&piece[..piece.len().min(MAX_LINE - self.partial.len())]);
             if piece.ends_with(b"\n") {
                 self.flush();
             }
@@ -144,7 +180,8 @@ impl Lines {
 
     fn flush(&mut self) {
         if !self.partial.is_empty() {
-            self.output.line(String::from_utf8_lossy(&self.partial).trim_end(), &mut self.entry);
+            self.output
+                .line(String::from_utf8_lossy(&self.partial).trim_end(), &mut self.entry);
             self.partial.clear();
         }
     }
@@ -167,16 +204,27 @@ mod tests {
         lines.feed(b"chatter\npan");
         lines.feed(b"ic: boom\n{\"@level\":\"debug\",\"@message\":\"token\"}\n2026/01/02 03:04:05 [DEBUG] token\n");
         lines.feed("frame\n".repeat(1000).as_bytes());
-        assert_eq!(output.last_words(), format!(". Its last output was:\n    panic: boom{}", "\n    frame".repeat(39)));
+        assert_eq!(
+            output.last_words(),
+            format!(". Its last output was:\n    panic: boom{}", "\n    frame".repeat(39))
+        );
     }
 
     #[test]
     fn of_a_log_only_a_final_error_is_kept() {
         let output = Output::new(None);
-        output.lines().feed(b"[ERROR] passing\n[DEBUG] request:\nAuthorization: token\n[ERROR] licence expired\n");
-        assert_eq!(output.last_words(), ". Its last output was:\n    [ERROR] licence expired");
+        output
+            .lines()
+            .feed(b"[ERROR] passing\n[DEBUG] request:\nAuthorization: token\n[ERROR] licence expired\n");
+        assert_eq!(
+            output.last_words(),
+            ". Its last output was:\n    [ERROR] licence expired"
+        );
         output.lines().feed(b"[DEBUG] token\npanic: [ERROR] boom\nframe\n");
-        assert_eq!(output.last_words(), ". Its last output was:\n    panic: [ERROR] boom\n    frame");
+        assert_eq!(
+            output.last_words(),
+            ". Its last output was:\n    panic: [ERROR] boom\n    frame"
+        );
     }
 
     #[test]

@@ -51,7 +51,12 @@ impl Process {
         let (exited, exit) = watch::channel(None);
         let (spawned, started) = oneshot::channel();
         let (announced, first_line) = oneshot::channel();
-        let process = Process { output: Output::new(log), kill, exit, socket: Arc::default() };
+        let process = Process {
+            output: Output::new(log),
+            kill,
+            exit,
+            socket: Arc::default(),
+        };
         let (output, socket, runtime) = (process.output.clone(), process.socket.clone(), Handle::current());
         // Linux sends the death signal when the spawning *thread* ends, so that thread stays with its child.
         let keeper = move || {
@@ -68,7 +73,10 @@ impl Process {
                 }
             }
         };
-        std::thread::Builder::new().name("provider".into()).spawn(keeper).map_err(explain)?;
+        std::thread::Builder::new()
+            .name("provider".into())
+            .spawn(keeper)
+            .map_err(explain)?;
         started.await.map_err(|error| error.to_string())?.map_err(explain)?;
         Ok((process, first_line))
     }
@@ -85,11 +93,17 @@ impl Process {
 
     /// How the process ended, if it does so within `patience`.
     pub(super) async fn exit(&self, patience: Duration) -> Option<String> {
-        timeout(patience, self.exit.clone().wait_for(Option::is_some)).await.ok()?.ok()?.clone()
+        timeout(patience, self.exit.clone().wait_for(Option::is_some))
+            .await
+            .ok()?
+            .ok()?
+            .clone()
     }
 
     pub(super) async fn status(&self, patience: Duration) -> String {
-        self.exit(patience).await.unwrap_or_else(|| "it closed its output".to_owned())
+        self.exit(patience)
+            .await
+            .unwrap_or_else(|| "it closed its output".to_owned())
     }
 
     pub(super) async fn kill(&self) {
@@ -133,7 +147,11 @@ fn command(path: &Path, socket_folder: &Path) -> Command {
         let die_with_parent = move || {
             set_parent_process_death_signal(Some(Signal::KILL))?;
             // We may have died before the request was made.
-            if getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
+            if getppid() == Some(parent) {
+                Ok(())
+            } else {
+                Err(io::ErrorKind::Other.into())
+            }
         };
         // SAFETY: between fork and exec the closure makes two system calls, and neither allocates nor locks.
         #[allow(unsafe_code)]
@@ -152,7 +170,9 @@ async fn supervise(
 ) -> String {
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let mut drained = std::pin::pin!(async {
-        let (Some(stdout), Some(stderr)) = (stdout, stderr) else { return };
+        let (Some(stdout), Some(stderr)) = (stdout, stderr) else {
+            return;
+        };
         let from_stdout = async {
             let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
             match (&mut stdout).take(MAX_LINE as u64).read_until(b'\n', &mut line).await {

@@ -31,7 +31,8 @@ pub(super) struct Identity(CertifiedKey<KeyPair>);
 impl Identity {
     pub(super) fn new() -> Result<Identity, String> {
         let made = rcgen::generate_simple_self_signed([HOST.to_owned()]);
-        made.map(Identity).map_err(|error| format!("cannot make a certificate: {error}"))
+        made.map(Identity)
+            .map_err(|error| format!("cannot make a certificate: {error}"))
     }
 
     /// The value of `PLUGIN_CLIENT_CERT`.
@@ -48,7 +49,10 @@ impl Identity {
     ) -> Result<Channel, Box<dyn Error + Send + Sync>> {
         let crypto = aws_lc_rs::default_provider();
         let certificate = BASE64_STANDARD_NO_PAD.decode(certificate)?.into();
-        let pinned = Pinned { certificate, algorithms: crypto.signature_verification_algorithms };
+        let pinned = Pinned {
+            certificate,
+            algorithms: crypto.signature_verification_algorithms,
+        };
         let key = PrivatePkcs8KeyDer::from(self.0.signing_key.serialize_der());
         let mut config = ClientConfig::builder_with_provider(crypto.into())
             .with_safe_default_protocol_versions()?
@@ -102,7 +106,9 @@ impl ServerCertVerifier for Pinned {
         _ocsp_response: &[u8],
         _now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        (*offered == self.certificate).then(ServerCertVerified::assertion).ok_or(CertificateError::UnknownIssuer.into())
+        (*offered == self.certificate)
+            .then(ServerCertVerified::assertion)
+            .ok_or(CertificateError::UnknownIssuer.into())
     }
 
     fn verify_tls12_signature(
@@ -137,7 +143,10 @@ mod tests {
     /// Connects to a server that shows the announced certificate, and signs with its key or with another.
     async fn connect_to_server(holds_key: bool) -> Result<Channel, String> {
         let [ours, announced, other] = [(); 3].map(|()| Identity::new().unwrap());
-        let key = if holds_key { &announced } else { &other }.0.signing_key.serialize_der();
+        let key = if holds_key { &announced } else { &other }
+            .0
+            .signing_key
+            .serialize_der();
         let key = aws_lc_rs::sign::any_supported_type(&PrivatePkcs8KeyDer::from(key).into()).unwrap();
         let shown = sign::SingleCertAndKey::from(sign::CertifiedKey::new(vec![announced.0.cert.der().clone()], key));
         let config = rustls::ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into());
@@ -148,7 +157,11 @@ mod tests {
             .with_cert_resolver(Arc::new(shown));
         let server = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let listener = Listener::Tcp(server.local_addr().unwrap());
-        let accept = async { TlsAcceptor::from(Arc::new(config)).accept(server.accept().await.unwrap().0).await };
+        let accept = async {
+            TlsAcceptor::from(Arc::new(config))
+                .accept(server.accept().await.unwrap().0)
+                .await
+        };
         let certificate = BASE64_STANDARD_NO_PAD.encode(announced.0.cert.der());
         tokio::join!(crate::plugin::connect(&listener, Some((&ours, &certificate))), accept).0
     }

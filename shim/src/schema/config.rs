@@ -12,7 +12,11 @@ impl Block {
     pub fn coerce(&self, config: Value) -> Result<Value, Vec<ValueError>> {
         let mut coercion = Coercion::default();
         let config = coercion.object(self, config);
-        if coercion.errors.is_empty() { Ok(config) } else { Err(coercion.errors) }
+        if coercion.errors.is_empty() {
+            Ok(config)
+        } else {
+            Err(coercion.errors)
+        }
     }
 }
 
@@ -48,11 +52,17 @@ impl Coercion {
         };
         let members = block.members.iter().map(|(name, member)| {
             let value = given.remove(name).unwrap_or_default();
-            (name, self.under(|| Step::Attribute(name.clone()), |this| this.member(member, value)))
+            (
+                name,
+                self.under(|| Step::Attribute(name.clone()), |this| this.member(member, value)),
+            )
         });
         let object = members.collect();
         for name in given.into_keys() {
-            self.under(|| Step::Attribute(name.clone()), |this| this.fail("unsupported attribute"));
+            self.under(
+                || Step::Attribute(name.clone()),
+                |this| this.fail("unsupported attribute"),
+            );
         }
         object
     }
@@ -74,7 +84,11 @@ impl Coercion {
         }
         // Unlike blocks, the elements of an attribute must agree on the type of any dynamic member.
         let ty = member.implied_type();
-        if ty.has_dynamic() && self.errors.is_empty() { self.converted(value.convert(&ty)) } else { value }
+        if ty.has_dynamic() && self.errors.is_empty() {
+            self.converted(value.convert(&ty))
+        } else {
+            value
+        }
     }
 
     fn collection(&mut self, nested: &Nested, value: Value) -> Value {
@@ -112,5 +126,9 @@ fn unknown_block(block: &Block) -> Value {
         true => Value::Unknown,
         false => Value::Null,
     };
-    block.members.iter().map(|(name, member)| (name, argument(member))).collect()
+    block
+        .members
+        .iter()
+        .map(|(name, member)| (name, argument(member)))
+        .collect()
 }

@@ -19,7 +19,10 @@ pub(crate) enum Protocol {
 
 pub(crate) fn decode(bytes: Bytes, protocol: Protocol) -> Result<Schema, ValueError> {
     let schema: tfplugin::Schema = message(bytes, 0)?;
-    Ok(Schema { version: schema.version, block: block(schema.block.unwrap_or_default(), protocol, 0)? })
+    Ok(Schema {
+        version: schema.version,
+        block: block(schema.block.unwrap_or_default(), protocol, 0)?,
+    })
 }
 
 /// An identity is an object of plain attributes. Those that an import must give are required.
@@ -27,13 +30,26 @@ pub(crate) fn decode_identity(bytes: Bytes) -> Result<Schema, ValueError> {
     let schema: tfplugin::IdentitySchema = message(bytes, 0)?;
     let members = schema.identity_attributes.into_iter().map(|wire| {
         let kind = Kind::Plain(ty(&wire.r#type).map_err(|error| error.under(Step::Attribute(wire.name.clone())))?);
-        let usage =
-            Usage { required: wire.required_for_import, optional: !wire.required_for_import, ..Usage::default() };
-        Ok((wire.name, Member { kind, usage, description: wire.description }))
+        let usage = Usage {
+            required: wire.required_for_import,
+            optional: !wire.required_for_import,
+            ..Usage::default()
+        };
+        Ok((
+            wire.name,
+            Member {
+                kind,
+                usage,
+                description: wire.description,
+            },
+        ))
     });
     Ok(Schema {
         version: schema.version,
-        block: Block { members: members.collect::<Result<_, _>>()?, ..Block::default() },
+        block: Block {
+            members: members.collect::<Result<_, _>>()?,
+            ..Block::default()
+        },
     })
 }
 
@@ -56,7 +72,10 @@ pub(super) fn message<M: Message + Default>(bytes: Bytes, depth: usize) -> Resul
 }
 
 fn block(wire: tfplugin::Block, protocol: Protocol, depth: usize) -> Result<Block, ValueError> {
-    let attributes = wire.attributes.into_iter().map(|bytes| attribute(bytes, protocol, depth));
+    let attributes = wire
+        .attributes
+        .into_iter()
+        .map(|bytes| attribute(bytes, protocol, depth));
     let blocks = wire.block_types.into_iter().map(|nested| {
         let name = nested.type_name.clone();
         match nested_block(nested, protocol, depth + 1) {
@@ -65,7 +84,11 @@ fn block(wire: tfplugin::Block, protocol: Protocol, depth: usize) -> Result<Bloc
         }
     });
     let members = blocks.chain(attributes).collect::<Result<_, _>>()?;
-    Ok(Block { members, description: wire.description, deprecated: wire.deprecated })
+    Ok(Block {
+        members,
+        description: wire.description,
+        deprecated: wire.deprecated,
+    })
 }
 
 fn nested_block(wire: tfplugin::NestedBlock, protocol: Protocol, depth: usize) -> Result<Member, ValueError> {
@@ -80,7 +103,13 @@ fn nested_block(wire: tfplugin::NestedBlock, protocol: Protocol, depth: usize) -
             ..Usage::default()
         },
         description: body.description.clone(),
-        kind: Kind::Nested(Nested { nesting: nesting(wire.nesting)?, body, is_block: true, min_items, max_items }),
+        kind: Kind::Nested(Nested {
+            nesting: nesting(wire.nesting)?,
+            body,
+            is_block: true,
+            min_items,
+            max_items,
+        }),
     })
 }
 
@@ -90,7 +119,14 @@ fn attribute(bytes: Bytes, protocol: Protocol, depth: usize) -> Result<(String, 
         ($wire:ident, $nested_type:expr) => {{
             let (required, optional, computed) = ($wire.required, $wire.optional, $wire.computed);
             let (sensitive, write_only, deprecated) = ($wire.sensitive, $wire.write_only, $wire.deprecated);
-            let usage = Usage { required, optional, computed, sensitive, write_only, deprecated };
+            let usage = Usage {
+                required,
+                optional,
+                computed,
+                sensitive,
+                write_only,
+                deprecated,
+            };
             ($wire.name, $wire.r#type, $nested_type, usage, $wire.description)
         }};
     }
@@ -103,14 +139,34 @@ fn attribute(bytes: Bytes, protocol: Protocol, depth: usize) -> Result<(String, 
         None => ty(&plain).map(Kind::Plain),
     };
     match kind {
-        Ok(kind) => Ok((name, Member { kind, usage, description })),
+        Ok(kind) => Ok((
+            name,
+            Member {
+                kind,
+                usage,
+                description,
+            },
+        )),
         Err(error) => Err(error.under(Step::Attribute(name))),
     }
 }
 
 fn nested_attribute(wire: tfplugin6::NestedType, depth: usize) -> Result<Kind, ValueError> {
-    let body = block(tfplugin::Block { attributes: wire.attributes, ..Default::default() }, Protocol::V6, depth)?;
-    Ok(Kind::Nested(Nested { nesting: nesting(wire.nesting)?, body, is_block: false, min_items: 0, max_items: None }))
+    let body = block(
+        tfplugin::Block {
+            attributes: wire.attributes,
+            ..Default::default()
+        },
+        Protocol::V6,
+        depth,
+    )?;
+    Ok(Kind::Nested(Nested {
+        nesting: nesting(wire.nesting)?,
+        body,
+        is_block: false,
+        min_items: 0,
+        max_items: None,
+    }))
 }
 
 /// Blocks and nested attributes number their modes alike.

@@ -108,19 +108,31 @@ pub enum Nesting {
 impl Block {
     /// The type of an object with these members, on the wire and in state.
     pub fn implied_type(&self) -> Type {
-        Type::Object(self.members.iter().map(|(name, member)| (name.clone(), member.implied_type())).collect())
+        Type::Object(
+            self.members
+                .iter()
+                .map(|(name, member)| (name.clone(), member.implied_type()))
+                .collect(),
+        )
     }
 
     /// The object that a config with nothing in it gives.
     fn empty_value(&self) -> Value {
-        self.members.iter().map(|(name, member)| (name, member.empty_value())).collect()
+        self.members
+            .iter()
+            .map(|(name, member)| (name, member.empty_value()))
+            .collect()
     }
 }
 
 impl Member {
     /// Its nested objects' schema, if it has one.
     pub fn nested(&self) -> Option<&Nested> {
-        if let Kind::Nested(nested) = &self.kind { Some(nested) } else { None }
+        if let Kind::Nested(nested) = &self.kind {
+            Some(nested)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn block(&self) -> Option<&Nested> {
@@ -162,6 +174,10 @@ impl Nested {
 
     /// Lets `change` edit each object in a value of this member.
     pub(crate) fn edit_objects(&self, value: &mut Value, mut change: impl FnMut(&mut Value)) {
-        if self.is_single() { change(value) } else { value.edit(|_, object| change(object)) }
+        if self.is_single() {
+            change(value)
+        } else {
+            value.edit(|_, object| change(object))
+        }
     }
 }

@@ -12,7 +12,13 @@ impl Block {
     /// Whether any block within this one is sealed on the wire. Neither of HashiCorp's SDKs can declare one.
     pub(crate) fn has_sealed(&self) -> bool {
         let mut blocks = self.members.values().filter_map(|member| member.block());
-        blocks.any(|nested| if nested.is_single() { nested.body.has_sealed() } else { nested.is_sealed() })
+        blocks.any(|nested| {
+            if nested.is_single() {
+                nested.body.has_sealed()
+            } else {
+                nested.is_sealed()
+            }
+        })
     }
 
     fn has_dynamic(&self) -> bool {
@@ -46,7 +52,9 @@ impl Block {
             if nested.is_single() {
                 return nested.body.unseal(value);
             }
-            let Value::Dynamic(concrete, inner) = value else { return Ok(()) };
+            let Value::Dynamic(concrete, inner) = value else {
+                return Ok(());
+            };
             let element_type = nested.body.implied_type();
             inner.try_edit(|key, element| {
                 element.reopen(concrete.child(key).unwrap_or(&element_type), &element_type);

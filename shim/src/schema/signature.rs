@@ -50,10 +50,18 @@ impl Signature {
             })
         };
         Ok(Signature {
-            parameters: function.parameters.into_iter().map(parameter).collect::<Result<_, _>>()?,
+            parameters: function
+                .parameters
+                .into_iter()
+                .map(parameter)
+                .collect::<Result<_, _>>()?,
             variadic: function.variadic_parameter.map(parameter).transpose()?,
             returns: ty(&function.r#return.unwrap_or_default().r#type)?,
-            description: if function.description.is_empty() { function.summary } else { function.description },
+            description: if function.description.is_empty() {
+                function.summary
+            } else {
+                function.description
+            },
             deprecated: !function.deprecation_message.is_empty(),
         })
     }

@@ -51,7 +51,11 @@ impl InstanceAddress {
 
     /// The resource's address in the configuration, which has no keys.
     pub(super) fn resource(&self) -> InstanceAddress {
-        InstanceAddress { module: unkeyed(&self.module), key: None, ..self.clone() }
+        InstanceAddress {
+            module: unkeyed(&self.module),
+            key: None,
+            ..self.clone()
+        }
     }
 
     /// Reads what follows the modules. Format 3 has `TYPE.NAME.INDEX`, and in a dependency `TYPE.NAME.*`.
@@ -63,7 +67,13 @@ impl InstanceAddress {
             [ty, name, index] => (ty, name, Some(Key::Index(index.name.parse().ok()?))),
             _ => return None,
         };
-        Some(InstanceAddress { module, is_data, type_name: ty.name.clone(), name: name.name.clone(), key })
+        Some(InstanceAddress {
+            module,
+            is_data,
+            type_name: ty.name.clone(),
+            name: name.name.clone(),
+            key,
+        })
     }
 }
 
@@ -72,7 +82,9 @@ impl FromStr for InstanceAddress {
 
     /// Reads an address that is written just as core would write it.
     fn from_str(text: &str) -> Result<Self, StateError> {
-        let parts = parts(text).filter(|parts| parts.iter().all(Part::is_identifier)).unwrap_or_default();
+        let parts = parts(text)
+            .filter(|parts| parts.iter().all(Part::is_identifier))
+            .unwrap_or_default();
         let (module, rest) = split_module(&parts);
         let address = InstanceAddress::within(module, rest).filter(|address| address.to_string() == text);
         address.ok_or_else(|| StateError(format!("{text:?} is not the address of a resource instance")))
@@ -92,14 +104,21 @@ impl ProviderConfig {
     pub fn named(source: &Address, name: &str) -> Option<ProviderConfig> {
         let parts = parts(name).filter(|parts| parts.iter().all(Part::is_identifier))?;
         let (module, rest) = split_module(&parts);
-        let config =
-            ProviderConfig { module: unkeyed(&module), source: source.to_string(), alias: rest.get(1).cloned() };
+        let config = ProviderConfig {
+            module: unkeyed(&module),
+            source: source.to_string(),
+            alias: rest.get(1).cloned(),
+        };
         (config.name() == name).then_some(config)
     }
 
     /// The root module's default configuration of `source`.
     pub fn default_of(source: &Address) -> ProviderConfig {
-        ProviderConfig { module: Vec::new(), source: source.to_string(), alias: None }
+        ProviderConfig {
+            module: Vec::new(),
+            source: source.to_string(),
+            alias: None,
+        }
     }
 
     /// The address as a configuration spells it, such as `aws`, `aws.west` or `module.net.aws`.
@@ -131,12 +150,22 @@ impl ProviderConfig {
         let parts = parts(text)?;
         let (module, rest) = split_module(&parts);
         let (source, rest) = match rest {
-            [Part { name, key: Some(Key::Name(source)) }, rest @ ..] if name == "provider" => (source, rest),
+            [
+                Part {
+                    name,
+                    key: Some(Key::Name(source)),
+                },
+                rest @ ..,
+            ] if name == "provider" => (source, rest),
             [word, ty, rest @ ..] if word.name == "provider" => (&ty.name, rest),
             [ty, rest @ ..] => (&ty.name, rest),
             [] => return None,
         };
-        let config = ProviderConfig { module: unkeyed(&module), source: source.clone(), alias: rest.first().cloned() };
+        let config = ProviderConfig {
+            module: unkeyed(&module),
+            source: source.clone(),
+            alias: rest.first().cloned(),
+        };
         (rest.len() < 2 && config.provider_type().parse::<Address>().is_ok()).then_some(config)
     }
 
@@ -158,13 +187,22 @@ impl ProviderConfig {
 
 impl fmt::Display for ProviderConfig {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}provider{}{}", prefix(&self.module), Key::Name(self.source.clone()), self.suffix())
+        write!(
+            f,
+            "{}provider{}{}",
+            prefix(&self.module),
+            Key::Name(self.source.clone()),
+            self.suffix()
+        )
     }
 }
 
 impl Part {
     pub(super) fn plain(name: &str) -> Part {
-        Part { name: name.to_owned(), key: None }
+        Part {
+            name: name.to_owned(),
+            key: None,
+        }
     }
 
     fn is_identifier(&self) -> bool {
@@ -229,8 +267,15 @@ pub(super) fn parts(mut rest: &str) -> Option<Vec<Part>> {
         if name != "*" && !is_name(name) {
             return None;
         }
-        let key = if rest.starts_with('[') { Some(take_key(&mut rest)?) } else { None };
-        parts.push(Part { name: name.to_owned(), key });
+        let key = if rest.starts_with('[') {
+            Some(take_key(&mut rest)?)
+        } else {
+            None
+        };
+        parts.push(Part {
+            name: name.to_owned(),
+            key,
+        });
         if rest.is_empty() {
             return Some(parts);
         }

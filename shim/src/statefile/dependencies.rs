@@ -53,7 +53,10 @@ pub(super) fn order(entries: Vec<Entry>, file: &mut StateFile) -> Result<(), Sta
     let mut current = HashSet::new();
     let instances = || entries.iter().map(|entry| &entry.instance);
     if let Some(twice) = instances().find(|instance| !instance.is_deposed && !current.insert(&instance.address)) {
-        return Err(StateError(format!("{} is in the state twice; remove one of the two", twice.address)));
+        return Err(StateError(format!(
+            "{} is in the state twice; remove one of the two",
+            twice.address
+        )));
     }
     let mut edges = edges(&entries)?;
     let is_superseded =
@@ -62,7 +65,11 @@ pub(super) fn order(entries: Vec<Entry>, file: &mut StateFile) -> Result<(), Sta
     // A deposed object remembers an earlier configuration, whose dependencies may have run the other way. So nothing
     // waits for one that is on a cycle: first one by one, and if there are many, all at once.
     for attempt in 0..=MAX_RETRIES {
-        let Some(culprit) = sequence.as_ref().err().and_then(|cycle| cycle.iter().copied().find(is_superseded)) else {
+        let Some(culprit) = sequence
+            .as_ref()
+            .err()
+            .and_then(|cycle| cycle.iter().copied().find(is_superseded))
+        else {
             break;
         };
         let stays = |need: &usize| *need != culprit && (attempt < MAX_RETRIES || !is_superseded(need));
@@ -70,7 +77,11 @@ pub(super) fn order(entries: Vec<Entry>, file: &mut StateFile) -> Result<(), Sta
         sequence = sort(&edges);
     }
     let sequence = sequence.map_err(|cycle| {
-        let names: Vec<_> = cycle.iter().take(20).map(|at| entries[*at].instance.address.to_string()).collect();
+        let names: Vec<_> = cycle
+            .iter()
+            .take(20)
+            .map(|at| entries[*at].instance.address.to_string())
+            .collect();
         StateError(format!(
             "its dependencies form a cycle ({}{}); run `tofu apply -refresh-only` to record them anew, or remove one \
              from the file",
@@ -82,7 +93,9 @@ pub(super) fn order(entries: Vec<Entry>, file: &mut StateFile) -> Result<(), Sta
     let mut positions = vec![Vec::new(); entries.len()];
     let (mut entries, mut count): (Vec<_>, _) = (entries.into_iter().map(Some).collect(), 0);
     for at in sequence {
-        let Some(Entry { mut instance, .. }) = entries[at].take() else { continue };
+        let Some(Entry { mut instance, .. }) = entries[at].take() else {
+            continue;
+        };
         spend(&mut count, edges[at].iter().map(|need| positions[*need].len()).sum())?;
         let needs: BTreeSet<usize> = edges[at].iter().flat_map(|need| &positions[*need]).copied().collect();
         if instance.address.is_data || instance.provider.is_built_in() {
@@ -121,12 +134,22 @@ fn edges(entries: &[Entry]) -> Result<Vec<Vec<usize>>, StateError> {
                 target => target,
             };
             // As in core, the instances of one module do not depend on each other.
-            let shared = address.module.iter().zip(target.module()).take_while(|(a, b)| a.name == b.name).count();
+            let shared = address
+                .module
+                .iter()
+                .zip(target.module())
+                .take_while(|(a, b)| a.name == b.name)
+                .count();
             let covered = index.get(target).filter(|_| *target != own);
             let covered = covered.and_then(|scopes| scopes.get(&address.module[..shared]));
             // One that names nothing counts too, or a module's list could take any time.
             spend(&mut count, covered.map_or(1, Vec::len))?;
-            found.extend(covered.into_iter().flatten().filter(|at| entries[**at].instance.address != *address));
+            found.extend(
+                covered
+                    .into_iter()
+                    .flatten()
+                    .filter(|at| entries[**at].instance.address != *address),
+            );
         }
         Ok(found)
     };

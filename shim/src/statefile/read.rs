@@ -28,7 +28,11 @@ impl StateFile {
                     version.to_f64()
                 )));
             }
-            _ => return Err(StateError(format!("it has no format `version`, so it is not a state; {PULL}"))),
+            _ => {
+                return Err(StateError(format!(
+                    "it has no format `version`, so it is not a state; {PULL}"
+                )));
+            }
         };
         let damaged = |reason| StateError(format!("it is damaged: {reason}; restore it from a backup"));
         state.lineage = text(&root, "lineage").map_err(damaged)?.to_owned();
@@ -40,10 +44,14 @@ impl StateFile {
 fn parse(file: &[u8]) -> Result<Value, String> {
     if file.len() > StateFile::MAX_SIZE {
         let limit = StateFile::MAX_SIZE >> 20;
-        return Err(format!("it is larger than {limit} MiB; split it with `tofu state mv -state-out=FILE`"));
+        return Err(format!(
+            "it is larger than {limit} MiB; split it with `tofu state mv -state-out=FILE`"
+        ));
     }
     if file.starts_with(b"PK\x03\x04") {
-        return Err(format!("it is a saved plan or another zip archive, and not a state; {PULL}"));
+        return Err(format!(
+            "it is a saved plan or another zip archive, and not a state; {PULL}"
+        ));
     }
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(file);
     if text.trim().is_empty() {
@@ -95,7 +103,9 @@ pub(super) fn count(object: &Value, key: &str) -> Result<i64, String> {
         Value::String(digits) => digits.parse().ok(),
         _ => None,
     };
-    count.filter(|count| *count >= 0).ok_or_else(|| format!("`{key}` is not a whole number from 0 up"))
+    count
+        .filter(|count| *count >= 0)
+        .ok_or_else(|| format!("`{key}` is not a whole number from 0 up"))
 }
 
 pub(super) fn list<'a>(object: &'a Value, key: &str) -> Result<&'a [Value], String> {
@@ -119,7 +129,10 @@ pub(super) fn map<'a>(object: &'a Value, key: &str) -> Result<&'a BTreeMap<Strin
 }
 
 pub(super) fn flatmap(object: &Value, key: &str) -> Result<BTreeMap<String, String>, String> {
-    map(object, key)?.iter().map(|(name, value)| Ok((name.clone(), string(key, value)?.to_owned()))).collect()
+    map(object, key)?
+        .iter()
+        .map(|(name, value)| Ok((name.clone(), string(key, value)?.to_owned())))
+        .collect()
 }
 
 pub(super) fn outputs(module: &Value) -> Result<BTreeMap<String, (Value, bool)>, String> {
@@ -130,7 +143,11 @@ pub(super) fn outputs(module: &Value) -> Result<BTreeMap<String, (Value, bool)>,
 }
 
 fn string<'a>(key: &str, item: &'a Value) -> Result<&'a str, String> {
-    if let Value::String(text) = item { Ok(text) } else { Err(format!("`{key}` holds {}, not a string", item.kind())) }
+    if let Value::String(text) = item {
+        Ok(text)
+    } else {
+        Err(format!("`{key}` holds {}, not a string", item.kind()))
+    }
 }
 
 fn misfit(key: &str, found: &Value, expected: &str) -> String {

@@ -14,7 +14,11 @@ fn file(objects: &[(&str, serde_json::Value)]) -> serde_json::Value {
             Some(Key::Name(name)) => object["index_key"] = json!(name),
             None => {}
         }
-        let source = if address.type_name == "terraform_data" { "terraform.io/builtin/terraform" } else { "a.b/c/x" };
+        let source = if address.type_name == "terraform_data" {
+            "terraform.io/builtin/terraform"
+        } else {
+            "a.b/c/x"
+        };
         json!({
             "module": address::prefix(&address.module).trim_end_matches('.'), "type": address.type_name,
             "mode": if address.is_data { "data" } else { "managed" }, "name": address.name,
@@ -32,7 +36,12 @@ fn read(file: &serde_json::Value) -> Result<StateFile, StateError> {
 fn graph(file: &serde_json::Value) -> Vec<String> {
     let all = read(file).unwrap().instances;
     let name = |it: &Instance| format!("{}{}", it.address, if it.is_deposed { "!" } else { "" });
-    let needs = |it: &Instance| it.dependencies.iter().map(|at| format!(" {}", name(&all[*at]))).collect::<String>();
+    let needs = |it: &Instance| {
+        it.dependencies
+            .iter()
+            .map(|at| format!(" {}", name(&all[*at])))
+            .collect::<String>()
+    };
     all.iter().map(|it| format!("{} <{}", name(it), needs(it))).collect()
 }
 
@@ -75,7 +84,11 @@ fn depends_on_is_absolute_only_after_terraform_0() {
 fn a_deposed_object_may_have_depended_the_other_way() {
     let with = |old: &[&str]| {
         let deposed = json!({"deposed": "00000001", "dependencies": old});
-        graph(&file(&[("x.b", json!({"dependencies": ["x.a"]})), ("x.a", json!({})), ("x.a", deposed)]))
+        graph(&file(&[
+            ("x.b", json!({"dependencies": ["x.a"]})),
+            ("x.a", json!({})),
+            ("x.a", deposed),
+        ]))
     };
     assert_eq!(with(&[]), ["x.a <", "x.a! <", "x.b < x.a x.a!"]);
     assert_eq!(with(&["x.b"]), ["x.a <", "x.b < x.a", "x.a! < x.b"]);
@@ -92,11 +105,29 @@ fn format_3_has_its_own_spellings() {
             "x_y.1st": {"primary": {"id": "j"}}, "data.x_y.d": {"primary": {"id": "k"}}, "x_y.none": {"primary": null},
         }},
     ]});
-    assert_eq!(graph(&file), ["x_y.1st <", "module.m.x_y.b[1] < x_y.1st", "module.m.x_y.b[1]! < x_y.1st"]);
+    assert_eq!(
+        graph(&file),
+        [
+            "x_y.1st <",
+            "module.m.x_y.b[1] < x_y.1st",
+            "module.m.x_y.b[1]! < x_y.1st"
+        ]
+    );
     let state = read(&file).unwrap();
-    let Instance { provider, stored, is_tainted, .. } = &state.instances[1];
-    assert_eq!((provider.name().as_str(), provider.source(), *is_tainted), ("x.west", None, true));
-    assert_eq!(*stored, Stored::new(RawState::Flatmap([("id".into(), "i".into())].into()), 2, r#"{"k":1}"#));
+    let Instance {
+        provider,
+        stored,
+        is_tainted,
+        ..
+    } = &state.instances[1];
+    assert_eq!(
+        (provider.name().as_str(), provider.source(), *is_tainted),
+        ("x.west", None, true)
+    );
+    assert_eq!(
+        *stored,
+        Stored::new(RawState::Flatmap([("id".into(), "i".into())].into()), 2, r#"{"k":1}"#)
+    );
     assert_eq!(state.outputs["o"], ("v".into(), true));
 }
 
@@ -124,8 +155,18 @@ fn what_is_written_is_read_back() {
       ]}]}"#;
     let state = StateFile::read(text.as_bytes()).unwrap();
     let first = &state.instances[0];
-    assert_eq!((first.provider.name().as_str(), &first.stored.private[..]), (r#"module.m.x.by["eu"]"#, &b"\xff\0"[..]));
-    assert_eq!(first.sensitive, [Path(vec![Step::Attribute("n".into()), Step::Index(1), Step::Key("k".into())])]);
+    assert_eq!(
+        (first.provider.name().as_str(), &first.stored.private[..]),
+        (r#"module.m.x.by["eu"]"#, &b"\xff\0"[..])
+    );
+    assert_eq!(
+        first.sensitive,
+        [Path(vec![
+            Step::Attribute("n".into()),
+            Step::Index(1),
+            Step::Key("k".into())
+        ])]
+    );
     let written = state.write().unwrap();
     assert!(written.contains(r#"{"n":18446744073709551615.5}"#), "{written}");
     assert_eq!(StateFile::read(written.as_bytes()).unwrap(), state);
@@ -137,28 +178,55 @@ fn what_is_written_is_read_back() {
 fn damage_is_named_and_no_value_quoted() {
     let with = |more| file(&[("x.a", more)]);
     let many = |name: &str, needs: &[&str]| -> Vec<_> {
-        (0..2300).map(|index| (format!("x.{name}[{index}]"), json!({"dependencies": needs}))).collect()
+        (0..2300)
+            .map(|index| (format!("x.{name}[{index}]"), json!({"dependencies": needs})))
+            .collect()
     };
     let dense = [many("a", &[]), many("b", &["x.a"])].concat();
     for (file, cause) in [
         (with(json!({"private": "hush!"})), "x.a: `private` is not base64"),
         (with(json!({"status": "hush"})), "`status` is neither"),
-        (with(json!({"schema_version": -1})), "`schema_version` is not a whole number"),
-        (with(json!({"dependencies": "x.b"})), "`dependencies` is a string, not a list"),
-        (with(json!({"dependencies": ["x"]})), "the dependency \"x\" is not an address"),
-        (file(&[("x.a", json!({})), ("x.a", json!({}))]), "x.a is in the state twice"),
-        (json!({"version": 3, "backend": {"config": {"key": "hush"}}}), "only a backend's settings"),
+        (
+            with(json!({"schema_version": -1})),
+            "`schema_version` is not a whole number",
+        ),
+        (
+            with(json!({"dependencies": "x.b"})),
+            "`dependencies` is a string, not a list",
+        ),
+        (
+            with(json!({"dependencies": ["x"]})),
+            "the dependency \"x\" is not an address",
+        ),
+        (
+            file(&[("x.a", json!({})), ("x.a", json!({}))]),
+            "x.a is in the state twice",
+        ),
+        (
+            json!({"version": 3, "backend": {"config": {"key": "hush"}}}),
+            "only a backend's settings",
+        ),
         (json!({"version": 3, "resources": []}), "no `modules`"),
         (json!(["hush"]), "no format `version`"),
         (
-            file(&dense.iter().map(|(name, more)| (name.as_str(), more.clone())).collect::<Vec<_>>()),
+            file(
+                &dense
+                    .iter()
+                    .map(|(name, more)| (name.as_str(), more.clone()))
+                    .collect::<Vec<_>>(),
+            ),
             "more than 5000000",
         ),
     ] {
         let error = read(&file).unwrap_err().to_string();
         assert!(error.contains(cause) && !error.contains("hush"), "{error}");
     }
-    assert!(StateFile::read(b"{\"version\": 4, \"lineage\": \"caf\xe9\"}").unwrap_err().0.contains("not UTF-8"));
+    assert!(
+        StateFile::read(b"{\"version\": 4, \"lineage\": \"caf\xe9\"}")
+            .unwrap_err()
+            .0
+            .contains("not UTF-8")
+    );
 }
 
 #[test]
@@ -168,12 +236,26 @@ fn a_lock_file_gives_releases_and_hashes() {
         "\u{feff}# A comment.\r\n\r\nprovider \"registry.terraform.io/hashicorp/aws\" {{\r\n  version     = \"4.61.0\"\r\n  \
          constraints = \"~> 4.0\"\r\n  hashes = [\r\n    \"{hash}\",\r\n    \"h9:later\",\r\n  ]\r\n}}\r\n"
     );
-    let [Locked { address, version, hashes }] = &Locked::read(text.as_bytes()).unwrap()[..] else { panic!() };
+    let [
+        Locked {
+            address,
+            version,
+            hashes,
+        },
+    ] = &Locked::read(text.as_bytes()).unwrap()[..]
+    else {
+        panic!()
+    };
     assert_eq!(
         format!("{address} {version} {hashes:?}"),
         format!("registry.terraform.io/hashicorp/aws 4.61.0 [{hash:?}]")
     );
-    assert!(Locked::read(b"provider \"a/b\" {}").unwrap_err().to_string().contains("line 1"));
+    assert!(
+        Locked::read(b"provider \"a/b\" {}")
+            .unwrap_err()
+            .to_string()
+            .contains("line 1")
+    );
 }
 
 proptest! {

@@ -48,12 +48,20 @@ fn path(module: &Value) -> Result<Vec<Part>, String> {
         ["root", calls @ ..] => parts(&format!("module.{}", calls.join(".module."))).map(|it| split_module(&it).0),
         _ => None,
     };
-    let is_plain = |path: &Vec<Part>| path.iter().map(|call| call.name.as_str()).eq(names[1..].iter().copied());
-    path.filter(is_plain).ok_or_else(|| format!("{names:?} is not a module's path"))
+    let is_plain = |path: &Vec<Part>| {
+        path.iter()
+            .map(|call| call.name.as_str())
+            .eq(names[1..].iter().copied())
+    };
+    path.filter(is_plain)
+        .ok_or_else(|| format!("{names:?} is not a module's path"))
 }
 
 fn needs(owner: &Value, module: &[Part]) -> Result<Rc<[Target]>, String> {
-    Ok(texts(owner, "depends_on")?.into_iter().filter_map(|text| Target::parse(text, module)).collect())
+    Ok(texts(owner, "depends_on")?
+        .into_iter()
+        .filter_map(|text| Target::parse(text, module))
+        .collect())
 }
 
 fn objects(resource: &Value, address: &InstanceAddress, inherited: &Rc<[Target]>) -> Result<Vec<Entry>, String> {
@@ -63,13 +71,26 @@ fn objects(resource: &Value, address: &InstanceAddress, inherited: &Rc<[Target]>
     };
     let provider = ProviderConfig::parse(provider).ok_or("`provider` is not a provider's address")?;
     let needs = vec![inherited.clone(), needs(resource, &address.module)?];
-    let primary = Some(resource.get("primary")).filter(|primary| !primary.is_null()).map(|object| (object, false));
+    let primary = Some(resource.get("primary"))
+        .filter(|primary| !primary.is_null())
+        .map(|object| (object, false));
     let entry = |(object, is_deposed)| {
         let instance = Instance::new(address.clone(), provider.clone(), stored(object)?);
-        let instance = Instance { is_deposed, is_tainted: flag(object, "tainted")?, ..instance };
-        Ok(Entry { instance, needs: needs.clone() })
+        let instance = Instance {
+            is_deposed,
+            is_tainted: flag(object, "tainted")?,
+            ..instance
+        };
+        Ok(Entry {
+            instance,
+            needs: needs.clone(),
+        })
     };
-    primary.into_iter().chain(list(resource, "deposed")?.iter().map(|object| (object, true))).map(entry).collect()
+    primary
+        .into_iter()
+        .chain(list(resource, "deposed")?.iter().map(|object| (object, true)))
+        .map(entry)
+        .collect()
 }
 
 fn stored(object: &Value) -> Result<Stored, String> {
@@ -87,5 +108,9 @@ fn stored(object: &Value) -> Result<Stored, String> {
         true => String::new(),
         false => json::encode(&Value::Object(meta)).map_err(|error| error.to_string())?,
     };
-    Ok(Stored::new(RawState::Flatmap(attributes), count(object.get("meta"), "schema_version")?, private))
+    Ok(Stored::new(
+        RawState::Flatmap(attributes),
+        count(object.get("meta"), "schema_version")?,
+        private,
+    ))
 }

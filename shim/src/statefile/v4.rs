@@ -20,8 +20,10 @@ pub(super) fn read(root: &Value, file: &mut StateFile) -> Result<Vec<Entry>, Str
     let release = text(root, "terraform_version")?;
     let (resources, mut entries) = (list(root, "resources")?, Vec::new());
     file.is_early = release.is_empty() || release.starts_with("0.");
-    let later =
-        resources.iter().filter(|_| !file.is_early).filter_map(|resource| Some(address(resource).ok()?.resource()));
+    let later = resources
+        .iter()
+        .filter(|_| !file.is_early)
+        .filter_map(|resource| Some(address(resource).ok()?.resource()));
     let absolute = later.collect();
     for (position, resource) in resources.iter().enumerate() {
         let address = address(resource).map_err(|reason| format!("resource {}: {reason}", position + 1))?;
@@ -50,7 +52,13 @@ fn address(resource: &Value) -> Result<InstanceAddress, String> {
         name if is_name(name) => Ok(name.to_owned()),
         _ => Err(format!("`{key}` is not a name")),
     };
-    Ok(InstanceAddress { module, is_data, type_name: name("type")?, name: name("name")?, key: None })
+    Ok(InstanceAddress {
+        module,
+        is_data,
+        type_name: name("type")?,
+        name: name("name")?,
+        key: None,
+    })
 }
 
 /// `absolute` holds the resources that a `depends_on` may name from the root.
@@ -65,7 +73,14 @@ fn entry(
         Value::String(name) => Some(Key::Name(name.to_string())),
         _ => Some(Key::Index(count(object, "index_key")?.unsigned_abs())),
     };
-    let provider = text(if object.get("provider").is_null() { resource } else { object }, "provider")?;
+    let provider = text(
+        if object.get("provider").is_null() {
+            resource
+        } else {
+            object
+        },
+        "provider",
+    )?;
     let provider = ProviderConfig::parse(provider).ok_or("`provider` is not a provider's address")?;
     let instance = Instance {
         is_deposed: !text(object, "deposed")?.is_empty(),
@@ -85,10 +100,15 @@ fn entry(
     }
     // Terraform 0.12 named these from the resource's module. OpenTofu has since reused the key for absolute addresses.
     for text in texts(object, "depends_on")? {
-        let is_absolute = text.parse().is_ok_and(|named: InstanceAddress| absolute.contains(&named.resource()));
+        let is_absolute = text
+            .parse()
+            .is_ok_and(|named: InstanceAddress| absolute.contains(&named.resource()));
         needs.extend(Target::parse(text, if is_absolute { &[] } else { &address.module }));
     }
-    Ok(Entry { instance, needs: vec![needs.into()] })
+    Ok(Entry {
+        instance,
+        needs: vec![needs.into()],
+    })
 }
 
 fn stored(object: &Value) -> Result<Stored, String> {
@@ -97,15 +117,21 @@ fn stored(object: &Value) -> Result<Stored, String> {
         (Value::Null, Value::Object(_)) => RawState::Flatmap(flatmap(object, "attributes_flat")?),
         _ => return Err("it has no `attributes`".into()),
     };
-    let private = BASE64_STANDARD.decode(text(object, "private")?).map_err(|_| "`private` is not base64")?;
+    let private = BASE64_STANDARD
+        .decode(text(object, "private")?)
+        .map_err(|_| "`private` is not base64")?;
     let identity = match object.get("identity") {
         Value::Null => None,
-        value @ Value::Object(_) => {
-            Some(StoredIdentity { value: value.clone(), version: count(object, "identity_schema_version")? })
-        }
+        value @ Value::Object(_) => Some(StoredIdentity {
+            value: value.clone(),
+            version: count(object, "identity_schema_version")?,
+        }),
         _ => return Err("`identity` is not an object".into()),
     };
-    Ok(Stored { identity, ..Stored::new(state, count(object, "schema_version")?, private) })
+    Ok(Stored {
+        identity,
+        ..Stored::new(state, count(object, "schema_version")?, private)
+    })
 }
 
 /// A sensitive path, as far as it can be followed: where it leads into a set, the whole set is sensitive.

@@ -15,7 +15,13 @@ impl StateFile {
     pub fn write(&self) -> Result<String, StateError> {
         let mut resources = BTreeMap::<_, Vec<&Instance>>::new();
         for instance in &self.instances {
-            resources.entry(InstanceAddress { key: None, ..instance.address.clone() }).or_default().push(instance);
+            resources
+                .entry(InstanceAddress {
+                    key: None,
+                    ..instance.address.clone()
+                })
+                .or_default()
+                .push(instance);
         }
         let is_split = |all: &[&Instance]| all.windows(2).any(|two| !two[0].provider.is_sibling(&two[1].provider));
         if let Some((address, _)) = resources.iter().find(|(_, instances)| is_split(instances)) {
@@ -24,24 +30,42 @@ impl StateFile {
                  replacement"
             )));
         }
-        let names: Vec<_> = self.instances.iter().map(|instance| instance.address.resource().to_string()).collect();
-        let resources = resources.into_iter().map(|(address, instances)| resource(&address, instances, &names));
+        let names: Vec<_> = self
+            .instances
+            .iter()
+            .map(|instance| instance.address.resource().to_string())
+            .collect();
+        let resources = resources
+            .into_iter()
+            .map(|(address, instances)| resource(&address, instances, &names));
         let outputs = self.outputs.iter().map(|(name, (value, is_sensitive))| {
             let ty = match value.clone().convert(&Type::Dynamic) {
                 Ok(Value::Dynamic(ty, _)) => ty.describe(),
                 _ => Type::Dynamic.describe(),
             };
-            (name, object([("value", value.clone()), ("type", ty), ("sensitive", Value::Bool(*is_sensitive))]))
+            (
+                name,
+                object([
+                    ("value", value.clone()),
+                    ("type", ty),
+                    ("sensitive", Value::Bool(*is_sensitive)),
+                ]),
+            )
         });
         let file = object([
             ("version", number(4)),
             ("terraform_version", CORE_VERSION.into()),
             ("serial", number(1)),
             ("lineage", self.lineage.as_str().into()),
-            ("outputs", outputs.filter(|(_, output)| !output.get("value").is_null()).collect()),
+            (
+                "outputs",
+                outputs.filter(|(_, output)| !output.get("value").is_null()).collect(),
+            ),
             ("resources", Value::List(resources.collect())),
         ]);
-        json::encode(&file).map(|text| text + "\n").map_err(|error| StateError(error.to_string()))
+        json::encode(&file)
+            .map(|text| text + "\n")
+            .map_err(|error| StateError(error.to_string()))
     }
 }
 
@@ -53,7 +77,10 @@ fn resource(address: &InstanceAddress, mut instances: Vec<&Instance>, names: &[S
     let objects = instances.iter().enumerate().map(|(position, instance)| {
         let (Instance { stored, provider, .. }, identity) = (instance, instance.stored.identity.as_ref());
         let needs: BTreeSet<_> = instance.dependencies.iter().filter_map(|at| names.get(*at)).collect();
-        let needs = needs.into_iter().filter(|name| **name != own).map(|name| name.as_str().into());
+        let needs = needs
+            .into_iter()
+            .filter(|name| **name != own)
+            .map(|name| name.as_str().into());
         let key = instance.address.key.as_ref().map(|key| match key {
             Key::Index(index) => number(*index),
             Key::Name(name) => name.as_str().into(),
@@ -61,17 +88,32 @@ fn resource(address: &InstanceAddress, mut instances: Vec<&Instance>, names: &[S
         object([
             ("index_key", key.unwrap_or_default()),
             ("status", text(instance.is_tainted.then_some("tainted"))),
-            ("deposed", text(instance.is_deposed.then(|| format!("{:08x}", position + 1)))),
+            (
+                "deposed",
+                text(instance.is_deposed.then(|| format!("{:08x}", position + 1))),
+            ),
             ("provider", text(shared.is_none().then_some(provider))),
             ("schema_version", number(stored.version.unsigned_abs())),
             match &stored.state {
                 RawState::Json(value) => ("attributes", value.clone()),
-                RawState::Flatmap(flat) => ("attributes_flat", flat.iter().map(|(k, v)| (k, text(Some(v)))).collect()),
+                RawState::Flatmap(flat) => (
+                    "attributes_flat",
+                    flat.iter().map(|(k, v)| (k, text(Some(v)))).collect(),
+                ),
             },
-            ("sensitive_attributes", Value::List(instance.sensitive.iter().map(path).collect())),
-            ("private", text((!stored.private.is_empty()).then(|| BASE64_STANDARD.encode(&stored.private)))),
+            (
+                "sensitive_attributes",
+                Value::List(instance.sensitive.iter().map(path).collect()),
+            ),
+            (
+                "private",
+                text((!stored.private.is_empty()).then(|| BASE64_STANDARD.encode(&stored.private))),
+            ),
             ("identity", identity.map(|it| it.value.clone()).unwrap_or_default()),
-            ("identity_schema_version", identity.map(|it| number(it.version.unsigned_abs())).unwrap_or_default()),
+            (
+                "identity_schema_version",
+                identity.map(|it| number(it.version.unsigned_abs())).unwrap_or_default(),
+            ),
             ("dependencies", Value::List(needs.collect())),
             ("create_before_destroy", Value::Bool(instance.create_before_destroy)),
             ("skip_destroy", Value::Bool(instance.skip_destroy)),

@@ -30,7 +30,11 @@ impl Value {
             (Value::List(elements) | Value::Set(elements), Type::List(_) | Type::Set(_)) => Value::List(elements),
             (Value::List(elements), Type::Tuple(types)) if elements.len() == types.len() => Value::List(elements),
             (Value::List(elements), Type::Tuple(types)) => {
-                return Err(ValueError::new(format!("expected {} elements, found {}", types.len(), elements.len())));
+                return Err(ValueError::new(format!(
+                    "expected {} elements, found {}",
+                    types.len(),
+                    elements.len()
+                )));
             }
             (Value::Object(members), Type::Map(_)) => Value::Object(nfc_keys(members)?),
             (Value::Object(members), Type::Object(attributes)) => {
@@ -42,17 +46,25 @@ impl Value {
                 }
                 Value::Object(members)
             }
-            (value, _) => return Err(ValueError::new(format!("expected {}, found {}", ty.kind(), value.kind()))),
+            (value, _) => {
+                return Err(ValueError::new(format!(
+                    "expected {}, found {}",
+                    ty.kind(),
+                    value.kind()
+                )));
+            }
         };
         value.try_edit(|key, child| {
             let converted = match ty.child(key) {
                 Some(ty) => take(child).convert(ty),
                 None => Err(ValueError::new("unsupported attribute")),
             };
-            converted.map(|converted| *child = converted).map_err(|error| match (ty, key) {
-                (Type::Object(_), Key::Name(name)) => error.under(Step::Attribute(name.to_owned())),
-                _ => error.under(key),
-            })
+            converted
+                .map(|converted| *child = converted)
+                .map_err(|error| match (ty, key) {
+                    (Type::Object(_), Key::Name(name)) => error.under(Step::Attribute(name.to_owned())),
+                    _ => error.under(key),
+                })
         })?;
         if let (Value::List(elements), Type::Set(_)) = (&mut value, ty) {
             value = Value::set(take(elements));
@@ -117,11 +129,15 @@ impl Value {
         };
         let agree = types.windows(2).all(|pair| pair[0] == pair[1]);
         let element = types.into_iter().try_fold(element.clone(), Type::unify);
-        let ty = collection(Box::new(element.ok_or_else(|| ValueError::new("all elements must have one type"))?));
+        let ty = collection(Box::new(
+            element.ok_or_else(|| ValueError::new("all elements must have one type"))?,
+        ));
         if !agree {
             self.try_edit(|key, child| {
                 let converted = take(child).convert(ty.child(key).unwrap_or(&Type::Dynamic));
-                converted.map(|converted| *child = converted).map_err(|error| error.under(key))
+                converted
+                    .map(|converted| *child = converted)
+                    .map_err(|error| error.under(key))
             })?;
         }
         Ok(ty)
@@ -142,15 +158,25 @@ impl Value {
 }
 
 fn too_deep() -> ValueError {
-    ValueError::new(format!("a dynamic value may nest at most {MAX_DYNAMIC_DEPTH} levels deep"))
+    ValueError::new(format!(
+        "a dynamic value may nest at most {MAX_DYNAMIC_DEPTH} levels deep"
+    ))
 }
 
 pub(super) fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+    if text.is_ascii() || is_nfc(text) {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(text.nfc().collect())
+    }
 }
 
 fn nfc_shared(text: Arc<str>) -> Arc<str> {
-    if let Cow::Owned(normal) = nfc(&text) { normal.into() } else { text }
+    if let Cow::Owned(normal) = nfc(&text) {
+        normal.into()
+    } else {
+        text
+    }
 }
 
 fn nfc_keys(members: BTreeMap<String, Value>) -> Result<BTreeMap<String, Value>, ValueError> {
@@ -158,9 +184,14 @@ fn nfc_keys(members: BTreeMap<String, Value>) -> Result<BTreeMap<String, Value>,
         return Ok(members);
     }
     let count = members.len();
-    let members: BTreeMap<_, _> = members.into_iter().map(|(key, value)| (nfc(&key).into_owned(), value)).collect();
+    let members: BTreeMap<_, _> = members
+        .into_iter()
+        .map(|(key, value)| (nfc(&key).into_owned(), value))
+        .collect();
     if members.len() < count {
-        return Err(ValueError::new("two keys are the same text, composed of different Unicode code points"));
+        return Err(ValueError::new(
+            "two keys are the same text, composed of different Unicode code points",
+        ));
     }
     Ok(members)
 }
@@ -182,9 +213,17 @@ mod tests {
         for (value, ty, expected) in [
             ("[1,true,null]", r#"["list","string"]"#, r#"["1","true",null]"#),
             (r#"["10","9",9]"#, r#"["set","number"]"#, "[9,10]"),
-            (r#"{"a":"0"}"#, r#"["object",{"a":"bool","b":"string"}]"#, r#"{"a":false,"b":null}"#),
+            (
+                r#"{"a":"0"}"#,
+                r#"["object",{"a":"bool","b":"string"}]"#,
+                r#"{"a":false,"b":null}"#,
+            ),
             ("{\"e\u{301}\":\"e\u{301}\"}", r#"["map","string"]"#, r#"{"é":"é"}"#),
-            ("[1,null]", r#""dynamic""#, r#"{"value":[1,null],"type":["tuple",["number","dynamic"]]}"#),
+            (
+                "[1,null]",
+                r#""dynamic""#,
+                r#"{"value":[1,null],"type":["tuple",["number","dynamic"]]}"#,
+            ),
             (
                 r#"{"a":1,"b":"x"}"#,
                 r#"["map","dynamic"]"#,
@@ -203,8 +242,14 @@ mod tests {
     #[test]
     fn a_misfit_is_named_by_its_path_and_not_quoted() {
         let rules = r#"["list",["object",{"port":"number"}]]"#;
-        assert_eq!(convert(r#"[{"port":"x"}]"#, rules), "[0].port: expected a number, found a string that is not one");
+        assert_eq!(
+            convert(r#"[{"port":"x"}]"#, rules),
+            "[0].port: expected a number, found a string that is not one"
+        );
         assert_eq!(convert(r#"[{"prot":1}]"#, rules), "[0].prot: unsupported attribute");
-        assert_eq!(convert("[1,[]]", r#"["list","dynamic"]"#), "all elements must have one type");
+        assert_eq!(
+            convert("[1,[]]", r#"["list","dynamic"]"#),
+            "all elements must have one type"
+        );
     }
 }

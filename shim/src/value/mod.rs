@@ -104,21 +104,41 @@ impl Value {
     }
 
     pub(crate) fn children(&self) -> impl Iterator<Item = (Key<'_>, &Value)> {
-        let members = if let Value::Object(members) = self.inner() { Some(members) } else { None };
-        let elements = self.elements().iter().enumerate().map(|(index, element)| (Key::Index(index), element));
-        elements.chain(members.into_iter().flatten().map(|(name, member)| (Key::Name(name), member)))
+        let members = if let Value::Object(members) = self.inner() {
+            Some(members)
+        } else {
+            None
+        };
+        let elements = self
+            .elements()
+            .iter()
+            .enumerate()
+            .map(|(index, element)| (Key::Index(index), element));
+        elements.chain(
+            members
+                .into_iter()
+                .flatten()
+                .map(|(name, member)| (Key::Name(name), member)),
+        )
     }
 
     /// Lets `change` edit each child, and puts a set back in order.
     pub(crate) fn try_edit<E>(&mut self, mut change: impl FnMut(Key, &mut Value) -> Result<(), E>) -> Result<(), E> {
-        let value = if let Value::Dynamic(_, value) = self { value } else { self };
+        let value = if let Value::Dynamic(_, value) = self {
+            value
+        } else {
+            self
+        };
         match value {
             Value::List(elements) | Value::Set(elements) => {
-                elements.iter_mut().enumerate().try_for_each(|(index, element)| change(Key::Index(index), element))?;
+                elements
+                    .iter_mut()
+                    .enumerate()
+                    .try_for_each(|(index, element)| change(Key::Index(index), element))?;
             }
-            Value::Object(members) => {
-                members.iter_mut().try_for_each(|(name, child)| change(Key::Name(name), child))?
-            }
+            Value::Object(members) => members
+                .iter_mut()
+                .try_for_each(|(name, child)| change(Key::Name(name), child))?,
             _ => {}
         }
         if let Value::Set(elements) = value {
@@ -142,7 +162,9 @@ impl Value {
             (Value::List(own) | Value::Set(own), _) => {
                 own.iter_mut().zip(other.elements()).for_each(|(a, b)| a.share(b))
             }
-            (Value::Object(members), _) => members.iter_mut().for_each(|(name, member)| member.share(other.get(name))),
+            (Value::Object(members), _) => members
+                .iter_mut()
+                .for_each(|(name, member)| member.share(other.get(name))),
             (Value::Dynamic(_, value), _) => value.share(other),
             _ => {}
         }

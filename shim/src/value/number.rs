@@ -58,7 +58,11 @@ impl Number {
 
     /// The number, if it is an integer that fits.
     pub fn to_i64(&self) -> Option<i64> {
-        if let Repr::Integer(integer) = self.0 { Some(integer) } else { None }
+        if let Repr::Integer(integer) = self.0 {
+            Some(integer)
+        } else {
+            None
+        }
     }
 
     /// Whether [`Number::to_f64`] and then [`Number::from_f64`] give this number back.
@@ -168,9 +172,20 @@ mod tests {
     #[test]
     fn what_is_no_finite_decimal_is_refused() {
         let long = "9".repeat(5000);
-        for text in
-            ["", " 1", "1_000", "0x10", "NaN", "inf", "+Inf", "1e", "1.-5", "1e999999999", "0e99999999999", &long]
-        {
+        for text in [
+            "",
+            " 1",
+            "1_000",
+            "0x10",
+            "NaN",
+            "inf",
+            "+Inf",
+            "1e",
+            "1.-5",
+            "1e999999999",
+            "0e99999999999",
+            &long,
+        ] {
             assert!(text.parse::<Number>().is_err(), "{text}");
         }
     }
@@ -186,7 +201,16 @@ mod tests {
     #[test]
     fn numbers_sort_by_size() {
         let infinity = |double| Number::from_f64(double).unwrap();
-        let finite = ["-1e400", "-2", "-0.5", "0", "9007199254740992.5", "9007199254740993", "1e400"].map(number);
+        let finite = [
+            "-1e400",
+            "-2",
+            "-0.5",
+            "0",
+            "9007199254740992.5",
+            "9007199254740993",
+            "1e400",
+        ]
+        .map(number);
         let sorted = [&[infinity(f64::NEG_INFINITY)], &finite[..], &[infinity(f64::INFINITY)]].concat();
         for (i, a) in sorted.iter().enumerate() {
             assert!(sorted.iter().enumerate().all(|(j, b)| a.cmp(b) == i.cmp(&j)), "{a}");

@@ -44,7 +44,10 @@ pub(crate) fn cover(patterns: &[Value], values: &[Value], fits: impl Fn(usize, u
     }
     first_fits.into_iter().for_each(|value| index.take(value));
     for pattern in 0..patterns.len() {
-        let others: Vec<_> = index.candidates(pattern).filter(|&value| fits(pattern, value)).collect();
+        let others: Vec<_> = index
+            .candidates(pattern)
+            .filter(|&value| fits(pattern, value))
+            .collect();
         others.into_iter().for_each(|value| index.take(value));
     }
     let has_pattern = |value| is_indexed && (0..patterns.len()).any(|pattern| fits(pattern, value));
@@ -80,20 +83,32 @@ impl Index {
             let (number, member) = (position / GROUP, 1 << (position % GROUP));
             let mut add_to = |list: usize| match lists[list].back_mut() {
                 Some(last) if last.number == number => last.members |= member,
-                _ => lists[list].push_back(Group { number, members: member }),
+                _ => lists[list].push_back(Group {
+                    number,
+                    members: member,
+                }),
             };
             add_to(0);
             facts.find(value, Place::default(), &mut add_to);
         }
-        lists_of.iter_mut().for_each(|own| own.sort_by_key(|&list| lists[list].len()));
-        Index { lists_of, lists, taken: vec![0; values.len().div_ceil(GROUP)] }
+        lists_of
+            .iter_mut()
+            .for_each(|own| own.sort_by_key(|&list| lists[list].len()));
+        Index {
+            lists_of,
+            lists,
+            taken: vec![0; values.len().div_ceil(GROUP)],
+        }
     }
 
     /// The free values that bear out all of a pattern's facts, in order.
     fn candidates(&mut self, pattern: usize) -> impl Iterator<Item = usize> {
         let Index { lists_of, lists, taken } = self;
         let (shortest, others) = (lists_of[pattern][0], &lists_of[pattern][1..]);
-        while lists[shortest].pop_front_if(|group| group.members & !taken[group.number] == 0).is_some() {}
+        while lists[shortest]
+            .pop_front_if(|group| group.members & !taken[group.number] == 0)
+            .is_some()
+        {}
         let lists = &*lists;
         lists[shortest].iter().flat_map(move |&Group { number, members }| {
             let mut left = members & !taken[number];
@@ -101,7 +116,9 @@ impl Index {
                 if left == 0 {
                     break;
                 }
-                left &= other.binary_search_by_key(&number, |group| group.number).map_or(0, |at| other[at].members);
+                left &= other
+                    .binary_search_by_key(&number, |group| group.number)
+                    .map_or(0, |at| other[at].members);
             }
             std::iter::from_fn(move || {
                 let lowest = (left != 0).then(|| left.trailing_zeros() as usize)?;
@@ -154,7 +171,9 @@ impl Facts {
             found(list);
         }
         if self.partly_known.contains(&place) {
-            value.children().for_each(|(key, child)| self.find(child, place.below(value, key), found));
+            value
+                .children()
+                .for_each(|(key, child)| self.find(child, place.below(value, key), found));
         }
     }
 }
@@ -189,7 +208,11 @@ mod tests {
 
     #[test]
     fn a_large_set_takes_one_comparison_per_element() {
-        let element = |n: i64, id| [("port", Value::Number(n.into())), ("id", id)].into_iter().collect::<Value>();
+        let element = |n: i64, id| {
+            [("port", Value::Number(n.into())), ("id", id)]
+                .into_iter()
+                .collect::<Value>()
+        };
         let values: Vec<_> = (0..10_000).map(|n| element(n, "made".into())).collect();
         let patterns: Vec<_> = (1..=10_000).rev().map(|n| element(n, Value::Unknown)).collect();
         let asked = Cell::new(0);
@@ -204,9 +227,20 @@ mod tests {
     #[test]
     fn patterns_that_know_different_parts_share_one_index() {
         let element = |n: i64, blank: Value| {
-            let flag =
-                |bit: u32| (format!("flag{bit}"), if n >> bit & 1 == 1 { Value::Bool(true) } else { blank.clone() });
-            (0..12).map(flag).chain([("port".into(), Value::Number(n.into()))]).collect::<Value>()
+            let flag = |bit: u32| {
+                (
+                    format!("flag{bit}"),
+                    if n >> bit & 1 == 1 {
+                        Value::Bool(true)
+                    } else {
+                        blank.clone()
+                    },
+                )
+            };
+            (0..12)
+                .map(flag)
+                .chain([("port".into(), Value::Number(n.into()))])
+                .collect::<Value>()
         };
         let [patterns, values] =
             [Value::Unknown, Value::Null].map(|v| (0..4000).map(|n| element(n, v.clone())).collect::<Vec<_>>());
@@ -235,7 +269,16 @@ mod tests {
     fn elements_that_share_no_known_member_take_one_comparison_each() {
         // Each knows one member of forty.
         let element = |n: i64, blank: &Value| {
-            let member = |m| (format!("member{m}"), if n % 40 == m { Value::Number(n.into()) } else { blank.clone() });
+            let member = |m| {
+                (
+                    format!("member{m}"),
+                    if n % 40 == m {
+                        Value::Number(n.into())
+                    } else {
+                        blank.clone()
+                    },
+                )
+            };
             (0..40).map(member).collect::<Value>()
         };
         let [patterns, values] =

@@ -74,11 +74,17 @@ pub struct ValueError {
 
 impl ValueError {
     pub(crate) fn new(reason: impl Into<String>) -> Self {
-        ValueError { path: Path::default(), reason: reason.into() }
+        ValueError {
+            path: Path::default(),
+            reason: reason.into(),
+        }
     }
 
     pub(crate) fn at(path: &[Step], reason: impl Into<String>) -> Self {
-        ValueError { path: Path(path.to_vec()), reason: reason.into() }
+        ValueError {
+            path: Path(path.to_vec()),
+            reason: reason.into(),
+        }
     }
 
     /// The same fault, seen from the value that holds this one at `step`.

@@ -20,9 +20,14 @@ impl Value {
         let part = |key: Key| ty.child(key).unwrap_or(&Type::Dynamic);
         match self {
             Value::Dynamic(own, value) => value.order_sets(own),
-            Value::Object(members) => members.iter_mut().for_each(|(name, v)| v.order_sets(part(Key::Name(name)))),
+            Value::Object(members) => members
+                .iter_mut()
+                .for_each(|(name, v)| v.order_sets(part(Key::Name(name)))),
             Value::List(elements) | Value::Set(elements) => {
-                elements.iter_mut().enumerate().for_each(|(index, v)| v.order_sets(part(Key::Index(index))));
+                elements
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(index, v)| v.order_sets(part(Key::Index(index))));
             }
             _ => {}
         }
@@ -51,7 +56,10 @@ impl Type {
 
 fn sort(elements: &mut Vec<Value>, ty: &Type) {
     if elements.len() > 1 {
-        let mut keyed: Vec<_> = elements.drain(..).map(|element| (sort_key(&element, ty), element)).collect();
+        let mut keyed: Vec<_> = elements
+            .drain(..)
+            .map(|element| (sort_key(&element, ty), element))
+            .collect();
         keyed.sort_by(|(a_key, a), (b_key, b)| a_key.cmp(b_key).then_with(|| by_value(a, b)));
         elements.extend(keyed.into_iter().map(|(_, element)| element));
     }
@@ -99,7 +107,10 @@ fn sketch(value: &Value, ty: &Type, out: &mut String) {
 
 /// Go's `%.10g`.
 fn ten_digits(number: &Number) -> String {
-    if let Some(short) = number.to_i64().filter(|integer| integer.unsigned_abs() < 10_000_000_000) {
+    if let Some(short) = number
+        .to_i64()
+        .filter(|integer| integer.unsigned_abs() < 10_000_000_000)
+    {
         return short.to_string();
     }
     let scientific = format!("{:.9e}", number.to_f64());
@@ -121,7 +132,10 @@ mod tests {
     #[test]
     fn primitives_sort_by_value_and_objects_by_their_text() {
         assert_eq!(sorted("[null,10,9,9.0]"), "[9,10,null]");
-        assert_eq!(sorted(r#"[{"n":9},{"n":null},{"n":10},{"n":1}]"#), r#"[{"n":10},{"n":1},{"n":9},{"n":null}]"#);
+        assert_eq!(
+            sorted(r#"[{"n":9},{"n":null},{"n":10},{"n":1}]"#),
+            r#"[{"n":10},{"n":1},{"n":9},{"n":null}]"#
+        );
         assert_eq!(sorted(r#"[[],["a"],["a","b"]]"#), r#"[["a","b"],["a"],[]]"#);
         assert_eq!(sorted(r#"[[],[{"n":1}]]"#), r#"[[{"n":1}],[]]"#);
     }
@@ -139,7 +153,12 @@ mod tests {
 
     #[test]
     fn numbers_are_sketched_as_go_prints_them() {
-        for (number, go) in [("0", "0"), ("-9999999999", "-9999999999"), ("10000000000", "1e+10"), ("0.5", "0.5")] {
+        for (number, go) in [
+            ("0", "0"),
+            ("-9999999999", "-9999999999"),
+            ("10000000000", "1e+10"),
+            ("0.5", "0.5"),
+        ] {
             assert_eq!(super::ten_digits(&number.parse().unwrap()), go);
         }
     }

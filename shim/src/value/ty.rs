@@ -128,9 +128,12 @@ impl Type {
             (Tuple(a), Tuple(b)) if a.len() == b.len() => {
                 Tuple(a.into_iter().zip(b).map(|(a, b)| a.unify(b)).collect::<Option<_>>()?)
             }
-            (Object(a), Object(b)) if a.keys().eq(b.keys()) => {
-                Object(a.into_iter().zip(b).map(|((k, a), (_, b))| Some((k, a.unify(b)?))).collect::<Option<_>>()?)
-            }
+            (Object(a), Object(b)) if a.keys().eq(b.keys()) => Object(
+                a.into_iter()
+                    .zip(b)
+                    .map(|((k, a), (_, b))| Some((k, a.unify(b)?)))
+                    .collect::<Option<_>>()?,
+            ),
             (Set(a), Set(b)) => Set(Box::new(a.unify(*b)?)),
             (a @ (Map(_) | Object(_)), b @ (Map(_) | Object(_))) => Map(all([a.parts(), b.parts()].concat())?),
             (a @ (List(_) | Set(_) | Tuple(_)), b @ (List(_) | Set(_) | Tuple(_))) => {

@@ -45,7 +45,11 @@ impl Failure {
             Failure::Io(error) => format!(
                 "cannot copy this asset or archive to {FOLDER} ({}); see that its files can be read, and that the \
                  program's folder can be written to",
-                if is_secret { error.kind().to_string() } else { error.to_string() }
+                if is_secret {
+                    error.kind().to_string()
+                } else {
+                    error.to_string()
+                }
             ),
             Failure::Changed => "this asset or archive has changed since Pulumi hashed it, so the provider would get \
                                  other content than the state records; run this again while nothing writes to it. If \
@@ -81,7 +85,11 @@ impl From<ZipError> for Failure {
 /// Writes the content. If that fails, `to` may hold a part of it, or other content.
 pub(super) fn write(asset: Asset, to: &mut File) -> Result<(), Failure> {
     let found = pour(asset, Some(to))?;
-    if has_hash(asset, &found) { Ok(()) } else { Err(Failure::Changed) }
+    if has_hash(asset, &found) {
+        Ok(())
+    } else {
+        Err(Failure::Changed)
+    }
 }
 
 fn has_hash(asset: Asset, found: &str) -> bool {
@@ -89,7 +97,9 @@ fn has_hash(asset: Asset, found: &str) -> bool {
         return true;
     }
     // Where our hash of the whole may not be Pulumi's, those of the members still tell whether anything has changed.
-    let Content::Members(members) = asset.content() else { return false };
+    let Content::Members(members) = asset.content() else {
+        return false;
+    };
     let is_intact = |member: Asset| member.hash().is_some() && pour(member, None).is_ok_and(|it| has_hash(member, &it));
     is_read_otherwise(asset) && members.into_values().all(|member| member.is_some_and(is_intact))
 }
@@ -165,7 +175,9 @@ fn source(asset: Asset<'_>) -> Result<Source<'_>, Failure> {
             url.and_then(|url| url.to_file_path().ok()).ok_or(Failure::Remote)?
         }
     };
-    let format = FORMATS.iter().find(|(end, _)| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes()));
+    let format = FORMATS
+        .iter()
+        .find(|(end, _)| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes()));
     Ok(match format {
         _ if !asset.is_archive() => Source::File(path),
         Some((_, format)) => Source::Packed(path, *format),
@@ -184,7 +196,11 @@ struct Packer<'a> {
 impl<'a> Packer<'a> {
     fn new(to: Option<&'a mut File>) -> Packer<'a> {
         let zip = to.map(|to| ZipWriter::new(BufWriter::new(to)));
-        Packer { zip, names: HashSet::new(), hash: TarHash::default() }
+        Packer {
+            zip,
+            names: HashSet::new(),
+            hash: TarHash::default(),
+        }
     }
 
     /// Returns the hash.
@@ -200,7 +216,11 @@ impl<'a> Packer<'a> {
         match source(asset)? {
             Source::Members(members) => members.into_iter().try_for_each(|(key, member)| {
                 // Pulumi tidies only the names that it joins.
-                let name = if is_whole { key.into() } else { join(name, key.as_bytes()) };
+                let name = if is_whole {
+                    key.into()
+                } else {
+                    join(name, key.as_bytes())
+                };
                 self.add(&name, member.ok_or(Failure::Malformed)?, false)
             }),
             Source::Packed(path, Format::Zip) => self.unzip(name, &path),
@@ -214,7 +234,11 @@ impl<'a> Packer<'a> {
     /// Adds the files that Pulumi counts as a folder's content.
     fn folder(&mut self, folder: &[u8], path: &Path) -> Result<(), Failure> {
         // Pulumi drops a final `/` or `/.` from a relative path, and so does not follow a link there either.
-        let root = if path.is_relative() { path.components().as_path() } else { path };
+        let root = if path.is_relative() {
+            path.components().as_path()
+        } else {
+            path
+        };
         if root.is_symlink() {
             return Err(Failure::Link(path.display().to_string()));
         }
@@ -271,14 +295,19 @@ impl<'a> Packer<'a> {
 
     /// Of two members with one name the first counts, as in the archive's hash. Of a mode, only whether it can run.
     fn entry(&mut self, spelt: &[u8], mode: u32, size: u64, content: impl Read) -> Result<(), Failure> {
-        let name = String::from_utf8_lossy(&clean(spelt)).trim_start_matches('/').to_owned();
+        let name = String::from_utf8_lossy(&clean(spelt))
+            .trim_start_matches('/')
+            .to_owned();
         if name.is_empty() || name.split('/').any(|step| step == "..") {
             return Err(Failure::Outside(name));
         }
         if !self.hash.begin(spelt, size) {
             return Ok(());
         }
-        let mut content = Tee { from: content, to: &mut self.hash };
+        let mut content = Tee {
+            from: content,
+            to: &mut self.hash,
+        };
         match &mut self.zip {
             Some(zip) if self.names.insert(name.clone()) => {
                 let options = SimpleFileOptions::default().last_modified_time(DateTime::default());
@@ -293,7 +322,11 @@ impl<'a> Packer<'a> {
 }
 
 fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
-    if folder.is_empty() { clean(name) } else { clean(&[folder, b"/", name].concat()) }
+    if folder.is_empty() {
+        clean(name)
+    } else {
+        clean(&[folder, b"/", name].concat())
+    }
 }
 
 /// A reader that also writes what it reads.
@@ -317,7 +350,10 @@ struct Hashed<R> {
 
 impl<R: Read> Hashed<R> {
     fn new(from: R) -> Hashed<R> {
-        Hashed { from, digest: Sha256::new() }
+        Hashed {
+            from,
+            digest: Sha256::new(),
+        }
     }
 
     /// The hash of all of it, read or not.

@@ -25,11 +25,21 @@ impl Lent {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(folder)?;
-        let Some(lock) = try_lock(&path.with_added_extension("lock"))? else { return Ok(None) };
-        let mut lent = Lent { path: path.into(), content: None, _lock: lock };
+        let Some(lock) = try_lock(&path.with_added_extension("lock"))? else {
+            return Ok(None);
+        };
+        let mut lent = Lent {
+            path: path.into(),
+            content: None,
+            _lock: lock,
+        };
         // A killed run may have left one.
         _ = fs::remove_file(path);
-        let file = if is_secret { create_secret(path, folder) } else { private().create_new(true).open(path) };
+        let file = if is_secret {
+            create_secret(path, folder)
+        } else {
+            private().create_new(true).open(path)
+        };
         write(lent.content.insert(file?))?;
         Ok(Some(lent))
     }

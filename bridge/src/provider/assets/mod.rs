@@ -98,7 +98,9 @@ pub(super) async fn lend_since(
     // Always in the order of their paths, so that no two processes wait for each other.
     for (path, uses) in wanted {
         let is_secret = uses.iter().any(|each| each.is_secret);
-        let Some(Wanted { at, asset, .. }) = uses.into_iter().next() else { continue };
+        let Some(Wanted { at, asset, .. }) = uses.into_iter().next() else {
+            continue;
+        };
         loop {
             let (own_path, asset) = (path.clone(), asset.clone());
             let made = tokio::task::spawn_blocking(move || make(&own_path, asset, is_secret)).await;
@@ -106,7 +108,9 @@ pub(super) async fn lend_since(
                 Ok(Made::Busy) => {
                     // Only its top is named, since the keys below may be those of a secret map.
                     let property = PropertyPath(at.0.iter().take(1).cloned().collect()).to_string();
-                    turn.wait(&property, report).await.map_err(|reason| Fault::at(&at, reason))?;
+                    turn.wait(&property, report)
+                        .await
+                        .map_err(|reason| Fault::at(&at, reason))?;
                     continue;
                 }
                 Ok(Made::File(file, secret)) => {
@@ -127,10 +131,18 @@ pub(super) async fn lend_since(
 fn find(property: &Property, is_secret: bool, at: &mut PropertyPath, found: &mut BTreeMap<String, Vec<Wanted>>) {
     let is_secret = is_secret || property.is_secret();
     if let Some(asset) = Asset::of(property) {
-        let wanted = Wanted { at: at.clone(), asset: property.revealed().clone(), is_secret };
+        let wanted = Wanted {
+            at: at.clone(),
+            asset: property.revealed().clone(),
+            is_secret,
+        };
         found.entry(asset.path()).or_default().push(wanted);
     }
-    let items = property.items().iter().enumerate().map(|(index, item)| (Segment::Index(index), item));
+    let items = property
+        .items()
+        .iter()
+        .enumerate()
+        .map(|(index, item)| (Segment::Index(index), item));
     for (segment, child) in items.chain(property.members().map(|(key, member)| (key.into(), member))) {
         at.0.push(segment);
         find(child, is_secret, at, found);
@@ -140,12 +152,16 @@ fn find(property: &Property, is_secret: bool, at: &mut PropertyPath, found: &mut
 
 /// Refuses an attribute that would deploy our path as its content. A schema does not tell, so this goes by the name.
 fn ensure_takes_a_path(at: &PropertyPath, shape: &Shape) -> Result<(), Fault> {
-    let Some((Segment::Key(property), around)) = at.0.split_last() else { return Ok(()) };
+    let Some((Segment::Key(property), around)) = at.0.split_last() else {
+        return Ok(());
+    };
     let object = around.iter().fold(shape, |shape, segment| match segment {
         Segment::Index(index) => shape.element(*index),
         Segment::Key(key) => shape.member(key),
     });
-    let Some(field) = object.flattened().by_property(property) else { return Ok(()) };
+    let Some(field) = object.flattened().by_property(property) else {
+        return Ok(());
+    };
     let last_word = field.name.rsplit('_').next().unwrap_or_default();
     if ["content", "contents", "body", "base64"].contains(&last_word) || field.name == "user_data" {
         let reason = "by its name this takes the content itself, and an asset or archive stands for the path of a \
@@ -160,7 +176,9 @@ fn make(path: &str, given: Property, is_secret: bool) -> Result<Made, Failure> {
     let mut known = lock(&known);
     let is_whole = Asset::of(&given).is_some_and(|asset| !matches!(asset.content(), Content::Withheld));
     let whole = if is_whole { given } else { known.whole.clone() };
-    let Some(asset) = Asset::of(&whole) else { return Ok(Made::Nothing) };
+    let Some(asset) = Asset::of(&whole) else {
+        return Ok(Made::Nothing);
+    };
     let lent = match known.lent.upgrade() {
         Some(lent) => lent,
         None => {
@@ -174,13 +192,20 @@ fn make(path: &str, given: Property, is_secret: bool) -> Result<Made, Failure> {
     };
     let text = is_secret.then(|| start_of(path)).flatten();
     known.lent = Arc::downgrade(&lent);
-    Ok(Made::File(lent, text.map_or(Property::Null, |text| Property::from(text.as_str()).secret())))
+    Ok(Made::File(
+        lent,
+        text.map_or(Property::Null, |text| Property::from(text.as_str()).secret()),
+    ))
 }
 
 /// The start of a file, if that is text.
 fn start_of(path: &str) -> Option<String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path).ok()?.take(MAX_SECRET).read_to_end(&mut bytes).ok()?;
+    std::fs::File::open(path)
+        .ok()?
+        .take(MAX_SECRET)
+        .read_to_end(&mut bytes)
+        .ok()?;
     let text = bytes.utf8_chunks().next()?.valid();
     // The cut may fall within a letter.
     (bytes.len() - text.len() < 4).then(|| text.to_owned())

@@ -31,9 +31,18 @@ impl TarHash {
             return false;
         }
         let kind = if name.ends_with(b"/") { b'5' } else { b'0' };
-        let plain = Header { name, prefix: b"", size, kind };
+        let plain = Header {
+            name,
+            prefix: b"",
+            size,
+            kind,
+        };
         match split(name) {
-            Some(at) if size <= MAX_SIZE => self.header(Header { name: &name[at + 1..], prefix: &name[..at], ..plain }),
+            Some(at) if size <= MAX_SIZE => self.header(Header {
+                name: &name[at + 1..],
+                prefix: &name[..at],
+                ..plain
+            }),
             _ if name.is_ascii() && name.len() <= NAME && size <= MAX_SIZE => self.header(plain),
             _ => self.extended(plain),
         }
@@ -55,9 +64,16 @@ impl TarHash {
         if file.size > MAX_SIZE {
             records.extend(record("size", file.size.to_string().as_bytes()));
         }
-        let (folder, base) = file.name.split_at(file.name.iter().rposition(is_slash).map_or(0, |at| at + 1));
+        let (folder, base) = file
+            .name
+            .split_at(file.name.iter().rposition(is_slash).map_or(0, |at| at + 1));
         let own_name = ascii(&clean(&[folder, b"PaxHeaders.0/", base].concat()));
-        self.header(Header { name: cut(&own_name), prefix: b"", size: records.len() as u64, kind: PAX });
+        self.header(Header {
+            name: cut(&own_name),
+            prefix: b"",
+            size: records.len() as u64,
+            kind: PAX,
+        });
         self.add(&records);
 
         let mut name = ascii(file.name);
@@ -67,16 +83,31 @@ impl TarHash {
             name[end] = 0;
         }
         name.truncate(NAME);
-        self.header(Header { name: &name, size: if file.size > MAX_SIZE { 0 } else { file.size }, ..file });
+        self.header(Header {
+            name: &name,
+            size: if file.size > MAX_SIZE { 0 } else { file.size },
+            ..file
+        });
     }
 
-    fn header(&mut self, Header { name, prefix, size, kind }: Header) {
+    fn header(
+        &mut self,
+        Header {
+            name,
+            prefix,
+            size,
+            kind,
+        }: Header,
+    ) {
         let mut block = [0; BLOCK];
         let mut put = |at: usize, field: &[u8]| block[at..at + field.len()].copy_from_slice(field);
         put(0, name);
         // The mode, the owner and the group; the size and the time; and blanks for the checksum.
         let mode = if kind == PAX { 0 } else { 0o600 };
-        put(100, format!("{mode:07o}\0{0:07}\0{0:07}\0{size:011o}\0{0:011}\0        ", 0).as_bytes());
+        put(
+            100,
+            format!("{mode:07o}\0{0:07}\0{0:07}\0{size:011o}\0{0:011}\0        ", 0).as_bytes(),
+        );
         put(156, &[kind]);
         put(257, b"ustar\x0000");
         if kind != PAX {
@@ -135,13 +166,20 @@ fn split(name: &[u8]) -> Option<usize> {
 fn record(key: &str, value: &[u8]) -> Vec<u8> {
     let rest = [b" ", key.as_bytes(), b"=", value, b"\n"].concat();
     let with_digits_of = |length: usize| rest.len() + length.to_string().len();
-    [with_digits_of(with_digits_of(rest.len())).to_string().into_bytes(), rest].concat()
+    [
+        with_digits_of(with_digits_of(rest.len())).to_string().into_bytes(),
+        rest,
+    ]
+    .concat()
 }
 
 /// As much of a name as fits its field, less any slashes at the end.
 fn cut(name: &[u8]) -> &[u8] {
     let fitting = &name[..name.len().min(NAME)];
-    &fitting[..fitting.iter().rposition(|byte| !is_slash(byte)).map_or(0, |last| last + 1)]
+    &fitting[..fitting
+        .iter()
+        .rposition(|byte| !is_slash(byte))
+        .map_or(0, |last| last + 1)]
 }
 
 fn ascii(name: &[u8]) -> Vec<u8> {
@@ -150,7 +188,10 @@ fn ascii(name: &[u8]) -> Vec<u8> {
 
 /// A path without its empty steps and its `.` steps.
 pub(super) fn clean(path: &[u8]) -> Vec<u8> {
-    let steps: Vec<_> = path.split(is_slash).filter(|step| !step.is_empty() && *step != b".").collect();
+    let steps: Vec<_> = path
+        .split(is_slash)
+        .filter(|step| !step.is_empty() && *step != b".")
+        .collect();
     let root: &[u8] = if path.starts_with(b"/") { b"/" } else { b"" };
     [root, &steps.join(&b'/')].concat()
 }

@@ -27,7 +27,11 @@ pub(super) struct Turn {
 
 impl Turn {
     pub(super) fn new() -> Turn {
-        Turn { cancels: CANCELS.subscribe(), since: None, limit: MAX_WAIT }
+        Turn {
+            cancels: CANCELS.subscribe(),
+            since: None,
+            limit: MAX_WAIT,
+        }
     }
 
     /// Waits until it is time to try again for the asset of `property`, or gives the reason to stop trying.
@@ -43,7 +47,9 @@ impl Turn {
         if waited >= QUIET {
             // The request's own report is shown only at its end. The engine is given each text once.
             let mut notice = report.fork();
-            notice.inform(format!("{property}: waiting for another process that is using this asset"));
+            notice.inform(format!(
+                "{property}: waiting for another process that is using this asset"
+            ));
             _ = notice.finish(Ok(())).await;
         }
         tokio::select! {
@@ -56,7 +62,15 @@ impl Turn {
 #[tokio::test]
 async fn a_wait_ends_with_a_remedy() {
     let report = Report::new(Default::default(), "", crate::mapping::Shape::Dynamic);
-    let mut turn = Turn { limit: RETRY, ..Turn::new() };
+    let mut turn = Turn {
+        limit: RETRY,
+        ..Turn::new()
+    };
     assert_eq!(turn.wait("source", &report).await, Ok(()));
-    assert!(turn.wait("source", &report).await.unwrap_err().contains("end the other `pulumi`"));
+    assert!(
+        turn.wait("source", &report)
+            .await
+            .unwrap_err()
+            .contains("end the other `pulumi`")
+    );
 }

@@ -37,7 +37,10 @@ pub(super) async fn check(bridged: &Bridged, request: wire::CheckRequest) -> Res
                 }
             }
         }
-        Ok(wire::CheckResponse { failures: report.failures(result)?, inputs: inputs.to_struct() })
+        Ok(wire::CheckResponse {
+            failures: report.failures(result)?,
+            inputs: inputs.to_struct(),
+        })
     };
     let result = checked.await;
     report.finish(result).await
@@ -59,8 +62,16 @@ pub(super) fn diff(request: wire::DiffRequest) -> wire::DiffResponse {
     let keys: BTreeSet<_> = old.members().chain(new.members()).map(|(key, _)| key).collect();
     let differs = |key: &&str| !key.starts_with("__") && old.get(key).fingerprint() != new.get(key).fingerprint();
     let diffs: Vec<_> = keys.into_iter().filter(differs).map(String::from).collect();
-    let changes = if diffs.is_empty() { Changes::DiffNone } else { Changes::DiffSome };
-    wire::DiffResponse { changes: changes.into(), diffs, ..Default::default() }
+    let changes = if diffs.is_empty() {
+        Changes::DiffNone
+    } else {
+        Changes::DiffSome
+    };
+    wire::DiffResponse {
+        changes: changes.into(),
+        diffs,
+        ..Default::default()
+    }
 }
 
 pub(super) async fn configure(
@@ -91,14 +102,25 @@ pub(super) fn terraform_config(bridged: &Bridged, token: &str) -> Result<wire::C
     if token != format!("pulumi:providers:{}/terraformConfig", bridged.info.name()) {
         return Err(Status::unimplemented(format!("the package has no method `{token}`")));
     }
-    let (config, _) = bridged.config.get().ok_or(Status::failed_precondition("the provider is not configured"))?;
+    let (config, _) = bridged
+        .config
+        .get()
+        .ok_or(Status::failed_precondition("the provider is not configured"))?;
     let set = members(config).filter(|(_, value)| !value.is_null());
-    let result = set.map(|(name, value)| (name, show(value, &Shape::Dynamic).secret())).collect();
-    Ok(wire::CallResponse { r#return: Property::from_iter([("result", result)]).to_struct() })
+    let result = set
+        .map(|(name, value)| (name, show(value, &Shape::Dynamic).secret()))
+        .collect();
+    Ok(wire::CallResponse {
+        r#return: Property::from_iter([("result", result)]).to_struct(),
+    })
 }
 
 fn config(bridged: &Bridged, settings: &Property) -> Result<Value> {
-    Ok(bridged.provider.schema().block.coerce(to_config(settings, &bridged.config_shape, None, &Digits::default())?)?)
+    Ok(bridged
+        .provider
+        .schema()
+        .block
+        .coerce(to_config(settings, &bridged.config_shape, None, &Digits::default())?)?)
 }
 
 /// All that the provider is to be given, whose secrets `report` learns.
@@ -107,7 +129,11 @@ fn receive(bridged: &Bridged, inputs: &Property, report: &mut Report) -> Result<
     let given = respeller.respell(&decoded(inputs, shape), shape);
     let settings = with_environment(bridged, given);
     report.learn(&settings);
-    if respeller.faults.is_empty() { Ok(settings) } else { Err(Error::Ours(respeller.faults)) }
+    if respeller.faults.is_empty() {
+        Ok(settings)
+    } else {
+        Err(Error::Ours(respeller.faults))
+    }
 }
 
 /// The user's settings, under their Pulumi names.
@@ -130,22 +156,32 @@ fn decoded(inputs: &Property, shape: &Shape) -> Property {
         Some(if input.is_secret() { decoded.secret() } else { decoded })
     };
     let own = inputs.members().filter(|(key, _)| !ENGINE_KEYS.contains(key));
-    own.map(|(key, input)| (key, decode(key, input).unwrap_or_else(|| input.clone()))).collect()
+    own.map(|(key, input)| (key, decode(key, input).unwrap_or_else(|| input.clone())))
+        .collect()
 }
 
 /// A provider inherits the variables that the manifest takes settings from, before its schema says which are sensitive.
 pub(super) fn suspect_environment(info: &ProviderInfo, report: &mut Report) {
     let names = info.manifest.config.values().flat_map(|rule| &rule.env);
-    let values = names.filter_map(|name| variable(name)).map(|value| value.as_str().into());
-    report.secrets.suspect_settings(&Property::Array(values.collect()), &Shape::Dynamic);
+    let values = names
+        .filter_map(|name| variable(name))
+        .map(|value| value.as_str().into());
+    report
+        .secrets
+        .suspect_settings(&Property::Array(values.collect()), &Shape::Dynamic);
 }
 
 /// Fills in the settings that the manifest takes from the environment. They never join the inputs, which are stored.
 fn with_environment(bridged: &Bridged, mut given: Property) -> Property {
     let shape = &bridged.config_shape;
     let defaults = bridged.info.manifest.config.iter().filter_map(|(name, rule)| {
-        let field = shape.by_name(name).filter(|field| given.get(&field.property).is_null())?;
-        Some((&field.property, Property::from(rule.env.iter().find_map(|name| variable(name))?.as_str())))
+        let field = shape
+            .by_name(name)
+            .filter(|field| given.get(&field.property).is_null())?;
+        Some((
+            &field.property,
+            Property::from(rule.env.iter().find_map(|name| variable(name))?.as_str()),
+        ))
     });
     for (key, default) in settings(&defaults.collect(), shape).members() {
         given.set(key, default.clone());

@@ -16,7 +16,9 @@ const KEYWORDS: &str = "and as assert async await break class continue def del e
 
 /// The field that `key` names, in Pulumi's spelling or else in Python's.
 pub(super) fn field<'a>(shape: &'a Shape, key: &str) -> Option<&'a Field> {
-    shape.by_property(key).or_else(|| shape.fields().iter().find(|field| python_name(&field.property) == key))
+    shape
+        .by_property(key)
+        .or_else(|| shape.fields().iter().find(|field| python_name(&field.property) == key))
 }
 
 /// Gives each property of some settings its Pulumi name. The keys of maps and of dynamic values are the user's own.
@@ -35,9 +37,10 @@ impl Respeller {
                 let item = |(index, item)| self.under(Segment::Index(index), item, shape.element(index));
                 Property::Array(items.iter().enumerate().map(item).collect())
             }
-            (Property::Object(_), Shape::Map(element)) => {
-                value.members().map(|(key, member)| (key, self.under(key.into(), member, element))).collect()
-            }
+            (Property::Object(_), Shape::Map(element)) => value
+                .members()
+                .map(|(key, member)| (key, self.under(key.into(), member, element)))
+                .collect(),
             (Property::Object(_), shape @ Shape::Object(_)) => self.object(value, shape),
             _ => value.clone(),
         }
@@ -57,7 +60,10 @@ impl Respeller {
             if members.insert(property.clone(), member).is_some() {
                 let mut path = self.path.clone();
                 path.0.push(property.as_str().into());
-                let reason = format!("it is given twice, also as `{}`; remove one of the two", python_name(property));
+                let reason = format!(
+                    "it is given twice, also as `{}`; remove one of the two",
+                    python_name(property)
+                );
                 self.faults.push(Fault::at(&path, reason));
             }
         }
@@ -78,7 +84,10 @@ fn python_name(property: &str) -> String {
     if property == "openXJsonSerDe" {
         return "open_x_json_ser_de".to_owned();
     }
-    let letters: Vec<_> = property.chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' }).collect();
+    let letters: Vec<_> = property
+        .chars()
+        .map(|letter| if letter.is_alphanumeric() { letter } else { '_' })
+        .collect();
     let mut name = String::new();
     for (at, letter) in letters.iter().enumerate() {
         let starts_word = match at.checked_sub(1).map(|before| letters[before]) {
@@ -87,9 +96,9 @@ fn python_name(property: &str) -> String {
             Some(_) if !letter.is_uppercase() => false,
             Some(before) if !before.is_uppercase() => true,
             // The last capital of an acronym starts the next word, unless a digit or a plural's `s` follows.
-            Some(_) => {
-                letters.get(at + 1).is_some_and(|next| !next.is_uppercase() && !next.is_numeric() && *next != 's')
-            }
+            Some(_) => letters
+                .get(at + 1)
+                .is_some_and(|next| !next.is_uppercase() && !next.is_numeric() && *next != 's'),
         };
         if starts_word {
             name.push('_');

@@ -55,11 +55,15 @@ fn find(wanted: Wanted, notify: impl Fn(Notice) + Clone + Send + 'static) -> Res
     // Pulumi records a manifest's path as typed, and `pulumi install` reads it from the project.
     let project = Project::current();
     let above = project.as_ref().map(|project| project.folder().to_owned());
-    let folder = above.filter(|above| std::env::current_dir().is_ok_and(|here| here != *above)).unwrap_or_default();
+    let folder = above
+        .filter(|above| std::env::current_dir().is_ok_and(|here| here != *above))
+        .unwrap_or_default();
     let mut info = match wanted {
         Wanted::Typed(words) => ProviderInfo::from_arguments_in(&folder, &words, |address, wanted| {
             let constraint: Constraint = wanted.map(str::parse).transpose()?.unwrap_or_default();
-            let pinned = project.as_ref().map(|project| pins::release(project, address, &constraint));
+            let pinned = project
+                .as_ref()
+                .map(|project| pins::release(project, address, &constraint));
             match pinned.transpose()?.flatten() {
                 Some(pinned) => {
                     pins = pinned.hashes;
@@ -82,11 +86,16 @@ fn find(wanted: Wanted, notify: impl Fn(Notice) + Clone + Send + 'static) -> Res
                 launch
             } else if let Some(binary) = installer()?.dev_override(&address)? {
                 let path = binary.display();
-                notify(Notice::Warning(format!("{address} is {path}, as the CLI config's `dev_overrides` says")));
+                notify(Notice::Warning(format!(
+                    "{address} is {path}, as the CLI config's `dev_overrides` says"
+                )));
                 Launch::binary(binary)
             } else {
-                let damaged =
-                    |_| Error::new(format!("the stored version of {address} is damaged; add the package again"));
+                let damaged = |_| {
+                    Error::new(format!(
+                        "the stored version of {address} is damaged; add the package again"
+                    ))
+                };
                 let package = Package::new(address.clone(), version.parse().map_err(damaged)?, Platform::current());
                 let mut installed = installer()?.install(&package, &info.hashes)?;
                 if is_added && info.hashes.is_empty() && !installed.hashes.is_empty() {
@@ -107,18 +116,28 @@ fn choose(installer: &Installer, address: &Address, constraint: &Constraint) -> 
     }
     // A provider under development need not have been released, so no registry is asked.
     let cached = installer.cached(address, constraint);
-    Ok(cached.or_else(|| constraint.to_string().parse().ok()).unwrap_or(Version::new(0, 0, 0)))
+    Ok(cached
+        .or_else(|| constraint.to_string().parse().ok())
+        .unwrap_or(Version::new(0, 0, 0)))
 }
 
 fn reattach(address: &Address) -> Result<Option<Launch>> {
-    Ok(variable("TF_REATTACH_PROVIDERS").map(|providers| Launch::reattach(&providers, address)).transpose()?.flatten())
+    Ok(variable("TF_REATTACH_PROVIDERS")
+        .map(|providers| Launch::reattach(&providers, address))
+        .transpose()?
+        .flatten())
 }
 
 /// A binary has no address, so any provider of its type stands for it.
 fn reattach_type(name: &str) -> Result<Option<Launch>> {
     let providers = variable("TF_REATTACH_PROVIDERS").and_then(|text| serde_json::from_str(&text).ok());
     let providers: serde_json::Map<_, _> = providers.unwrap_or_default();
-    let mut addresses =
-        providers.keys().map(String::as_str).chain([name]).filter_map(|key| key.parse::<Address>().ok());
-    addresses.find(|address| address.name == name).map_or(Ok(None), |address| reattach(&address))
+    let mut addresses = providers
+        .keys()
+        .map(String::as_str)
+        .chain([name])
+        .filter_map(|key| key.parse::<Address>().ok());
+    addresses
+        .find(|address| address.name == name)
+        .map_or(Ok(None), |address| reattach(&address))
 }

@@ -24,16 +24,27 @@ pub(super) struct Pinned {
 /// The newest release that fits of those that the SDKs pin. Failing that, an SDK that cannot be read may have been it.
 pub(super) fn release(project: &Project, address: &Address, wanted: &Constraint) -> Result<Option<Pinned>> {
     let (mut releases, mut unreadable) = (Vec::new(), None);
-    for sdk in project.sdks().into_iter().chain(overlooked(&project.folder().join("sdks"))) {
+    for sdk in project
+        .sdks()
+        .into_iter()
+        .chain(overlooked(&project.folder().join("sdks")))
+    {
         match sdk {
-            Ok(ProviderInfo { source: Source::Remote { url, version }, hashes, .. }) if url == address.to_string() => {
+            Ok(ProviderInfo {
+                source: Source::Remote { url, version },
+                hashes,
+                ..
+            }) if url == address.to_string() => {
                 releases.extend(version.parse().ok().map(|version| Pinned { version, hashes }));
             }
             Ok(_) => {}
             Err(error) => unreadable = Some(error),
         }
     }
-    let newest = releases.into_iter().filter(|it| wanted.allows(&it.version) && !it.hashes.is_empty()).max();
+    let newest = releases
+        .into_iter()
+        .filter(|it| wanted.allows(&it.version) && !it.hashes.is_empty())
+        .max();
     match (newest, unreadable) {
         (None, Some(error)) => Err(Error::new(format!(
             "an SDK that may pin {address} is unreadable ({error:#}). Restore it from version control or, to pin the \
@@ -45,8 +56,16 @@ pub(super) fn release(project: &Project, address: &Address, wanted: &Constraint)
 
 /// What [`Project::sdks`] takes for no SDK at all: one for Java, and one whose file is empty or was cut short.
 fn overlooked(sdks: &Path) -> Vec<anyhow::Result<ProviderInfo>> {
-    let declaring = WalkDir::new(sdks).min_depth(2).max_depth(3).follow_links(true).into_iter();
-    let mut found: Vec<_> = declaring.flatten().filter(is_cut_short).map(|file| Err(cut_short(&file))).collect();
+    let declaring = WalkDir::new(sdks)
+        .min_depth(2)
+        .max_depth(3)
+        .follow_links(true)
+        .into_iter();
+    let mut found: Vec<_> = declaring
+        .flatten()
+        .filter(is_cut_short)
+        .map(|file| Err(cut_short(&file)))
+        .collect();
     for sdk in sdks.read_dir().into_iter().flatten().flatten() {
         if let Err(error) = fs_err::read_dir(sdk.path())
             && error.kind() == std::io::ErrorKind::PermissionDenied
@@ -67,8 +86,12 @@ fn is_cut_short(file: &DirEntry) -> bool {
     if !is_yaml && !is_json {
         return false;
     }
-    let Ok(text) = std::fs::read_to_string(file.path()) else { return false };
-    let is_ours = text.lines().any(|line| ["name: causeway", "name: terraform-provider"].contains(&line));
+    let Ok(text) = std::fs::read_to_string(file.path()) else {
+        return false;
+    };
+    let is_ours = text
+        .lines()
+        .any(|line| ["name: causeway", "name: terraform-provider"].contains(&line));
     text.trim().is_empty() || is_ours && !text.contains("value: ey")
 }
 
@@ -79,6 +102,8 @@ fn cut_short(file: &DirEntry) -> anyhow::Error {
 /// A Java SDK has its parameter only in its source, as a string.
 fn java_parameter(file: &Path) -> anyhow::Result<Option<ProviderInfo>> {
     let source = fs_err::read_to_string(file)?;
-    let Some(parameter) = source.split('"').find(|text| text.starts_with(PARAMETER_START)) else { return Ok(None) };
+    let Some(parameter) = source.split('"').find(|text| text.starts_with(PARAMETER_START)) else {
+        return Ok(None);
+    };
     project::stored("causeway", parameter).map_err(|error| error.context(format!("cannot use {}", file.display())))
 }
