@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::path::{PropertyPath, Segment};
+use crate::pulumi::{Property, PropertyPath, Segment};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -37,9 +37,10 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.path.0.is_empty() {
-            true => f.write_str(&self.reason),
-            false => write!(f, "{}: {}", self.path, self.reason),
+        if self.path.0.is_empty() {
+            f.write_str(&self.reason)
+        } else {
+            write!(f, "{}: {}", self.path, self.reason)
         }
     }
 }
@@ -49,11 +50,105 @@ impl fmt::Display for Fault {
 pub(crate) enum Error {
     Ours(Vec<Fault>),
     Provider(causeway_shim::Error),
+    /// An error, and a line that says what to do about it.
+    Hinted {
+        cause: Box<Error>,
+        hint: String,
+    },
 }
 
 impl Error {
     pub(crate) fn new(reason: impl Into<String>) -> Error {
         Fault::new(reason).into()
+    }
+
+    pub(crate) fn with_hint(self, hint: impl Into<String>) -> Error {
+        Error::Hinted {
+            cause: Box::new(self),
+            hint: hint.into(),
+        }
+    }
+
+    /// The error without its hints.
+    pub(crate) fn cause(&self) -> &Error {
+        match self {
+            Error::Hinted { cause, .. } => cause.cause(),
+            cause => cause,
+        }
+    }
+
+    /// Whether the provider has answered, and said no.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(self, Error::Provider(causeway_shim::Error::Diagnostics(_)))
+    }
+
+    /// An error in arguments or in a parameter, neither of which holds a secret.
+    pub(crate) fn without_secrets(self) -> anyhow::Error {
+        match self {
+            Error::Ours(faults) => anyhow::Error::msg(faults.iter().map(Fault::to_string).collect::<String>()),
+            Error::Provider(error) => error.into(),
+            Error::Hinted { cause, hint } => anyhow::anyhow!("{:#}\n{hint}", cause.without_secrets()),
+        }
+    }
+}
+
+/// A request that has failed, in words that are safe to show.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub(crate) kind: FailureKind,
+    /// The name of the resource concerned, or nothing.
+    pub(crate) resource: String,
+    pub(crate) reason: String,
+    /// What must be stored all the same.
+    pub(crate) partial: Option<Box<PartialState>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FailureKind {
+    /// The package has no such resource type.
+    UnknownType,
+    Other,
+}
+
+/// An object whose create or update has failed half-way.
+pub(crate) struct PartialState {
+    pub(crate) id: String,
+    pub(crate) outputs: Property,
+}
+
+/// Leaves out the outputs, which may be secret.
+impl fmt::Debug for PartialState {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("PartialState").finish_non_exhaustive()
+    }
+}
+
+impl Failure {
+    /// One that names no resource.
+    pub(crate) fn new(reason: impl Into<String>) -> Failure {
+        Failure {
+            kind: FailureKind::Other,
+            resource: String::new(),
+            reason: reason.into(),
+            partial: None,
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&about_resource(&self.resource, &self.reason))
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// With `--diff`, Pulumi does not say which resource a message is about.
+pub(crate) fn about_resource(name: &str, text: &str) -> String {
+    if name.is_empty() {
+        text.to_owned()
+    } else {
+        format!("resource '{name}': {text}")
     }
 }
 
@@ -73,37 +168,4 @@ impl From<Vec<causeway_shim::ValueError>> for Error {
     fn from(faults: Vec<causeway_shim::ValueError>) -> Self {
         Error::Provider(faults.into())
     }
-}
-
-/// `; did you mean ...?` with the name nearest to `wrong`, or nothing if none is near.
-pub(crate) fn suggestion<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(wrong, names)
-        .map(|name| format!("; did you mean `{name}`?"))
-        .unwrap_or_default()
-}
-
-pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |name: &str| {
-        name.chars()
-            .filter(|c| *c != '_')
-            .take(100)
-            .collect::<String>()
-            .to_lowercase()
-    };
-    let wrong = plain(wrong);
-    let likeness = |name: &str| {
-        let name = plain(name);
-        let edits = strsim::normalized_damerau_levenshtein(&wrong, &name);
-        // A renamed property often keeps its old name as a part of the new one.
-        if name.len().min(wrong.len()) > 2 && (name.contains(&wrong) || wrong.contains(&name)) {
-            0.5 + edits / 2.0
-        } else {
-            edits
-        }
-    };
-    let near = names
-        .into_iter()
-        .map(|name| (likeness(name), name))
-        .filter(|(likeness, _)| *likeness >= 0.5);
-    near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }

@@ -3,13 +3,12 @@
 use causeway_shim::{RawState, Stored, json};
 
 use crate::{
-    convert::show,
-    info::ProviderInfo,
-    mapping::{RECORD, Shape},
-    names::Names,
-    path::{PropertyPath, Segment, can_spell},
-    property::Property,
-    record::{self, Current, Status},
+    model::NamesRecord,
+    pulumi::{Property, PropertyPath, Segment, can_spell},
+    shape::{RECORD, Shape},
+    spec::{ProviderInfo, parameter},
+    state::{CurrentType, Notes},
+    values::to_outputs,
 };
 
 /// Reads a property path. Unless the engine has no spelling for a key, what we print of it must read the same.
@@ -31,7 +30,7 @@ pub fn record(outputs: &str, prior: &str, kept: &str) {
         return;
     };
     let mut outputs = Property::from(outputs);
-    let current = Current {
+    let current = CurrentType {
         type_name: "t",
         version: 0,
         shape: &Shape::object(Vec::new()),
@@ -55,8 +54,8 @@ pub fn record(outputs: &str, prior: &str, kept: &str) {
     };
     // State holds no unknown, which only foreign outputs can bring.
     let Ok(first) = text(&loaded.stored) else { return };
-    let mut outputs = show(value, current.shape);
-    record::write(&mut outputs, value, &loaded.stored, Status::Healthy, current);
+    let mut outputs = to_outputs(value, current.shape);
+    record::write(&mut outputs, value, &loaded.stored, &Notes::default(), current);
     let again = record::load(&outputs, None, current).expect("we wrote it").stored;
     assert_eq!(
         (text(&again), again.version, &again.private),
@@ -66,11 +65,11 @@ pub fn record(outputs: &str, prior: &str, kept: &str) {
 
 /// Reads a manifest, whose parameter must open as it was stored, and a record of names, which must be written alike.
 pub fn manifest(text: &str) {
-    if let Ok(info) = ProviderInfo::from_manifest(text) {
-        let opened = ProviderInfo::from_parameter(&info.to_parameter()).expect("we wrote it");
-        assert_eq!(opened.to_parameter(), info.to_parameter());
+    if let Ok(ProviderInfo(spec)) = ProviderInfo::from_manifest(text) {
+        let opened = parameter::read(&parameter::write(&spec)).expect("we wrote it");
+        assert_eq!(parameter::write(&opened), parameter::write(&spec));
     }
-    if let Ok(names) = Names::from_text(&format!("# Causeway names, format 1\n{text}")) {
-        assert_eq!(Names::from_text(&names.to_text()), Ok(names));
+    if let Ok(names) = NamesRecord::from_text(&format!("# Causeway names, format 1\n{text}")) {
+        assert_eq!(NamesRecord::from_text(&names.to_text()), Ok(names));
     }
 }

@@ -16,61 +16,46 @@
 //! ```
 //!
 //! [`ProviderInfo::from_manifest`] reads the same from TOML. To drive a provider with no Pulumi, use `causeway-shim`.
+//!
+//! The default feature `cli` is the `causeway` command, which a plugin does not need.
 
 #![warn(missing_docs)]
+// The build with the command finds what is unused. Without it, so is all that only the command calls.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod asset;
-mod audit;
-mod commands;
-mod conversion;
-mod convert;
-mod diff;
+#[cfg(feature = "cli")]
+mod cli;
 mod error;
 mod footprint;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod info;
-pub mod manifest;
-mod mapping;
-mod moving;
-mod names;
-mod naming;
-mod package;
-mod path;
-mod project;
-mod property;
-mod provider;
-mod record;
-mod schemas;
+mod generate;
+mod go_bridge;
+mod host;
+#[cfg(feature = "cli")]
+mod migrate;
+mod model;
+mod ops;
+mod plugin;
+mod pulumi;
 mod secrets;
+mod server;
+mod session;
+mod shape;
+mod spec;
+mod state;
+mod steps;
+#[cfg(test)]
+mod testing;
+mod text;
+mod values;
 
-use std::path::PathBuf;
-
-pub use {commands::plugin::serve, info::ProviderInfo};
-
-// For this crate's own binaries.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use commands::{main as command_main, plugin::main as plugin_main};
+pub use cli::main as command_main;
+#[doc(hidden)]
+pub use plugin::main as plugin_main;
+pub use plugin::serve;
+pub use spec::{ProviderInfo, manifest};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Where Pulumi keeps its plugins.
-fn pulumi_home() -> Option<PathBuf> {
-    variable("PULUMI_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".pulumi")))
-}
-
-/// The provider cache, which we share with the Go bridge.
-fn provider_cache() -> Result<causeway_shim::ProviderCache, &'static str> {
-    let folder = variable("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR").map(PathBuf::from);
-    let folder = folder.or_else(|| Some(pulumi_home()?.join("dynamic_tf_plugins")));
-    folder
-        .map(causeway_shim::ProviderCache::new)
-        .ok_or("there is no home folder; set PULUMI_HOME")
-}
-
-/// An environment variable. An empty one is unset.
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}

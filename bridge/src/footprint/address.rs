@@ -4,7 +4,11 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use causeway_shim::Value;
 
-use super::{Kind, Leaf, scalar, words::TypeWords};
+use super::{
+    leaf::{FootprintType, Leaf},
+    words::TypeWords,
+};
+use crate::values::scalar_text;
 
 /// No provider makes a longer ID of inputs, and the search costs the ID's length for each of them.
 const MAX_ID: usize = 16 << 10;
@@ -13,23 +17,25 @@ const MAX_ID: usize = 16 << 10;
 const SCOPES: [&str; 3] = ["account_id", "project", "region"];
 
 #[derive(Default)]
-pub(super) struct Address {
+pub(crate) struct IdParts {
     /// The paths of the inputs that it is made of. There are none if the remote system has had a say in it.
-    pub(super) keys: BTreeSet<String>,
+    pub(crate) keys: BTreeSet<String>,
     /// In such an address, the input at its end. An ARN or a URL has the object's name there.
-    pub(super) last_part: Option<String>,
+    pub(crate) last_part: Option<String>,
 }
 
-pub(super) fn of(kind: Kind, value: &Value, identity: &Value, id: Option<&str>, leaves: &[Leaf]) -> Address {
+pub(crate) fn of(kind: FootprintType, value: &Value, identity: &Value, id: Option<&str>, leaves: &[Leaf]) -> IdParts {
     if is_one_revision(value) {
-        return Address::default();
+        return IdParts::default();
     }
     let words = TypeWords::of(kind.type_name);
     let members = kind.identity.into_iter().flat_map(|schema| &schema.block.members);
     // A route's destination is optional because it has several forms. A name may be taken in all regions at once.
     let is_own_input = |name: &str| !SCOPES.contains(&name) && leaves.iter().any(|leaf| leaf.path == name);
     let telling = members.filter(|(name, member)| member.usage.required || is_own_input(name));
-    let by_identity: Vec<_> = telling.filter_map(|(name, _)| scalar(identity.get(name))).collect();
+    let by_identity: Vec<_> = telling
+        .filter_map(|(name, _)| scalar_text(identity.get(name)))
+        .collect();
     let by_identity = take_apart(&by_identity.join(" "), leaves, words);
     match id {
         _ if !by_identity.keys.is_empty() => by_identity,
@@ -41,12 +47,12 @@ pub(super) fn of(kind: Kind, value: &Value, identity: &Value, id: Option<&str>, 
 
 /// Whether the object is one of several that share a name, as a task definition is.
 fn is_one_revision(value: &Value) -> bool {
-    let both = scalar(value.get("arn")).zip(scalar(value.get("revision")));
+    let both = scalar_text(value.get("arn")).zip(scalar_text(value.get("revision")));
     both.is_some_and(|(arn, revision)| arn.ends_with(&format!(":{revision}")))
 }
 
 /// With no ID at all, the provider must find the object again by its name and by what it belongs to.
-fn by_parents(value: &Value, leaves: &[Leaf], words: TypeWords) -> Address {
+fn by_parents(value: &Value, leaves: &[Leaf], words: TypeWords) -> IdParts {
     let is_input = |name: &str| leaves.iter().any(|leaf| leaf.path == name);
     let own_id = format!("{}_id", words.noun());
     let has_handle = ["id", "arn", &own_id]
@@ -55,7 +61,7 @@ fn by_parents(value: &Value, leaves: &[Leaf], words: TypeWords) -> Address {
     let is_key =
         |leaf: &&Leaf| words.is_own_name(leaf) || (leaf.field.usage.required && words.is_reference(&leaf.field.name));
     let keys = leaves.iter().filter(|leaf| !has_handle && is_key(leaf));
-    Address {
+    IdParts {
         keys: keys.map(|leaf| leaf.path.clone()).collect(),
         last_part: None,
     }
@@ -68,9 +74,9 @@ struct Part<'a> {
 }
 
 /// Strikes each input out of `address`. What is left of one that is made of inputs is separators and fixed words.
-fn take_apart(address: &str, leaves: &[Leaf], words: TypeWords) -> Address {
+fn take_apart(address: &str, leaves: &[Leaf], words: TypeWords) -> IdParts {
     if address.is_empty() || address.len() > MAX_ID {
-        return Address::default();
+        return IdParts::default();
     }
     let mut parts = Vec::new();
     // A prefix is in a generated name, and does not decide it.
@@ -78,7 +84,7 @@ fn take_apart(address: &str, leaves: &[Leaf], words: TypeWords) -> Address {
     for leaf in leaves.iter().filter(|leaf| !is_fragment(leaf)) {
         let texts = std::iter::once(leaf.value)
             .chain(leaf.value.elements())
-            .filter_map(scalar);
+            .filter_map(scalar_text);
         let fitting = texts.filter(|text| text.len() <= address.len() && text.contains(char::is_alphanumeric));
         parts.extend(fitting.map(|text| Part {
             text: text.to_lowercase(),
@@ -95,7 +101,7 @@ fn take_apart(address: &str, leaves: &[Leaf], words: TypeWords) -> Address {
     });
 
     let mut rest = address.to_lowercase();
-    let mut found = Address::default();
+    let mut found = IdParts::default();
     let mut has_string = false;
     for Part { text, leaf } in parts {
         let Some(start) = find_word(&rest, &text) else { continue };

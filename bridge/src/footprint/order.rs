@@ -6,7 +6,11 @@
 use causeway_shim::{Object, Path, Step, Value};
 use ipnet::IpNet;
 
-use super::{Footprint, Input, Kind, Values, scalar};
+use super::{
+    evidence::{Footprint, Input, Values},
+    leaf::FootprintType,
+};
+use crate::values::scalar_text;
 
 /// A change that replaces an object, or that an option may turn into a replacement.
 pub(crate) struct Replacement<'a> {
@@ -34,7 +38,7 @@ pub(crate) enum Collision {
 }
 
 impl Replacement<'_> {
-    pub(crate) fn collision(&self, kind: Kind) -> Option<Collision> {
+    pub(crate) fn collision(&self, kind: FootprintType) -> Option<Collision> {
         let sides = Sides {
             replacement: self,
             old: Footprint::of(kind, &self.prior.value, &self.prior.identity),
@@ -99,7 +103,7 @@ impl Sides<'_> {
     fn ranges_overlap(&self, path: &str) -> bool {
         let ranges = |object: &Value| -> Vec<IpNet> {
             let value = object.get(path);
-            let texts = std::iter::once(value).chain(value.elements()).filter_map(scalar);
+            let texts = std::iter::once(value).chain(value.elements()).filter_map(scalar_text);
             texts.filter_map(|text| text.parse().ok()).collect()
         };
         let (old, new) = (ranges(&self.replacement.prior.value), ranges(self.replacement.planned));

@@ -2,10 +2,15 @@
 
 use causeway_shim::{Object, Path, Step, Usage, Value, json};
 
-use super::{Collision, Footprint, Kind, Relation, Replacement};
+use super::{
+    evidence::Footprint,
+    leaf::FootprintType,
+    order::{Collision, Replacement},
+    overlap::{Relation, could_be_same, relation_to},
+};
 use crate::{
-    convert::members,
-    mapping::{Field, Shape},
+    shape::{Field, Shape},
+    values::members,
 };
 
 /// A type and an object of it, from text such as `aws_vpc id=vpc-0a1b2c arn:=arn cidr_block!=10.0.0.0/16`.
@@ -57,17 +62,23 @@ impl Sample {
         }
     }
 
-    fn kind(&self) -> Kind<'_> {
-        Kind {
+    fn kind(&self) -> FootprintType<'_> {
+        FootprintType {
             type_name: &self.type_name,
             shape: &self.shape,
             identity: None,
+            resolve_path,
         }
     }
 
     fn footprint(&self) -> Footprint {
         Footprint::of(self.kind(), &self.value, &Value::Null)
     }
+}
+
+/// Stands for the machine, on which these three are one file.
+fn resolve_path(path: &str) -> String {
+    path.trim_start_matches("./").trim_start_matches("out/../").to_owned()
 }
 
 fn parse(text: &str) -> Value {
@@ -207,7 +218,7 @@ fn an_object_of_the_same_type_overlaps_where_a_delete_could_reach_it() {
         let sample = Sample::new(object);
         let other = Footprint::of(sample.kind(), &with(&sample.value, difference), &Value::Null);
         assert_eq!(
-            sample.footprint().relation(&other, true),
+            relation_to(&sample.footprint(), &other, true),
             expected,
             "{difference} in {object}"
         );
@@ -223,9 +234,12 @@ fn equal_ids_in_two_regions_are_apart() {
             .collect();
         Footprint::of(sample.kind(), &sample.value, &identity)
     };
-    assert_eq!(in_region("north").relation(&in_region("south"), true), Relation::Apart);
     assert_eq!(
-        in_region("north").relation(&in_region("north"), true),
+        relation_to(&in_region("north"), &in_region("south"), true),
+        Relation::Apart
+    );
+    assert_eq!(
+        relation_to(&in_region("north"), &in_region("north"), true),
         Relation::Overlaps
     );
 }
@@ -266,9 +280,11 @@ fn an_object_of_another_type_may_be_the_same_or_go_with_it() {
         (ROLE, "aws_sns_topic id=arn:1:app name=app display=app", Apart),
         (SUBNET, VPC, Apart),
     ] {
-        let relation = Sample::new(deleted)
-            .footprint()
-            .relation(&Sample::new(other).footprint(), false);
+        let relation = relation_to(
+            &Sample::new(deleted).footprint(),
+            &Sample::new(other).footprint(),
+            false,
+        );
         assert_eq!(relation, expected, "{other} beside {deleted}");
     }
 }
@@ -278,10 +294,16 @@ fn two_facets_of_one_parent_are_never_one_object() {
     let footprint = |text: &str| Sample::new(text).footprint();
     let access = footprint("aws_ecr_repository_policy id=app repository!=app policy!={}");
     let lifecycle = footprint("aws_ecr_lifecycle_policy id=app repository!=app policy!={}");
-    assert!(!access.could_be(&lifecycle));
+    assert!(!could_be_same(&access, &lifecycle));
     let topic = |facet| format!("aws_sns_topic_{facet} id=arn:1:news arn!=arn:1:news policy!={{}}");
-    assert!(!footprint(&topic("policy")).could_be(&footprint(&topic("data_protection_policy"))));
-    assert!(footprint(VPC).could_be(&footprint("aws_default_vpc id=vpc-0a1b2c3d")));
+    assert!(!could_be_same(
+        &footprint(&topic("policy")),
+        &footprint(&topic("data_protection_policy"))
+    ));
+    assert!(could_be_same(
+        &footprint(VPC),
+        &footprint("aws_default_vpc id=vpc-0a1b2c3d")
+    ));
 }
 
 #[test]
@@ -301,10 +323,11 @@ fn manifests_go_by_their_kind_and_name() {
             r#"{{"manifest": {{"kind": "{kind}", "metadata": {{"name": "{name}"}}}}}}"#
         ));
         Footprint::of(
-            Kind {
+            FootprintType {
                 type_name: "kubernetes_manifest",
                 shape: &shape,
                 identity: None,
+                resolve_path,
             },
             &value,
             &Value::Null,
@@ -312,12 +335,15 @@ fn manifests_go_by_their_kind_and_name() {
     };
     let deleted = footprint("Service", "web");
     assert_eq!(
-        deleted.relation(&footprint("Service", "web"), false),
+        relation_to(&deleted, &footprint("Service", "web"), false),
         Relation::Overlaps
     );
-    assert_eq!(deleted.relation(&footprint("Service", "api"), false), Relation::Apart);
     assert_eq!(
-        deleted.relation(&footprint("Deployment", "web"), false),
+        relation_to(&deleted, &footprint("Service", "api"), false),
+        Relation::Apart
+    );
+    assert_eq!(
+        relation_to(&deleted, &footprint("Deployment", "web"), false),
         Relation::Apart
     );
 }

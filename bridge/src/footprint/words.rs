@@ -1,6 +1,6 @@
 //! What the names of types and attributes say, by the conventions that providers share.
 
-use super::Leaf;
+use super::leaf::Leaf;
 
 /// Inputs that name their own object in any type.
 const NAMES: [&str; 6] = [
@@ -57,10 +57,10 @@ const LINKS: [&str; 16] = [
 
 /// The name of a resource type, such as `aws_iam_role_policy`, without the provider's own or a version such as `_v1`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct TypeWords<'a>(&'a str);
+pub(crate) struct TypeWords<'a>(&'a str);
 
 impl<'a> TypeWords<'a> {
-    pub(super) fn of(type_name: &'a str) -> Self {
+    pub(crate) fn of(type_name: &'a str) -> Self {
         let words = type_name.split_once('_').map_or(type_name, |(_, rest)| rest);
         let versioned = words
             .rsplit_once("_v")
@@ -70,21 +70,21 @@ impl<'a> TypeWords<'a> {
     }
 
     /// What an object of the type is: `policy`.
-    pub(super) fn noun(self) -> &'a str {
+    pub(crate) fn noun(self) -> &'a str {
         last_word(self.0)
     }
 
-    pub(super) fn is_link(self) -> bool {
+    pub(crate) fn is_link(self) -> bool {
         LINKS.contains(&self.noun())
     }
 
     /// Whether two such objects collide if they join the same things, whatever their names.
-    pub(super) fn has_idle_name(self) -> bool {
+    pub(crate) fn has_idle_name(self) -> bool {
         self.0.ends_with("role_assignment")
     }
 
     /// Whether an input is the object's own name, as `function_name` is of a function but not of its permission.
-    pub(super) fn is_own_name(self, leaf: &Leaf) -> bool {
+    pub(crate) fn is_own_name(self, leaf: &Leaf) -> bool {
         let is_named_after_type = |suffix: &str| {
             let rest = leaf
                 .path
@@ -102,13 +102,13 @@ impl<'a> TypeWords<'a> {
     }
 
     /// Whether an input names something else, as `role` does in `iam_role_policy`.
-    pub(super) fn is_reference(self, attribute: &str) -> bool {
+    pub(crate) fn is_reference(self, attribute: &str) -> bool {
         let is_word_of_type = self.0.split('_').any(|word| word == attribute);
         attribute != self.noun() && (is_word_of_type || REFERENCES.contains(&last_word(attribute)))
     }
 
     /// Whether an input takes something that only one object can have at a time, such as an address.
-    pub(super) fn is_exclusive(self, attribute: &str) -> bool {
+    pub(crate) fn is_exclusive(self, attribute: &str) -> bool {
         match attribute {
             "allocation_id" | "device_index" | "device_name" | "ip_address" | "private_ip" | "rule_number" => true,
             "address_prefixes" | "cidr" | "cidr_block" | "ip_cidr_range" | "ip_range" => {

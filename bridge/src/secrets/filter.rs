@@ -3,32 +3,35 @@
 //! It also knows *suspects*: values that reach us without Pulumi's marks, and so may be secret.
 
 use std::{
+    ffi::OsString,
     ops::Range,
-    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, LazyLock},
 };
 
+use parking_lot::{Mutex, MutexGuard};
+
 use super::{
-    DISTINCT, MAX_MESSAGE, SHORT, Secrets,
-    index::{Index, Rule},
+    index::{Index, Matching},
+    lengths::{DISTINCT, MAX_MESSAGE, SHORT},
 };
 
 /// What is shown in the place of a secret.
-pub(crate) const HIDDEN: &str = "[secret]";
+const HIDDEN: &str = "[secret]";
 
 /// For the values that a message may well be about.
-const STRICT: Rule = Rule {
+const STRICT: Matching = Matching {
     shortest: 1,
     shortest_in_word: SHORT,
     in_part: true,
 };
 /// For the secrets of other requests. One resource's `1` or `on` must not riddle the messages of all the rest.
-const OTHER_SECRETS: Rule = Rule {
+const OTHER_SECRETS: Matching = Matching {
     shortest: SHORT,
     shortest_in_word: DISTINCT,
     in_part: true,
 };
 /// For the suspects of other requests, few of which are secret.
-const OTHER_SUSPECTS: Rule = Rule {
+const OTHER_SUSPECTS: Matching = Matching {
     shortest: DISTINCT,
     shortest_in_word: usize::MAX,
     in_part: false,
@@ -37,12 +40,7 @@ const OTHER_SUSPECTS: Rule = Rule {
 /// How the names of environment variables that hold credentials end.
 const CREDENTIALS: [&str; 5] = ["TOKEN", "SECRET", "PASSWORD", "PASSPHRASE", "_KEY"];
 
-static FILTER: LazyLock<Mutex<Filter>> = LazyLock::new(|| {
-    Mutex::new(Filter {
-        secrets: credentials().collect(),
-        ..Filter::default()
-    })
-});
+static FILTER: LazyLock<Mutex<Filter>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
 pub(super) struct Filter {
@@ -61,36 +59,45 @@ pub(super) enum Subject {
     Process,
 }
 
+/// What only the request that shows a message knows.
+#[derive(Default)]
+pub(super) struct OwnTexts<'a> {
+    /// Those to hide however short they are.
+    pub(super) hidden: Index,
+    /// Those that it has in the open, which clears another request's suspects.
+    pub(super) open: &'a [Arc<str>],
+}
+
+pub(crate) struct Redacted {
+    pub(crate) text: String,
+    pub(crate) has_hidden: bool,
+}
+
 /// The process's filter.
 pub(super) fn shared() -> MutexGuard<'static, Filter> {
-    FILTER.lock().unwrap_or_else(PoisonError::into_inner)
+    FILTER.lock()
 }
 
 /// A provider inherits our environment, and may read credentials from it that are in no setting.
-fn credentials() -> impl Iterator<Item = Arc<str>> {
-    std::env::vars_os().filter_map(|(name, value)| {
+pub(crate) fn hide_credentials(environment: impl Iterator<Item = (OsString, OsString)>) {
+    let credentials = environment.filter_map(|(name, value)| {
         let name = name.to_string_lossy().to_uppercase();
         let is_credential = CREDENTIALS.iter().any(|end| name.ends_with(end)) && value.len() >= DISTINCT;
         is_credential.then(|| value.to_string_lossy().into())
-    })
+    });
+    shared().secrets.extend(credentials);
 }
 
 impl Filter {
-    /// `message` without secrets. `own` has those of the request that shows it.
-    pub(super) fn redact(&mut self, message: &str, own: &Secrets, subject: Subject) -> String {
+    pub(super) fn redact(&mut self, message: &str, mut own: OwnTexts, subject: Subject) -> Redacted {
         // Looking past the cut finds a secret that starts just before it.
         let text = &message.as_bytes()[..message.len().min(2 * MAX_MESSAGE)];
-        // The longer ones are found among those of the process.
-        let short = own.texts().filter(|secret| secret.len() < DISTINCT);
-        let mut found = short
-            .chain(own.suspects.iter().cloned())
-            .collect::<Index>()
-            .find(text, STRICT);
+        let mut found = own.hidden.find(text, STRICT);
         match subject {
             Subject::Request => {
                 found.extend(self.secrets.find(text, OTHER_SECRETS));
                 let suspects = self.suspects.find(text, OTHER_SUSPECTS).into_iter();
-                found.extend(suspects.filter(|place| !is_among(&own.open, message.get(place.clone()))));
+                found.extend(suspects.filter(|place| !is_among(own.open, message.get(place.clone()))));
             }
             Subject::Process => {
                 for index in [&mut self.secrets, &mut self.suspects, &mut self.unmarked_settings] {
@@ -98,7 +105,10 @@ impl Filter {
                 }
             }
         }
-        hide(message, found)
+        Redacted {
+            has_hidden: !found.is_empty(),
+            text: hide(message, found),
+        }
     }
 }
 
@@ -144,11 +154,12 @@ mod tests {
 
     /// `message` as the request that has these secrets shows it.
     fn shown_by_owner(secrets: &[&str], message: &str) -> String {
-        let own = Secrets {
-            values: secrets.iter().copied().map(Arc::from).collect(),
-            ..Secrets::default()
+        let short = secrets.iter().copied().filter(|secret| secret.len() < DISTINCT);
+        let own = OwnTexts {
+            hidden: short.map(Arc::from).collect(),
+            open: &[],
         };
-        knowing(secrets).redact(message, &own, Subject::Request)
+        knowing(secrets).redact(message, own, Subject::Request).text
     }
 
     #[test]
@@ -195,7 +206,7 @@ mod tests {
     fn short_secrets_of_other_requests_leave_a_message_readable() {
         let mut filter = knowing(&["1", "is", "port", "long-enough"]);
         let message = "1 port is unsupported: xlong-enoughx";
-        let mut shown = |subject| filter.redact(message, &Secrets::default(), subject);
+        let mut shown = |subject| filter.redact(message, OwnTexts::default(), subject).text;
         assert_eq!(shown(Subject::Request), "1 [secret] is unsupported: x[secret]x");
         assert_eq!(
             shown(Subject::Process),
@@ -209,12 +220,12 @@ mod tests {
             suspects: ["s3:GetObject", "hush-word"].map(Arc::from).into_iter().collect(),
             ..knowing(&[])
         };
-        let own = Secrets {
-            open: vec![r#"{"Action":"s3:GetObject"}"#.into()],
-            ..Secrets::default()
+        let own = OwnTexts {
+            open: &[r#"{"Action":"s3:GetObject"}"#.into()],
+            ..OwnTexts::default()
         };
         assert_eq!(
-            filter.redact("s3:GetObject, hush-word", &own, Subject::Request),
+            filter.redact("s3:GetObject, hush-word", own, Subject::Request).text,
             "s3:GetObject, [secret]"
         );
     }
@@ -242,7 +253,9 @@ mod tests {
                 let start = Instant::now();
                 for secret in (0..20).map(|step| secret(known + round * 20 + step)) {
                     filter.secrets.extend([secret.as_str().into()]);
-                    let shown = filter.redact(&format!("{secret} is weak"), &Secrets::default(), Subject::Request);
+                    let shown = filter
+                        .redact(&format!("{secret} is weak"), OwnTexts::default(), Subject::Request)
+                        .text;
                     assert_eq!(shown, "[secret] is weak");
                 }
                 start.elapsed()

@@ -9,7 +9,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{SHORT, spellings};
+use super::{lengths::SHORT, spellings};
 
 /// A message that has this much of the start of a secret is taken to quote it, for as long as the two agree.
 const HEAD: usize = 16;
@@ -18,7 +18,7 @@ const MAX_OVERLAP: usize = 256;
 
 /// What counts as a quotation of a secret.
 #[derive(Clone, Copy)]
-pub(super) struct Rule {
+pub(super) struct Matching {
     /// A shorter one is ignored.
     pub(super) shortest: usize,
     /// A shorter one counts only as a word of its own.
@@ -42,7 +42,7 @@ impl Index {
     }
 
     /// The places where `message` quotes a secret. They may overlap.
-    pub(super) fn find(&mut self, message: &[u8], rule: Rule) -> Vec<Range<usize>> {
+    pub(super) fn find(&mut self, message: &[u8], rule: Matching) -> Vec<Range<usize>> {
         for secret in self.new.drain(..) {
             self.forms
                 .extend(spellings::of(&secret).into_iter().map(|form| form.into_bytes().into()));
@@ -59,7 +59,7 @@ impl Index {
     }
 
     /// The length of the longest quotation that begins at `start`, or 0.
-    fn quoted_at(&self, message: &[u8], start: usize, rule: Rule) -> usize {
+    fn quoted_at(&self, message: &[u8], start: usize, rule: Matching) -> usize {
         let rest = &message[start..];
         let is_in_word = |at: usize| message.get(at).is_some_and(u8::is_ascii_alphanumeric);
         let starts_word = start == 0 || !is_in_word(start - 1);

@@ -7,7 +7,7 @@ use base64::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value as Json;
 
-use super::{DISTINCT, MAX_MESSAGE, SHORT};
+use super::lengths::{DISTINCT, MAX_MESSAGE, SHORT};
 
 /// How many layers of JSON and base64 are taken off. The Framework's private state lies under five in `__meta`.
 const MAX_LAYERS: usize = 6;

@@ -68,7 +68,9 @@ fn a_new_repository_pins_the_release_and_records_its_names() {
         "{manifest}"
     );
     assert!(read("names.txt").contains("\nresources.random_pet pets:index/pet:Pet\n  id id string output\n"));
-    assert!(read("Cargo.toml").contains("causeway = { git = 'https://example.test/\"@NAME@' }"));
+    assert!(
+        read("Cargo.toml").contains("causeway = { git = 'https://example.test/\"@NAME@', default-features = false }")
+    );
     stack
         .causeway(&["new", "pets", "hashicorp/random"])
         .fails_with("pulumi-pets exists");

@@ -125,7 +125,29 @@ impl Block {
     }
 }
 
+impl Nested {
+    /// Nested attributes, with no limit on their number.
+    pub fn new(nesting: Nesting, body: Block) -> Nested {
+        Nested {
+            nesting,
+            body,
+            is_block: false,
+            min_items: 0,
+            max_items: None,
+        }
+    }
+}
+
 impl Member {
+    /// A member with no description.
+    pub fn new(kind: Kind, usage: Usage) -> Member {
+        Member {
+            kind,
+            usage,
+            description: String::new(),
+        }
+    }
+
     /// Its nested objects' schema, if it has one.
     pub fn nested(&self) -> Option<&Nested> {
         if let Kind::Nested(nested) = &self.kind {

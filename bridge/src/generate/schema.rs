@@ -1,0 +1,222 @@
+//! The Pulumi package schema, from which SDKs are made. Its names, types and flags are the Go bridge's.
+
+use causeway_shim::Block;
+use serde::Serialize;
+use serde_json::{Map, Value as Json, json};
+
+use super::{
+    json::{Section, compact, documentation},
+    schema_head,
+    schema_types::{ObjectTypes, Scope, is_required_input, is_required_output, properties_where},
+};
+use crate::{
+    pulumi::{PluginName, Token},
+    shape::{Field, Shape},
+    spec::{Category, PackageSpec, manifest},
+};
+
+/// A package schema in the making.
+#[derive(Serialize)]
+pub(crate) struct PackageSchema {
+    #[serde(flatten)]
+    head: Map<String, Json>,
+    types: ObjectTypes,
+    resources: Section,
+    functions: Section,
+}
+
+/// What the schema says of a function.
+pub(crate) struct FunctionSpec<'a> {
+    pub(crate) category: Category,
+    pub(crate) arguments: &'a Shape,
+    pub(crate) result: &'a Shape,
+    pub(crate) description: &'a str,
+    pub(crate) deprecated: bool,
+}
+
+impl PackageSchema {
+    /// Begins the schema of a package that `plugin` serves.
+    pub(crate) fn new(spec: &PackageSpec, plugin: &PluginName, config: &Shape) -> PackageSchema {
+        let name = spec.name();
+        let mut schema = PackageSchema {
+            head: schema_head::of(spec, plugin),
+            types: ObjectTypes::new(name, spec.manifest.share_types),
+            resources: Section::default(),
+            functions: Section::default(),
+        };
+        let variables = schema.properties(
+            config,
+            "",
+            Scope {
+                module: "config",
+                for_inputs: false,
+                both_ways: false,
+            },
+        );
+        let mut settings = schema.properties(
+            config,
+            "Provider",
+            Scope {
+                module: "index",
+                for_inputs: true,
+                both_ways: false,
+            },
+        );
+        // No resource takes an `id`, so such a setting is for the stack's config alone.
+        settings.remove("id");
+        let required_inputs = properties_where(config, |field| is_required_input(field) && field.property != "id");
+        let required = properties_where(config, is_required_input);
+        let method = terraform_config_token(name);
+        schema.head.insert(
+            "config".into(),
+            compact(json!({"variables": variables, "defaults": required})),
+        );
+        let provider = json!({
+            "description": format!("The settings of the {name} provider, for resources that should not use the stack's."),
+            "properties": settings,
+            "required": required_inputs,
+            "inputProperties": settings,
+            "requiredInputs": required_inputs,
+            "methods": {"terraformConfig": method},
+        });
+        schema.head.insert("provider".into(), compact(provider));
+        let any_map = json!({"type": "object", "additionalProperties": {"$ref": "pulumi.json#/Any"}});
+        let terraform_config = json!({
+            "description": "The provider's settings under their Terraform names.",
+            "inputs": {"type": "object", "properties": {"__self__": {"$ref": "#/provider"}}, "required": ["__self__"]},
+            "outputs": {"type": "object", "properties": {"result": any_map}, "required": ["result"]},
+        });
+        schema.functions.insert(&method, &compact(terraform_config));
+        schema
+    }
+
+    /// `query` is that of a type that can be listed.
+    pub(crate) fn add_resource(
+        &mut self,
+        token: &str,
+        block: &Block,
+        shape: &Shape,
+        rules: &manifest::Type,
+        query: Option<&Shape>,
+    ) {
+        let Some(Token { module, name, .. }) = Token::parse(token) else {
+            return;
+        };
+        let scope = Scope {
+            module,
+            for_inputs: true,
+            both_ways: true,
+        };
+        let mut outputs = self.properties(shape, name, scope);
+        // Every Pulumi resource has an `id` of its own.
+        outputs.remove("id");
+        let mut inputs = inputs(shape, &outputs);
+        let assets = rules.attributes.iter().filter(|(_, rule)| rule.asset);
+        for field in assets.filter_map(|(name, _)| shape.by_name(name)) {
+            if let Some(Json::Object(input)) = inputs.get_mut(&field.property) {
+                input.remove("type");
+                input.insert("$ref".into(), "pulumi.json#/Asset".into());
+            }
+        }
+        let is_named = |field: &Field| shape.auto_named().is_some_and(|named| named.name == field.name);
+        let query = query.map(|query| {
+            let properties =
+                self.properties(query, &format!("List{name}"), Scope { both_ways: false, ..scope });
+            compact(json!({"type": "object", "properties": properties, "required": properties_where(query, is_required_input)}))
+        });
+        let resource = json!({
+            "description": documentation(rules.docs.as_ref().unwrap_or(&block.description)),
+            "aliases": rules.aliases.iter().map(|alias| json!({"type": alias})).collect::<Json>(),
+            "deprecationMessage": block.deprecated.then_some("Deprecated"),
+            "properties": outputs,
+            "required": properties_where(shape, |field| (is_required_output(field) || is_named(field)) && field.property != "id"),
+            "inputProperties": inputs,
+            "requiredInputs": properties_where(shape, |field| is_required_input(field) && !is_named(field)),
+            "stateInputs": {"type": "object", "properties": outputs},
+            "listInputs": query,
+        });
+        self.resources.insert(token, &compact(resource));
+    }
+
+    pub(crate) fn add_function(&mut self, token: &str, function: &FunctionSpec) {
+        let FunctionSpec {
+            category,
+            arguments,
+            result,
+            ..
+        } = function;
+        let Some(Token { module, name, .. }) = Token::parse(token) else {
+            return;
+        };
+        let scope = Scope {
+            module,
+            for_inputs: false,
+            both_ways: true,
+        };
+        // Go's SDK has a `NAMEResult` of its own, which the type of a `result` must not be called.
+        let suffix = match category {
+            Category::Resource | Category::DataSource => "",
+            Category::Ephemeral => "Data",
+            Category::Function => "Return",
+        };
+        let mut outputs = self.properties(result, &format!("{name}{suffix}"), scope);
+        let inputs = match category {
+            Category::Function => {
+                // An argument may be called `result` too, and its types need other names.
+                let owner = format!("{name}Input");
+                self.properties(
+                    arguments,
+                    &owner,
+                    Scope {
+                        for_inputs: true,
+                        both_ways: false,
+                        ..scope
+                    },
+                )
+            }
+            _ => inputs(arguments, &outputs),
+        };
+        let mut required = properties_where(result, is_required_output);
+        match category {
+            // No result has it, but programs written for the Go bridge may mention it.
+            Category::DataSource if !outputs.contains_key("id") => {
+                outputs.insert("id".into(), json!({"type": "string"}));
+                required.push("id");
+            }
+            Category::Ephemeral => outputs.values_mut().for_each(|output| output["secret"] = true.into()),
+            _ => {}
+        }
+        let arguments =
+            json!({"type": "object", "properties": inputs, "required": properties_where(arguments, is_required_input)});
+        let function = json!({
+            "description": documentation(function.description),
+            "deprecationMessage": function.deprecated.then_some("Deprecated"),
+            "inputs": (!inputs.is_empty()).then(|| compact(arguments)),
+            "outputs": {"type": "object", "properties": outputs, "required": required},
+            // An SDK's plain form of a function hands over a secret as an ordinary value.
+            "plain": (*category == Category::Ephemeral).then_some(false),
+        });
+        self.functions.insert(token, &compact(function));
+    }
+
+    /// Describes an object's fields, and declares their types under names that start with `owner`.
+    fn properties(&mut self, object: &Shape, owner: &str, scope: Scope) -> Map<String, Json> {
+        let properties = self.types.declare_within(object, owner, scope);
+        properties
+            .into_iter()
+            .map(|(name, property)| (name.to_owned(), json!(property)))
+            .collect()
+    }
+}
+
+/// The token of the provider's one method.
+pub(crate) fn terraform_config_token(package: &str) -> String {
+    format!("pulumi:providers:{package}/terraformConfig")
+}
+
+fn inputs(object: &Shape, all: &Map<String, Json>) -> Map<String, Json> {
+    properties_where(object, Field::is_input)
+        .into_iter()
+        .filter_map(|name| Some((name.to_owned(), all.get(name)?.clone())))
+        .collect()
+}

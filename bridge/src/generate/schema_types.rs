@@ -1,0 +1,216 @@
+//! The package's object types: one for each nested object, of which a large provider has tens of thousands.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap, HashSet},
+    ops::Not,
+};
+
+use serde::Serialize;
+
+use super::{
+    json::{Section, documentation},
+    shared_types::SharedTypes,
+};
+use crate::{
+    go_bridge::nested_name,
+    shape::{Field, Shape},
+};
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(crate) struct ObjectTypes {
+    declared: Section,
+    #[serde(skip)]
+    package: String,
+    /// The names given so far in each module, if types are shared.
+    #[serde(skip)]
+    taken: Option<HashMap<String, HashSet<String>>>,
+}
+
+/// Whose object types are being declared.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub(crate) module: &'a str,
+    /// Whether `required` follows the rule for inputs. Node is told of the other rule apart.
+    pub(crate) for_inputs: bool,
+    /// Whether the other rule applies too.
+    pub(crate) both_ways: bool,
+}
+
+type Properties<'a> = BTreeMap<&'a str, PropertySpec<'a>>;
+
+/// A property, or with no more than its type an element of one.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PropertySpec<'a> {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
+    #[serde(rename = "$ref", skip_serializing_if = "Option::is_none")]
+    reference: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    items: Option<Box<PropertySpec<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_properties: Option<Box<PropertySpec<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Not::not")]
+    secret: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deprecation_message: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct ObjectType<'a> {
+    #[serde(rename = "type")]
+    kind: &'static str,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    properties: Properties<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    required: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    language: Option<Language<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Language<'a> {
+    Nodejs(OtherRule<'a>),
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum OtherRule<'a> {
+    RequiredInputs(Vec<&'a str>),
+    RequiredOutputs(Vec<&'a str>),
+}
+
+impl ObjectTypes {
+    pub(crate) fn new(package: &str, shared: bool) -> ObjectTypes {
+        ObjectTypes {
+            declared: Section::default(),
+            package: package.to_owned(),
+            taken: shared.then(HashMap::new),
+        }
+    }
+
+    /// Describes an object's fields, and declares their types under names that start with `owner`.
+    pub(crate) fn declare_within<'a>(&mut self, object: &'a Shape, owner: &str, scope: Scope) -> Properties<'a> {
+        let taken = self
+            .taken
+            .as_mut()
+            .map(|modules| modules.entry(scope.module.to_owned()).or_default());
+        let shared = taken.map(|taken| SharedTypes::of(object, owner, taken));
+        self.properties(object, owner, scope, shared.as_ref())
+    }
+
+    fn properties<'a>(
+        &mut self,
+        object: &'a Shape,
+        owner: &str,
+        scope: Scope,
+        shared: Option<&SharedTypes>,
+    ) -> Properties<'a> {
+        let property = |(position, field): (usize, &'a Field)| {
+            let is_disputed = shared.is_some_and(|shared| shared.is_disputed(object, position));
+            // A shared type may be an input elsewhere.
+            let both_ways = scope.both_ways && (scope.for_inputs || field.is_input() || shared.is_some());
+            let object = field.shape.innermost();
+            let token = matches!(object, Shape::Object(_)).then(|| {
+                let (name, is_home) = match shared.and_then(|shared| shared.name(object)) {
+                    Some((name, is_home)) => (name.to_owned(), is_home),
+                    None => (nested_name(owner, field), true),
+                };
+                let token = [&self.package, ":", scope.module, "/", &name, ":", &name].concat();
+                if is_home {
+                    self.declare(&token, object, &name, Scope { both_ways, ..scope }, shared);
+                }
+                token
+            });
+            let property = PropertySpec {
+                description: documentation(&field.description).filter(|_| !is_disputed),
+                secret: field.is_secret(),
+                deprecation_message: field.usage.deprecated.then_some("Deprecated"),
+                ..type_of(&field.shape, token.as_deref().unwrap_or_default())
+            };
+            (field.property.as_str(), property)
+        };
+        object.fields().iter().enumerate().map(property).collect()
+    }
+
+    fn declare(&mut self, token: &str, object: &Shape, name: &str, scope: Scope, shared: Option<&SharedTypes>) {
+        let (inputs, outputs) = (
+            properties_where(object, is_required_input),
+            properties_where(object, is_required_output),
+        );
+        let (required, other) = if scope.for_inputs {
+            (inputs, outputs)
+        } else {
+            (outputs, inputs)
+        };
+        let other = Some(if scope.both_ways { other } else { Vec::new() }).filter(|other| *other != required);
+        let rule = if scope.for_inputs {
+            OtherRule::RequiredOutputs
+        } else {
+            OtherRule::RequiredInputs
+        };
+        let properties = self.properties(object, name, scope, shared);
+        let ty = ObjectType {
+            kind: "object",
+            properties,
+            required,
+            language: other.map(rule).map(Language::Nodejs),
+        };
+        self.declared.insert(token, &ty);
+    }
+}
+
+/// `token` is that of the objects within, if there are any.
+fn type_of(shape: &Shape, token: &str) -> PropertySpec<'static> {
+    let plain = |kind| PropertySpec {
+        kind: Some(kind),
+        ..PropertySpec::default()
+    };
+    let reference = |to| PropertySpec {
+        reference: Some(to),
+        ..PropertySpec::default()
+    };
+    let of = |element| Some(Box::new(type_of(element, token)));
+    match shape {
+        Shape::String | Shape::Exact => plain("string"),
+        Shape::Number => plain("number"),
+        Shape::Bool => plain("boolean"),
+        Shape::Dynamic | Shape::Cut => reference("pulumi.json#/Any".into()),
+        Shape::Tuple(_) => PropertySpec {
+            items: of(&Shape::Dynamic),
+            ..plain("array")
+        },
+        Shape::One(element) => type_of(element, token),
+        Shape::List(element) | Shape::Set(element) => PropertySpec {
+            items: of(element),
+            ..plain("array")
+        },
+        Shape::Map(element) => PropertySpec {
+            additional_properties: of(element),
+            ..plain("object")
+        },
+        Shape::Object(_) => reference(["#/types/", token].concat()),
+    }
+}
+
+pub(crate) fn is_required_input(field: &Field) -> bool {
+    field.usage.required
+}
+
+pub(crate) fn is_required_output(field: &Field) -> bool {
+    field.usage.required || field.usage.computed
+}
+
+pub(crate) fn properties_where(object: &Shape, test: impl Fn(&Field) -> bool) -> Vec<&str> {
+    object
+        .fields()
+        .iter()
+        .filter(|field| test(field))
+        .map(|field| field.property.as_str())
+        .collect()
+}

@@ -1,0 +1,293 @@
+//! The package schema, by example.
+
+use serde_json::{Value as Json, json};
+
+use super::{ConverterMapping, FunctionSpec, PackageSchema};
+use crate::{
+    go_bridge::Owner,
+    model::mapping::{self, Rules},
+    pulumi::PluginName,
+    spec::{PackageSpec, ProviderInfo, manifest::Category},
+    testing::{block, shape, spec, spec_with},
+};
+
+const VM: &str = "x:index/vm:Vm";
+
+fn begin(spec: &PackageSpec, settings: &str) -> PackageSchema {
+    PackageSchema::new(
+        spec,
+        &PluginName {
+            name: "causeway".into(),
+            version: "1.2.3".into(),
+        },
+        &shape(settings),
+    )
+}
+
+fn to_json(document: &impl serde::Serialize) -> Json {
+    serde_json::from_str(&serde_json::to_string(document).unwrap()).unwrap()
+}
+
+/// The package whose one resource has this schema.
+fn with_resource(arguments: &str, schema: &str) -> Json {
+    let (spec, block) = (spec(arguments).unwrap(), block(schema));
+    let rules = spec.rules(Category::Resource, "x_vm");
+    let owner = Owner::Resource {
+        package: "x",
+        short_name: "vm",
+        auto_named: Some("name"),
+    };
+    let mut package = begin(&spec, "{}");
+    package.add_resource(
+        VM,
+        &block,
+        &mapping::of_block(&block, owner, &Rules::of(&rules.attributes)),
+        &rules,
+        None,
+    );
+    to_json(&package)
+}
+
+fn keys(object: &Json) -> Vec<&str> {
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, _)| key.as_str())
+        .collect()
+}
+
+#[test]
+fn each_terraform_type_has_a_pulumi_type() {
+    let any = json!({"$ref": "pulumi.json#/Any"});
+    let nested = json!({"$ref": "#/types/x:index/VmData:VmData"});
+    for (flags, member, expected) in [
+        ("x", r#""data": "string""#, json!({"type": "string"})),
+        (
+            "x",
+            r#""data sensitive": "bool""#,
+            json!({"type": "boolean", "secret": true}),
+        ),
+        (
+            "x",
+            r#""data deprecated": "number""#,
+            json!({"type": "number", "deprecationMessage": "Deprecated"}),
+        ),
+        ("x", r#""data": "dynamic""#, any.clone()),
+        (
+            "x",
+            r#""data": ["map", "bool"]"#,
+            json!({"type": "object", "additionalProperties": {"type": "boolean"}}),
+        ),
+        (
+            "x",
+            r#""data": ["map", ["set", "dynamic"]]"#,
+            json!({"type": "object", "additionalProperties": {"type": "array", "items": any}}),
+        ),
+        (
+            "x",
+            r#""data": ["tuple", ["string"]]"#,
+            json!({"type": "array", "items": any}),
+        ),
+        ("x", r#""data list block one": {}"#, nested),
+        ("x --exact x_vm.data", r#""data": "number""#, json!({"type": "string"})),
+        (
+            "x --asset x_vm.data",
+            r#""data": "string""#,
+            json!({"$ref": "pulumi.json#/Asset"}),
+        ),
+    ] {
+        let package = with_resource(flags, &format!("{{{member}}}"));
+        assert_eq!(
+            package["resources"][VM]["inputProperties"]["data"], expected,
+            "{member}"
+        );
+    }
+}
+
+#[test]
+fn usage_decides_what_is_an_input_and_what_is_required() {
+    let schema = r#"{"id computed": "string", "name required": "string", "given required": "bool", "free": "bool", "filled optional computed": "bool", "made computed": "bool"}"#;
+    let resource = &with_resource("x", schema)["resources"][VM];
+    assert_eq!(keys(&resource["inputProperties"]), ["filled", "free", "given", "name"]);
+    assert_eq!(
+        keys(&resource["properties"]),
+        ["filled", "free", "given", "made", "name"]
+    );
+    // The name is generated, so a program need not give it and always gets it.
+    assert_eq!(resource["requiredInputs"], json!(["given"]));
+    assert_eq!(resource["required"], json!(["filled", "given", "made", "name"]));
+    assert_eq!(
+        with_resource("x", r#"{"name": "string"}"#)["resources"][VM]["required"],
+        json!(["name"])
+    );
+}
+
+#[test]
+fn a_nested_type_is_named_after_its_place() {
+    let schema = r#"{"policy list": {"match": {"a required": "bool", "b computed": "bool"}}, "rule": {"a required": "bool", "b computed": "bool"}}"#;
+    let types = &with_resource("x", schema)["types"];
+    assert_eq!(
+        keys(types),
+        [
+            "x:index/VmPolicy:VmPolicy",
+            "x:index/VmPolicyMatch:VmPolicyMatch",
+            "x:index/VmRule:VmRule"
+        ]
+    );
+    let rule = &types["x:index/VmRule:VmRule"];
+    assert_eq!(
+        (&rule["required"], &rule["language"]),
+        (&json!(["a"]), &json!({"nodejs": {"requiredOutputs": ["a", "b"]}}))
+    );
+    assert_eq!(types["x:index/VmPolicy:VmPolicy"]["language"], Json::Null);
+
+    // Shared, objects of one shape have the name of the shallowest.
+    let shared = &with_resource("x --share-types", schema)["types"];
+    assert_eq!(keys(shared), ["x:index/VmPolicy:VmPolicy", "x:index/VmRule:VmRule"]);
+    assert_eq!(
+        shared["x:index/VmPolicy:VmPolicy"]["properties"]["match"]["$ref"],
+        "#/types/x:index/VmRule:VmRule"
+    );
+    // Two paths that spell one name are told apart.
+    let alike = &with_resource(
+        "x --share-types",
+        r#"{"a": {"b": {"c": "bool"}}, "a_b": {"d": "bool"}}"#,
+    )["types"];
+    assert_eq!(
+        keys(alike),
+        ["x:index/VmA:VmA", "x:index/VmAB:VmAB", "x:index/VmABV2:VmABV2"]
+    );
+}
+
+#[test]
+fn each_kind_of_function_has_its_own_outputs() {
+    let shape = shape(r#"{"name required": "string", "found computed": {}}"#);
+    for (category, outputs, required, nested, is_secret) in [
+        (
+            Category::DataSource,
+            "found id name",
+            json!(["found", "name", "id"]),
+            "fFound",
+            false,
+        ),
+        (
+            Category::Ephemeral,
+            "found name",
+            json!(["found", "name"]),
+            "fDataFound",
+            true,
+        ),
+        (
+            Category::Function,
+            "found name",
+            json!(["found", "name"]),
+            "fReturnFound",
+            false,
+        ),
+    ] {
+        let mut package = begin(&spec("x").unwrap(), "{}");
+        let function = FunctionSpec {
+            category,
+            arguments: &shape,
+            result: &shape,
+            description: "{{% a",
+            deprecated: false,
+        };
+        package.add_function("x:index/f:f", &function);
+        let function = &to_json(&package)["functions"]["x:index/f:f"];
+        let properties = &function["outputs"]["properties"];
+        assert_eq!(
+            (keys(properties).join(" ").as_str(), &function["outputs"]["required"]),
+            (outputs, &required)
+        );
+        assert_eq!(
+            properties["found"]["$ref"],
+            format!("#/types/x:index/{nested}:{nested}")
+        );
+        assert_eq!(
+            [properties["name"]["secret"] == true, function["plain"] == false],
+            [is_secret; 2]
+        );
+        assert_eq!(function["inputs"]["required"], json!(["name"]));
+        // Pulumi would act on a shortcode.
+        assert_eq!(function["description"], "{{ % a");
+    }
+}
+
+#[test]
+fn the_head_says_where_the_package_comes_from() {
+    let added = to_json(&begin(
+        &spec("acme/x").unwrap(),
+        r#"{"id required": "string", "region required": "string"}"#,
+    ));
+    assert_eq!([&added["version"], &added["publisher"]], ["3.9.0", "acme"]);
+    assert_eq!(added["repository"], "https://github.com/acme/terraform-provider-x");
+    assert_eq!(
+        added["parameterization"]["baseProvider"],
+        json!({"name": "causeway", "version": "1.2.3"})
+    );
+    assert!(
+        added["language"]["go"]["importBasePath"]
+            .as_str()
+            .unwrap()
+            .ends_with("/sdks/go/x/v3/x")
+    );
+    // No resource takes an `id`, so that setting is for the stack's config alone.
+    assert_eq!(
+        [&added["config"]["defaults"], &added["provider"]["requiredInputs"]],
+        [&json!(["id", "region"]), &json!(["region"])]
+    );
+
+    let private = to_json(&begin(
+        &spec_with("example.test/acme/x", "language.go.rootPackageName = 'y'").unwrap(),
+        "{}",
+    ));
+    assert_eq!(
+        [&private["repository"], &private["language"]["go"]["rootPackageName"]],
+        [&Json::Null, &json!("y")]
+    );
+
+    let manifest =
+        "provider = { source = 'acme/xy', version = '1.0.0' }\npackage.repository = 'https://example.test/r/'";
+    let plugin = to_json(&begin(&ProviderInfo::from_manifest(manifest).unwrap().0, "{}"));
+    assert_eq!([&plugin["parameterization"], &plugin["publisher"]], [&Json::Null; 2]);
+    assert_eq!(plugin["language"]["go"]["importBasePath"], "example.test/r/sdk/go/xy");
+}
+
+#[test]
+fn the_converter_is_told_only_the_names_that_it_could_not_guess() {
+    let spec = spec_with(
+        "x",
+        "[resources.x_vm.attributes]\nport.flatten = true\n'disk.size'.name = 'gb'",
+    )
+    .unwrap();
+    let block = block(
+        r#"{"name": "string", "port required": ["list", "number"], "zone": ["set", "bool"], "disk list block one": {"size": "number"}}"#,
+    );
+    let rules = Rules::of(&spec.manifest.resources["x_vm"].attributes);
+    let owner = Owner::Resource {
+        package: "x",
+        short_name: "vm",
+        auto_named: Some("name"),
+    };
+    let mut mapping = ConverterMapping::new(&spec, &Default::default(), &shape("{}"));
+    mapping.add_resource("x_vm", VM, &block, &mapping::of_block(&block, owner, &rules), &rules);
+    let mapping = to_json(&mapping);
+    let fields = json!({
+        "disk": {"element": {"fields": {"size": {"name": "gb"}}}},
+        "name": {"name": "name", "default": {"autonamed": true, "isFunc": true}},
+        "port": {"maxItemsOne": true},
+    });
+    assert_eq!(mapping["resources"]["x_vm"], json!({"tok": VM, "fields": fields}));
+    let schema = &mapping["provider"]["resources"]["x_vm"];
+    assert_eq!(
+        schema["port"],
+        json!({"type": 5, "required": true, "element": {"schema": {"type": 3}}})
+    );
+    let size = json!({"size": {"type": 3, "optional": true}});
+    assert_eq!(
+        schema["disk"],
+        json!({"type": 5, "optional": true, "maxItems": 1, "element": {"resource": size}})
+    );
+}

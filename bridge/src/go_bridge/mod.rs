@@ -1,0 +1,25 @@
+//! All that is as it is only because the Go bridge has it so: its names, its flags, and what it left in state.
+//!
+//! Programs and stacks rely on each oddity here, so none is to be corrected.
+
+pub(crate) mod defaults;
+pub(crate) mod delta;
+pub(crate) mod earlier_type;
+mod flags;
+mod inflect;
+mod lists;
+pub(crate) mod meta;
+mod names;
+
+pub(crate) use self::{
+    delta::{ForeignState, Versions},
+    earlier_type::PropertyNames,
+    flags::DocsFlags,
+    inflect::{plural, singular},
+    lists::{GO_LISTS, fill_blocks, has_go_lists, keep_lists},
+    meta::Meta,
+    names::{
+        Owner, camel_case, nested_name, pascal_case, property_name, short_name, snake_case, spell_first_digit,
+        type_prefix, with_first,
+    },
+};

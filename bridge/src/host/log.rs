@@ -1,0 +1,42 @@
+//! The log of what Causeway itself does. Events name resources, types and calls, and never a value.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, anyhow};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::{filter::Targets, fmt::writer::BoxMakeWriter, prelude::*};
+
+use super::{environment::variable, files::private_file};
+
+/// Starts the log, if `CAUSEWAY_LOG` asks for one.
+pub(crate) fn start_log() -> Result<()> {
+    let Some(level) = variable("CAUSEWAY_LOG") else {
+        return Ok(());
+    };
+    let level: LevelFilter = level
+        .trim()
+        .parse()
+        .map_err(|_| anyhow!("CAUSEWAY_LOG is `{level}`; set it to off, error, warn, info, debug or trace"))?;
+    let writer = match variable("CAUSEWAY_LOG_FILE") {
+        None => BoxMakeWriter::new(std::io::stderr),
+        Some(path) => {
+            let file = private_file().create(true).append(true).open(&path);
+            let file =
+                file.with_context(|| format!("cannot write to CAUSEWAY_LOG_FILE ({path}); correct or unset it"))?;
+            BoxMakeWriter::new(Arc::new(file))
+        }
+    };
+    // Only our own crates are let through, since the gRPC and HTTP libraries log what they carry.
+    let ours = Targets::new()
+        .with_target("causeway", level)
+        .with_target("causeway_shim", level);
+    let format = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);
+    tracing_subscriber::registry().with(format).with(ours).try_init()?;
+    tracing::info!(
+        version = crate::VERSION,
+        os = std::env::consts::OS,
+        process = std::process::id(),
+        "Causeway starts"
+    );
+    Ok(())
+}

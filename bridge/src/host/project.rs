@@ -1,0 +1,187 @@
+//! The packages of a Pulumi project, as its files record them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use fs_err as fs;
+use serde_json::Value as Json;
+
+use super::arguments::TypedPackage;
+use crate::{
+    error::Error,
+    pulumi::PluginName,
+    spec::{PackageSpec, WantedRelease, WantedSource, parameter},
+};
+
+pub(crate) struct Project {
+    file: PathBuf,
+}
+
+/// A package as its SDK declares it to the engine.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Sdk {
+    /// The plugin that runs it.
+    pub(crate) plugin: PluginName,
+    pub(crate) version: String,
+    /// `spec` in base64, just as it was stored.
+    pub(crate) parameter: String,
+    pub(crate) spec: PackageSpec,
+}
+
+impl Project {
+    /// The project that the working folder lies in.
+    pub(crate) fn current() -> Option<Project> {
+        let folder = std::env::current_dir().ok()?;
+        let files = |up: &Path| ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"].map(|name| up.join(name));
+        folder
+            .ancestors()
+            .flat_map(files)
+            .find(|file| file.is_file())
+            .map(|file| Project { file })
+    }
+
+    /// Makes its folder the working one, so that providers start where the engine would start them.
+    pub(crate) fn enter(&self) -> Result<()> {
+        Ok(std::env::set_current_dir(self.folder())?)
+    }
+
+    pub(crate) fn name(&self) -> Result<String> {
+        let name = read(&self.file)?["name"].as_str().map(String::from);
+        name.with_context(|| format!("{} has no `name`; give it one, as text", self.file.display()))
+    }
+
+    /// The language of its program, such as `python`.
+    pub(crate) fn runtime(&self) -> Option<String> {
+        let runtime = read(&self.file).ok()?["runtime"].take();
+        runtime.as_str().or(runtime["name"].as_str()).map(String::from)
+    }
+
+    /// Where the YAML host looks for a `Main.yaml`, if it runs this project.
+    pub(crate) fn yaml_folder(&self) -> Result<Option<PathBuf>> {
+        let project = read(&self.file)?;
+        let is_yaml = self.runtime().as_deref() == Some("yaml");
+        let folder = self.folder().join(project["main"].as_str().unwrap_or_default());
+        Ok(folder.canonicalize().ok().filter(|_| is_yaml))
+    }
+
+    /// Whether the project's own file holds a program, which a `Main.yaml` would displace.
+    pub(crate) fn has_program(&self) -> Result<bool> {
+        let project = read(&self.file)?;
+        Ok(["resources", "outputs"]
+            .iter()
+            .any(|key| project[key].as_object().is_some_and(|all| !all.is_empty())))
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.file.parent().unwrap_or(&self.file)
+    }
+
+    /// The releases that were asked for with `pulumi package add`.
+    pub(crate) fn wanted_releases(&self) -> Result<Vec<WantedRelease>> {
+        let project = read(&self.file)?;
+        let mut releases = Vec::new();
+        let packages = project["packages"].as_object().into_iter().flatten();
+        for (name, package) in packages.filter(|(_, package)| package["source"].as_str().is_some_and(is_ours)) {
+            let object = || format!("cannot use the package `{name}` of {}", self.file.display());
+            // As a number, 3.10 would be 3.1.
+            let words = serde_json::from_value::<Vec<String>>(package["parameters"].clone()).ok();
+            let words = words
+                .context("its `parameters` are not a list of text; put each in quotes")
+                .with_context(object)?;
+            let typed = TypedPackage::read(&words, self.folder())
+                .map_err(Error::without_secrets)
+                .with_context(object)?;
+            if let WantedSource::Registry(release) = typed.source {
+                releases.push(release);
+            }
+        }
+        Ok(releases)
+    }
+
+    /// Each SDK in `sdks/`, from where Pulumi's code generators declare it.
+    pub(crate) fn sdks(&self) -> Vec<Result<Sdk>> {
+        let top: Vec<_> = children(&self.file.with_file_name("sdks"))
+            .iter()
+            .flat_map(|sdk| children(sdk))
+            .collect();
+        let own = top.iter().filter(|path| {
+            path.ends_with("package.json")
+                || path.ends_with("pulumi-plugin.json")
+                || path.extension().is_some_and(|extension| extension == "yaml")
+        });
+        // Node's `bin` is a build of the same SDK, and may be stale.
+        let nested = top
+            .iter()
+            .filter(|folder| !folder.ends_with("bin"))
+            .map(|folder| folder.join("pulumi-plugin.json"));
+        let files = own.cloned().chain(nested).filter(|path| path.is_file());
+        files.filter_map(|path| read_sdk(&path).transpose()).collect()
+    }
+}
+
+/// The package that a file declares, unless it is another plugin's.
+fn read_sdk(path: &Path) -> Result<Option<Sdk>> {
+    let file = read(path)?;
+    let plugin = file.get("pulumi").unwrap_or(&file);
+    let parameterization = &plugin["parameterization"];
+    let (Some(name), Some(parameter)) = (plugin["name"].as_str(), parameterization["value"].as_str()) else {
+        return Ok(None);
+    };
+    let spec = stored_spec(name, parameter).with_context(|| format!("cannot use {}", path.display()))?;
+    let version_of = |json: &Json| json["version"].as_str().unwrap_or_default().to_owned();
+    Ok(spec.map(|spec| Sdk {
+        plugin: PluginName {
+            name: name.into(),
+            version: version_of(plugin),
+        },
+        version: version_of(parameterization),
+        parameter: parameter.into(),
+        spec,
+    }))
+}
+
+/// A parameter as SDKs and state hold it, unless it is another plugin's.
+pub(crate) fn stored_spec(plugin: &str, base64: &str) -> Result<Option<PackageSpec>> {
+    if !is_ours(plugin) {
+        return Ok(None);
+    }
+    let bytes = STANDARD
+        .decode(base64)
+        .context("the package's parameter is damaged; add the package again")?;
+    parameter::read(&bytes).map(Some).map_err(Error::without_secrets)
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort();
+    paths
+}
+
+/// Whether a plugin, as `NAME[@VERSION]` or the end of a longer source, is Causeway or the Go bridge.
+fn is_ours(plugin: &str) -> bool {
+    let name = plugin
+        .rsplit('/')
+        .next()
+        .and_then(|last| last.split('@').next())
+        .unwrap_or_default();
+    ["causeway", "terraform-provider"].contains(&name.trim_start_matches("pulumi-resource-"))
+}
+
+/// A YAML or JSON file.
+fn read(path: &Path) -> Result<Json> {
+    // Only the first line of the error, since the rest quotes the file.
+    serde_saphyr::from_slice(&fs::read(path)?).map_err(|error| {
+        anyhow!(
+            "cannot read {}: {}",
+            path.display(),
+            error.to_string().lines().next().unwrap_or_default()
+        )
+    })
+}

@@ -1,0 +1,31 @@
+//! Setting this process up to run providers.
+
+use super::terminal::say;
+
+/// Enough for the deepest value that we accept, even in a debug build. Only the pages that are used cost memory.
+const STACK_SIZE: usize = 32 << 20;
+
+pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    // A panic's message could quote a value, so only its place is shown.
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        say(&format!("Causeway has a bug at {place}"));
+    }));
+    return_large_blocks();
+    // A request is a fraction of a millisecond of our own work, and handing it between threads would cost as much again.
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .thread_stack_size(STACK_SIZE)
+        .enable_all()
+        .build()
+}
+
+/// Left to itself, glibc keeps freed blocks of up to 32 MiB for each thread, which doubles the cost of a large value.
+fn return_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call only sets a parameter of the allocator, and no other thread runs yet.
+    #[allow(unsafe_code)]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
+}

@@ -1,0 +1,151 @@
+//! The other processes of a run. The engine starts one for each provider instance and release.
+//!
+//! Each process listens on loopback, and names its port and a token in a private file of the temporary folder. Those
+//! that serve the same provider for the same engine can so hold conversations of JSON lines with one another.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    net::Ipv4Addr,
+    path::Path,
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tempfile::NamedTempFile;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    net::{TcpListener, TcpStream},
+};
+use tokio_util::task::AbortOnDropHandle;
+use uuid::Uuid;
+
+/// This process's place among the others. It leaves when this is dropped.
+pub(crate) struct Membership {
+    /// What the names of all their files start with.
+    prefix: String,
+    card: Card,
+    /// Locked for as long as we run, so that the file of a killed process is known for stale.
+    file: NamedTempFile,
+    _listener: AbortOnDropHandle<()>,
+}
+
+/// How to reach one process.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Card {
+    port: u16,
+    token: String,
+}
+
+impl Membership {
+    /// Joins the processes that share `run`. `answer` is given each conversation that another begins.
+    pub(crate) async fn join<F>(
+        run: &str,
+        answer: impl Fn(Line) -> F + Clone + Send + 'static,
+    ) -> io::Result<Membership>
+    where
+        F: Future<Output = io::Result<()>> + Send,
+    {
+        let prefix = format!("causeway-run-{run}-");
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let card = Card {
+            port: listener.local_addr()?.port(),
+            token: Uuid::new_v4().simple().to_string(),
+        };
+        let mut file = tempfile::Builder::new().prefix(&prefix).tempfile()?;
+        file.write_all(&serde_json::to_vec(&card)?)?;
+        file.as_file().lock_shared()?;
+
+        let token = card.token.clone();
+        let listening = tokio::spawn(async move {
+            while let Ok((stream, _)) = listener.accept().await {
+                let (token, answer) = (token.clone(), answer.clone());
+                tokio::spawn(async move {
+                    let line = Line::accept(stream, &token).await?;
+                    answer(line).await
+                });
+            }
+        });
+        Ok(Membership {
+            prefix,
+            card,
+            file,
+            _listener: AbortOnDropHandle::new(listening),
+        })
+    }
+
+    pub(crate) fn is_own(&self, card: &Card) -> bool {
+        *card == self.card
+    }
+
+    /// The cards of all the run's processes, this one's too, in an order that is the same for each of them.
+    pub(crate) fn cards(&self) -> io::Result<Vec<Card>> {
+        let mut cards = vec![self.card.clone()];
+        for entry in fs::read_dir(std::env::temp_dir())? {
+            let entry = entry?;
+            if entry.file_name().to_string_lossy().starts_with(&self.prefix) && entry.path() != self.file.path() {
+                cards.extend(self.read_card(&entry.path()));
+            }
+        }
+        cards.sort_by_key(|card| card.port);
+        Ok(cards)
+    }
+
+    /// Nothing, unless the file is of this user, and of a process that still runs.
+    fn read_card(&self, path: &Path) -> Option<Card> {
+        let metadata = fs::symlink_metadata(path).ok().filter(|metadata| metadata.is_file())?;
+        if owner(&metadata) != owner(&self.file.as_file().metadata().ok()?) {
+            return None;
+        }
+        let file = File::open(path).ok()?;
+        if file.try_lock().is_ok() {
+            return None;
+        }
+        serde_json::from_reader(io::BufReader::new(file)).ok()
+    }
+}
+
+#[cfg(unix)]
+fn owner(metadata: &fs::Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::uid(metadata)
+}
+
+/// Here each user has a temporary folder of their own.
+#[cfg(not(unix))]
+fn owner(_: &fs::Metadata) -> u32 {
+    0
+}
+
+/// One conversation.
+pub(crate) struct Line(BufReader<TcpStream>);
+
+impl Line {
+    async fn accept(stream: TcpStream, token: &str) -> io::Result<Line> {
+        let mut stream = BufReader::new(stream);
+        let mut shown = vec![0; token.len()];
+        stream.read_exact(&mut shown).await?;
+        if shown == token.as_bytes() {
+            Ok(Line(stream))
+        } else {
+            Err(io::ErrorKind::PermissionDenied.into())
+        }
+    }
+
+    pub(crate) async fn open(card: &Card) -> io::Result<Line> {
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, card.port)).await?;
+        stream.set_nodelay(true)?;
+        stream.write_all(card.token.as_bytes()).await?;
+        Ok(Line(BufReader::new(stream)))
+    }
+
+    pub(crate) async fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
+        let mut text = serde_json::to_vec(message)?;
+        text.push(b'\n');
+        self.0.write_all(&text).await
+    }
+
+    pub(crate) async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        let mut text = String::new();
+        self.0.read_line(&mut text).await?;
+        Ok(serde_json::from_str(&text)?)
+    }
+}

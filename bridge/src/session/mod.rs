@@ -1,0 +1,29 @@
+//! One running provider, for the length of one run.
+
+mod assets;
+mod audit;
+pub(crate) mod earlier_sdk;
+mod find;
+mod invocable;
+mod launch;
+mod leases;
+mod ledger;
+mod membership;
+mod package;
+mod report;
+mod reporter;
+mod running;
+mod underway;
+
+pub(crate) use self::{
+    assets::{DeployedAssets, Lent},
+    audit::audit_manifest,
+    find::WantedPackage,
+    invocable::{Callee, Invocable},
+    ledger::{FirstPlan, Ledger, Live, NameOrigin, ObjectOrigin, Refresh, WriteOnlyValues},
+    membership::{Line, Membership},
+    package::{ResourceType, RunningPackage},
+    report::Report,
+    reporter::{Reporter, Severity},
+    running::{Configuration, Session},
+};

@@ -1,0 +1,257 @@
+//! A running provider as a Pulumi package. Nothing is mapped for a type until the run touches it.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
+
+use causeway_shim::{Address, Listing, Provider, Resource};
+use parking_lot::Mutex;
+
+use super::invocable::Invocable;
+use crate::{
+    error::{Error, Result},
+    footprint::FootprintType,
+    go_bridge::{Owner, PropertyNames, short_name},
+    host::resolve_path,
+    model::{Rules, Tokens, TypeName, audit, mapping},
+    pulumi::Property,
+    shape::Shape,
+    spec::{Category, PackageSpec, Source, manifest},
+    state::{CurrentType, EarlierType, PriorTypes, record},
+    text::suggestion,
+};
+
+pub(crate) struct RunningPackage {
+    pub(crate) spec: PackageSpec,
+    /// Whether the package is being added, and not run from its stored parameter.
+    pub(crate) is_added: bool,
+    pub(crate) provider: Provider,
+    pub(crate) config_shape: Shape,
+    pub(crate) tokens: Tokens,
+    /// The tokens that the package would have with no type left out.
+    all_tokens: OnceLock<Tokens>,
+    /// By token, the Terraform type of stored resources that the package has no such token for.
+    stored_types: Mutex<HashMap<String, String>>,
+    /// By Terraform name.
+    mapped: Mutex<HashMap<String, Arc<ResourceType>>>,
+    /// The answers of [`RunningPackage::type_with`] so far.
+    types_by_properties: Mutex<HashMap<PropertyNames, Option<String>>>,
+}
+
+pub(crate) struct ResourceType {
+    pub(crate) resource: Resource,
+    pub(crate) shape: Shape,
+    pub(crate) rules: manifest::Type,
+    priors: PriorTypes,
+}
+
+/// The query that lists a resource type.
+pub(crate) struct Query {
+    pub(crate) listing: Listing,
+    pub(crate) shape: Shape,
+}
+
+impl ResourceType {
+    /// Its Terraform name.
+    pub(crate) fn name(&self) -> &str {
+        self.resource.name()
+    }
+
+    pub(crate) fn for_footprint(&self) -> FootprintType<'_> {
+        let identity = self.resource.identity_schema();
+        FootprintType {
+            type_name: self.name(),
+            shape: &self.shape,
+            identity,
+            resolve_path,
+        }
+    }
+
+    pub(crate) fn for_record(&self) -> CurrentType<'_> {
+        let version = self.resource.schema().version;
+        CurrentType {
+            type_name: self.name(),
+            version,
+            shape: &self.shape,
+            priors: Some(&self.priors),
+        }
+    }
+}
+
+impl RunningPackage {
+    pub(crate) fn new(spec: PackageSpec, provider: Provider, is_added: bool) -> RunningPackage {
+        let resources: Vec<_> = provider.resource_types().collect();
+        let tokens = Tokens::new(&spec, &resources, &function_types(&provider));
+        let owner = Owner::Provider { package: spec.name() };
+        let config_shape = mapping::of_block(&provider.schema().block, owner, &Rules::of(&spec.manifest.config));
+        RunningPackage {
+            spec,
+            is_added,
+            provider,
+            config_shape,
+            tokens,
+            all_tokens: OnceLock::new(),
+            stored_types: Mutex::default(),
+            mapped: Mutex::default(),
+            types_by_properties: Mutex::default(),
+        }
+    }
+
+    /// `--include` and `--exclude` limit the SDK. A stack may have, or be importing, any of the provider's types.
+    pub(crate) fn resource_type(&self, token: &str) -> Result<Arc<ResourceType>> {
+        let name = self.tokens.resource(token).map(String::from);
+        let name = name.or_else(|| self.stored_types.lock().get(token).cloned());
+        let name = name.or_else(|| self.all_tokens().resource(token).map(String::from));
+        self.resource_named(&name.ok_or_else(|| self.no_such(token, self.tokens.resources.keys()))?)
+    }
+
+    fn all_tokens(&self) -> &Tokens {
+        let name_all = || Tokens::of_all_resources(&self.spec, &self.provider.resource_types().collect::<Vec<_>>());
+        self.all_tokens.get_or_init(name_all)
+    }
+
+    /// Lets a stored resource be refreshed and deleted, whatever has become of its token since.
+    pub(crate) fn note_stored(&self, token: &str, outputs: &Property) {
+        if self.tokens.resource(token).is_none()
+            && let Some(name) = record::type_name(outputs)
+        {
+            self.stored_types.lock().insert(token.to_owned(), name.to_owned());
+        }
+    }
+
+    pub(crate) fn resource_named(&self, name: &str) -> Result<Arc<ResourceType>> {
+        if let Some(known) = self.mapped.lock().get(name) {
+            return Ok(known.clone());
+        }
+        // With no lock held: this may wait for the provider, whose answer needs the thread that runs other requests.
+        let mapped = self.map_resource(name)?;
+        self.audit_on_use(Category::Resource, name, || mapped.shape.clone())?;
+        Ok(self
+            .mapped
+            .lock()
+            .entry(name.to_owned())
+            .or_insert(Arc::new(mapped))
+            .clone())
+    }
+
+    /// Maps a type anew and does not keep it, for callers that go through them all.
+    pub(crate) fn map_resource(&self, name: &str) -> Result<ResourceType> {
+        let resource = self.provider.resource(name)?;
+        let rules = self.spec.rules(Category::Resource, name);
+        let owner = Owner::Resource {
+            package: self.spec.name(),
+            short_name: short_name(name, &self.tokens.prefix),
+            auto_named: rules.auto_name.target(),
+        };
+        let shape = mapping::of_block(&resource.schema().block, owner, &Rules::of(&rules.attributes));
+        Ok(ResourceType {
+            resource,
+            shape,
+            rules,
+            priors: PriorTypes::default(),
+        })
+    }
+
+    /// A plugin's own manifest may never have been checked, and to do it all at the start would decode every type.
+    fn audit_on_use(&self, category: Category, name: &str, shape: impl FnOnce() -> Shape) -> Result<()> {
+        let manifest = &self.spec.manifest;
+        if self.spec.is_plugin {
+            manifest.refuse(audit::of_type(manifest, category, name, &shape()))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn invocable(&self, token: &str) -> Result<Invocable<'_>> {
+        let token = self.tokens.current(token);
+        let found = self.tokens.functions.get(token);
+        let TypeName { category, name } = found.ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
+        let invocable = Invocable::new(&self.provider, *category, name, self.spec.rules(*category, name))?;
+        self.audit_on_use(*category, name, || invocable.outline())?;
+        Ok(invocable)
+    }
+
+    pub(crate) fn query(&self, type_name: &str) -> Result<Option<Query>> {
+        let listing = self.provider.listing(type_name)?;
+        Ok(listing.map(|listing| Query {
+            shape: mapping::of_plain_block(&listing.schema().block),
+            listing,
+        }))
+    }
+
+    /// The provider's one resource type that has exactly these properties.
+    pub(crate) fn type_with(&self, properties: PropertyNames) -> Option<String> {
+        if let Some(known) = self.types_by_properties.lock().get(&properties) {
+            return known.clone();
+        }
+        let fits = |name: &&str| {
+            self.map_resource(name)
+                .is_ok_and(|ty| PropertyNames::of_type(&ty.shape) == properties)
+        };
+        let fitting: Vec<_> = self.provider.resource_types().filter(fits).collect();
+        let only = if let [only] = fitting[..] {
+            Some(only.to_owned())
+        } else {
+            None
+        };
+        self.types_by_properties.lock().insert(properties, only.clone());
+        only
+    }
+
+    /// The provider's address, unless it is the one that core takes a type of this name to come from.
+    pub(crate) fn unimplied_address(&self, type_name: &str) -> Option<&str> {
+        let Source::Remote { url, .. } = &self.spec.source else {
+            return None;
+        };
+        implied_address(type_name)
+            .ok()
+            .is_none_or(|implied| implied.to_string() != *url)
+            .then_some(url)
+    }
+
+    /// The provider of a type that an object had before.
+    pub(crate) fn address_of(&self, earlier: &EarlierType) -> Result<Address> {
+        let is_ours = earlier.type_name.split('_').next() == Some(&self.tokens.prefix);
+        let own = self.unimplied_address(&earlier.type_name).filter(|_| is_ours);
+        Ok(earlier
+            .provider
+            .as_deref()
+            .or(own)
+            .map_or_else(|| implied_address(&earlier.type_name), str::parse)?)
+    }
+
+    fn no_such<'a>(&self, token: &str, tokens: impl Iterator<Item = &'a String>) -> Error {
+        let (name, version) = (self.spec.name(), self.spec.version());
+        Error::new(format!(
+            "the package {name} {version} has no `{token}`, or was added with a flag that leaves it out{}",
+            suggestion(token, tokens.map(String::as_str))
+        ))
+    }
+}
+
+/// The names of a provider's types of one category, sorted.
+pub(crate) fn types_of(provider: &Provider, category: Category) -> Vec<&str> {
+    match category {
+        Category::Resource => provider.resource_types().collect(),
+        Category::DataSource => provider.data_source_types().collect(),
+        Category::Ephemeral => provider.ephemeral_types().collect(),
+        Category::Function => provider.function_names().collect(),
+    }
+}
+
+/// All that becomes a Pulumi function. Data sources come first, and so keep their tokens.
+pub(crate) fn function_types(provider: &Provider) -> Vec<(Category, &str)> {
+    let with_names = |category| {
+        types_of(provider, category)
+            .into_iter()
+            .map(move |name| (category, name))
+    };
+    [Category::DataSource, Category::Ephemeral, Category::Function]
+        .into_iter()
+        .flat_map(with_names)
+        .collect()
+}
+
+fn implied_address(type_name: &str) -> causeway_shim::Result<Address> {
+    type_name.split('_').next().unwrap_or_default().parse()
+}

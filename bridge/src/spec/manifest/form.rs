@@ -1,0 +1,230 @@
+//! What can be wrong with a manifest whatever the provider's schema is. Its names become source code and file names.
+
+use std::collections::BTreeMap;
+
+use causeway_shim::Address;
+use semver::Version;
+
+use super::{Attribute, AutoName, Category, Manifest, Type, text::Flaw};
+use crate::text::suggestion;
+
+const LANGUAGES: [&str; 5] = ["csharp", "go", "java", "nodejs", "python"];
+
+/// What every SDK has a file or folder for.
+pub(crate) const SDK_FILES: [&str; 5] = ["config", "index", "provider", "types", "utilities"];
+
+/// A piece of a template for IDs.
+pub(crate) enum IdPart<'a> {
+    Text(&'a str),
+    Attribute(&'a str),
+}
+
+/// The pieces of a template, unless its braces do not pair up or it has none.
+pub(crate) fn id_parts(template: &str) -> Option<Vec<IdPart<'_>>> {
+    let mut pieces = template.split('{');
+    let mut parts = vec![IdPart::Text(pieces.next().filter(|text| !text.contains('}'))?)];
+    for piece in pieces {
+        let (name, text) = piece.split_once('}').filter(|(_, text)| !text.contains('}'))?;
+        parts.extend([IdPart::Attribute(name), IdPart::Text(text)]);
+    }
+    (parts.len() > 1).then_some(parts)
+}
+
+pub(crate) fn is_package_name(name: &str) -> bool {
+    is_word(name, "-_") && !["pulumi", "input"].contains(&name)
+}
+
+/// Whether `text` is a letter, and then letters, digits and `others`.
+fn is_word(text: &str, others: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
+}
+
+#[derive(Default)]
+struct Flaws(Vec<Flaw>);
+
+pub(crate) fn flaws_of_form(manifest: &Manifest) -> Vec<Flaw> {
+    let mut flaws = Flaws::default();
+    let is_named = manifest.name.as_deref().is_none_or(is_package_name);
+    flaws.unless(
+        is_named,
+        &["name"],
+        "this cannot be a package's name; use letters, digits, `-` and `_`",
+    );
+    flaws.version(&["version"], &manifest.version);
+    flaws.provider(manifest);
+    if let Some(unknown) = manifest
+        .language
+        .keys()
+        .find(|name| !LANGUAGES.contains(&name.as_str()))
+    {
+        let reason = format!(
+            "the languages are {}{}",
+            LANGUAGES.join(", "),
+            suggestion(unknown, LANGUAGES)
+        );
+        flaws.0.push(Flaw::new(&["language", unknown], reason));
+    }
+    let included: std::collections::HashSet<_> = manifest.include.iter().collect();
+    for name in &manifest.exclude {
+        flaws.unless(
+            !included.contains(name),
+            &["exclude", name],
+            "it is in `include` too; take it out of one",
+        );
+    }
+    for (prefix, module) in &manifest.modules {
+        flaws.module(&["modules", prefix], module);
+    }
+    flaws.auto_name(&[], &manifest.auto_name);
+    flaws.attributes(&["config"], &manifest.config, None);
+    for category in Category::ALL {
+        manifest
+            .types(category)
+            .iter()
+            .for_each(|(name, ty)| flaws.of_type(category, name, ty));
+    }
+    flaws.0
+}
+
+impl Flaws {
+    fn unless(&mut self, holds: bool, keys: &[&str], reason: &str) {
+        self.0.extend((!holds).then(|| Flaw::new(keys, reason)));
+    }
+
+    fn version(&mut self, keys: &[&str], version: &Option<String>) {
+        let is_exact = version.as_ref().is_none_or(|text| text.parse::<Version>().is_ok());
+        self.unless(is_exact, keys, "write one exact version, such as 3.9.0");
+    }
+
+    fn provider(&mut self, Manifest { provider, .. }: &Manifest) {
+        if let Some(Err(error)) = provider.source.as_deref().map(str::parse::<Address>) {
+            self.0.push(Flaw::new(&["provider", "source"], error.to_string()));
+        }
+        self.version(&["provider", "version"], &provider.version);
+        let is_whole = match (&provider.source, &provider.version) {
+            (Some(_), Some(_)) => provider.binary.is_none(),
+            (None, None) => provider.hashes.is_empty(),
+            _ => false,
+        };
+        self.unless(
+            is_whole,
+            &["provider"],
+            "give `source` and `version`, with any `hashes`, or else `binary` alone",
+        );
+        for hash in &provider.hashes {
+            let reason = "this is no `h1:` or `zh:` hash; copy it whole from a .terraform.lock.hcl";
+            let is_hash = matches!((hash.get(..3), hash.len()), (Some("h1:"), 47) | (Some("zh:"), 67));
+            self.unless(is_hash, &["provider", "hashes", hash], reason);
+        }
+    }
+
+    fn module(&mut self, keys: &[&str], module: &str) {
+        self.unless(
+            is_word(module, ""),
+            keys,
+            "a module's name is a letter, then letters and digits",
+        );
+        let is_free = module == "index" || !SDK_FILES.contains(&module.to_lowercase().as_str());
+        self.unless(is_free, keys, "every SDK has a part of that name; choose another");
+    }
+
+    fn of_type(&mut self, category: Category, type_name: &str, ty: &Type) {
+        let (at, is_resource) = (|key| [category.key(), type_name, key], category == Category::Resource);
+        if let Some(name) = &ty.name {
+            let (start, fits) = if is_resource {
+                ("capital", true)
+            } else {
+                ("small", false)
+            };
+            let is_name = is_word(name, "") && name.starts_with(char::is_uppercase) == fits;
+            self.unless(
+                is_name,
+                &at("name"),
+                &format!("write a {start} letter, then letters and digits"),
+            );
+            self.unless(
+                name != "Provider",
+                &at("name"),
+                "that is the name of the package's provider; choose another",
+            );
+        }
+        ty.module.iter().for_each(|module| self.module(&at("module"), module));
+        for alias in &ty.aliases {
+            let is_token = alias.split(':').count() == 3 && alias.split(':').all(|part| is_word(part, "-_/"));
+            let keys = [category.key(), type_name, "aliases", alias];
+            self.unless(is_token, &keys, "write a whole token, such as random:index/pet:Pet");
+        }
+        let is_set = [ty.id.is_some(), ty.delete_first, ty.auto_name != AutoName::default()];
+        for (key, is_set) in ["id", "delete_first", "auto_name"].into_iter().zip(is_set) {
+            self.unless(
+                is_resource || !is_set,
+                &at(key),
+                "this is for resources only; remove it",
+            );
+        }
+        let is_template = ty.id.as_deref().is_none_or(|template| id_parts(template).is_some());
+        self.unless(
+            is_template,
+            &at("id"),
+            "write text with attributes in braces, such as \"{zone}/{name}\"",
+        );
+        self.auto_name(&[category.key(), type_name], &ty.auto_name);
+        self.attributes(&at("attributes"), &ty.attributes, Some(category));
+    }
+
+    fn auto_name(&mut self, owner: &[&str], auto_name: &AutoName) {
+        let fits = auto_name.digits.is_none_or(|digits| (1..=64).contains(&digits));
+        self.unless(
+            fits,
+            &[owner, &["auto_name", "digits"]].concat(),
+            "give a number from 1 to 64",
+        );
+    }
+
+    /// `category` is none for the provider's settings.
+    fn attributes(&mut self, table: &[&str], attributes: &BTreeMap<String, Attribute>, category: Option<Category>) {
+        for (path, attribute) in attributes {
+            let (at, is_top) = (|key| [table, &[path, key]].concat(), !path.contains('.'));
+            if let Some(name) = attribute.name.as_deref() {
+                self.unless(
+                    is_word(name, "_"),
+                    &at("name"),
+                    "write a letter, then letters, digits and `_`",
+                );
+                let reserved: &[&str] = match category {
+                    Some(Category::Resource) if is_top => &["pulumi", "id", "urn"],
+                    None if is_top => &["pulumi", "id", "urn", "version", "pluginDownloadURL"],
+                    _ => &["pulumi"],
+                };
+                self.unless(
+                    !reserved.contains(&name),
+                    &at("name"),
+                    "Pulumi keeps this name; choose another",
+                );
+            }
+            let takes_asset = is_top && category == Some(Category::Resource);
+            self.unless(
+                takes_asset || !attribute.asset,
+                &at("asset"),
+                "this is for a resource's top-level inputs",
+            );
+            let takes_env = is_top && category.is_none();
+            self.unless(
+                takes_env || attribute.env.is_empty(),
+                &at("env"),
+                "this is for top-level settings in `config`",
+            );
+            // No value is quoted: one that is no name may be the secret itself.
+            let are_names = attribute
+                .env
+                .iter()
+                .all(|name| is_word(name.trim_start_matches('_'), "_"));
+            self.unless(
+                are_names,
+                &at("env"),
+                "list the names of environment variables, and not their values",
+            );
+        }
+    }
+}

@@ -1,0 +1,352 @@
+//! How a provider is bridged: a TOML manifest, or the same built in Rust.
+//!
+//! Each field is the key of the same name. Types and attributes go by their Terraform names throughout.
+
+mod form;
+mod text;
+
+use std::{collections::BTreeMap, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::text::Error;
+pub(crate) use self::{
+    form::{IdPart, SDK_FILES, flaws_of_form, id_parts, is_package_name},
+    text::{Flaw, MAX_FLAWS, MAX_MANIFEST_SIZE},
+};
+use crate::error::Result;
+
+/// All that a package's maker decides. Read one with [`str::parse`], or fill in [`Manifest::default`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The package's name; by default the provider's type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// The package's version; by default the provider's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub version: Option<String>,
+    /// The Terraform provider.
+    #[serde(skip_serializing_if = "is_default")]
+    pub provider: Provider,
+    /// What registries and SDKs say of the package.
+    #[serde(skip_serializing_if = "is_default")]
+    pub package: Package,
+    /// Settings for each language's SDK, as Pulumi's package schema spells them. Each replaces our own of that name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub language: BTreeMap<String, serde_json::Map<String, serde_json::Value>>,
+    /// If there are any, only these types are bridged.
+    #[serde(skip_serializing_if = "is_default")]
+    pub include: Vec<String>,
+    /// Types to leave out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exclude: Vec<String>,
+    /// Whether to read each object before planning it, as Terraform does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub refresh_first: bool,
+    /// Whether nested types of one shape become one type within a resource.
+    #[serde(skip_serializing_if = "is_default")]
+    pub share_types: bool,
+    /// The module of the types that start with each prefix, such as `aws_s3`. The longest prefix wins.
+    #[serde(skip_serializing_if = "is_default")]
+    pub modules: BTreeMap<String, String>,
+    /// How names are generated, for the resource types that do not say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub auto_name: AutoName,
+    /// The provider's settings, by dotted path.
+    #[serde(skip_serializing_if = "is_default")]
+    pub config: BTreeMap<String, Attribute>,
+    /// Resource types.
+    #[serde(skip_serializing_if = "is_default")]
+    pub resources: BTreeMap<String, Type>,
+    /// Data sources.
+    #[serde(skip_serializing_if = "is_default")]
+    pub data_sources: BTreeMap<String, Type>,
+    /// Ephemeral resource types.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ephemeral_resources: BTreeMap<String, Type>,
+    /// The provider's functions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub functions: BTreeMap<String, Type>,
+    #[serde(skip)]
+    origin: text::Origin,
+}
+
+/// Where the Terraform provider comes from: `source` and `version`, or else `binary`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
+pub struct Provider {
+    /// Its address in a registry, `[HOST/]NAMESPACE/TYPE`.
+    pub source: Option<String>,
+    /// Its exact version.
+    pub version: Option<String>,
+    /// Hashes as in `.terraform.lock.hcl`. If there are any, a download must have one of them.
+    pub hashes: Vec<String>,
+    /// The path of its binary, from the folder of the plugin or, with `--manifest`, of the manifest.
+    pub binary: Option<String>,
+}
+
+/// What registries and SDKs say of a package.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
+pub struct Package {
+    /// Its name as people write it.
+    pub display_name: Option<String>,
+    /// What it is for.
+    pub description: Option<String>,
+    /// Words to find it by.
+    pub keywords: Vec<String>,
+    /// Who makes it.
+    pub publisher: Option<String>,
+    /// Its web page.
+    pub homepage: Option<String>,
+    /// Where its source is.
+    pub repository: Option<String>,
+    /// Its licence, as an SPDX name.
+    pub license: Option<String>,
+    /// Where its logo is.
+    pub logo_url: Option<String>,
+    /// Where Pulumi downloads the plugin, such as `github://api.github.com/OWNER/REPOSITORY`.
+    pub download_url: Option<String>,
+}
+
+/// How one resource type, data source, ephemeral resource type or function is bridged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
+pub struct Type {
+    /// The last part of its token, such as `Bucket` or `getBucket`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Its module.
+    #[serde(skip_serializing_if = "is_default")]
+    pub module: Option<String>,
+    /// Tokens that it had before. They keep working, and a resource stored under one is not replaced.
+    #[serde(skip_serializing_if = "is_default")]
+    pub aliases: Vec<String>,
+    /// Documentation, in place of the provider's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub docs: Option<String>,
+    /// Its attributes and blocks, by dotted path.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attributes: BTreeMap<String, Attribute>,
+    /// A resource's Pulumi ID, as text with top-level attributes in braces: `{zone}/{name}`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    /// Whether a resource is deleted before its replacement is created.
+    #[serde(skip_serializing_if = "is_default")]
+    pub delete_first: bool,
+    /// How a resource's name is generated.
+    #[serde(skip_serializing_if = "is_default")]
+    pub auto_name: AutoName,
+}
+
+/// How one attribute or block is bridged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
+pub struct Attribute {
+    /// The property's name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Whether a list or set is shown as its one item. By default, only a block that is limited to one item is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flatten: Option<bool>,
+    /// Whether it is secret. By default it is if the provider calls it sensitive.
+    #[serde(skip_serializing_if = "is_default")]
+    pub secret: Option<bool>,
+    /// Whether the numbers in it are typed as strings, so that programs see every digit.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exact: bool,
+    /// Whether this top-level input of a resource, the path of a file, is typed as an asset or archive.
+    #[serde(skip_serializing_if = "is_default")]
+    pub asset: bool,
+    /// For a top-level setting that the stack leaves out: environment variables, of which the first set one is used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub env: Vec<String>,
+    /// Documentation, in place of the provider's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub docs: Option<String>,
+}
+
+/// How a resource is named when its program gives no name: its name in Pulumi, a separator, and random digits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
+pub struct AutoName {
+    /// Whether a name is generated at all. By default it is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub enabled: Option<bool>,
+    /// The top-level string input that takes the name; by default `name`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attribute: Option<String>,
+    /// By default `-`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub separator: Option<String>,
+    /// How many hexadecimal digits, from 1 to 64; by default 7.
+    #[serde(skip_serializing_if = "is_default")]
+    pub digits: Option<usize>,
+    /// The longest name that the type takes, in bytes; by default 255.
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_length: Option<usize>,
+    /// Whether the name is put in lower case. By default it is not.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lowercase: Option<bool>,
+}
+
+/// The kinds of thing that a provider offers. One name may be of several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Category {
+    Resource,
+    DataSource,
+    Ephemeral,
+    Function,
+}
+
+impl Category {
+    pub(crate) const ALL: [Category; 4] = [
+        Category::Resource,
+        Category::DataSource,
+        Category::Ephemeral,
+        Category::Function,
+    ];
+
+    /// Its table in a manifest.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Category::Resource => "resources",
+            Category::DataSource => "data_sources",
+            Category::Ephemeral => "ephemeral_resources",
+            Category::Function => "functions",
+        }
+    }
+}
+
+impl FromStr for Manifest {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Manifest, Error> {
+        Manifest::parse(None, text)
+    }
+}
+
+impl Manifest {
+    /// `file` is the name that messages give it.
+    pub(crate) fn parse(file: Option<String>, text: &str) -> Result<Manifest, Error> {
+        let origin = text::Origin::new(file, text)?;
+        let manifest: Manifest = origin.parse()?;
+        Ok(Manifest { origin, ..manifest })
+    }
+
+    /// Fails if there are any `flaws`, and gives the line of each.
+    pub(crate) fn refuse(&self, flaws: Vec<Flaw>) -> Result<(), Error> {
+        if flaws.is_empty() {
+            Ok(())
+        } else {
+            Err(self.origin.describe(&flaws))
+        }
+    }
+
+    /// The error for one flaw.
+    pub(crate) fn error(&self, keys: &[&str], reason: &str) -> Error {
+        self.origin.describe(&[Flaw::new(keys, reason)])
+    }
+
+    pub(crate) fn types(&self, category: Category) -> &BTreeMap<String, Type> {
+        match category {
+            Category::Resource => &self.resources,
+            Category::DataSource => &self.data_sources,
+            Category::Ephemeral => &self.ephemeral_resources,
+            Category::Function => &self.functions,
+        }
+    }
+
+    /// The longest prefix in `modules` that `type_name` starts with, in whole words, and its module.
+    pub(crate) fn module_of(&self, type_name: &str) -> Option<(&str, &str)> {
+        let ends = type_name
+            .match_indices('_')
+            .flat_map(|(index, _)| [index, index + 1])
+            .chain([type_name.len()]);
+        let (prefix, module) = ends
+            .filter_map(|end| self.modules.get_key_value(&type_name[..end]))
+            .next_back()?;
+        Some((prefix, module))
+    }
+
+    /// What a package's parameter holds of it: neither documentation, nor what the parameter has keys of its own for.
+    pub(crate) fn stored(&self) -> Manifest {
+        let attributes = |all: &BTreeMap<String, Attribute>| {
+            all.iter()
+                .map(|(path, it)| {
+                    (
+                        path.clone(),
+                        Attribute {
+                            docs: None,
+                            ..it.clone()
+                        },
+                    )
+                })
+                .collect()
+        };
+        let [resources, data_sources, ephemeral_resources, functions] = Category::ALL.map(|category| {
+            let entry = |it: &Type| Type {
+                docs: None,
+                attributes: attributes(&it.attributes),
+                ..it.clone()
+            };
+            self.types(category)
+                .iter()
+                .map(|(name, it)| (name.clone(), entry(it)))
+                .collect()
+        });
+        Manifest {
+            version: self.version.clone(),
+            language: self.language.clone(),
+            modules: self.modules.clone(),
+            auto_name: self.auto_name.clone(),
+            config: attributes(&self.config),
+            resources,
+            data_sources,
+            ephemeral_resources,
+            functions,
+            ..Manifest::default()
+        }
+    }
+
+    /// Whether it says nothing of any type.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.modules.is_empty()
+            && Category::ALL
+                .into_iter()
+                .all(|category| self.types(category).is_empty())
+    }
+}
+
+impl AutoName {
+    /// These settings, and where they are silent those of `defaults`.
+    pub(crate) fn or(self, defaults: &AutoName) -> AutoName {
+        AutoName {
+            enabled: self
+                .enabled
+                .or((self != AutoName::default()).then_some(true))
+                .or(defaults.enabled),
+            attribute: self.attribute.or_else(|| defaults.attribute.clone()),
+            separator: self.separator.or_else(|| defaults.separator.clone()),
+            digits: self.digits.or(defaults.digits),
+            max_length: self.max_length.or(defaults.max_length),
+            lowercase: self.lowercase.or(defaults.lowercase),
+        }
+    }
+
+    /// The attribute that is generated, in a type that has it.
+    pub(crate) fn target(&self) -> Option<&str> {
+        (self.enabled != Some(false)).then(|| self.attribute.as_deref().unwrap_or("name"))
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,23 @@
+//! Which provider a package is made of, and by which rules. Flags, a manifest and a stored parameter each give one
+//! [`PackageSpec`], and nothing else looks at which it came from.
+
+mod flags;
+mod info;
+pub mod manifest;
+mod package;
+pub(crate) mod parameter;
+mod source;
+#[cfg(test)]
+mod tests;
+
+pub use self::info::ProviderInfo;
+
+pub(crate) use self::{
+    flags::{Flags, WantedRelease, WantedSource},
+    manifest::{
+        Attribute, AutoName, Category, Flaw, IdPart, MAX_FLAWS, MAX_MANIFEST_SIZE, Manifest, SDK_FILES, flaws_of_form,
+        id_parts, is_package_name,
+    },
+    package::PackageSpec,
+    source::{Source, is_path},
+};

@@ -1,0 +1,151 @@
+//! From stored outputs to the object that the provider plans from.
+
+use std::{borrow::Cow, sync::atomic::Ordering};
+
+use causeway_shim::{Object, Stored};
+
+use super::{context::Context, id};
+use crate::{
+    error::{Error, Fault, Result},
+    footprint::Footprint,
+    go_bridge::{PropertyNames, fill_blocks, has_go_lists},
+    pulumi::Property,
+    shape::RECORD,
+    state::{EarlierType, Loaded, Notes, Status, record},
+};
+
+/// A stored object, as the provider has upgraded it.
+pub(crate) struct Prior {
+    pub(crate) object: Object,
+    pub(crate) notes: Notes,
+    /// The type that it was stored as, if that is another.
+    pub(crate) moved_from: Option<String>,
+    /// Whether it was last seen under other settings of the provider.
+    pub(crate) has_other_settings: bool,
+}
+
+/// The object to plan from.
+pub(crate) struct Current<'a> {
+    pub(crate) object: Cow<'a, Object>,
+    /// Why it could not be read, though its stored state is not to be trusted.
+    pub(crate) read_error: Option<Error>,
+}
+
+impl<'a> From<&'a Object> for Current<'a> {
+    fn from(object: &'a Object) -> Self {
+        Current {
+            object: Cow::Borrowed(object),
+            read_error: None,
+        }
+    }
+}
+
+/// The object that stored `outputs` stand for.
+pub(crate) async fn load_prior(cx: &mut Context, id: &str, outputs: &Property) -> Result<Prior> {
+    let loaded = read_record(cx, id::stored(id), outputs)?;
+    if let Some(warning) = loaded.warning {
+        cx.report.warn(warning);
+    }
+    let earlier = loaded.moved_from.as_ref();
+    let mut object = match (upgrade_or_move(cx, loaded.stored, earlier).await, loaded.visible) {
+        (Err(error), Some(visible)) if error.is_refusal() => {
+            cx.report.warn(Fault::new(
+                "the provider refuses part of the state that it returned, so that is left out",
+            ));
+            upgrade_or_move(cx, visible, earlier).await?
+        }
+        (upgraded, _) => upgraded?,
+    };
+    if outputs.get(RECORD).is_null() {
+        fill_blocks(&cx.ty.resource.schema().block, &mut object.value);
+    }
+    cx.register_secrets(&object.value);
+
+    let notes = Notes {
+        has_go_lists: has_go_lists(outputs, &object.value),
+        ..Notes::of(outputs)
+    };
+    // Only the record remembers a change of settings that a failed or targeted run did not carry everywhere.
+    let is_outdated = notes.settings.is_some() && notes.settings != cx.session.setting_hashes().fingerprint();
+    Ok(Prior {
+        object,
+        notes,
+        moved_from: loaded.moved_from.map(|earlier| earlier.type_name),
+        has_other_settings: is_outdated || cx.session.has_new_settings.load(Ordering::SeqCst),
+    })
+}
+
+/// Reads `outputs` under the type that they were written with, which the Go bridge's state does not name.
+fn read_record(cx: &Context, id: Option<&str>, outputs: &Property) -> Result<Loaded> {
+    let package = &cx.session.package;
+    let earlier = PropertyNames::of_other_type(outputs, &cx.ty.shape).and_then(|names| package.type_with(names));
+    let Some(type_name) = earlier else {
+        return record::load(outputs, id, cx.ty.for_record());
+    };
+    let loaded = record::load(outputs, id, package.map_resource(&type_name)?.for_record())?;
+    Ok(Loaded {
+        moved_from: Some(EarlierType {
+            type_name,
+            provider: None,
+        }),
+        ..loaded
+    })
+}
+
+async fn upgrade_or_move(cx: &mut Context, stored: Stored, earlier: Option<&EarlierType>) -> Result<Object> {
+    let (resource, warnings) = (&cx.ty.resource, &mut cx.report.warnings);
+    let Some(earlier) = earlier else {
+        return Ok(resource.upgrade(stored, warnings).await?);
+    };
+    let address = cx.session.package.address_of(earlier)?;
+    let moved = resource.move_from(&address, &earlier.type_name, stored, warnings).await;
+    moved.map_err(|error| match error {
+        causeway_shim::Error::Diagnostics(_) | causeway_shim::Error::Unsupported(_) => {
+            Error::from(error).with_hint(format!(
+                "the state is that of a `{}`, which the provider cannot move to a `{}`. Go back to the old type; or \
+                 remove the resource with `pulumi state delete`, drop the alias, and import the object as the new type",
+                earlier.type_name,
+                resource.name()
+            ))
+        }
+        error => error.into(),
+    })
+}
+
+/// The stored object or, where that is not to be trusted, what a read finds. It is `None` if the object is gone.
+pub(crate) async fn current_object<'a>(cx: &mut Context, prior: &'a Prior) -> Result<Option<Current<'a>>> {
+    let stored = &prior.object;
+    let footprint = || Footprint::of(cx.ty.for_footprint(), &stored.value, &stored.identity);
+    let deletes = cx.session.underway.lock().deletes_around(cx.urn(), footprint);
+    let is_stale = prior.notes.status == Status::Stale;
+    // A provider may apply a setting, such as default tags, partly in its read.
+    let is_doubted = is_stale || prior.has_other_settings || !deletes.is_empty();
+    if !is_doubted && !is_always_read(cx, prior) {
+        return Ok(Some(stored.into()));
+    }
+    for delete in deletes {
+        delete.wait().await;
+    }
+    match read_object(cx, stored).await {
+        Ok(found) => Ok(found.map(|found| Current {
+            object: Cow::Owned(found),
+            read_error: None,
+        })),
+        // The very value that failed the update may fail the read, and only another update can correct it.
+        Err(error) if is_stale && error.is_refusal() => Ok(Some(Current {
+            read_error: Some(error),
+            ..stored.into()
+        })),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether the object is read before every use. A provider that moves one may fill in only what a read needs.
+pub(crate) fn is_always_read(cx: &Context, prior: &Prior) -> bool {
+    prior.moved_from.is_some() || cx.spec().manifest.refresh_first
+}
+
+pub(crate) async fn read_object(cx: &mut Context, object: &Object) -> Result<Option<Object>> {
+    let found = cx.ty.resource.read(object, &mut cx.report.warnings).await?;
+    Ok(found.inspect(|found| cx.register_secrets(&found.value)))
+}

@@ -1,0 +1,26 @@
+//! The steps that operations on one resource are made of. Each takes what it needs, and returns what it found.
+
+mod apply;
+pub(crate) mod auto_name;
+mod context;
+pub(crate) mod id;
+pub(crate) mod identity;
+mod import_inputs;
+mod load;
+pub(crate) mod numbers;
+mod outputs;
+mod plan;
+pub(crate) mod timeouts;
+pub(crate) mod write_only;
+
+pub(crate) use self::{
+    apply::{Applied, ApplyError, apply_plan, finish_apply, taint_hint},
+    auto_name::Autonaming,
+    context::Context,
+    import_inputs::derive_inputs,
+    load::{Current, Prior, current_object, is_always_read, load_prior, read_object},
+    outputs::{partial_state, planned_outputs, stored_outputs, warn_of_hidden_items},
+    plan::{Desired, config_for_prior, config_of, plan_change, plan_create},
+    timeouts::OwnTimeouts,
+    write_only::Inputs,
+};
