@@ -333,7 +333,12 @@ impl Scene {
         self.stack.fixture().set_faults(self.faults(trial));
         self.stack.fixture().take_fired();
 
+        let log = self.stack.write("causeway.log", "");
+        self.stack.set_env("CAUSEWAY_LOG", "trace");
+        self.stack.set_env("CAUSEWAY_LOG_FILE", &log);
         let output = self.run(trial.route).text();
+        let log = fs::read_to_string(log).unwrap();
+        assert!(log.contains("starting the provider"), "{log}");
         // A failed step's error is stored too. Pulumi keeps a plain setting there, whatever the schema says.
         let stored = self.stack.stored().0["deployment"]["resources"].take();
         let errors: Value = stored
@@ -342,7 +347,7 @@ impl Scene {
             .flatten()
             .map(|it| it["initErrors"].clone())
             .collect();
-        let shown = self.secrets.shown_in(&format!("{output}{errors}"));
+        let shown = self.secrets.shown_in(&format!("{output}{errors}{log}"));
         let flaw = if !self
             .stack
             .fixture()

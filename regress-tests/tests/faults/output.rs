@@ -43,6 +43,30 @@ fn tf_log_sets_the_level_and_tf_log_path_the_place() {
     );
 }
 
+#[test]
+fn causeway_log_tells_of_each_call_and_of_no_value() {
+    let plugin = log_under(&[("CAUSEWAY_LOG", "DEBUG"), ("CAUSEWAY_LOG_FILE", "causeway.log")]);
+    let log = fs_err::read_to_string(plugin.folder("project").join("causeway.log")).unwrap();
+    let of_create: Vec<_> = log
+        .lines()
+        .filter(|line| line.contains("Create{urn=") && line.contains("::a\""))
+        .collect();
+    for event in ["ApplyResourceChange", "answered the engine took="] {
+        assert!(of_create.iter().any(|line| line.contains(event)), "{event}: {log}");
+    }
+    assert!(!log.contains("label") && !log.contains("disk nearly full"), "{log}");
+
+    let plugin = log_under(&[("CAUSEWAY_LOG_FILE", "causeway.log")]);
+    assert!(!plugin.folder("project").join("causeway.log").exists());
+    let mut stack = regress_tests::Stack::new();
+    stack.set_env("CAUSEWAY_LOG", "loud");
+    let refused = stack.causeway(&["cache", "list"]);
+    assert!(
+        !refused.status.success() && refused.text().contains("set it to off, error"),
+        "{refused}"
+    );
+}
+
 /// Has a provider write 8 MiB to each of its four outputs.
 fn flood_under(level: &str) {
     let plugin = Plugin::start(&spec("raw6"), |sandbox| sandbox.set_env("TF_LOG", level));

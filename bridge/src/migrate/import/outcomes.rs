@@ -145,3 +145,28 @@ pub(crate) fn import_outcomes(converted: &mut Converted, revealed: &StackState) 
     }
     Ok(outcomes)
 }
+
+#[test]
+fn two_resources_have_one_object_unless_something_tells_them_apart() {
+    // Each is a provider's name, an ID, the value of an output, and the version and region of an identity.
+    let describe = |text: &str| {
+        let [provider, id, output, version, region] = text.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{text}")
+        };
+        let identity = format!(r#"{{"version": {version}, "value": {{"region": "{region}"}}}}"#);
+        let outputs = serde_json::json!({"output": output, "__causeway": {"identity": identity}});
+        let urn = |name| Urn::new("s", "p", "t", name);
+        Described::new(&urn("a"), &urn(provider), id, &outputs.into())
+    };
+    for (a, b, expected) in [
+        ("default_1 logs old 0 north", "default_2 logs new 0 north", true),
+        ("default logs a 0 north", "other logs a 0 north", false),
+        ("default logs a 0 north", "default data a 0 north", false),
+        ("default logs a 0 north", "default logs a 0 south", false),
+        ("default logs a 0 north", "default logs a 1 NORTH", true),
+        ("default none a 0 north", "default none a 0 north", true),
+        ("default none a 0 north", "default none b 0 north", false),
+    ] {
+        assert_eq!(describe(a).is_same(&describe(b)), expected, "{a} and {b}");
+    }
+}
