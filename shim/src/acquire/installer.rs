@@ -6,12 +6,13 @@ use fs_err as fs;
 use semver::Version;
 
 use super::{
-    Location, Notice, Offer, Outcome,
+    Notice, Outcome,
     address::{Address, Constraint, Package},
     cache::{ProviderCache, Receipt},
     checked::Checked,
     contents::{Contents, Hashes, archive_hash},
     folders, mirror,
+    offer::{Location, Offer},
     origins::Origins,
     settings,
     text::{is_hash, printable},

@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Location, Offer, Outcome,
+    Outcome,
     address::{Address, Package},
     contents::{Contents, Hashes, archive_hash},
     folders::holdings,
     http::Web,
+    offer::{Location, Offer},
     registry::resolve,
     text::is_hash,
 };

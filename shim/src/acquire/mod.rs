@@ -13,17 +13,15 @@ mod http;
 mod installer;
 mod lock_file;
 mod mirror;
+mod offer;
 mod origins;
 mod registry;
 mod settings;
 mod signature;
 mod text;
 
-use std::path::PathBuf;
-
 pub use address::{Address, Constraint, Package, Platform};
 pub use cache::{Cached, ProviderCache};
-use contents::Hashes;
 pub use installer::{Installed, Installer};
 pub use lock_file::Locked;
 
@@ -37,19 +35,4 @@ pub enum Notice {
     Progress(String),
     /// Something amiss that does not stop the work.
     Warning(String),
-}
-
-/// A package as a registry or mirror has it.
-struct Offer {
-    location: Location,
-    /// It must have one of these hashes, if there are any.
-    expected: Hashes,
-    /// The hashes of its release, for as many platforms as are known.
-    release: Hashes,
-}
-
-enum Location {
-    Url(reqwest::Url),
-    /// An archive or a folder.
-    Path(PathBuf),
 }

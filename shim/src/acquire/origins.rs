@@ -9,11 +9,13 @@ use reqwest::Url;
 use semver::Version;
 
 use super::{
-    Notice, Offer, Outcome,
+    Notice, Outcome,
     address::{Address, Constraint, DEFAULT_HOST, Package},
     config::{Config, Origin},
     http::{Http, Web, shown},
-    mirror, registry, settings,
+    mirror,
+    offer::Offer,
+    registry, settings,
 };
 
 const NO_OCI: &str = "the CLI config sends it to an `oci_mirror`, which is not supported; write it to a folder with \

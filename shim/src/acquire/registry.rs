@@ -7,9 +7,10 @@ use semver::Version;
 use serde::Deserialize;
 
 use super::{
-    Location, Notice, Offer, Outcome,
+    Notice, Outcome,
     address::{Address, DEFAULT_HOST, Package},
     http::Web,
+    offer::{Location, Offer},
     settings::variable,
     signature::verify,
     text::{checksums, printable},

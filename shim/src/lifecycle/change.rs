@@ -127,7 +127,7 @@ impl Resource {
     /// Plans to destroy `prior`. The provider is only asked if it has said that it wants to be.
     pub async fn plan_destroy(&self, prior: &Object, warnings: &mut Vec<Diagnostic>) -> Result<Plan> {
         let (mut private, mut identity) = (prior.private.clone(), Value::Null);
-        if self.provider.0.capabilities.plan_destroy {
+        if self.provider.capabilities.plan_destroy {
             let (planned, reply) = self.ask_for_plan(prior, &Value::Null, warnings).await?;
             refuse_plan(invalidities(&self.schema().block, &prior.value, &Value::Null, &planned))?;
             (private, identity) = (
@@ -161,11 +161,11 @@ impl Resource {
                 .encode(&proposed_new(&self.schema().block, &prior.value, config))?,
             config: self.codec.encode(config)?,
             prior_private: prior.private.clone(),
-            provider_meta: self.provider.0.meta.clone(),
+            provider_meta: self.provider.meta.clone(),
             client_capabilities: CAPABILITIES,
             prior_identity: self.identity.encode(&prior.identity)?,
         };
-        let mut reply = self.provider.0.plugin.plan_resource_change(request).await?;
+        let mut reply = self.provider.plugin.plan_resource_change(request).await?;
         sort_diagnostics(std::mem::take(&mut reply.diagnostics), warnings)?;
         let mut planned = self.codec.decode(&reply.planned_state.take())?;
         refuse_plan(self.take_write_only(&mut planned))?;
@@ -251,10 +251,10 @@ impl Resource {
             planned_state: self.codec.encode(&plan.planned)?,
             config: self.codec.encode(&plan.config)?,
             planned_private: plan.private.clone(),
-            provider_meta: self.provider.0.meta.clone(),
+            provider_meta: self.provider.meta.clone(),
             planned_identity: self.identity.encode(&plan.identity)?,
         };
-        self.provider.0.plugin.apply_resource_change(request).await
+        self.provider.plugin.apply_resource_change(request).await
     }
 }
 

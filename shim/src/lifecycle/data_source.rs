@@ -1,8 +1,10 @@
 //! Data sources: read once, and never stored.
 
+use std::sync::Arc;
+
 use causeway_proto::tfplugin as wire;
 
-use super::Provider;
+use super::running::Running;
 use crate::{
     client::{CAPABILITIES, Codec, sort_diagnostics},
     error::{Diagnostic, Result},
@@ -12,7 +14,7 @@ use crate::{
 
 /// One of a provider's data sources.
 pub struct DataSource {
-    pub(super) provider: Provider,
+    pub(super) provider: Arc<Running>,
     pub(super) name: String,
     pub(super) codec: Codec,
 }
@@ -32,7 +34,6 @@ impl DataSource {
         };
         sort_diagnostics(
             self.provider
-                .0
                 .plugin
                 .validate_data_resource_config(request)
                 .await?
@@ -46,10 +47,10 @@ impl DataSource {
         let request = wire::ReadDataSourceRequest {
             type_name: self.name.clone(),
             config: self.codec.encode_config(config)?,
-            provider_meta: self.provider.0.meta.clone(),
+            provider_meta: self.provider.meta.clone(),
             client_capabilities: CAPABILITIES,
         };
-        let reply = self.provider.0.plugin.read_data_source(request).await?;
+        let reply = self.provider.plugin.read_data_source(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         self.codec.decode_result(&reply.state)
     }

@@ -1,11 +1,11 @@
 //! Ephemeral resources: opened for one run, kept alive while it lasts, and never stored.
 
-use std::time::SystemTime;
+use std::{sync::Arc, time::SystemTime};
 
 use bytes::Bytes;
 use causeway_proto::tfplugin as wire;
 
-use super::Provider;
+use super::running::Running;
 use crate::{
     client::{CAPABILITIES, Codec, sort_diagnostics},
     error::{Diagnostic, Result},
@@ -15,7 +15,7 @@ use crate::{
 
 /// One of a provider's ephemeral resources.
 pub struct Ephemeral {
-    pub(super) provider: Provider,
+    pub(super) provider: Arc<Running>,
     pub(super) name: String,
     pub(super) codec: Codec,
 }
@@ -23,7 +23,7 @@ pub struct Ephemeral {
 /// An open ephemeral resource. Renew it in time, and close it when nothing needs its result any more.
 #[must_use]
 pub struct Lease {
-    provider: Provider,
+    provider: Arc<Running>,
     name: String,
     private: Option<Bytes>,
     renew_at: Option<SystemTime>,
@@ -41,12 +41,7 @@ impl Ephemeral {
             type_name: self.name.clone(),
             config: self.codec.encode_config(config)?,
         };
-        let reply = self
-            .provider
-            .0
-            .plugin
-            .validate_ephemeral_resource_config(request)
-            .await?;
+        let reply = self.provider.plugin.validate_ephemeral_resource_config(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)
     }
 
@@ -58,7 +53,7 @@ impl Ephemeral {
             config,
             client_capabilities: CAPABILITIES,
         };
-        let reply = self.provider.0.plugin.open_ephemeral_resource(request).await?;
+        let reply = self.provider.plugin.open_ephemeral_resource(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let renew_at = reply.renew_at.and_then(|time| time.try_into().ok());
         let lease = Lease {
@@ -86,7 +81,7 @@ impl Lease {
     /// Renews it. After a failure it is not due again, and must still be closed.
     pub async fn renew(&mut self, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         self.renew_at = None;
-        let reply = self.provider.0.plugin.renew_ephemeral_resource(self.request()).await?;
+        let reply = self.provider.plugin.renew_ephemeral_resource(self.request()).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         (self.private, self.renew_at) = (reply.private, reply.renew_at.and_then(|time| time.try_into().ok()));
         Ok(())
@@ -96,7 +91,6 @@ impl Lease {
     pub async fn close(self, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         sort_diagnostics(
             self.provider
-                .0
                 .plugin
                 .close_ephemeral_resource(self.request())
                 .await?

@@ -1,8 +1,10 @@
 //! A provider's functions. They need no configuration.
 
+use std::sync::Arc;
+
 use causeway_proto::tfplugin as wire;
 
-use super::Provider;
+use super::running::Running;
 use crate::{
     client,
     error::{Error, Result},
@@ -12,7 +14,7 @@ use crate::{
 
 /// One of a provider's functions.
 pub struct Function {
-    pub(super) provider: Provider,
+    pub(super) provider: Arc<Running>,
     pub(super) name: String,
     pub(super) signature: Signature,
 }
@@ -71,7 +73,7 @@ impl Function {
             name: self.name.clone(),
             arguments: encoded,
         };
-        let reply = self.provider.0.plugin.call_function(request).await?;
+        let reply = self.provider.plugin.call_function(request).await?;
         if let Some(error) = reply.error {
             let index = error
                 .function_argument

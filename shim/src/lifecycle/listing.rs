@@ -1,8 +1,10 @@
 //! List resources: the query that finds the existing objects of a type.
 
+use std::sync::Arc;
+
 use causeway_proto::tfplugin as wire;
 
-use super::{IdentityCodec, Provider};
+use super::{identity::IdentityCodec, running::Running};
 use crate::{
     client::{self, Codec, sort_diagnostics},
     error::{Diagnostic, Result},
@@ -15,7 +17,7 @@ const NO_LIMIT: usize = i32::MAX as usize;
 
 /// The query for one resource type.
 pub struct Listing {
-    pub(super) provider: Provider,
+    pub(super) provider: Arc<Running>,
     pub(super) name: String,
     pub(super) codec: Codec,
     pub(super) identity: IdentityCodec,
@@ -44,7 +46,7 @@ impl Listing {
         limit: Option<usize>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Found>> {
-        let (plugin, config) = (&self.provider.0.plugin, self.codec.encode_config(config)?);
+        let (plugin, config) = (&self.provider.plugin, self.codec.encode_config(config)?);
         let most = limit.unwrap_or(NO_LIMIT).min(NO_LIMIT);
         let request = wire::ValidateListRequest {
             type_name: self.name.clone(),

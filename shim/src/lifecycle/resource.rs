@@ -1,8 +1,10 @@
 //! Getting hold of an object: from the remote system, by its ID or by its identity.
 
+use std::sync::Arc;
+
 use causeway_proto::tfplugin as wire;
 
-use super::{IdentityCodec, Provider};
+use super::{identity::IdentityCodec, running::Running};
 use crate::{
     client::{CAPABILITIES, Codec, misfit, sort_diagnostics},
     error::{Diagnostic, Error, Result},
@@ -14,7 +16,7 @@ use crate::{
 
 /// One of a provider's resource types.
 pub struct Resource {
-    pub(super) provider: Provider,
+    pub(super) provider: Arc<Running>,
     pub(super) name: String,
     pub(super) codec: Codec,
     pub(super) identity: IdentityCodec,
@@ -60,7 +62,6 @@ impl Resource {
         };
         sort_diagnostics(
             self.provider
-                .0
                 .plugin
                 .validate_resource_config(request)
                 .await?
@@ -75,11 +76,11 @@ impl Resource {
             type_name: self.name.clone(),
             current_state: self.codec.encode(&prior.value)?,
             private: prior.private.clone(),
-            provider_meta: self.provider.0.meta.clone(),
+            provider_meta: self.provider.meta.clone(),
             client_capabilities: CAPABILITIES,
             current_identity: self.identity.encode(&prior.identity)?,
         };
-        let reply = self.provider.0.plugin.read_resource(request).await?;
+        let reply = self.provider.plugin.read_resource(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let mut value = self.codec.decode(&reply.new_state)?;
         if value == Value::Unknown {
@@ -125,7 +126,7 @@ impl Resource {
             client_capabilities: CAPABILITIES,
             identity,
         };
-        let reply = self.provider.0.plugin.import_resource_state(request).await?;
+        let reply = self.provider.plugin.import_resource_state(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let (ours, others): (Vec<_>, Vec<_>) = reply
             .imported_resources

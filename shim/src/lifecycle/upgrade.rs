@@ -54,7 +54,7 @@ impl Resource {
             version,
             raw_state: Some(raw(&state)?),
         };
-        let reply = self.provider.0.plugin.upgrade_resource_state(request).await?;
+        let reply = self.provider.plugin.upgrade_resource_state(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let value = self.rewritten(&reply.upgraded_state, &state, "upgraded the state to an invalid one")?;
         Ok(Object {
@@ -93,7 +93,7 @@ impl Resource {
             version,
             raw_identity,
         };
-        let reply = self.provider.0.plugin.upgrade_resource_identity(request).await?;
+        let reply = self.provider.plugin.upgrade_resource_identity(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let mut upgraded = self.identity.decode(reply.upgraded_identity)?;
         restore_digits(&mut upgraded, &value);
@@ -108,7 +108,7 @@ impl Resource {
         stored: Stored,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Object> {
-        if !self.provider.0.capabilities.move_resource_state {
+        if !self.provider.capabilities.move_resource_state {
             return Err(Error::Unsupported(
                 "the provider does not support moves between resource types".to_owned(),
             ));
@@ -127,7 +127,7 @@ impl Resource {
                 .transpose()?,
             source_identity_schema_version: stored.identity.map_or(0, |identity| identity.version),
         };
-        let reply = self.provider.0.plugin.move_resource_state(request).await?;
+        let reply = self.provider.plugin.move_resource_state(request).await?;
         sort_diagnostics(reply.diagnostics, warnings)?;
         let value = self.rewritten(&reply.target_state, &stored.state, "moved the state to an invalid one")?;
         Ok(Object {

@@ -3,16 +3,24 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeSet, BinaryHeap, HashMap, HashSet},
+    rc::Rc,
 };
 
 use super::{
-    Entry, StateError, StateFile,
+    Instance, StateError, StateFile,
     address::{InstanceAddress, Part, parts, split_module, unkeyed},
 };
 
 /// The most dependencies between instances. Two resources of 2,000 instances each have four million.
 const MAX_EDGES: usize = 5_000_000;
 const MAX_RETRIES: usize = 20;
+
+/// An instance as a file has it, with its dependencies still named by address.
+pub(super) struct Entry {
+    pub(super) instance: Instance,
+    /// Format 3 has a list for a whole module and one for all of a resource's objects, so the lists are shared.
+    pub(super) needs: Vec<Rc<[Target]>>,
+}
 
 /// What a dependency names.
 #[derive(Clone, PartialEq, Eq, Hash)]

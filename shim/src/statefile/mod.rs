@@ -2,6 +2,8 @@
 
 mod address;
 mod dependencies;
+mod error;
+mod members;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -9,9 +11,12 @@ mod v3;
 mod v4;
 mod write;
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::collections::BTreeMap;
 
-pub use self::address::{InstanceAddress, ProviderConfig};
+pub use self::{
+    address::{InstanceAddress, ProviderConfig},
+    error::StateError,
+};
 use crate::{Path, Stored, Value};
 
 /// What a state file says of the objects that providers manage.
@@ -70,16 +75,4 @@ impl Instance {
             dependencies: Vec::new(),
         }
     }
-}
-
-/// Why a state file cannot be read or written, with the remedy. It never quotes an attribute's value.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct StateError(String);
-
-/// An instance as a file has it, with what it depends on still in words.
-struct Entry {
-    instance: Instance,
-    /// Format 3 has a list for a whole module and one for all of a resource's objects, so the lists are shared.
-    needs: Vec<Rc<[dependencies::Target]>>,
 }

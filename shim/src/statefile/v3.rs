@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{
-    Entry, Instance, InstanceAddress, ProviderConfig, StateFile,
+    Instance, InstanceAddress, ProviderConfig, StateFile,
     address::{Part, parts, split_module},
-    dependencies::Target,
-    read::{count, flag, flatmap, list, map, outputs, text, texts},
+    dependencies::{Entry, Target},
+    members::{count, flag, flatmap, list, map, outputs, text, texts},
 };
 use crate::{RawState, Stored, Value, json};
 

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{
-    Entry, Instance, InstanceAddress, ProviderConfig, StateFile,
+    Instance, InstanceAddress, ProviderConfig, StateFile,
     address::{Key, is_name, parts, split_module},
-    dependencies::Target,
-    read::{count, flag, flatmap, list, outputs, text, texts},
+    dependencies::{Entry, Target},
+    members::{count, flag, flatmap, list, outputs, text, texts},
 };
 use crate::{Path, RawState, Step, Stored, StoredIdentity, Value};
 

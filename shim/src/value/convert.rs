@@ -1,10 +1,12 @@
 //! Making a value fit a type, by the conversions that core applies to config.
 
-use std::{borrow::Cow, collections::BTreeMap, mem::take, sync::Arc};
+use std::{mem::take, sync::Arc};
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
-
-use super::{Key, MAX_DYNAMIC_DEPTH, Step, Type, Value, ValueError};
+use super::{
+    Key, Step, Type, Value, ValueError,
+    limits::MAX_DYNAMIC_DEPTH,
+    unicode::{nfc_keys, nfc_shared},
+};
 
 impl Value {
     /// Gives the value that core would hold for this one in an attribute of type `ty`.
@@ -161,39 +163,6 @@ fn too_deep() -> ValueError {
     ValueError::new(format!(
         "a dynamic value may nest at most {MAX_DYNAMIC_DEPTH} levels deep"
     ))
-}
-
-pub(super) fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(text.nfc().collect())
-    }
-}
-
-fn nfc_shared(text: Arc<str>) -> Arc<str> {
-    if let Cow::Owned(normal) = nfc(&text) {
-        normal.into()
-    } else {
-        text
-    }
-}
-
-fn nfc_keys(members: BTreeMap<String, Value>) -> Result<BTreeMap<String, Value>, ValueError> {
-    if members.keys().all(|key| key.is_ascii()) {
-        return Ok(members);
-    }
-    let count = members.len();
-    let members: BTreeMap<_, _> = members
-        .into_iter()
-        .map(|(key, value)| (nfc(&key).into_owned(), value))
-        .collect();
-    if members.len() < count {
-        return Err(ValueError::new(
-            "two keys are the same text, composed of different Unicode code points",
-        ));
-    }
-    Ok(members)
 }
 
 #[cfg(test)]

@@ -1,26 +1,24 @@
 //! cty, the type system that Terraform core and its providers share.
 
 mod convert;
+mod description;
+mod limits;
 mod number;
 mod pairing;
 mod path;
 mod set;
 mod ty;
+mod unicode;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+pub(crate) use limits::MAX_DEPTH;
 pub use number::Number;
 pub(crate) use pairing::cover;
 pub use pairing::pair;
 pub(crate) use path::Key;
 pub use path::{Path, Step, ValueError};
 pub use ty::Type;
-
-/// How deep any value, type or schema that we read may nest. All our recursion is bounded by this.
-pub(crate) const MAX_DEPTH: usize = 640;
-
-/// How deep a dynamic value may nest. Its type is written with it, twice as deep, and must be readable again.
-const MAX_DYNAMIC_DEPTH: usize = 256;
 
 /// A cty value. It holds all that is needed to encode it; only decoding needs a [`Type`].
 ///
