@@ -1,79 +1,68 @@
-//! Modules depend one way, in the order in which `docs/architecture.md` lists them.
+//! Holds the source of the shim and the bridge to the structure that `docs/architecture.md` describes.
+//!
+//! The rules follow paths. They do not see a method call, since that would take the type of its receiver.
+
+mod architecture {
+    mod examples;
+    mod file;
+    pub mod rules;
+    pub mod source;
+}
 
 use std::path::Path;
 
+use architecture::{
+    rules::{self, Layer},
+    source::Source,
+};
+
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
-#[test]
-fn each_module_uses_only_those_above_it() {
+fn source(folder: &str) -> Source {
+    Source::read(&Path::new(ROOT).join(folder).join("src"))
+}
+
+fn layers(folder: &str) -> Vec<Layer> {
     let manual = fs_err::read_to_string(format!("{ROOT}/docs/architecture.md")).unwrap();
-    for folder in ["shim", "bridge"] {
-        let section = manual
-            .split("\n## ")
-            .find(|section| section.starts_with(folder))
-            .unwrap();
-        let cells = section
-            .lines()
-            .filter_map(|row| row.strip_prefix("| ")?.split('|').next());
-        let order: Vec<_> = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
-        for entry in fs_err::read_dir(format!("{ROOT}/{folder}/src")).unwrap() {
-            let path = entry.unwrap().path();
-            let module = path.file_stem().unwrap().to_str().unwrap();
-            if !["bin", "fuzzing", "lib"].contains(&module) {
-                let place = order.iter().position(|listed| *listed == module);
-                let below = &order[place.unwrap_or_else(|| panic!("the manual lacks {folder}'s `{module}`")) + 1..];
-                let wrong: Vec<_> = used(&path)
-                    .into_iter()
-                    .filter(|name| below.contains(&name.as_str()))
-                    .collect();
-                assert!(
-                    wrong.is_empty(),
-                    "{folder}'s `{module}` uses {wrong:?}, which the manual lists below it"
-                );
-            }
-        }
-    }
+    rules::layers(&manual, folder)
+}
+
+#[track_caller]
+fn assert_none(faults: Vec<String>) {
+    assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
 }
 
 #[test]
-fn every_form_of_use_is_seen() {
-    assert_eq!(
-        after_crate("use crate::{a::{x, y}, b,\n c::z}; crate::d::f(e)"),
-        ["a", "b", "c", "d"]
-    );
+fn shim_modules_use_only_those_above_them() {
+    assert_none(rules::uses_of_later_layers(&source("shim"), &layers("shim")));
 }
 
-fn used(path: &Path) -> Vec<String> {
-    match path.read_dir() {
-        Ok(entries) => entries.flat_map(|entry| used(&entry.unwrap().path())).collect(),
-        Err(_) if path.extension().is_some_and(|it| it == "rs") => after_crate(&fs_err::read_to_string(path).unwrap()),
-        Err(_) => Vec::new(),
-    }
+#[test]
+fn shim_files_form_no_cycle() {
+    assert_none(rules::cycles(&source("shim")));
 }
 
-/// The first name of each path that starts with `crate::`.
-fn after_crate(source: &str) -> Vec<String> {
-    let name = |text: &str| {
-        text.trim_start()
-            .chars()
-            .take_while(|c| c.is_alphanumeric() || *c == '_')
-            .collect()
-    };
-    let mut names = Vec::new();
-    for rest in source.split("crate::").skip(1) {
-        if !rest.starts_with('{') {
-            names.push(name(rest));
-            continue;
-        }
-        let mut depth = 0;
-        for (at, letter) in rest.char_indices() {
-            depth += i32::from(letter == '{') - i32::from(letter == '}');
-            match (depth, letter) {
-                (0, _) => break,
-                (1, '{' | ',') => names.push(name(&rest[at + 1..])),
-                _ => {}
-            }
-        }
-    }
-    names
+#[test]
+fn shim_modules_without_a_star_do_no_io() {
+    assert_none(rules::io_in_pure_layers(&source("shim"), &layers("shim")));
+}
+
+#[test]
+fn bridge_modules_use_only_those_above_them() {
+    assert_none(rules::uses_of_later_layers(&source("bridge"), &layers("bridge")));
+}
+
+#[test]
+fn bridge_files_form_no_cycle() {
+    assert_none(rules::cycles(&source("bridge")));
+}
+
+#[test]
+fn bridge_types_have_their_methods_in_their_own_file() {
+    assert_none(rules::impls_outside_their_types_file(&source("bridge")));
+}
+
+#[test]
+fn bridge_modules_without_a_star_do_no_io() {
+    assert_none(rules::io_in_pure_layers(&source("bridge"), &layers("bridge")));
 }
