@@ -96,6 +96,20 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the provider refused a config because it combines attributes that exclude each other.
+    pub fn is_attribute_conflict(&self) -> bool {
+        // The protocol has no code for this, so it goes by the summaries that HashiCorp's SDKs write.
+        const SUMMARIES: [&str; 3] = [
+            "Conflicting configuration arguments",
+            "Invalid combination of arguments",
+            "Invalid Attribute Combination",
+        ];
+        let Error::Diagnostics(errors) = self else {
+            return false;
+        };
+        errors.iter().any(|error| SUMMARIES.contains(&error.summary.as_str()))
+    }
+
     /// The provider broke a rule of the protocol in each of these places.
     pub(crate) fn provider_bug(summary: &str, faults: impl IntoIterator<Item = ValueError>) -> Error {
         let diagnostic = |fault: ValueError| Diagnostic {
@@ -130,4 +144,21 @@ fn list(diagnostics: &[Diagnostic]) -> String {
         }
     };
     diagnostics.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_conflict_is_known_by_the_whole_summary_of_any_one_error() {
+        let refusal = |summaries: &[&str]| {
+            Error::from(Vec::from_iter(
+                summaries.iter().map(|summary| ValueError::new(*summary)),
+            ))
+        };
+        assert!(refusal(&["Missing required argument", "Invalid Attribute Combination"]).is_attribute_conflict());
+        assert!(!refusal(&["Invalid Attribute Combination of ours"]).is_attribute_conflict());
+        assert!(!Error::Source("Invalid Attribute Combination".to_owned()).is_attribute_conflict());
+    }
 }

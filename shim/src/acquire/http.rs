@@ -4,7 +4,7 @@ use std::{
     cell::RefCell,
     collections::HashMap,
     error::Error,
-    io::{Read, Write},
+    io::{self, Read, Write},
     path::Path,
     time::{Duration, Instant},
 };
@@ -182,13 +182,7 @@ impl Web<'_> {
                 .get(url.clone())
                 .headers(headers)
                 .send()
-                .map_err(|error| match causes(&error.without_url()) {
-                    reason if reason.contains("certificate") => Failure::from(format!(
-                        "cannot trust {}: {reason}; add its CA to the system's store, or name it in SSL_CERT_FILE",
-                        host(&url)
-                    )),
-                    reason => Failure::Passing(reason, None),
-                })?;
+                .map_err(|error| unanswered(&url, error))?;
             let header = |name| {
                 response
                     .headers()
@@ -242,6 +236,36 @@ impl Web<'_> {
         let mut header = HeaderValue::from_str(&format!("Bearer {token}")).map_err(unfit)?;
         header.set_sensitive(true);
         Ok(Some(header))
+    }
+}
+
+/// Says why a request got no answer, and whether another try could get one.
+fn unanswered(url: &Url, error: reqwest::Error) -> Failure {
+    let error = error.without_url();
+    let reason = causes(&error);
+    if is_untrusted(&error) {
+        Failure::from(format!(
+            "cannot trust {}: {reason}; add its CA to the system's store, or name it in SSL_CERT_FILE",
+            host(url)
+        ))
+    } else {
+        Failure::Passing(reason, None)
+    }
+}
+
+/// Whether a request failed because the server's certificate could not be verified.
+fn is_untrusted(error: &(dyn Error + 'static)) -> bool {
+    use rustls::Error::{InvalidCertRevocationList, InvalidCertificate, NoCertificatesPresented};
+    if let Some(tls) = error.downcast_ref::<rustls::Error>() {
+        return matches!(
+            tls,
+            InvalidCertificate(_) | InvalidCertRevocationList(_) | NoCertificatesPresented
+        );
+    }
+    // The `source` of an I/O error skips the error that it wraps.
+    match error.downcast_ref::<io::Error>() {
+        Some(wrapper) => wrapper.get_ref().is_some_and(|inner| is_untrusted(inner)),
+        None => error.source().is_some_and(is_untrusted),
     }
 }
 

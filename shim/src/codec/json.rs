@@ -83,6 +83,11 @@ pub fn parse(text: &str) -> Result<Value, ValueError> {
     next(&mut valid.get(), 0)
 }
 
+/// Whether `text` would be JSON if it went on.
+pub(crate) fn is_truncated(text: &str) -> bool {
+    serde_json::from_str::<&RawValue>(text).is_err_and(|error| error.is_eof())
+}
+
 /// Takes a value off the front of valid JSON.
 fn next(rest: &mut &str, depth: usize) -> Result<Value, ValueError> {
     if depth > MAX_DEPTH {

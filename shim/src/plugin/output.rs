@@ -103,6 +103,7 @@ impl Output {
     }
 
     fn line(&self, line: &str, entry: &mut Option<LogLevel>) {
+        // Go's runtime announces a crash in these words, and in no other way.
         let is_panic = line.starts_with("panic: ") || line.starts_with("fatal error: ");
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let own_level = level(line).filter(|_| !is_panic);

@@ -55,23 +55,42 @@ fn parse(file: &[u8]) -> Result<Value, String> {
     if text.trim().is_empty() {
         return Err(format!("it is empty; {PULL}"));
     }
-    let root = json::parse(&text).map_err(|error| match error.reason.contains("EOF while parsing") {
-        true => format!("it is truncated ({error}); copy it again, or restore it from a backup"),
-        false => format!("it is not a state ({error}); {PULL}"),
+    let root = json::parse(&text).map_err(|error| {
+        if json::is_truncated(&text) {
+            format!("it is truncated ({error}); copy it again, or restore it from a backup")
+        } else {
+            format!("it is not a state ({error}); {PULL}")
+        }
     })?;
+    // The decoder has replaced the bad bytes, which could be part of a password.
+    if is_malformed {
+        return Err(format!("it is not UTF-8 text; {PULL}"));
+    }
+    refuse_other_kinds(&root)?;
+    Ok(root)
+}
+
+/// Explains the JSON documents that people mistake for a state.
+fn refuse_other_kinds(root: &Value) -> Result<(), String> {
     let has = |key| !root.get(key).is_null();
-    Err(match () {
-        // A letter that was replaced could be part of a password.
-        () if is_malformed => format!("it is not UTF-8 text; {PULL}"),
-        () if has("encryption_version") => "it is encrypted; `tofu state pull` prints it decrypted".to_owned(),
-        () if has("planned_values") => format!("it is a plan, as `show -json` prints one, and not a state; {PULL}"),
-        () if has("format_version") => {
-            format!("it is the output of `show -json`, which lacks the providers' private data; {PULL}")
-        }
-        () if has("deployment") => "it is a Pulumi state; give it to `pulumi stack import`".to_owned(),
-        () if has("backend") && root.get("modules").elements().iter().all(v3::is_empty) => {
-            format!("it holds only a backend's settings; {PULL}")
-        }
-        () => return Ok(root),
-    })
+    if has("encryption_version") {
+        return Err("it is encrypted; `tofu state pull` prints it decrypted".to_owned());
+    }
+    if has("planned_values") {
+        return Err(format!(
+            "it is a plan, as `show -json` prints one, and not a state; {PULL}"
+        ));
+    }
+    if has("format_version") {
+        return Err(format!(
+            "it is the output of `show -json`, which lacks the providers' private data; {PULL}"
+        ));
+    }
+    if has("deployment") {
+        return Err("it is a Pulumi state; give it to `pulumi stack import`".to_owned());
+    }
+    if has("backend") && root.get("modules").elements().iter().all(v3::is_empty) {
+        return Err(format!("it holds only a backend's settings; {PULL}"));
+    }
+    Ok(())
 }
