@@ -5,18 +5,19 @@ use std::{
     fs::File,
     io::{self, Read, Seek, SeekFrom},
     mem::take,
-    sync::{Mutex, PoisonError},
 };
 
 use bytes::Bytes;
 use causeway_proto::tfplugin as wire;
+use parking_lot::Mutex;
 use prost::Message;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     client::sort_diagnostics,
     error::{Error, Result},
     plugin::Plugin,
-    schema_cache::Slot,
+    schema_cache::{Draft, Slot},
 };
 
 /// Schemas that no later start could use stay in memory if they are smaller than this.
@@ -33,6 +34,11 @@ pub(crate) enum Section {
     Identities,
 }
 
+const SECTIONS: usize = Section::Identities as usize + 1;
+
+/// For each [`Section`], something by the name of each type.
+type Sections<T> = [BTreeMap<String, T>; SECTIONS];
+
 pub(crate) struct Catalog {
     /// The provider's reply without its maps, and with the warnings of both calls.
     pub(crate) head: wire::SchemaResponse,
@@ -40,32 +46,24 @@ pub(crate) struct Catalog {
 }
 
 enum Content {
-    Held(Vec<BTreeMap<String, Bytes>>),
-    Filed(Mutex<File>, Vec<Table>),
+    InMemory(Sections<Bytes>),
+    InFile(Mutex<File>, Sections<Span>),
 }
 
-/// What a file in the cache says of itself.
-#[derive(Message)]
+/// Where each record lies in a file of the cache.
+///
+/// The records are the provider's own protobuf, so that writing the file decodes none of them.
+#[derive(Serialize, Deserialize)]
 struct Index {
-    #[prost(message, required, tag = "1")]
-    head: wire::SchemaResponse,
-    #[prost(message, repeated, tag = "2")]
-    sections: Vec<Table>,
+    head: Span,
+    sections: Sections<Span>,
 }
 
-#[derive(Message)]
-struct Table {
-    #[prost(btree_map = "string, message", tag = "1")]
-    spans: BTreeMap<String, Span>,
-}
-
-#[derive(PartialEq, Message)]
+/// The place of one record.
+#[derive(Serialize, Deserialize)]
 struct Span {
-    #[prost(uint64, tag = "1")]
     offset: u64,
-    #[prost(uint64, tag = "2")]
     length: u64,
-    #[prost(fixed32, tag = "3")]
     checksum: u32,
 }
 
@@ -76,7 +74,7 @@ impl Catalog {
         let identities = plugin.get_resource_identity_schemas(wire::Empty {}).await?;
         sort_diagnostics(identities.diagnostics.clone(), &mut Vec::new())?;
         head.diagnostics.extend(identities.diagnostics);
-        let sections = vec![
+        let sections = [
             take(&mut head.resource_schemas),
             take(&mut head.data_source_schemas),
             take(&mut head.ephemeral_resource_schemas),
@@ -86,13 +84,13 @@ impl Catalog {
         ];
         Ok(Catalog {
             head,
-            content: Content::Held(sections),
+            content: Content::InMemory(sections),
         })
     }
 
     pub(crate) fn cached(slot: &Slot) -> Option<Catalog> {
         let (file, index) = slot.open()?;
-        Catalog::filed(file, &index)
+        Catalog::from_file(file, &index)
     }
 
     /// Does what a provider still needs of the schema call that this catalog has spared it.
@@ -108,11 +106,13 @@ impl Catalog {
         Ok(())
     }
 
-    fn filed(file: File, index: &[u8]) -> Option<Catalog> {
-        let Index { head, sections } = Index::decode(index).ok()?;
-        (sections.len() == Section::Identities as usize + 1).then(|| Catalog {
-            head,
-            content: Content::Filed(Mutex::new(file), sections),
+    /// Reads the index and the head. Each schema is read only when it is asked for.
+    fn from_file(mut file: File, index: &[u8]) -> Option<Catalog> {
+        let index: Index = rmp_serde::from_slice(index).ok()?;
+        let head = index.head.read(&mut file).ok()?;
+        Some(Catalog {
+            head: wire::SchemaResponse::decode(head).ok()?,
+            content: Content::InFile(Mutex::new(file), index.sections),
         })
     }
 
@@ -122,7 +122,7 @@ impl Catalog {
     }
 
     fn write(&self, slot: &Slot) -> io::Result<Option<Catalog>> {
-        let Content::Held(held) = &self.content else {
+        let Content::InMemory(held) = &self.content else {
             return Ok(None);
         };
         let may_skip = self
@@ -133,76 +133,68 @@ impl Catalog {
             return Ok(None);
         }
         let mut draft = slot.begin()?;
-        let mut file = |(name, schema): (&String, &Bytes)| {
-            let (offset, length) = (draft.append(schema)?, schema.len() as u64);
-            Ok((
-                name.clone(),
-                Span {
-                    offset,
-                    length,
-                    checksum: crc32fast::hash(schema),
-                },
-            ))
+        let mut index = Index {
+            head: Span::write(&mut draft, &self.head.encode_to_vec())?,
+            sections: Sections::default(),
         };
-        let table = |schemas: &BTreeMap<_, _>| {
-            Ok(Table {
-                spans: schemas.iter().map(&mut file).collect::<io::Result<_>>()?,
-            })
-        };
-        let sections = held.iter().map(table).collect::<io::Result<_>>()?;
-        let index = Index {
-            head: self.head.clone(),
-            sections,
+        for (schemas, spans) in held.iter().zip(&mut index.sections) {
+            for (name, schema) in schemas {
+                spans.insert(name.clone(), Span::write(&mut draft, schema)?);
+            }
         }
-        .encode_to_vec();
+        let index = rmp_serde::to_vec_named(&index).map_err(io::Error::other)?;
         let finished = draft.finish(&index)?;
         // Any other provider must be asked at each start, so its file gets no name and goes with this process.
-        Ok(Catalog::filed(
-            if may_skip {
-                slot.keep(finished)
-            } else {
-                finished.into_file()
-            },
-            &index,
-        ))
+        let file = if may_skip {
+            slot.keep(finished)
+        } else {
+            finished.into_file()
+        };
+        Ok(Catalog::from_file(file, &index))
     }
 
-    /// In order.
+    /// The names in a section, sorted.
     pub(crate) fn names(&self, section: Section) -> Box<dyn Iterator<Item = &str> + Send + Sync + '_> {
         match &self.content {
-            Content::Held(sections) => Box::new(sections[section as usize].keys().map(String::as_str)),
-            Content::Filed(_, sections) => Box::new(sections[section as usize].spans.keys().map(String::as_str)),
+            Content::InMemory(sections) => Box::new(sections[section as usize].keys().map(String::as_str)),
+            Content::InFile(_, sections) => Box::new(sections[section as usize].keys().map(String::as_str)),
         }
     }
 
     pub(crate) fn get(&self, section: Section, name: &str) -> Result<Option<Bytes>> {
         match &self.content {
-            Content::Held(sections) => Ok(sections[section as usize].get(name).cloned()),
-            Content::Filed(file, sections) => {
-                let read = |span: &Span| span.read(&mut file.lock().unwrap_or_else(PoisonError::into_inner));
-                sections[section as usize]
-                    .spans
-                    .get(name)
-                    .map(read)
-                    .transpose()
-                    .map_err(|error| {
-                        Error::Source(format!(
-                            "cannot read `{name}` from the schema cache ({error}); run again"
-                        ))
-                    })
+            Content::InMemory(sections) => Ok(sections[section as usize].get(name).cloned()),
+            Content::InFile(file, sections) => {
+                let Some(span) = sections[section as usize].get(name) else {
+                    return Ok(None);
+                };
+                let schema = span.read(&mut file.lock()).map_err(|error| {
+                    Error::Source(format!(
+                        "cannot read `{name}` from the schema cache ({error}); run again"
+                    ))
+                })?;
+                Ok(Some(schema))
             }
         }
     }
 }
 
 impl Span {
+    fn write(draft: &mut Draft, record: &[u8]) -> io::Result<Span> {
+        Ok(Span {
+            offset: draft.append(record)?,
+            length: record.len() as u64,
+            checksum: crc32fast::hash(record),
+        })
+    }
+
     fn read(&self, file: &mut File) -> io::Result<Bytes> {
-        let mut schema = vec![0; self.length as usize];
+        let mut record = vec![0; self.length as usize];
         file.seek(SeekFrom::Start(self.offset))?;
-        file.read_exact(&mut schema)?;
-        match crc32fast::hash(&schema) == self.checksum {
-            true => Ok(schema.into()),
-            false => Err(io::Error::other("its file was overwritten during this run")),
+        file.read_exact(&mut record)?;
+        if crc32fast::hash(&record) != self.checksum {
+            return Err(io::Error::other("its file was overwritten during this run"));
         }
+        Ok(record.into())
     }
 }

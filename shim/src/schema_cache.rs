@@ -18,7 +18,7 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 /// Files of another release of ours may lack what this one reads.
-const FORMAT: &str = concat!("causeway schemas 1 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("causeway schemas 2 ", env!("CARGO_PKG_VERSION"));
 /// Past this the files go that have been unused for longest. The largest providers take some tens of megabytes each.
 const MAX_FOLDER: u64 = 512 << 20;
 /// The index's offset, and the checksum.
@@ -193,10 +193,7 @@ impl<W: Write> Write for Summed<W> {
 }
 
 fn short_hash(key: impl Debug) -> String {
-    Sha256::digest(format!("{key:?}"))[..12]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    hex::encode(&Sha256::digest(format!("{key:?}"))[..12])
 }
 
 /// What of the environment can change a schema: which variables are set, as SDKv2 makes a setting optional while its

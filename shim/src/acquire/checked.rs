@@ -31,7 +31,7 @@ impl Checked {
     /// The note lies beside the package or, if that cannot be written, in `spare`.
     pub(super) fn new(folder: PathBuf, spare: Option<&Path>) -> Checked {
         let mut notes = vec![folder.with_extension("checked")];
-        notes.extend(spare.map(|spare| spare.join(hex(&Sha256::digest(folder.as_os_str().as_encoded_bytes())))));
+        notes.extend(spare.map(|spare| spare.join(hex::encode(Sha256::digest(folder.as_os_str().as_encoded_bytes())))));
         Checked { folder, notes }
     }
 
@@ -91,7 +91,7 @@ fn stamp(folder: &Path) -> io::Result<String> {
         };
         digest.update(format!("{:?} {content}\n", entry.file_name()));
     }
-    Ok(hex(&digest.finalize()))
+    Ok(hex::encode(digest.finalize()))
 }
 
 /// Of a link, what it leads to. The device is left out, since its number may differ at each mount.
@@ -105,8 +105,4 @@ fn describe(file: &Path) -> io::Result<String> {
     #[cfg(not(unix))]
     let identity = about.created().ok();
     Ok(format!("{identity:?} {} {:?}", about.len(), about.modified()?))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -197,10 +197,7 @@ fn pour(mut from: impl Read, mut to: impl Write) -> io::Result<(String, u64)> {
     loop {
         let count = from.read(&mut buffer)?;
         if count == 0 {
-            return Ok((
-                digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect(),
-                length,
-            ));
+            return Ok((hex::encode(digest.finalize()), length));
         }
         digest.update(&buffer[..count]);
         to.write_all(&buffer[..count])?;

@@ -1,11 +1,8 @@
 //! What a provider logs and prints. All of it must be read, or the provider blocks; little of it is kept.
 
-use std::{
-    collections::VecDeque,
-    str::FromStr,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::VecDeque, str::FromStr, sync::Arc};
 
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 /// A longer line is cut here.
@@ -88,7 +85,7 @@ impl Output {
 
     /// What the provider printed last, to be appended to a sentence about its end.
     pub(super) fn last_words(&self) -> String {
-        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = self.kept.lock();
         let lines: String = kept
             .lines
             .iter()
@@ -105,7 +102,7 @@ impl Output {
     fn line(&self, line: &str, entry: &mut Option<LogLevel>) {
         // Go's runtime announces a crash in these words, and in no other way.
         let is_panic = line.starts_with("panic: ") || line.starts_with("fatal error: ");
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.kept.lock();
         let own_level = level(line).filter(|_| !is_panic);
         if own_level.is_some() || is_panic {
             *entry = own_level.filter(|_| !line.starts_with('{') && !kept.panicked);

@@ -8,13 +8,15 @@ use std::{
     time::Duration,
 };
 
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, BufReader},
-    process::{Child, Command},
+    process::Command,
     runtime::Handle,
-    sync::{mpsc, oneshot, watch},
+    sync::{oneshot, watch},
     time::timeout,
 };
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::output::{Log, MAX_LINE, Output};
 
@@ -23,8 +25,8 @@ const MAGIC_COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d
 
 pub(super) struct Process {
     pub(super) output: Output,
-    /// Sending on this, or dropping it, kills the process.
-    kill: mpsc::Sender<()>,
+    /// Cancelling its token, or dropping it, kills the process.
+    kill: DropGuard,
     /// How the process ended, once it has and all is cleared away.
     exit: watch::Receiver<Option<String>>,
     socket: Arc<OnceLock<PathBuf>>,
@@ -47,13 +49,14 @@ impl Process {
         if log.is_none() && std::env::var_os("TF_LOG_SDK").is_none() {
             command.env("TF_LOG_SDK", "off");
         }
-        let (kill, killed) = mpsc::channel(1);
+        let mut command = die_with_thread(command).map_err(explain)?;
+        let killed = CancellationToken::new();
         let (exited, exit) = watch::channel(None);
         let (spawned, started) = oneshot::channel();
         let (announced, first_line) = oneshot::channel();
         let process = Process {
             output: Output::new(log),
-            kill,
+            kill: killed.clone().drop_guard(),
             exit,
             socket: Arc::default(),
         };
@@ -107,7 +110,7 @@ impl Process {
     }
 
     pub(super) async fn kill(&self) {
-        _ = self.kill.try_send(());
+        self.kill.token().cancel();
         self.exit(Duration::from_secs(1)).await;
     }
 }
@@ -140,35 +143,32 @@ fn command(path: &Path, socket_folder: &Path) -> Command {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .kill_on_drop(true);
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
-        let parent = getpid();
-        let die_with_parent = move || {
-            set_parent_process_death_signal(Some(Signal::KILL))?;
-            // We may have died before the request was made.
-            if getppid() == Some(parent) {
-                Ok(())
-            } else {
-                Err(io::ErrorKind::Other.into())
-            }
-        };
-        // SAFETY: between fork and exec the closure makes two system calls, and neither allocates nor locks.
-        #[allow(unsafe_code)]
-        unsafe {
-            command.pre_exec(die_with_parent);
-        }
-    }
     command
 }
 
+/// Has the kernel kill the child when the thread that spawns it ends, even if we are killed ourselves.
+#[cfg(target_os = "linux")]
+fn die_with_thread(command: Command) -> io::Result<CommandWrap> {
+    const SIGKILL: i32 = 9;
+    let mut command = CommandWrap::from(command);
+    command.wrap(process_wrap::tokio::PropagateThreadDeath::new(SIGKILL)?);
+    Ok(command)
+}
+
+/// Only Linux has a signal for a parent's death.
+#[cfg(not(target_os = "linux"))]
+fn die_with_thread(command: Command) -> io::Result<CommandWrap> {
+    Ok(command.into())
+}
+
+/// Reads the child's output until the child ends or is killed, and returns how it ended.
 async fn supervise(
-    mut child: Child,
+    mut child: Box<dyn ChildWrapper>,
     output: Output,
     announced: oneshot::Sender<String>,
-    mut killed: mpsc::Receiver<()>,
+    killed: CancellationToken,
 ) -> String {
-    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    let (stdout, stderr) = (child.stdout().take(), child.stderr().take());
     let mut drained = std::pin::pin!(async {
         let (Some(stdout), Some(stderr)) = (stdout, stderr) else {
             return;
@@ -186,7 +186,7 @@ async fn supervise(
     let mut ended = std::pin::pin!(async {
         tokio::select! {
             status = child.wait() => return status,
-            _ = killed.recv() => {}
+            () = killed.cancelled() => {}
         }
         _ = child.start_kill();
         child.wait().await
