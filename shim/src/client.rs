@@ -1,6 +1,6 @@
 //! One client for both plugin protocols. Their messages are the same; only the names of some calls differ.
 
-use std::sync::OnceLock;
+use std::{sync::OnceLock, time::Instant};
 
 use bytes::Bytes;
 use causeway_proto::{
@@ -12,7 +12,7 @@ use crate::{
     codec::{json, msgpack},
     error::{Diagnostic, Error, Result},
     plan::take_unstorable,
-    plugin::Plugin,
+    plugin::{Plugin, trace_call},
     schema::{Protocol, Schema},
     value::{Path, Step, Type, Value, ValueError},
 };
@@ -29,6 +29,7 @@ macro_rules! calls {
     ($($call:literal: $v6:ident / $v5:ident ($request:ident) -> $response:ty $(, unimplemented: $none:expr)?;)*) => {
         impl Plugin {$(
             pub(crate) async fn $v6(&self, request: $request) -> Result<$response> {
+                let started = Instant::now();
                 let channel = self.channel.clone();
                 let reply = match self.protocol {
                     Protocol::V5 => {
@@ -40,6 +41,7 @@ macro_rules! calls {
                         client.max_decoding_message_size(MAX_MESSAGE).$v6(request).await
                     }
                 };
+                trace_call($call, started, &reply);
                 match reply {
                     Ok(reply) => Ok(reply.into_inner()),
                     $(Err(status) if status.code() == tonic::Code::Unimplemented => Ok($none),)?

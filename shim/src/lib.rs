@@ -3,6 +3,9 @@
 //! [`Provider::start`] runs any Terraform or OpenTofu provider that speaks plugin protocol 5 or 6. A [`Resource`]
 //! then takes one object through its life, making the calls that core makes, with the values that core would send.
 //! An [`Installer`] gets the provider from a registry or mirror. Nothing here knows of Pulumi.
+//!
+//! Calls, processes, caches and downloads are reported as [`tracing`] events at debug level. An event holds only
+//! names, counts, durations and status codes: never a value, a provider's text, a token or more of a URL than its host.
 
 #![warn(missing_docs)]
 

@@ -16,6 +16,7 @@ use reqwest::{
     header::{AUTHORIZATION, HeaderValue, LOCATION, RETRY_AFTER},
 };
 use serde::de::DeserializeOwned;
+use tracing::debug;
 
 use super::{
     Notice, Outcome,
@@ -105,6 +106,7 @@ impl Web<'_> {
     /// Saves an archive as `path`. `label` is what the progress calls it.
     pub(super) fn download(&self, url: &Url, path: &Path, label: &str) -> Outcome<()> {
         self.retry(url, "TF_PROVIDER_DOWNLOAD_RETRY", || {
+            let started = Instant::now();
             let (response, _) = self.get(url, false)?.ok_or_else(|| missing(url))?;
             let (total, mut said) = (response.content_length(), Instant::now());
             let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
@@ -113,13 +115,15 @@ impl Web<'_> {
                 "Downloading {label} from {}{size}",
                 host(url)
             )));
-            receive(response, MAX_ARCHIVE, fs::File::create(path)?, |done| {
+            let bytes = receive(response, MAX_ARCHIVE, fs::File::create(path)?, |done| {
                 if said.elapsed() > Duration::from_secs(5) {
                     said = Instant::now();
                     let done = total.map_or(megabytes(done), |total| format!("{}%", done * 100 / total.max(1)));
                     (self.notify)(Notice::Progress(format!("Downloading {label}: {done}")));
                 }
-            })
+            })?;
+            debug!(package = label, host = host(url), bytes, duration = ?started.elapsed(), "downloaded a provider");
+            Ok(())
         })
     }
 
@@ -176,13 +180,11 @@ impl Web<'_> {
             };
             let has_token = token.is_some();
             let headers = token.map(|token| (AUTHORIZATION, token)).into_iter().collect();
-            let response = self
-                .http
-                .client
-                .get(url.clone())
-                .headers(headers)
-                .send()
-                .map_err(|error| unanswered(&url, error))?;
+            let started = Instant::now();
+            let response = self.http.client.get(url.clone()).headers(headers).send();
+            let status = response.as_ref().ok().map(|response| response.status().as_u16());
+            debug!(host = host(&url), status, duration = ?started.elapsed(), "sent an HTTP request");
+            let response = response.map_err(|error| unanswered(&url, error))?;
             let header = |name| {
                 response
                     .headers()
@@ -269,7 +271,8 @@ fn is_untrusted(error: &(dyn Error + 'static)) -> bool {
     }
 }
 
-fn receive(mut from: Response, limit: u64, mut to: impl Write, mut progress: impl FnMut(u64)) -> Result<(), Failure> {
+/// Copies the body of a reply, and returns its length.
+fn receive(mut from: Response, limit: u64, mut to: impl Write, mut progress: impl FnMut(u64)) -> Result<u64, Failure> {
     let (start, stated, mut done, mut buffer) = (Instant::now(), from.content_length(), 0, vec![0; 64 << 10]);
     while stated.unwrap_or(0).max(done) <= limit {
         let count = from.read(&mut buffer).map_err(|error| {
@@ -281,7 +284,7 @@ fn receive(mut from: Response, limit: u64, mut to: impl Write, mut progress: imp
             )
         })?;
         if count == 0 {
-            return Ok(());
+            return Ok(done);
         } else if start.elapsed() > MAX_TIME {
             Err(format!(
                 "{} has taken an hour; name a nearer mirror in the CLI config",
@@ -325,4 +328,57 @@ fn causes(error: &(dyn Error + 'static)) -> String {
     let causes: Vec<_> = chain.map(|error| error.to_string()).collect();
     // The outer ones say only that a request failed.
     printable(&causes[causes.len().saturating_sub(2)..].join(": "))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{io::BufRead, net::TcpListener, thread};
+
+    use super::*;
+
+    #[test]
+    fn a_download_is_logged_with_only_the_host_of_its_url() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        let server = thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            let lines = io::BufReader::new(&stream).lines();
+            lines.map(Result::unwrap).find(String::is_empty);
+            stream
+                .write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\narchive")
+                .unwrap();
+        });
+        let mut http = Http::new().unwrap();
+        http.client = Client::builder().no_proxy().build().unwrap();
+        let web = Web {
+            http: &http,
+            config: &Config::default(),
+            notify: &drop,
+        };
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("log");
+        let subscriber = tracing_subscriber::fmt()
+            .with_max_level(tracing::Level::DEBUG)
+            .with_writer(std::fs::File::create(&log).unwrap())
+            .finish();
+
+        let url = Url::parse(&format!(
+            "http://hunter2:hunter2@{address}/hunter2.zip?signature=hunter2"
+        ))
+        .unwrap();
+        let download = || web.download(&url, &folder.path().join("archive"), "thing 1.0.0");
+        tracing::subscriber::with_default(subscriber, download).unwrap();
+        server.join().unwrap();
+
+        let log = fs::read_to_string(log).unwrap();
+        assert!(
+            log.contains(&format!("host=\"{address}\" status=200 duration=")),
+            "{log}"
+        );
+        assert!(
+            log.contains(&format!("package=\"thing 1.0.0\" host=\"{address}\" bytes=7")),
+            "{log}"
+        );
+        assert!(!log.contains("hunter2"), "{log}");
+    }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 use semver::Version;
+use tracing::debug;
 
 use super::{
     Notice, Outcome,
@@ -131,6 +132,7 @@ impl Installer {
                     format!("the copy in {root} cannot be shown to be the pinned one, nor be fetched anew: {reason}")
                 })?,
                 Standing::Sound | Standing::Other => {
+                    debug!(%package, "provider cache hit");
                     if let Err(reason) = self.origins.config() {
                         (self.origins.notify)(Notice::Warning(reason.to_string()));
                     }
@@ -233,6 +235,7 @@ impl Installer {
 
     fn fill_cache(&self, package: &Package, pins: &Hashes) -> Outcome<()> {
         let shared = self.in_plugin_cache(package, pins)?;
+        debug!(%package, in_plugin_cache = shared.is_some(), "provider cache miss");
         let waiting = format!("Waiting for another process that is installing {package}");
         let slot = self
             .cache

@@ -1,8 +1,9 @@
 //! List resources: the query that finds the existing objects of a type.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use causeway_proto::tfplugin as wire;
+use tracing::debug;
 
 use super::{identity::IdentityCodec, running::Running};
 use crate::{
@@ -65,12 +66,16 @@ impl Listing {
             config,
             limit: most as i64,
         };
+        let started = Instant::now();
         let (mut events, mut found) = (plugin.list_resource(request).await?, Vec::new());
         while found.len() < most {
             let event = match events.message().await {
                 Ok(Some(event)) => event,
                 Ok(None) => break,
-                Err(status) => return Err(plugin.explain("ListResource", status).await),
+                Err(status) => {
+                    debug!(code = ?status.code(), duration = ?started.elapsed(), "the provider's list broke off");
+                    return Err(plugin.explain("ListResource", status).await);
+                }
             };
             sort_diagnostics(event.diagnostic, warnings)?;
             let identity = self.identity.decode(event.identity)?;
@@ -79,6 +84,7 @@ impl Listing {
                 display_name: event.display_name,
             }));
         }
+        debug!(count = found.len(), duration = ?started.elapsed(), "read the provider's list");
         Ok(found)
     }
 }

@@ -8,6 +8,7 @@ use tokio::{
     runtime::{Handle, RuntimeFlavor},
     task::block_in_place,
 };
+use tracing::debug;
 
 use super::{DataSource, Ephemeral, Function, Listing, Resource, identity::IdentityCodec, running::Running};
 use crate::{
@@ -35,10 +36,12 @@ impl Provider {
             // If the binary has just been replaced, nothing tells which of the two is running.
             let catalog = match (slot.filter(|slot| launch.slot().as_ref() == Some(slot)), cached.await) {
                 (Some(_), Ok(Some(cached))) => {
+                    debug!("schema cache hit");
                     cached.prime(&plugin).await?;
                     cached
                 }
                 (Some(slot), _) => {
+                    debug!(refresh = launch.refreshes, "schema cache miss");
                     let fresh = Catalog::fetch(&plugin).await?;
                     unhurried(|| {
                         if launch.refreshes {
@@ -47,7 +50,10 @@ impl Provider {
                         fresh.stored(&slot)
                     })
                 }
-                (None, _) => Catalog::fetch(&plugin).await?,
+                (None, _) => {
+                    debug!("schema cache not used");
+                    Catalog::fetch(&plugin).await?
+                }
             };
             sort_diagnostics(catalog.head.diagnostics.clone(), warnings)?;
             let config = schema::decode(catalog.head.provider.clone(), plugin.protocol).map_err(invalid_schema)?;
@@ -166,6 +172,7 @@ impl Provider {
             ..
         } = &*self.0;
         catalog.get(section, name).or_else(|unreadable| {
+            debug!(name, "schema cache unreadable");
             let runtime = multi_threaded().ok_or(unreadable)?;
             let fresh = block_in_place(|| refetched.get_or_init(|| runtime.block_on(Catalog::fetch(plugin))));
             fresh.as_ref().map_err(Error::clone)?.get(section, name)

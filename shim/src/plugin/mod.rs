@@ -6,11 +6,16 @@ mod process;
 #[cfg_attr(not(any(windows, feature = "tls")), path = "no_tls.rs")]
 mod tls;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use causeway_proto::plugin::{Empty, grpc_controller_client::GrpcControllerClient, grpc_stdio_client::GrpcStdioClient};
 use tokio::time::timeout;
 use tonic::transport::{Channel, Endpoint};
+use tracing::debug;
 
 use self::{
     handshake::{Handshake, Listener},
@@ -139,6 +144,7 @@ impl Plugin {
             Target::Running(Handshake { protocol, listener, .. }) => {
                 let unreachable = |reason| Error::Source(format!("cannot reattach to the provider: {reason}"));
                 let channel = connect(&listener, None).await.map_err(unreachable)?;
+                debug!(?protocol, "reattached to a provider");
                 return Ok(Plugin {
                     channel,
                     protocol,
@@ -150,6 +156,7 @@ impl Plugin {
             path: path.clone(),
             reason,
         };
+        let started = Instant::now();
         let identity = launch.tls.then(Identity::new).transpose().map_err(failed)?;
         let certificate = identity.as_ref().map(Identity::pem);
         let (process, first_line) = Process::spawn(&path, certificate, launch.log).await.map_err(failed)?;
@@ -191,6 +198,7 @@ impl Plugin {
                 return Err(failed(reason + &process.output.last_words()));
             }
         };
+        debug!(?protocol, duration = ?started.elapsed(), "connected to the provider");
         let (mut stdio, mut lines) = (GrpcStdioClient::new(channel.clone()), process.output.lines());
         tokio::spawn(async move {
             // Old providers have no such stream, and need none.
@@ -236,13 +244,21 @@ impl Plugin {
     pub(crate) async fn shut_down(&self) {
         let Some(process) = &self.process else { return };
         let asked = async {
-            // The provider stops serving before it answers, so the result says nothing.
-            _ = GrpcControllerClient::new(self.channel.clone()).shutdown(Empty {}).await;
+            let started = Instant::now();
+            // The provider stops serving before it answers, so an error here is no failure.
+            let reply = GrpcControllerClient::new(self.channel.clone()).shutdown(Empty {}).await;
+            trace_call("Shutdown", started, &reply);
             process.exit(GRACE).await
         };
         _ = timeout(GRACE, asked).await;
         process.kill().await;
     }
+}
+
+/// Logs the end of a call. The status's message is left out, since a provider may quote a secret there.
+pub(crate) fn trace_call<T>(call: &'static str, started: Instant, reply: &Result<T, tonic::Status>) {
+    let code = reply.as_ref().err().map_or(tonic::Code::Ok, tonic::Status::code);
+    debug!(call, ?code, duration = ?started.elapsed(), "called the provider");
 }
 
 /// `tls` is our identity and the certificate that the provider announced.

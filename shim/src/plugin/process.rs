@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
     process::Stdio,
     sync::{Arc, OnceLock},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
@@ -17,6 +17,7 @@ use tokio::{
     time::timeout,
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
+use tracing::debug;
 
 use super::output::{Log, MAX_LINE, Output};
 
@@ -61,14 +62,18 @@ impl Process {
             socket: Arc::default(),
         };
         let (output, socket, runtime) = (process.output.clone(), process.socket.clone(), Handle::current());
+        let binary = path.file_name().unwrap_or_default().to_owned();
         // Linux sends the death signal when the spawning *thread* ends, so that thread stays with its child.
         let keeper = move || {
             let _context = runtime.enter();
             match command.spawn() {
                 Err(error) => _ = spawned.send(Err(error)),
                 Ok(child) => {
+                    let (pid, started) = (child.id(), Instant::now());
+                    debug!(?binary, pid, "started a provider");
                     _ = spawned.send(Ok(()));
                     let status = runtime.block_on(supervise(child, output, announced, killed));
+                    debug!(?binary, pid, status, duration = ?started.elapsed(), "the provider ended");
                     // A provider that was killed leaves its socket, and an old one puts it outside our folder.
                     socket.get().map(std::fs::remove_file);
                     drop(folder);
