@@ -14,14 +14,14 @@ use prost::Message;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    client::sort_diagnostics,
+    client::check_diagnostics,
     error::{Error, Result},
     plugin::Plugin,
-    schema_cache::{Draft, Slot},
+    schema_cache::{CacheEntry, PartialFile},
 };
 
 /// Schemas that no later start could use stay in memory if they are smaller than this.
-const WORTH_A_FILE: usize = 1 << 20;
+const MIN_TEMPORARY_FILE: usize = 1 << 20;
 
 /// What a schema describes. The cache's files go by these numbers.
 #[derive(Clone, Copy)]
@@ -70,9 +70,9 @@ struct Span {
 impl Catalog {
     pub(crate) async fn fetch(plugin: &Plugin) -> Result<Catalog> {
         let mut head = plugin.get_provider_schema(wire::Empty {}).await?;
-        sort_diagnostics(head.diagnostics.clone(), &mut Vec::new())?;
+        check_diagnostics(head.diagnostics.clone(), &mut Vec::new())?;
         let identities = plugin.get_resource_identity_schemas(wire::Empty {}).await?;
-        sort_diagnostics(identities.diagnostics.clone(), &mut Vec::new())?;
+        check_diagnostics(identities.diagnostics.clone(), &mut Vec::new())?;
         head.diagnostics.extend(identities.diagnostics);
         let sections = [
             take(&mut head.resource_schemas),
@@ -88,17 +88,17 @@ impl Catalog {
         })
     }
 
-    pub(crate) fn cached(slot: &Slot) -> Option<Catalog> {
-        let (file, index) = slot.open()?;
+    pub(crate) fn cached(entry: &CacheEntry) -> Option<Catalog> {
+        let (file, index) = entry.open()?;
         Catalog::from_file(file, &index)
     }
 
-    /// Does what a provider still needs of the schema call that this catalog has spared it.
+    /// Makes up for the schema call, which a start from the cache skips.
     ///
-    /// terraform-plugin-framework 1.4.0 learns the prefix of its types' names only in that call or in GetMetadata, which
-    /// builds no schema. No provider tells its release, so this goes by the capabilities that 1.4.0 declares: SDKv2
-    /// plans no destroy, and later frameworks move state.
-    pub(crate) async fn prime(&self, plugin: &Plugin) -> Result<()> {
+    /// terraform-plugin-framework 1.4.0 learns the prefix of its types' names only in that call or in GetMetadata,
+    /// which builds no schema. No provider tells its release, so this goes by the capabilities that 1.4.0 declares:
+    /// SDKv2 plans no destroy, and later frameworks move state.
+    pub(crate) async fn initialize_provider(&self, plugin: &Plugin) -> Result<()> {
         let can = self.head.server_capabilities.unwrap_or_default();
         if can.plan_destroy && !can.move_resource_state {
             plugin.get_metadata(wire::Empty {}).await?;
@@ -116,37 +116,44 @@ impl Catalog {
         })
     }
 
-    /// Moves the schemas out of memory and into `slot`, if the disk takes them.
-    pub(crate) fn stored(self, slot: &Slot) -> Catalog {
-        self.write(slot).ok().flatten().unwrap_or(self)
+    /// Moves the schemas out of memory and into `entry`, if the disk takes them.
+    pub(crate) fn stored(self, entry: &CacheEntry) -> Catalog {
+        self.write(entry).ok().flatten().unwrap_or(self)
     }
 
-    fn write(&self, slot: &Slot) -> io::Result<Option<Catalog>> {
-        let Content::InMemory(held) = &self.content else {
+    fn write(&self, entry: &CacheEntry) -> io::Result<Option<Catalog>> {
+        let Content::InMemory(sections) = &self.content else {
             return Ok(None);
         };
         let may_skip = self
             .head
             .server_capabilities
             .is_some_and(|can| can.get_provider_schema_optional);
-        if !may_skip && held.iter().flat_map(BTreeMap::values).map(Bytes::len).sum::<usize>() < WORTH_A_FILE {
+        if !may_skip
+            && sections
+                .iter()
+                .flat_map(BTreeMap::values)
+                .map(Bytes::len)
+                .sum::<usize>()
+                < MIN_TEMPORARY_FILE
+        {
             return Ok(None);
         }
-        let mut draft = slot.begin()?;
+        let mut partial = entry.begin()?;
         let mut index = Index {
-            head: Span::write(&mut draft, &self.head.encode_to_vec())?,
+            head: Span::write(&mut partial, &self.head.encode_to_vec())?,
             sections: Sections::default(),
         };
-        for (schemas, spans) in held.iter().zip(&mut index.sections) {
+        for (schemas, spans) in sections.iter().zip(&mut index.sections) {
             for (name, schema) in schemas {
-                spans.insert(name.clone(), Span::write(&mut draft, schema)?);
+                spans.insert(name.clone(), Span::write(&mut partial, schema)?);
             }
         }
         let index = rmp_serde::to_vec_named(&index).map_err(io::Error::other)?;
-        let finished = draft.finish(&index)?;
+        let finished = partial.finish(&index)?;
         // Any other provider must be asked at each start, so its file gets no name and goes with this process.
         let file = if may_skip {
-            slot.keep(finished)
+            entry.keep(finished)
         } else {
             finished.into_file()
         };
@@ -180,9 +187,9 @@ impl Catalog {
 }
 
 impl Span {
-    fn write(draft: &mut Draft, record: &[u8]) -> io::Result<Span> {
+    fn write(partial: &mut PartialFile, record: &[u8]) -> io::Result<Span> {
         Ok(Span {
-            offset: draft.append(record)?,
+            offset: partial.append(record)?,
             length: record.len() as u64,
             checksum: crc32fast::hash(record),
         })

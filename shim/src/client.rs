@@ -79,7 +79,7 @@ calls! {
 }
 
 /// Moves a reply's warnings to `warnings`, and fails if it has errors.
-pub(crate) fn sort_diagnostics(all: Vec<wire::Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+pub(crate) fn check_diagnostics(all: Vec<wire::Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let mut errors = Vec::new();
     for each in all {
         let list = if each.severity() == Severity::Warning {
@@ -113,13 +113,13 @@ pub(crate) fn path(wire: wire::AttributePath) -> Path {
 /// Takes objects of one schema to the wire and back.
 pub(crate) struct Codec {
     pub(crate) schema: Schema,
-    /// Not worked out for a schema that is only being read, as all are for a package's.
+    /// This is worked out on first use, since generating a package reads every schema and encodes nothing.
     wire_form: OnceLock<WireForm>,
 }
 
 struct WireForm {
     ty: Type,
-    has_sealed: bool,
+    has_wrapped_blocks: bool,
     orders_sets: bool,
 }
 
@@ -142,33 +142,36 @@ impl Codec {
             WireForm {
                 orders_sets: ty.orders_sets(),
                 ty,
-                has_sealed: self.schema.block.has_sealed(),
+                has_wrapped_blocks: self.schema.block.has_wrapped_blocks(),
             }
         })
     }
 
     /// The object as a value of the schema's implied type.
-    pub(crate) fn seal(&self, object: &Value) -> Result<Value> {
+    pub(crate) fn wrap_blocks(&self, object: &Value) -> Result<Value> {
         let mut object = object.clone();
-        if self.wire_form().has_sealed {
-            self.schema.block.seal(&mut object).map_err(|error| vec![error])?;
+        if self.wire_form().has_wrapped_blocks {
+            self.schema
+                .block
+                .wrap_blocks(&mut object)
+                .map_err(|error| vec![error])?;
         }
         Ok(object)
     }
 
-    pub(crate) fn unseal(&self, mut value: Value) -> Result<Value, ValueError> {
-        if self.wire_form().has_sealed {
-            self.schema.block.unseal(&mut value)?;
+    pub(crate) fn unwrap_blocks(&self, mut value: Value) -> Result<Value, ValueError> {
+        if self.wire_form().has_wrapped_blocks {
+            self.schema.block.unwrap_blocks(&mut value)?;
         }
         Ok(value)
     }
 
     /// Even a null is sent: SDKv2 crashes on a value that is left out.
     pub(crate) fn encode(&self, object: &Value) -> Result<Option<wire::DynamicValue>> {
-        if !self.wire_form().has_sealed && !self.wire_form().orders_sets {
+        if !self.wire_form().has_wrapped_blocks && !self.wire_form().orders_sets {
             return Ok(Some(encode(object)));
         }
-        let mut value = self.seal(object)?;
+        let mut value = self.wrap_blocks(object)?;
         value.order_sets(self.ty());
         Ok(Some(encode(&value)))
     }
@@ -180,14 +183,14 @@ impl Codec {
 
     pub(crate) fn decode(&self, reply: &Option<wire::DynamicValue>) -> Result<Value> {
         decode(reply, self.ty())
-            .and_then(|value| self.unseal(value))
-            .map_err(misfit)
+            .and_then(|value| self.unwrap_blocks(value))
+            .map_err(schema_mismatch)
     }
 
-    /// The result of a data source or an ephemeral resource, which must be whole.
+    /// The result of a data source or an ephemeral resource, which may be neither null nor unknown.
     pub(crate) fn decode_result(&self, reply: &Option<wire::DynamicValue>) -> Result<Value> {
         let mut result = self.decode(reply)?;
-        require_whole(&mut result, "returned an invalid result").map(|()| result)
+        require_storable(&mut result, "returned an invalid result").map(|()| result)
     }
 }
 
@@ -198,7 +201,7 @@ pub(crate) fn encode(value: &Value) -> wire::DynamicValue {
     }
 }
 
-/// A reply's value, still sealed. One that is left out is null.
+/// A reply's value, with its blocks still wrapped. A value that is left out is null.
 pub(crate) fn decode(reply: &Option<wire::DynamicValue>, ty: &Type) -> Result<Value, ValueError> {
     match reply {
         Some(reply) if !reply.msgpack.is_empty() => msgpack::decode(&reply.msgpack, ty),
@@ -207,8 +210,8 @@ pub(crate) fn decode(reply: &Option<wire::DynamicValue>, ty: &Type) -> Result<Va
     }
 }
 
-/// Blames the provider, for `what` it did, if `object` is null or holds anything that state cannot.
-pub(crate) fn require_whole(object: &mut Value, what: &str) -> Result<()> {
+/// Reports a provider bug if `object` is null or holds anything that state cannot. `what` is what the provider did.
+pub(crate) fn require_storable(object: &mut Value, what: &str) -> Result<()> {
     let faults = if object.is_null() {
         vec![ValueError::new("it is null")]
     } else {
@@ -221,12 +224,12 @@ pub(crate) fn require_whole(object: &mut Value, what: &str) -> Result<()> {
     }
 }
 
-pub(crate) fn misfit(error: ValueError) -> Error {
+pub(crate) fn schema_mismatch(error: ValueError) -> Error {
     Error::provider_bug("returned an object that does not fit its own schema", [error])
 }
 
 /// All that can be read of a reply that does not fit the schema.
-pub(crate) fn salvage(reply: &Option<wire::DynamicValue>) -> Option<Value> {
+pub(crate) fn decode_untyped(reply: &Option<wire::DynamicValue>) -> Option<Value> {
     let reply = reply.as_ref()?;
     let value = msgpack::parse(&reply.msgpack).or_else(|_| json::parse(&String::from_utf8_lossy(&reply.json)));
     value.ok().filter(|value| matches!(value, Value::Object(_)))

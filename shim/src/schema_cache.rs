@@ -19,14 +19,14 @@ use tempfile::NamedTempFile;
 
 /// Files of another release of ours may lack what this one reads.
 const FORMAT: &str = concat!("causeway schemas 2 ", env!("CARGO_PKG_VERSION"));
-/// Past this the files go that have been unused for longest. The largest providers take some tens of megabytes each.
+/// Above this size, the least recently used files are removed. The largest providers take tens of megabytes each.
 const MAX_FOLDER: u64 = 512 << 20;
 /// The index's offset, and the checksum.
 const TRAILER: u64 = 8 + 4;
 
 /// Where the schemas of one binary belong.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Slot {
+pub(crate) struct CacheEntry {
     folder: PathBuf,
     /// `BINARY-ENVIRONMENT`, a hash of each.
     name: String,
@@ -34,9 +34,9 @@ pub(crate) struct Slot {
     stamp: [u8; 32],
 }
 
-impl Slot {
+impl CacheEntry {
     /// Gives `None` for a script, which may run anything.
-    pub(crate) fn of(folder: &Path, binary: &Path) -> Option<Slot> {
+    pub(crate) fn of(folder: &Path, binary: &Path) -> Option<CacheEntry> {
         let (real, mut start) = (binary.canonicalize().ok()?, [0; 4]);
         let mut file = File::open(&real).ok()?;
         file.read_exact(&mut start).ok()?;
@@ -58,14 +58,14 @@ impl Slot {
         #[cfg(not(unix))]
         let identity = about.created().ok()?;
         let stamp = Sha256::digest(format!("{:?}", (&name, identity, about.len(), about.modified().ok()?))).into();
-        Some(Slot {
+        Some(CacheEntry {
             folder: folder.into(),
             name,
             stamp,
         })
     }
 
-    /// Forgets what the binary has said in any environment.
+    /// Removes the binary's files, for every environment.
     pub(crate) fn clear(&self) {
         let program = self.name.split_inclusive('-').next().unwrap_or(&self.name);
         let files = self.folder.read_dir().into_iter().flatten().flatten();
@@ -85,14 +85,15 @@ impl Slot {
             .ok()?;
 
         // Checked now, since a schema found damaged in mid-run could only fail its request.
-        let mut summed = Summed::new(io::sink());
+        let mut checksummed = Checksummed::new(io::sink());
         file.rewind().ok()?;
         io::copy(
             &mut io::BufReader::with_capacity(64 << 10, (&file).take(end + 8)),
-            &mut summed,
+            &mut checksummed,
         )
         .ok()?;
-        let offset = (summed.sum.finalize() == u32::from_le_bytes(expected)).then_some(u64::from_le_bytes(offset))?;
+        let offset =
+            (checksummed.sum.finalize() == u32::from_le_bytes(expected)).then_some(u64::from_le_bytes(offset))?;
 
         let mut index = vec![0; end.checked_sub(offset)?.try_into().ok()?];
         file.seek(SeekFrom::Start(offset))
@@ -102,23 +103,23 @@ impl Slot {
         Some((file, index))
     }
 
-    pub(crate) fn begin(&self) -> io::Result<Draft> {
+    pub(crate) fn begin(&self) -> io::Result<PartialFile> {
         fs::create_dir_all(&self.folder)?;
-        let mut out = Summed::new(BufWriter::new(NamedTempFile::new_in(&self.folder)?));
+        let mut out = Checksummed::new(BufWriter::new(NamedTempFile::new_in(&self.folder)?));
         out.write_all(&self.stamp)?;
-        Ok(Draft(out))
+        Ok(PartialFile(out))
     }
 
-    /// Makes a finished file this slot's.
+    /// Renames a finished file into place.
     pub(crate) fn keep(&self, finished: NamedTempFile) -> File {
-        self.make_room();
+        self.evict_oldest();
         finished
             .persist(self.folder.join(&self.name))
             .unwrap_or_else(|refused| refused.file.into_file())
     }
 
-    /// This also clears what killed runs have left half written, in time.
-    fn make_room(&self) {
+    /// Keeps the folder within its limit. In time this also removes what killed runs have left half written.
+    fn evict_oldest(&self) {
         let describe = |entry: fs::DirEntry| {
             let about = entry.metadata().ok()?;
             Some((Reverse(about.modified().ok()?), about.len(), entry.path()))
@@ -142,10 +143,10 @@ impl Slot {
     }
 }
 
-/// A file in the making. Dropping it removes it.
-pub(crate) struct Draft(Summed<BufWriter<NamedTempFile>>);
+/// A file that is being written. Dropping it removes it.
+pub(crate) struct PartialFile(Checksummed<BufWriter<NamedTempFile>>);
 
-impl Draft {
+impl PartialFile {
     /// Returns the offset that `bytes` get.
     pub(crate) fn append(&mut self, bytes: &[u8]) -> io::Result<u64> {
         let offset = self.0.length;
@@ -155,7 +156,7 @@ impl Draft {
     pub(crate) fn finish(mut self, index: &[u8]) -> io::Result<NamedTempFile> {
         let offset = self.append(index)?;
         self.append(&offset.to_le_bytes())?;
-        let Summed { mut out, sum, .. } = self.0;
+        let Checksummed { mut out, sum, .. } = self.0;
         out.write_all(&sum.finalize().to_le_bytes())?;
         let file = out.into_inner()?;
         // A network disk may say only now that it is full.
@@ -163,15 +164,15 @@ impl Draft {
     }
 }
 
-struct Summed<W> {
+struct Checksummed<W> {
     out: W,
     sum: crc32fast::Hasher,
     length: u64,
 }
 
-impl<W> Summed<W> {
+impl<W> Checksummed<W> {
     fn new(out: W) -> Self {
-        Summed {
+        Checksummed {
             out,
             sum: crc32fast::Hasher::new(),
             length: 0,
@@ -179,7 +180,7 @@ impl<W> Summed<W> {
     }
 }
 
-impl<W: Write> Write for Summed<W> {
+impl<W: Write> Write for Checksummed<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.out.write(bytes)?;
         self.sum.update(&bytes[..written]);

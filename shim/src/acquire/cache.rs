@@ -48,7 +48,7 @@ pub(super) struct Receipt {
 }
 
 /// A package's place in the cache, which no other install or prune will touch until this is dropped.
-pub(super) struct Slot {
+pub(super) struct LockedEntry {
     folder: PathBuf,
     /// An empty folder to work in.
     pub(super) scratch: PathBuf,
@@ -113,9 +113,9 @@ impl ProviderCache {
                     real.display()
                 ))?;
             }
-            let slot = self.lock(package, || {})?;
+            let entry = self.lock(package, || {})?;
             if self.binary(package).is_some() {
-                slot.vacate()?;
+                entry.remove_package()?;
             }
             Ok(())
         };
@@ -151,7 +151,7 @@ impl ProviderCache {
     }
 
     /// Calls `waiting` once if another process holds the lock.
-    pub(super) fn lock(&self, package: &Package, waiting: impl FnOnce()) -> Outcome<Slot> {
+    pub(super) fn lock(&self, package: &Package, waiting: impl FnOnce()) -> Outcome<LockedEntry> {
         let folder = self.folder(package);
         let unwritable = |error| format!("{error}; the provider cache must be writable");
         fs::create_dir_all(folder.parent().unwrap_or(&self.0)).map_err(unwritable)?;
@@ -181,7 +181,7 @@ impl ProviderCache {
         let scratch = folder.with_extension("partial");
         unless_absent(fs::remove_dir_all(&scratch))?;
         fs::create_dir(&scratch)?;
-        Ok(Slot {
+        Ok(LockedEntry {
             folder,
             scratch,
             _lock: lock,
@@ -189,23 +189,23 @@ impl ProviderCache {
     }
 }
 
-impl Slot {
+impl LockedEntry {
     /// Makes `unpacked`, a folder within the scratch folder, the package.
     pub(super) fn fill(&self, unpacked: &Path, receipt: &Receipt) -> Outcome<()> {
-        self.vacate()?;
+        self.remove_package()?;
         fs::write(self.folder.with_extension("hashes"), serde_json::to_vec(receipt)?)?;
         Ok(fs::rename(unpacked, &self.folder)?)
     }
 
-    fn vacate(&self) -> io::Result<()> {
+    fn remove_package(&self) -> io::Result<()> {
         unless_absent(fs::rename(&self.folder, self.scratch.join("old")))?;
-        // One that stays fits no other files.
+        // If the record of hashes cannot be removed, its stamp keeps it from being used for other files.
         _ = fs::remove_file(self.folder.with_extension("checked"));
         unless_absent(fs::remove_file(self.folder.with_extension("hashes")))
     }
 }
 
-impl Drop for Slot {
+impl Drop for LockedEntry {
     fn drop(&mut self) {
         // What stays is removed by the next holder of the lock.
         _ = fs::remove_dir_all(&self.scratch);

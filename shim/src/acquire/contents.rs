@@ -44,7 +44,7 @@ pub(super) fn archive_hash(path: &Path) -> Outcome<String> {
         )
         .into());
     }
-    Ok(format!("zh:{}", pour(fs::File::open(path)?, io::sink())?.0))
+    Ok(format!("zh:{}", copy_and_hash(fs::File::open(path)?, io::sink())?.0))
 }
 
 impl Contents {
@@ -94,7 +94,8 @@ impl Contents {
                 ))?
             };
             if entry.is_dir() {
-                self.digests.insert(name + "/", pour(io::empty(), io::sink())?.0);
+                self.digests
+                    .insert(name + "/", copy_and_hash(io::empty(), io::sink())?.0);
             } else {
                 self.add(
                     name,
@@ -129,17 +130,17 @@ impl Contents {
             return Err(too_large());
         }
         let file = file.take(size + 1);
-        let poured = match &self.copy {
+        let copied = match &self.copy {
             Some(folder) => {
                 let path = folder.join(&name);
                 fs::create_dir_all(path.parent().unwrap_or(folder))?;
                 let copy = fs::File::create_new(path)?;
-                pour(file, &copy).and_then(|poured| copy.sync_all().map(|()| poured))
+                copy_and_hash(file, &copy).and_then(|copied| copy.sync_all().map(|()| copied))
             }
-            None => pour(file, io::sink()),
+            None => copy_and_hash(file, io::sink()),
         };
         let unreadable = |reason| format!("cannot unpack `{}`: {reason}", printable(&name));
-        let (digest, length) = poured.map_err(|error| unreadable(error.to_string()))?;
+        let (digest, length) = copied.map_err(|error| unreadable(error.to_string()))?;
         if length != size {
             return Err(
                 unreadable("its size is not the one that the package states; tell its publisher".into()).into(),
@@ -192,7 +193,7 @@ fn too_large() -> Box<dyn std::error::Error + Send + Sync> {
 }
 
 /// Copies a stream, and returns its SHA-256 in hex and its length.
-fn pour(mut from: impl Read, mut to: impl Write) -> io::Result<(String, u64)> {
+fn copy_and_hash(mut from: impl Read, mut to: impl Write) -> io::Result<(String, u64)> {
     let (mut digest, mut length, mut buffer) = (Sha256::new(), 0, vec![0; 64 << 10]);
     loop {
         let count = from.read(&mut buffer)?;

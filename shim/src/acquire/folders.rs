@@ -31,7 +31,7 @@ pub(super) fn binary(folder: &Path, address: &Address) -> Option<PathBuf> {
 }
 
 /// Each package of a provider below `root`, with its archive or its folder.
-pub(super) fn holdings(root: &Path, address: &Address) -> Vec<(Package, PathBuf)> {
+pub(super) fn packages_in(root: &Path, address: &Address) -> Vec<(Package, PathBuf)> {
     // People make these folders by hand, and spell them as the publisher does: `DataDog`.
     let entries = |folders: Vec<PathBuf>| {
         folders

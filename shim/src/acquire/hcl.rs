@@ -70,9 +70,10 @@ impl<'a> Reader<'a> {
         if key.is_empty() || depth > MAX_DEPTH {
             return Err("expected `NAME = VALUE` or `NAME { ... }`; check the quotes and brackets".into());
         }
-        let value = match self.eat("=")? || self.eat(":")? || self.rest.starts_with('{') {
-            true => self.value(depth)?,
-            false => match self.item(depth + 1)? {
+        let value = if self.eat("=")? || self.eat(":")? || self.rest.starts_with('{') {
+            self.value(depth)?
+        } else {
+            match self.item(depth + 1)? {
                 labelled @ Item {
                     value: Node::Body(_), ..
                 } => Node::Body(vec![labelled]),
@@ -81,7 +82,7 @@ impl<'a> Reader<'a> {
                         "the name on line {line} has no value; add `= VALUE`, or remove it"
                     ));
                 }
-            },
+            }
         };
         Ok(Item { line, key, value })
     }

@@ -34,7 +34,7 @@ const MAX_TIME: Duration = Duration::from_secs(60 * 60);
 pub(super) struct Http {
     client: Client,
     /// How long a credentials helper may take. It may be waiting for the user to log in.
-    patience: Duration,
+    helper_timeout: Duration,
     /// By host. A helper is asked once.
     tokens: RefCell<HashMap<String, Option<String>>>,
 }
@@ -48,13 +48,13 @@ pub(super) struct Web<'a> {
 
 enum Failure {
     /// Another try may succeed, after the pause that the server asked for if it did.
-    Passing(String, Option<Duration>),
-    Final(Box<dyn Error + Send + Sync>),
+    Transient(String, Option<Duration>),
+    Permanent(Box<dyn Error + Send + Sync>),
 }
 
 impl<T: Into<Box<dyn Error + Send + Sync>>> From<T> for Failure {
     fn from(reason: T) -> Failure {
-        Failure::Final(reason.into())
+        Failure::Permanent(reason.into())
     }
 }
 
@@ -66,16 +66,16 @@ impl Http {
     pub(super) fn new() -> Outcome<Http> {
         // This fails only if the program has chosen a backend already.
         _ = rustls::crypto::ring::default_provider().install_default();
-        let silence = Duration::from_secs(setting("TF_REGISTRY_CLIENT_TIMEOUT", 30, 3600)?.max(1));
+        let timeout = Duration::from_secs(setting("TF_REGISTRY_CLIENT_TIMEOUT", 30, 3600)?.max(1));
         let client = Client::builder()
             .user_agent(concat!("Causeway/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
-            .timeout(silence)
+            .timeout(timeout)
             .build();
         let unusable = |error| format!("cannot set up HTTPS: {}; check SSL_CERT_FILE", causes(&error));
         Ok(Http {
             client: client.map_err(unusable)?,
-            patience: silence * 10,
+            helper_timeout: timeout * 10,
             tokens: RefCell::default(),
         })
     }
@@ -88,14 +88,14 @@ impl Web<'_> {
             return Ok(None);
         };
         // serde's own message would quote the reply, which may quote our request.
-        let foreign = |error: serde_json::Error| {
-            let (url, line, column) = (shown(&url), error.line(), error.column());
+        let not_json = |error: serde_json::Error| {
+            let (url, line, column) = (redacted_url(&url), error.line(), error.column());
             format!(
                 "{url} did not answer with the protocol's JSON (line {line}, column {column}); check the URL, and that \
                  no login page is in the way"
             )
         };
-        Ok(Some((serde_json::from_slice(&body).map_err(foreign)?, url)))
+        Ok(Some((serde_json::from_slice(&body).map_err(not_json)?, url)))
     }
 
     /// A small file that a document names.
@@ -143,8 +143,10 @@ impl Web<'_> {
         loop {
             let (reason, asked) = match attempt() {
                 Ok(value) => return Ok(value),
-                Err(Failure::Final(reason)) => return Err(reason),
-                Err(Failure::Passing(reason, asked)) => (format!("cannot get {}: {reason}", shown(url)), asked),
+                Err(Failure::Permanent(reason)) => return Err(reason),
+                Err(Failure::Transient(reason, asked)) => {
+                    (format!("cannot get {}: {reason}", redacted_url(url)), asked)
+                }
             };
             if failures == retries {
                 let remedy = "check the network and HTTPS_PROXY, or name a mirror in the CLI config (the first of \
@@ -170,7 +172,7 @@ impl Web<'_> {
             if needs_tls && url.scheme() != "https" {
                 Err(format!(
                     "{} is not an https: URL; have the server use HTTPS",
-                    shown(&url)
+                    redacted_url(&url)
                 ))?;
             }
             let token = if is_metadata && url.username().is_empty() {
@@ -200,7 +202,7 @@ impl Web<'_> {
                     let pause = header(RETRY_AFTER)
                         .and_then(|seconds| seconds.parse().ok())
                         .map(Duration::from_secs);
-                    return Err(Failure::Passing(format!("{host} answered {status}"), pause));
+                    return Err(Failure::Transient(format!("{host} answered {status}"), pause));
                 }
                 (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) if is_metadata => {
                     let (sent, name) = (
@@ -210,18 +212,18 @@ impl Web<'_> {
                     Err(format!(
                         "{} answered {status} to a request with {sent} token for {host}; put a valid one in \
                          TF_TOKEN_{name}, or in a `credentials \"{host}\"` block of the CLI config",
-                        shown(&url)
+                        redacted_url(&url)
                     ))?
                 }
                 _ => Err(format!(
                     "{} answered {status}; tell whoever runs that server",
-                    shown(&url)
+                    redacted_url(&url)
                 ))?,
             }
         }
         Err(format!(
             "{} redirects more than {MAX_REDIRECTS} times; tell whoever runs that server",
-            shown(first)
+            redacted_url(first)
         )
         .into())
     }
@@ -229,7 +231,10 @@ impl Web<'_> {
     fn token(&self, host: &str) -> Outcome<Option<HeaderValue>> {
         let mut tokens = self.http.tokens.borrow_mut();
         if !tokens.contains_key(host) {
-            tokens.insert(host.into(), settings::token(self.config, host, self.http.patience)?);
+            tokens.insert(
+                host.into(),
+                settings::token(self.config, host, self.http.helper_timeout)?,
+            );
         }
         let Some(Some(token)) = tokens.get(host) else {
             return Ok(None);
@@ -251,7 +256,7 @@ fn unanswered(url: &Url, error: reqwest::Error) -> Failure {
             host(url)
         ))
     } else {
-        Failure::Passing(reason, None)
+        Failure::Transient(reason, None)
     }
 }
 
@@ -278,7 +283,7 @@ fn receive(mut from: Response, limit: u64, mut to: impl Write, mut progress: imp
         let count = from.read(&mut buffer).map_err(|error| {
             // The outermost error names the URL, with any signature in it.
             let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
-            Failure::Passing(
+            Failure::Transient(
                 format!("the reply broke off ({})", cause.map(causes).unwrap_or_default()),
                 None,
             )
@@ -288,14 +293,14 @@ fn receive(mut from: Response, limit: u64, mut to: impl Write, mut progress: imp
         } else if start.elapsed() > MAX_TIME {
             Err(format!(
                 "{} has taken an hour; name a nearer mirror in the CLI config",
-                shown(from.url())
+                redacted_url(from.url())
             ))?;
         }
         to.write_all(&buffer[..count])?;
         done += count as u64;
         progress(done);
     }
-    let (url, limit) = (shown(from.url()), limit >> 20);
+    let (url, limit) = (redacted_url(from.url()), limit >> 20);
     Err(format!("{url} is larger than the limit of {limit} MiB; tell whoever runs that server").into())
 }
 
@@ -312,14 +317,14 @@ fn host(url: &Url) -> String {
 }
 
 /// A URL without its password and its query, which often holds a signature that grants access.
-pub(super) fn shown(url: &Url) -> String {
+pub(super) fn redacted_url(url: &Url) -> String {
     printable(&format!("{}://{}{}", url.scheme(), host(url), url.path()))
 }
 
 fn missing(url: &Url) -> String {
     format!(
         "{} is listed, but is not there (404); tell whoever runs that server",
-        shown(url)
+        redacted_url(url)
     )
 }
 

@@ -10,8 +10,8 @@ use super::{
     Notice, Outcome,
     address::{Address, Constraint, Package},
     cache::{ProviderCache, Receipt},
-    checked::Checked,
     contents::{Contents, Hashes, archive_hash},
+    file_hashes::FileHashes,
     folders, mirror,
     offer::{Location, Offer},
     origins::Origins,
@@ -30,19 +30,19 @@ const MAX_HASHES: usize = 200;
 pub struct Installer {
     cache: ProviderCache,
     origins: Origins,
-    /// For notes that the cache cannot take.
-    spare: Option<PathBuf>,
+    /// Where to record the hashes of packages if the cache is read-only.
+    fallback_folder: Option<PathBuf>,
 }
 
-/// How the cache's copy of a package stands to some pins.
-enum Standing {
+/// Whether the cache has a copy of a package, and whether that has one of the pinned hashes.
+enum CacheStatus {
     Absent,
     /// It has one of them, or there are none.
-    Sound,
+    Matching,
     /// It has none of them.
-    Other,
+    Mismatched,
     /// Its files have none of them, and nothing tells which archive they came from.
-    Unproven,
+    Unverifiable,
 }
 
 /// A provider that is ready to run.
@@ -69,7 +69,7 @@ impl Installer {
         Installer {
             cache,
             origins: Origins::new(Box::new(notify)),
-            spare: None,
+            fallback_folder: None,
         }
     }
 
@@ -77,7 +77,7 @@ impl Installer {
     #[must_use]
     pub fn remembering_in(self, folder: impl Into<PathBuf>) -> Installer {
         Installer {
-            spare: Some(folder.into()),
+            fallback_folder: Some(folder.into()),
             ..self
         }
     }
@@ -121,17 +121,17 @@ impl Installer {
             })
     }
 
-    /// Puts a package in the cache. One that is there is used with no network call, unless it cannot be held to the pins.
+    /// Puts a package in the cache. One that is there needs no network call, unless its pins cannot be checked.
     pub fn install(&self, package: &Package, pins: &[String]) -> Result<Installed> {
         let pins = pins.iter().cloned().collect();
         let install = || -> Outcome<Installed> {
             let root = self.cache.root().display();
-            match self.standing(package, &pins) {
-                Standing::Absent => self.fill_cache(package, &pins)?,
-                Standing::Unproven => self.fill_cache(package, &pins).map_err(|reason| {
+            match self.cache_status(package, &pins) {
+                CacheStatus::Absent => self.fill_cache(package, &pins)?,
+                CacheStatus::Unverifiable => self.fill_cache(package, &pins).map_err(|reason| {
                     format!("the copy in {root} cannot be shown to be the pinned one, nor be fetched anew: {reason}")
                 })?,
-                Standing::Sound | Standing::Other => {
+                CacheStatus::Matching | CacheStatus::Mismatched => {
                     debug!(%package, "provider cache hit");
                     if let Err(reason) = self.origins.config() {
                         (self.origins.notify)(Notice::Warning(reason.to_string()));
@@ -139,7 +139,10 @@ impl Installer {
                 }
             }
             // Another project may have fetched it, with other pins or none.
-            if matches!(self.standing(package, &pins), Standing::Other | Standing::Unproven) {
+            if matches!(
+                self.cache_status(package, &pins),
+                CacheStatus::Mismatched | CacheStatus::Unverifiable
+            ) {
                 let remedy = "remove it with `causeway cache prune`, and it is fetched anew";
                 Err(format!("the copy in {root} has none of the pinned hashes; {remedy}"))?;
             }
@@ -205,50 +208,53 @@ impl Installer {
         add().map_err(|reason| Error::Source(format!("cannot mirror {package}: {reason}")))
     }
 
-    fn standing(&self, package: &Package, pins: &Hashes) -> Standing {
+    fn cache_status(&self, package: &Package, pins: &Hashes) -> CacheStatus {
         if self.cache.binary(package).is_none() {
-            return Standing::Absent;
+            return CacheStatus::Absent;
         }
         if pins.is_empty() {
-            return Standing::Sound;
+            return CacheStatus::Matching;
         }
         let reading = || (self.origins.notify)(Notice::Progress(format!("Checking {package} against its pins")));
-        let mut own = self.checked(package).hashes(&package.address, reading);
+        let mut own = self.file_hashes(package).hashes(&package.address, reading);
         // Only the receipt knows the archive's hash, and another program may have replaced the files that it is for.
         let receipt = self.cache.receipt(package);
         if !own.is_disjoint(&receipt.own) {
             own.extend(receipt.own);
         }
         let has_archive = |hashes: &Hashes| hashes.iter().any(|hash| hash.starts_with("zh:"));
-        if agree(&own, pins) {
-            Standing::Sound
+        if has_any(&own, pins) {
+            CacheStatus::Matching
         } else if own.is_empty() || has_archive(pins) && !has_archive(&own) {
-            Standing::Unproven
+            CacheStatus::Unverifiable
         } else {
-            Standing::Other
+            CacheStatus::Mismatched
         }
     }
 
-    fn checked(&self, package: &Package) -> Checked {
-        Checked::new(self.cache.folder(package), self.spare.as_deref())
+    fn file_hashes(&self, package: &Package) -> FileHashes {
+        FileHashes::new(self.cache.folder(package), self.fallback_folder.as_deref())
     }
 
     fn fill_cache(&self, package: &Package, pins: &Hashes) -> Outcome<()> {
         let shared = self.in_plugin_cache(package, pins)?;
         debug!(%package, in_plugin_cache = shared.is_some(), "provider cache miss");
         let waiting = format!("Waiting for another process that is installing {package}");
-        let slot = self
+        let entry = self
             .cache
             .lock(package, || (self.origins.notify)(Notice::Progress(waiting)))?;
-        if matches!(self.standing(package, pins), Standing::Sound | Standing::Other) {
+        if matches!(
+            self.cache_status(package, pins),
+            CacheStatus::Matching | CacheStatus::Mismatched
+        ) {
             return Ok(());
         }
         let offer = shared.map_or_else(|| self.origins.offer(package, pins.is_empty()), Ok)?;
-        let unpacked = slot.scratch.join("package");
-        let fetched = self.fetch(package, offer, pins, &slot.scratch, Some(&unpacked))?;
+        let unpacked = entry.scratch.join("package");
+        let fetched = self.fetch(package, offer, pins, &entry.scratch, Some(&unpacked))?;
         fetched.contents.make_executable()?;
-        slot.fill(&unpacked, &fetched.receipt)?;
-        self.checked(package).note(fetched.contents.hashes());
+        entry.fill(&unpacked, &fetched.receipt)?;
+        self.file_hashes(package).note(fetched.contents.hashes());
         Ok(())
     }
 
@@ -258,9 +264,10 @@ impl Installer {
             return Ok(None);
         };
         let folder = ProviderCache::new(root).folder(package);
-        let usable = match pins.is_empty() {
-            true => trusted && folders::binary(&folder, &package.address).is_some(),
-            false => Contents::read(&folder, &package.address, None).is_ok_and(|held| agree(&held.hashes(), pins)),
+        let usable = if pins.is_empty() {
+            trusted && folders::binary(&folder, &package.address).is_some()
+        } else {
+            Contents::read(&folder, &package.address, None).is_ok_and(|held| has_any(&held.hashes(), pins))
         };
         Ok(usable.then(|| Offer {
             location: Location::Path(folder),
@@ -289,13 +296,13 @@ impl Installer {
                 self.origins
                     .web()?
                     .download(&url, &scratch.join("archive"), &package.to_string())?;
-                (scratch.join("archive"), super::http::shown(&url))
+                (scratch.join("archive"), super::http::redacted_url(&url))
             }
         };
         let check = |own: &Hashes, is_complete: bool| -> Outcome<()> {
             // The archive's hash alone settles it unless there is one of the files to try.
             let fails = |wanted: &Hashes| {
-                !agree(own, wanted) && (is_complete || wanted.iter().all(|hash| hash.starts_with("zh:")))
+                !has_any(own, wanted) && (is_complete || wanted.iter().all(|hash| hash.starts_with("zh:")))
             };
             let list = |hashes: &Hashes| printable(&Vec::from_iter(hashes.iter().cloned()).join(", "));
             if fails(&expected) {
@@ -339,6 +346,7 @@ impl Installer {
     }
 }
 
-fn agree(own: &Hashes, wanted: &Hashes) -> bool {
+/// Whether a package has one of the `wanted` hashes, if any are wanted.
+fn has_any(own: &Hashes, wanted: &Hashes) -> bool {
     wanted.is_empty() || !own.is_disjoint(wanted)
 }

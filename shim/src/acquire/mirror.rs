@@ -15,7 +15,7 @@ use super::{
     Outcome,
     address::{Address, Package},
     contents::{Contents, Hashes, archive_hash},
-    folders::holdings,
+    folders::packages_in,
     http::Web,
     offer::{Location, Offer},
     registry::resolve,
@@ -84,14 +84,14 @@ pub(super) fn network_offer(web: &Web, base: &Url, package: &Package) -> Outcome
     }))
 }
 
-pub(super) fn folder_holdings(root: &Path, address: &Address) -> Outcome<Vec<(Package, PathBuf)>> {
+pub(super) fn folder_packages(root: &Path, address: &Address) -> Outcome<Vec<(Package, PathBuf)>> {
     fs::read_dir(root).map_err(|error| format!("{error}; correct the `filesystem_mirror` in the CLI config"))?;
-    Ok(holdings(root, address))
+    Ok(packages_in(root, address))
 }
 
-/// With `survey`, the release's other platforms are hashed too, so that they can be pinned.
-pub(super) fn folder_offer(root: &Path, package: &Package, survey: bool) -> Outcome<Option<Offer>> {
-    let all = folder_holdings(root, &package.address)?
+/// With `hash_all_platforms`, the release's other platforms are hashed too, so that they can be pinned.
+pub(super) fn folder_offer(root: &Path, package: &Package, hash_all_platforms: bool) -> Outcome<Option<Offer>> {
+    let all = folder_packages(root, &package.address)?
         .into_iter()
         .filter(|(held, _)| held.version == package.version);
     let (own, others): (Vec<_>, Vec<_>) = all.partition(|(held, _)| held == package);
@@ -100,10 +100,11 @@ pub(super) fn folder_offer(root: &Path, package: &Package, survey: bool) -> Outc
         return Ok(None);
     };
     let mut release = Hashes::new();
-    for (_, other) in others.iter().filter(|_| survey) {
-        match other.is_dir() {
-            true => release.extend(Contents::read(other, &package.address, None)?.hashes()),
-            false => release.extend([archive_hash(other)?]),
+    for (_, other) in others.iter().filter(|_| hash_all_platforms) {
+        if other.is_dir() {
+            release.extend(Contents::read(other, &package.address, None)?.hashes())
+        } else {
+            release.extend([archive_hash(other)?])
         }
     }
     Ok(Some(Offer {
@@ -140,7 +141,7 @@ pub(super) fn index(root: &Path, package: &Package, hashes: Hashes, scratch: &Pa
     };
     release.archives.insert(package.platform.to_string(), archive);
     write(&name, serde_json::to_string_pretty(&release)?)?;
-    let archives = holdings(root, &package.address).into_iter();
+    let archives = packages_in(root, &package.address).into_iter();
     let archives = archives.filter(|(held, _)| folder.join(held.archive_name()).is_file());
     // The archives of a release that is listed already may be on another server.
     let listed = serde_json::from_slice::<Index>(&fs::read(folder.join("index.json")).unwrap_or_default());

@@ -2,9 +2,9 @@
 
 mod address;
 mod cache;
-mod checked;
 mod config;
 mod contents;
+mod file_hashes;
 mod folders;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
@@ -25,7 +25,7 @@ pub use cache::{Cached, ProviderCache};
 pub use installer::{Installed, Installer};
 pub use lock_file::Locked;
 
-/// A failure is a cause and a remedy. The public methods put the object before it.
+/// An error here gives the cause and the remedy. The public methods add which provider it concerns.
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Something for the user to read while an [`Installer`] works. It never holds a secret.

@@ -12,7 +12,7 @@ use super::{
     Notice, Outcome,
     address::{Address, Constraint, DEFAULT_HOST, Package},
     config::{Config, Origin},
-    http::{Http, Web, shown},
+    http::{Http, Web, redacted_url},
     mirror,
     offer::Offer,
     registry, settings,
@@ -65,7 +65,7 @@ impl Origins {
             versions.extend(match origin {
                 Origin::Registry => registry::versions(&self.web()?, &self.registry(address)?, address)?,
                 Origin::Network(url) => mirror::network_versions(&self.web()?, &mirror::base_url(&url)?, address)?,
-                Origin::Folder(root) => mirror::folder_holdings(&root, address)?
+                Origin::Folder(root) => mirror::folder_packages(&root, address)?
                     .into_iter()
                     .map(|(held, _)| held.version)
                     .collect(),
@@ -76,19 +76,20 @@ impl Origins {
             return Ok(version.clone());
         }
         let newest: Vec<_> = versions.iter().rev().take(5).map(Version::to_string).collect();
-        Err(match newest.is_empty() {
-            true => self.not_found(address, "check the address")?,
-            false => format!("no release fits; the newest are {}", newest.join(", ")),
+        Err(if newest.is_empty() {
+            self.not_found(address, "check the address")?
+        } else {
+            format!("no release fits; the newest are {}", newest.join(", "))
         })?
     }
 
-    /// The package from the first origin that has it. `survey` asks for other platforms' hashes even at a cost.
-    pub(super) fn offer(&self, package: &Package, survey: bool) -> Outcome<Offer> {
+    /// The package from the first origin that has it. `hash_all_platforms` may read a folder's other packages.
+    pub(super) fn offer(&self, package: &Package, hash_all_platforms: bool) -> Outcome<Offer> {
         for origin in settings::origins(self.config()?, &package.address) {
             let offer = match origin {
                 Origin::Registry => registry::offer(&self.web()?, &self.registry(&package.address)?, package)?,
                 Origin::Network(url) => mirror::network_offer(&self.web()?, &mirror::base_url(&url)?, package)?,
-                Origin::Folder(root) => mirror::folder_offer(&root, package, survey)?,
+                Origin::Folder(root) => mirror::folder_offer(&root, package, hash_all_platforms)?,
                 Origin::Oci => return Err(NO_OCI.into()),
             };
             if let Some(offer) = offer {
@@ -113,7 +114,7 @@ impl Origins {
         let origins = settings::origins(self.config()?, address);
         let name = |origin: &Origin| match origin {
             Origin::Folder(root) => root.display().to_string(),
-            Origin::Network(url) => mirror::base_url(url).map(|url| shown(&url)).unwrap_or_default(),
+            Origin::Network(url) => mirror::base_url(url).map(|url| redacted_url(&url)).unwrap_or_default(),
             Origin::Registry | Origin::Oci => format!("the registry {}", address.host),
         };
         let mut reason = match origins.iter().map(name).collect::<Vec<_>>().join(" or ") {

@@ -31,9 +31,10 @@ pub(super) fn load() -> Outcome<Config> {
     for path in files()? {
         let mut file = Vec::new();
         fs::File::open(&path)?.take(MAX_FILE + 1).read_to_end(&mut file)?;
-        let read = match file.len() as u64 > MAX_FILE {
-            true => Err("it is larger than 1 MiB; check that it is the right file".into()),
-            false => config.read(&file),
+        let read = if file.len() as u64 > MAX_FILE {
+            Err("it is larger than 1 MiB; check that it is the right file".into())
+        } else {
+            config.read(&file)
         };
         read.map_err(|reason| format!("cannot read the CLI config {}: {reason}", path.display()))?;
     }
@@ -116,7 +117,7 @@ pub(super) fn origins(config: &Config, address: &Address) -> Vec<Origin> {
         .into_iter()
         .chain(plugin_folders());
     let local: Vec<_> = local
-        .filter(|root| !folders::holdings(root, address).is_empty())
+        .filter(|root| !folders::packages_in(root, address).is_empty())
         .map(Origin::Folder)
         .collect();
     if local.is_empty() {
@@ -133,8 +134,8 @@ pub(super) fn plugin_cache(config: &Config) -> Option<(PathBuf, bool)> {
     Some((folder.into(), trusted || config.trusts_plugin_cache))
 }
 
-/// The token for exactly this host and port. A helper is given `patience` to answer.
-pub(super) fn token(config: &Config, host: &str, patience: Duration) -> Outcome<Option<String>> {
+/// The token for exactly this host and port. A helper is given `timeout` to answer.
+pub(super) fn token(config: &Config, host: &str, timeout: Duration) -> Outcome<Option<String>> {
     let of_variable = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
         let named = name
             .to_str()?
@@ -149,12 +150,12 @@ pub(super) fn token(config: &Config, host: &str, patience: Duration) -> Outcome<
             .or_else(|| config.tokens.get(host).cloned()),
         &config.helper,
     ) {
-        (None, Some((name, arguments))) => ask_helper(name, arguments, host, patience),
+        (None, Some((name, arguments))) => ask_helper(name, arguments, host, timeout),
         (token, _) => Ok(token),
     }
 }
 
-fn ask_helper(name: &str, arguments: &[String], host: &str, patience: Duration) -> Outcome<Option<String>> {
+fn ask_helper(name: &str, arguments: &[String], host: &str, timeout: Duration) -> Outcome<Option<String>> {
     let program = format!("terraform-credentials-{name}");
     let folders = plugin_folders().into_iter();
     let mut folders = folders.flat_map(|folder| [folder.join(super::Platform::current().to_string()), folder]);
@@ -185,10 +186,10 @@ fn ask_helper(name: &str, arguments: &[String], host: &str, patience: Duration) 
     let status = loop {
         match helper.try_wait()? {
             Some(status) if reader.is_finished() => break status,
-            _ if start.elapsed() < patience => thread::sleep(Duration::from_millis(10)),
+            _ if start.elapsed() < timeout => thread::sleep(Duration::from_millis(10)),
             _ => {
                 _ = helper.kill().and_then(|()| helper.wait());
-                return Err(failed(format!("gave no answer in {} seconds", patience.as_secs())).into());
+                return Err(failed(format!("gave no answer in {} seconds", timeout.as_secs())).into());
             }
         }
     };

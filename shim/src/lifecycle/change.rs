@@ -7,9 +7,9 @@ use causeway_proto::tfplugin as wire;
 
 use super::Resource;
 use crate::{
-    client::{self, CAPABILITIES, sort_diagnostics},
+    client::{self, CAPABILITIES, check_diagnostics},
     error::{Diagnostic, Error, Result},
-    plan::{ignore_changes, inconsistencies, invalidities, normalize, proposed_new, replace_paths, take_unstorable},
+    plan::{apply_errors, ignore_changes, normalize, plan_errors, proposed_new, replace_paths, take_unstorable},
     stored::Object,
     value::{Path, Value, ValueError},
 };
@@ -80,7 +80,7 @@ impl Resource {
         if reply.legacy_type_system {
             ignore_changes(&mut planned, &prior.value, ignore);
         } else {
-            refuse_plan(invalidities(block, &prior.value, &wanted, &planned))?;
+            refuse_plan(plan_errors(block, &prior.value, &wanted, &planned))?;
         }
         let mut plan = Plan {
             action: Action::Create,
@@ -95,10 +95,12 @@ impl Resource {
             let candidates = reply.requires_replace.into_iter().map(client::path).collect();
             plan.replace_paths = replace_paths(block, &plan.prior.value, &plan.planned, candidates)
                 .or_else(|fault| refuse_plan(vec![fault]).map(|()| Vec::new()))?;
-            plan.action = match plan.replace_paths.is_empty() {
-                false => Action::Replace,
-                true if plan.planned == plan.prior.value => Action::NoOp,
-                true => Action::Update,
+            plan.action = if !plan.replace_paths.is_empty() {
+                Action::Replace
+            } else if plan.planned == plan.prior.value {
+                Action::NoOp
+            } else {
+                Action::Update
             };
         }
         Ok(plan)
@@ -129,7 +131,7 @@ impl Resource {
         let (mut private, mut identity) = (prior.private.clone(), Value::Null);
         if self.provider.capabilities.plan_destroy {
             let (planned, reply) = self.ask_for_plan(prior, &Value::Null, warnings).await?;
-            refuse_plan(invalidities(&self.schema().block, &prior.value, &Value::Null, &planned))?;
+            refuse_plan(plan_errors(&self.schema().block, &prior.value, &Value::Null, &planned))?;
             (private, identity) = (
                 reply.planned_private,
                 self.identity.decode_planned(reply.planned_identity)?,
@@ -166,7 +168,7 @@ impl Resource {
             prior_identity: self.identity.encode(&prior.identity)?,
         };
         let mut reply = self.provider.plugin.plan_resource_change(request).await?;
-        sort_diagnostics(std::mem::take(&mut reply.diagnostics), warnings)?;
+        check_diagnostics(std::mem::take(&mut reply.diagnostics), warnings)?;
         let mut planned = self.codec.decode(&reply.planned_state.take())?;
         refuse_plan(self.take_write_only(&mut planned))?;
         planned.share(config);
@@ -196,24 +198,24 @@ impl Resource {
                 };
             }
         };
-        let mut error = sort_diagnostics(reply.diagnostics, warnings).err();
+        let mut error = check_diagnostics(reply.diagnostics, warnings).err();
         let mut value = match self.codec.decode(&reply.new_state) {
             Ok(value) => value,
-            Err(misfit) => {
-                error = error.or(Some(misfit));
+            Err(schema_mismatch) => {
+                error = error.or(Some(schema_mismatch));
                 // Something was probably made, and the plan is the next best account of it.
-                client::salvage(&reply.new_state).unwrap_or_else(|| plan.planned.clone())
+                client::decode_untyped(&reply.new_state).unwrap_or_else(|| plan.planned.clone())
             }
         };
         let mut faults = self.take_write_only(&mut value);
         faults.extend(take_unstorable(&mut value));
         if faults.is_empty() && error.is_none() {
             if plan.planned.is_null() || value.is_null() {
-                faults = inconsistencies(&plan.planned, &value);
+                faults = apply_errors(&plan.planned, &value);
             } else if !reply.legacy_type_system {
                 let mut sides = [plan.planned, value.clone()];
                 sides.iter_mut().for_each(|side| normalize(&self.schema().block, side));
-                faults = inconsistencies(&sides[0], &sides[1]);
+                faults = apply_errors(&sides[0], &sides[1]);
             }
         }
         if !faults.is_empty() {

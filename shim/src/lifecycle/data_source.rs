@@ -6,7 +6,7 @@ use causeway_proto::tfplugin as wire;
 
 use super::running::Running;
 use crate::{
-    client::{CAPABILITIES, Codec, sort_diagnostics},
+    client::{CAPABILITIES, Codec, check_diagnostics},
     error::{Diagnostic, Result},
     schema::Schema,
     value::Value,
@@ -32,7 +32,7 @@ impl DataSource {
             type_name: self.name.clone(),
             config,
         };
-        sort_diagnostics(
+        check_diagnostics(
             self.provider
                 .plugin
                 .validate_data_resource_config(request)
@@ -51,7 +51,7 @@ impl DataSource {
             client_capabilities: CAPABILITIES,
         };
         let reply = self.provider.plugin.read_data_source(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
+        check_diagnostics(reply.diagnostics, warnings)?;
         self.codec.decode_result(&reply.state)
     }
 }

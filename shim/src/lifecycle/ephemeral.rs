@@ -7,7 +7,7 @@ use causeway_proto::tfplugin as wire;
 
 use super::running::Running;
 use crate::{
-    client::{CAPABILITIES, Codec, sort_diagnostics},
+    client::{CAPABILITIES, Codec, check_diagnostics},
     error::{Diagnostic, Result},
     schema::Schema,
     value::Value,
@@ -42,7 +42,7 @@ impl Ephemeral {
             config: self.codec.encode_config(config)?,
         };
         let reply = self.provider.plugin.validate_ephemeral_resource_config(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)
+        check_diagnostics(reply.diagnostics, warnings)
     }
 
     /// Opens it, for a config that is valid and wholly known. Treat the result as a secret, and never store it.
@@ -54,7 +54,7 @@ impl Ephemeral {
             client_capabilities: CAPABILITIES,
         };
         let reply = self.provider.plugin.open_ephemeral_resource(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
+        check_diagnostics(reply.diagnostics, warnings)?;
         let renew_at = reply.renew_at.and_then(|time| time.try_into().ok());
         let lease = Lease {
             provider: self.provider.clone(),
@@ -82,14 +82,14 @@ impl Lease {
     pub async fn renew(&mut self, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         self.renew_at = None;
         let reply = self.provider.plugin.renew_ephemeral_resource(self.request()).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
+        check_diagnostics(reply.diagnostics, warnings)?;
         (self.private, self.renew_at) = (reply.private, reply.renew_at.and_then(|time| time.try_into().ok()));
         Ok(())
     }
 
     /// Closes it, which may revoke what it gave.
     pub async fn close(self, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        sort_diagnostics(
+        check_diagnostics(
             self.provider
                 .plugin
                 .close_ephemeral_resource(self.request())

@@ -7,7 +7,7 @@ use tracing::debug;
 
 use super::{identity::IdentityCodec, running::Running};
 use crate::{
-    client::{self, Codec, sort_diagnostics},
+    client::{self, Codec, check_diagnostics},
     error::{Diagnostic, Result},
     schema::Schema,
     value::Value,
@@ -57,7 +57,7 @@ impl Listing {
                 &limit.map_or(Value::Null, |_| Value::Number((most as i64).into())),
             )),
         };
-        sort_diagnostics(
+        check_diagnostics(
             plugin.validate_list_resource_config(request).await?.diagnostics,
             warnings,
         )?;
@@ -77,7 +77,7 @@ impl Listing {
                     return Err(plugin.explain("ListResource", status).await);
                 }
             };
-            sort_diagnostics(event.diagnostic, warnings)?;
+            check_diagnostics(event.diagnostic, warnings)?;
             let identity = self.identity.decode(event.identity)?;
             found.extend((!identity.is_null()).then_some(Found {
                 identity,

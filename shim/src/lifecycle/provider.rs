@@ -14,7 +14,7 @@ use super::{DataSource, Ephemeral, Function, Listing, Resource, identity::Identi
 use crate::{
     CORE_VERSION,
     catalog::{Catalog, Section},
-    client::{self, CAPABILITIES, Codec, sort_diagnostics},
+    client::{self, CAPABILITIES, Codec, check_diagnostics},
     error::{Diagnostic, Error, Result},
     plugin::{Launch, Plugin},
     schema::{self, Schema, Signature},
@@ -28,26 +28,29 @@ pub struct Provider(Arc<Running>);
 impl Provider {
     /// Starts a provider and gets its schemas. Needs a multi-threaded Tokio runtime.
     pub async fn start(launch: Launch, warnings: &mut Vec<Diagnostic>) -> Result<Provider> {
-        let slot = launch.slot();
-        let looked_up = slot.clone().filter(|_| !launch.refreshes);
+        let entry = launch.cache_entry();
+        let looked_up = entry.clone().filter(|_| !launch.refreshes);
         let cached = tokio::task::spawn_blocking(move || Catalog::cached(&looked_up?));
         let plugin = Plugin::start(launch.clone()).await?;
         let fetched = async {
             // If the binary has just been replaced, nothing tells which of the two is running.
-            let catalog = match (slot.filter(|slot| launch.slot().as_ref() == Some(slot)), cached.await) {
+            let catalog = match (
+                entry.filter(|entry| launch.cache_entry().as_ref() == Some(entry)),
+                cached.await,
+            ) {
                 (Some(_), Ok(Some(cached))) => {
                     debug!("schema cache hit");
-                    cached.prime(&plugin).await?;
+                    cached.initialize_provider(&plugin).await?;
                     cached
                 }
-                (Some(slot), _) => {
+                (Some(entry), _) => {
                     debug!(refresh = launch.refreshes, "schema cache miss");
                     let fresh = Catalog::fetch(&plugin).await?;
-                    unhurried(|| {
+                    run_blocking(|| {
                         if launch.refreshes {
-                            slot.clear();
+                            entry.clear();
                         }
-                        fresh.stored(&slot)
+                        fresh.stored(&entry)
                     })
                 }
                 (None, _) => {
@@ -55,7 +58,7 @@ impl Provider {
                     Catalog::fetch(&plugin).await?
                 }
             };
-            sort_diagnostics(catalog.head.diagnostics.clone(), warnings)?;
+            check_diagnostics(catalog.head.diagnostics.clone(), warnings)?;
             let config = schema::decode(catalog.head.provider.clone(), plugin.protocol).map_err(invalid_schema)?;
             Ok((Codec::new(config), catalog))
         };
@@ -206,7 +209,7 @@ impl Provider {
         let request = wire::ValidateProviderRequest {
             config: self.0.config.encode_config(config)?,
         };
-        sort_diagnostics(
+        check_diagnostics(
             self.0.plugin.validate_provider_config(request).await?.diagnostics,
             warnings,
         )
@@ -219,7 +222,7 @@ impl Provider {
             config: self.0.config.encode_config(config)?,
             client_capabilities: CAPABILITIES,
         };
-        sort_diagnostics(self.0.plugin.configure_provider(request).await?.diagnostics, warnings)
+        check_diagnostics(self.0.plugin.configure_provider(request).await?.diagnostics, warnings)
     }
 
     /// Asks the provider to cut short the calls now running. Keep waiting for them: their replies carry state.
@@ -241,7 +244,7 @@ fn multi_threaded() -> Option<Handle> {
 }
 
 /// Runs `work`, which waits for a disk, without holding up other tasks.
-fn unhurried<T>(work: impl FnOnce() -> T) -> T {
+fn run_blocking<T>(work: impl FnOnce() -> T) -> T {
     if multi_threaded().is_some() {
         block_in_place(work)
     } else {

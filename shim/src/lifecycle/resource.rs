@@ -6,7 +6,7 @@ use causeway_proto::tfplugin as wire;
 
 use super::{identity::IdentityCodec, running::Running};
 use crate::{
-    client::{CAPABILITIES, Codec, misfit, sort_diagnostics},
+    client::{CAPABILITIES, Codec, check_diagnostics, schema_mismatch},
     error::{Diagnostic, Error, Result},
     plan::{normalize, take_unstorable},
     schema::Schema,
@@ -60,7 +60,7 @@ impl Resource {
             config: self.codec.encode_config(config)?,
             client_capabilities: CAPABILITIES,
         };
-        sort_diagnostics(
+        check_diagnostics(
             self.provider
                 .plugin
                 .validate_resource_config(request)
@@ -81,10 +81,10 @@ impl Resource {
             current_identity: self.identity.encode(&prior.identity)?,
         };
         let reply = self.provider.plugin.read_resource(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
+        check_diagnostics(reply.diagnostics, warnings)?;
         let mut value = self.codec.decode(&reply.new_state)?;
         if value == Value::Unknown {
-            return Err(misfit(ValueError::new("it is unknown")));
+            return Err(schema_mismatch(ValueError::new("it is unknown")));
         }
         // Core too stores an unknown from a read as null, without complaint.
         take_unstorable(&mut value);
@@ -127,7 +127,7 @@ impl Resource {
             identity,
         };
         let reply = self.provider.plugin.import_resource_state(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
+        check_diagnostics(reply.diagnostics, warnings)?;
         let (ours, others): (Vec<_>, Vec<_>) = reply
             .imported_resources
             .into_iter()

@@ -5,7 +5,7 @@ use causeway_proto::tfplugin as wire;
 use super::Resource;
 use crate::{
     acquire::Address,
-    client::{self, misfit, require_whole, sort_diagnostics},
+    client::{self, check_diagnostics, require_storable, schema_mismatch},
     codec::json,
     error::{Diagnostic, Error, Result},
     stored::{Object, RawState, Stored, StoredIdentity, restore_digits, strip_removed},
@@ -15,8 +15,11 @@ use crate::{
 impl Resource {
     /// What to keep of an object until the next run.
     pub fn store(&self, object: &Object) -> Stored {
-        // What cannot be sealed did not fit the schema when it came, and is kept just as it came.
-        let value = self.codec.seal(&object.value).unwrap_or_else(|_| object.value.clone());
+        // What cannot be wrapped did not fit the schema when it came, and is kept just as it came.
+        let value = self
+            .codec
+            .wrap_blocks(&object.value)
+            .unwrap_or_else(|_| object.value.clone());
         let identity = self.identity_schema().filter(|_| !object.identity.is_null());
         let identity = identity.map(|schema| StoredIdentity {
             value: object.identity.clone(),
@@ -55,8 +58,8 @@ impl Resource {
             raw_state: Some(raw(&state)?),
         };
         let reply = self.provider.plugin.upgrade_resource_state(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
-        let value = self.rewritten(&reply.upgraded_state, &state, "upgraded the state to an invalid one")?;
+        check_diagnostics(reply.diagnostics, warnings)?;
+        let value = self.decode_upgraded(&reply.upgraded_state, &state, "upgraded the state to an invalid one")?;
         Ok(Object {
             value,
             private,
@@ -94,7 +97,7 @@ impl Resource {
             raw_identity,
         };
         let reply = self.provider.plugin.upgrade_resource_identity(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
+        check_diagnostics(reply.diagnostics, warnings)?;
         let mut upgraded = self.identity.decode(reply.upgraded_identity)?;
         restore_digits(&mut upgraded, &value);
         Ok(upgraded)
@@ -128,8 +131,8 @@ impl Resource {
             source_identity_schema_version: stored.identity.map_or(0, |identity| identity.version),
         };
         let reply = self.provider.plugin.move_resource_state(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
-        let value = self.rewritten(&reply.target_state, &stored.state, "moved the state to an invalid one")?;
+        check_diagnostics(reply.diagnostics, warnings)?;
+        let value = self.decode_upgraded(&reply.target_state, &stored.state, "moved the state to an invalid one")?;
         Ok(Object {
             value,
             private: reply.target_private,
@@ -137,16 +140,16 @@ impl Resource {
         })
     }
 
-    /// What the provider has made of `state`.
-    fn rewritten(&self, reply: &Option<wire::DynamicValue>, state: &RawState, blame: &str) -> Result<Value> {
-        let mut value = client::decode(reply, self.codec.ty()).map_err(misfit)?;
+    /// Decodes what an upgrade or a move has made of `state`. `what` names the step in an error.
+    fn decode_upgraded(&self, reply: &Option<wire::DynamicValue>, state: &RawState, what: &str) -> Result<Value> {
+        let mut value = client::decode(reply, self.codec.ty()).map_err(schema_mismatch)?;
         if let RawState::Json(raw) = state {
             restore_digits(&mut value, raw);
             value.share(raw);
         }
         // Planning would take a null for an object that is yet to be made.
-        require_whole(&mut value, blame)?;
-        let mut value = self.codec.unseal(value).map_err(misfit)?;
+        require_storable(&mut value, what)?;
+        let mut value = self.codec.unwrap_blocks(value).map_err(schema_mismatch)?;
         self.take_write_only(&mut value);
         Ok(value)
     }

@@ -1,20 +1,20 @@
-//! The promises that core holds a provider to.
+//! Core's checks on what a provider plans, and on what it returns from an apply.
 
 use crate::{
     schema::{Block, Member, Nested, Nesting},
     value::{Key, Path, Step, Value, ValueError, cover},
 };
 
-/// Where a plan departs from config although the provider has no say there.
-pub(crate) fn invalidities(block: &Block, prior: &Value, config: &Value, planned: &Value) -> Vec<ValueError> {
+/// The places where a plan differs from config, although the provider may not change them.
+pub(crate) fn plan_errors(block: &Block, prior: &Value, config: &Value, planned: &Value) -> Vec<ValueError> {
     if planned.is_null() != config.is_null() {
-        return vec![presence(config, "config")];
+        return vec![null_mismatch(config, "config")];
     }
     if planned == config {
         return Vec::new();
     }
     let each = block.members.iter().flat_map(|(name, member)| {
-        let faults = invalid_member(member, prior.get(name), config.get(name), planned.get(name));
+        let faults = member_errors(member, prior.get(name), config.get(name), planned.get(name));
         faults
             .into_iter()
             .map(|fault| fault.under(Step::Attribute(name.clone())))
@@ -22,7 +22,7 @@ pub(crate) fn invalidities(block: &Block, prior: &Value, config: &Value, planned
     each.collect()
 }
 
-fn invalid_member(member: &Member, prior: &Value, config: &Value, planned: &Value) -> Vec<ValueError> {
+fn member_errors(member: &Member, prior: &Value, config: &Value, planned: &Value) -> Vec<ValueError> {
     let usage = member.usage;
     // An attribute may keep its prior value, which is how a provider says that two spellings mean the same.
     let kept = planned == prior && !prior.is_null() && !config.is_null();
@@ -31,9 +31,9 @@ fn invalid_member(member: &Member, prior: &Value, config: &Value, planned: &Valu
     match member.nested() {
         _ if planned == config || (planned.is_null() && config.is_null()) => Vec::new(),
         _ if member.block().is_none() && (kept || computed || withheld) => Vec::new(),
-        _ if planned.is_null() != config.is_null() => vec![presence(config, "config")],
+        _ if planned.is_null() != config.is_null() => vec![null_mismatch(config, "config")],
         Some(nested) if *config != Value::Unknown && *planned != Value::Unknown => {
-            invalid_nested(nested, prior, config, planned)
+            nested_errors(nested, prior, config, planned)
         }
         _ => vec![ValueError::new(
             "the planned value is neither the configured nor the prior one",
@@ -41,7 +41,7 @@ fn invalid_member(member: &Member, prior: &Value, config: &Value, planned: &Valu
     }
 }
 
-fn invalid_nested(nested: &Nested, prior: &Value, config: &Value, planned: &Value) -> Vec<ValueError> {
+fn nested_errors(nested: &Nested, prior: &Value, config: &Value, planned: &Value) -> Vec<ValueError> {
     let (wanted, got) = (config.children().count(), planned.children().count());
     let miscount = || {
         vec![ValueError::new(format!(
@@ -49,7 +49,7 @@ fn invalid_nested(nested: &Nested, prior: &Value, config: &Value, planned: &Valu
         ))]
     };
     match nested.nesting {
-        Nesting::Single | Nesting::Group => invalidities(&nested.body, prior, config, planned),
+        Nesting::Single | Nesting::Group => plan_errors(&nested.body, prior, config, planned),
         // A set's elements cannot be told apart, and unknowns may yet make two of them one.
         Nesting::Set if nested.is_block || !config.is_wholly_known() => Vec::new(),
         Nesting::Set if got == wanted || (!planned.is_wholly_known() && (1..=got).contains(&wanted)) => Vec::new(),
@@ -57,7 +57,7 @@ fn invalid_nested(nested: &Nested, prior: &Value, config: &Value, planned: &Valu
         _ => {
             let each = planned.children().flat_map(|(key, planned)| {
                 let [prior, config] = [prior, config].map(|value| value.child(key).unwrap_or(&Value::Null));
-                invalidities(&nested.body, prior, config, planned)
+                plan_errors(&nested.body, prior, config, planned)
                     .into_iter()
                     .map(move |fault| fault.under(key))
             });
@@ -66,7 +66,7 @@ fn invalid_nested(nested: &Nested, prior: &Value, config: &Value, planned: &Valu
     }
 }
 
-fn presence(expected: &Value, source: &str) -> ValueError {
+fn null_mismatch(expected: &Value, source: &str) -> ValueError {
     let (is, was) = if expected.is_null() {
         ("set", "null")
     } else {
@@ -75,12 +75,12 @@ fn presence(expected: &Value, source: &str) -> ValueError {
     ValueError::new(format!("it is {is}, but was {was} in {source}"))
 }
 
-/// Where the result of an apply departs from what was known in its plan.
-pub(crate) fn inconsistencies(planned: &Value, actual: &Value) -> Vec<ValueError> {
+/// The places where the result of an apply differs from what was known in its plan.
+pub(crate) fn apply_errors(planned: &Value, actual: &Value) -> Vec<ValueError> {
     let differs = || vec![ValueError::new("the value is not the planned one")];
     match (planned.inner(), actual.inner()) {
         (Value::Unknown, _) => Vec::new(),
-        _ if planned.is_null() != actual.is_null() => vec![presence(planned, "the plan")],
+        _ if planned.is_null() != actual.is_null() => vec![null_mismatch(planned, "the plan")],
         (Value::Set(planned), Value::Set(actual)) if could_become(planned, actual) => Vec::new(),
         (Value::List(_), Value::List(_)) | (Value::Object(_), Value::Object(_))
             if planned.children().count() == actual.children().count() =>
@@ -88,7 +88,7 @@ pub(crate) fn inconsistencies(planned: &Value, actual: &Value) -> Vec<ValueError
             let each = planned.children().flat_map(|(key, planned)| {
                 let faults = actual
                     .child(key)
-                    .map_or_else(differs, |actual| inconsistencies(planned, actual));
+                    .map_or_else(differs, |actual| apply_errors(planned, actual));
                 faults.into_iter().map(move |fault| fault.under(key))
             });
             each.collect()
@@ -100,7 +100,7 @@ pub(crate) fn inconsistencies(planned: &Value, actual: &Value) -> Vec<ValueError
 
 /// Whether each element on either side has a counterpart. Planned elements may merge once they are known.
 fn could_become(planned: &[Value], actual: &[Value]) -> bool {
-    let fits = |p: usize, a: usize| inconsistencies(&planned[p], &actual[a]).is_empty();
+    let fits = |p: usize, a: usize| apply_errors(&planned[p], &actual[a]).is_empty();
     actual.len() <= planned.len() && cover(planned, actual, fits)
 }
 

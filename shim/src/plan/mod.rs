@@ -5,7 +5,7 @@ mod ignore;
 mod normalize;
 mod proposed;
 
-pub(crate) use checks::{inconsistencies, invalidities, replace_paths, take_unstorable};
+pub(crate) use checks::{apply_errors, plan_errors, replace_paths, take_unstorable};
 pub(crate) use ignore::ignore_changes;
 pub(crate) use normalize::normalize;
 pub(crate) use proposed::proposed_new;

@@ -7,6 +7,7 @@ use crate::{
     value::{Type, Value, pair},
 };
 
+/// Merges `prior` into `config`: a computed attribute that config leaves null keeps its prior value.
 pub(crate) fn proposed_new(block: &Block, prior: &Value, config: &Value) -> Value {
     if config.is_null() {
         return Value::Null;
@@ -53,6 +54,7 @@ fn proposed_nested(nested: &Nested, prior: &Value, config: &Value) -> Value {
     }
 }
 
+/// Whether `prior` holds a value that is not computed, and so must have come from config.
 fn was_configured(nested: &Nested, prior: &Value) -> bool {
     let configured = |object: &Value| {
         nested

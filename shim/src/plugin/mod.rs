@@ -1,4 +1,4 @@
-//! A provider's process: starting it, hearing it out, and ending it.
+//! A provider's process: starting it, reading its output, and ending it.
 
 pub(crate) mod handshake;
 mod output;
@@ -27,7 +27,7 @@ use crate::{
     acquire::Address,
     error::{Error, Result},
     schema::Protocol,
-    schema_cache::Slot,
+    schema_cache::CacheEntry,
 };
 pub use output::LogLevel;
 
@@ -39,7 +39,7 @@ const GRACE: Duration = Duration::from_secs(2);
 pub struct Launch {
     target: Target,
     log: Option<Log>,
-    patience: Duration,
+    start_timeout: Duration,
     tls: bool,
     schema_cache: Option<PathBuf>,
     pub(crate) refreshes: bool,
@@ -70,7 +70,7 @@ impl Launch {
         Launch {
             target,
             log: None,
-            patience: Duration::from_secs(60),
+            start_timeout: Duration::from_secs(60),
             tls: cfg!(windows),
             schema_cache: None,
             refreshes: false,
@@ -89,7 +89,10 @@ impl Launch {
     /// How long to wait for the provider to announce itself. The default is core's, a minute.
     #[must_use]
     pub fn patience(self, patience: Duration) -> Launch {
-        Launch { patience, ..self }
+        Launch {
+            start_timeout: patience,
+            ..self
+        }
     }
 
     /// Keeps the provider's schemas in `folder` and not in memory. Where the provider allows it, later starts of the
@@ -115,11 +118,11 @@ impl Launch {
     }
 
     /// The place in the schema cache of the binary as it is now.
-    pub(crate) fn slot(&self) -> Option<Slot> {
+    pub(crate) fn cache_entry(&self) -> Option<CacheEntry> {
         let Target::Binary(path) = &self.target else {
             return None;
         };
-        Slot::of(self.schema_cache.as_ref()?, path)
+        CacheEntry::of(self.schema_cache.as_ref()?, path)
     }
 
     /// Asks the provider for mutual TLS, as is always done on Windows, where providers listen on TCP.
@@ -161,7 +164,7 @@ impl Plugin {
         let certificate = identity.as_ref().map(Identity::pem);
         let (process, first_line) = Process::spawn(&path, certificate, launch.log).await.map_err(failed)?;
         let connected = async {
-            let handshake: Handshake = match timeout(launch.patience, first_line).await {
+            let handshake: Handshake = match timeout(launch.start_timeout, first_line).await {
                 Ok(Ok(line)) => match line.parse() {
                     Ok(handshake) => handshake,
                     Err(reason) => {
@@ -179,7 +182,7 @@ impl Plugin {
                         process.status(GRACE).await
                     ));
                 }
-                Err(_) => return Err(format!("it did not announce itself within {:?}", launch.patience)),
+                Err(_) => return Err(format!("it did not announce itself within {:?}", launch.start_timeout)),
             };
             let tls = identity.as_ref().zip(handshake.certificate.as_deref());
             match &handshake.listener {
@@ -195,7 +198,7 @@ impl Plugin {
             Ok(connected) => connected,
             Err(reason) => {
                 process.kill().await;
-                return Err(failed(reason + &process.output.last_words()));
+                return Err(failed(reason + &process.output.last_output()));
             }
         };
         debug!(?protocol, duration = ?started.elapsed(), "connected to the provider");
@@ -226,7 +229,7 @@ impl Plugin {
             return Error::Exited {
                 call,
                 status,
-                last_words: process.output.last_words(),
+                last_words: process.output.last_output(),
             };
         }
         let remedy = match status.code() {

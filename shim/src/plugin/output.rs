@@ -7,7 +7,7 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 
 /// A longer line is cut here.
 pub(super) const MAX_LINE: usize = 64 << 10;
-/// How many lines are kept as last words, and how much of each.
+/// How many lines are kept to explain an exit, and how much of each.
 const KEPT_LINES: usize = 40;
 const KEPT_CHARS: usize = 1000;
 
@@ -84,7 +84,7 @@ impl Output {
     }
 
     /// What the provider printed last, to be appended to a sentence about its end.
-    pub(super) fn last_words(&self) -> String {
+    pub(super) fn last_output(&self) -> String {
         let kept = self.kept.lock();
         let lines: String = kept
             .lines
@@ -112,11 +112,11 @@ impl Output {
         if let Some(log) = &self.log {
             log(level.unwrap_or(LogLevel::Debug), line);
         }
-        // Log entries are no last words: they are many, and hold secrets that we cannot recognise.
+        // Log entries are not kept: they are many, and hold secrets that we cannot recognise.
         if level.is_some() || line.is_empty() {
             return;
         }
-        // Of a Go panic it is the start that explains it.
+        // The start of a Go panic explains it, so that is the part to keep.
         if is_panic && !kept.panicked {
             *kept = Kept {
                 panicked: true,
@@ -196,14 +196,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn last_words_are_the_start_of_a_panic_and_no_log_line() {
+    fn the_last_output_is_the_start_of_a_panic_and_no_log_line() {
         let output = Output::new(None);
         let mut lines = output.lines();
         lines.feed(b"chatter\npan");
         lines.feed(b"ic: boom\n{\"@level\":\"debug\",\"@message\":\"token\"}\n2026/01/02 03:04:05 [DEBUG] token\n");
         lines.feed("frame\n".repeat(1000).as_bytes());
         assert_eq!(
-            output.last_words(),
+            output.last_output(),
             format!(". Its last output was:\n    panic: boom{}", "\n    frame".repeat(39))
         );
     }
@@ -215,12 +215,12 @@ mod tests {
             .lines()
             .feed(b"[ERROR] passing\n[DEBUG] request:\nAuthorization: token\n[ERROR] licence expired\n");
         assert_eq!(
-            output.last_words(),
+            output.last_output(),
             ". Its last output was:\n    [ERROR] licence expired"
         );
         output.lines().feed(b"[DEBUG] token\npanic: [ERROR] boom\nframe\n");
         assert_eq!(
-            output.last_words(),
+            output.last_output(),
             ". Its last output was:\n    panic: [ERROR] boom\n    frame"
         );
     }

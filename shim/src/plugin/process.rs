@@ -44,13 +44,13 @@ impl Process {
     ) -> Result<(Process, oneshot::Receiver<String>), String> {
         let folder = socket_folder().map_err(|error| format!("cannot make a folder for its socket: {error}"))?;
         // A bare file name would be looked up on PATH.
-        let mut command = command(&std::path::absolute(path).map_err(explain)?, folder.path());
+        let mut command = command(&std::path::absolute(path).map_err(spawn_error)?, folder.path());
         command.envs(certificate.map(|pem| ("PLUGIN_CLIENT_CERT", pem)));
         // HashiCorp's SDKs would trace each step of each call, which costs both sides more than the call itself.
         if log.is_none() && std::env::var_os("TF_LOG_SDK").is_none() {
             command.env("TF_LOG_SDK", "off");
         }
-        let mut command = die_with_thread(command).map_err(explain)?;
+        let mut command = die_with_thread(command).map_err(spawn_error)?;
         let killed = CancellationToken::new();
         let (exited, exit) = watch::channel(None);
         let (spawned, started) = oneshot::channel();
@@ -64,7 +64,7 @@ impl Process {
         let (output, socket, runtime) = (process.output.clone(), process.socket.clone(), Handle::current());
         let binary = path.file_name().unwrap_or_default().to_owned();
         // Linux sends the death signal when the spawning *thread* ends, so that thread stays with its child.
-        let keeper = move || {
+        let run_child = move || {
             let _context = runtime.enter();
             match command.spawn() {
                 Err(error) => _ = spawned.send(Err(error)),
@@ -83,9 +83,9 @@ impl Process {
         };
         std::thread::Builder::new()
             .name("provider".into())
-            .spawn(keeper)
-            .map_err(explain)?;
-        started.await.map_err(|error| error.to_string())?.map_err(explain)?;
+            .spawn(run_child)
+            .map_err(spawn_error)?;
+        started.await.map_err(|error| error.to_string())?.map_err(spawn_error)?;
         Ok((process, first_line))
     }
 
@@ -99,17 +99,17 @@ impl Process {
         }
     }
 
-    /// How the process ended, if it does so within `patience`.
-    pub(super) async fn exit(&self, patience: Duration) -> Option<String> {
-        timeout(patience, self.exit.clone().wait_for(Option::is_some))
+    /// How the process ended, if it does so within `limit`.
+    pub(super) async fn exit(&self, limit: Duration) -> Option<String> {
+        timeout(limit, self.exit.clone().wait_for(Option::is_some))
             .await
             .ok()?
             .ok()?
             .clone()
     }
 
-    pub(super) async fn status(&self, patience: Duration) -> String {
-        self.exit(patience)
+    pub(super) async fn status(&self, limit: Duration) -> String {
+        self.exit(limit)
             .await
             .unwrap_or_else(|| "it closed its output".to_owned())
     }
@@ -199,7 +199,7 @@ async fn supervise(
     let status = tokio::select! {
         () = &mut drained => ended.await,
         status = &mut ended => {
-            // Its last words may still be in the pipes, but a child of its own could hold those open for ever.
+            // Its last output may still be in the pipes, but a child of its own could hold those open for ever.
             _ = timeout(Duration::from_millis(500), drained).await;
             status
         }
@@ -207,7 +207,7 @@ async fn supervise(
     status.map_or_else(|error| error.to_string(), |status| status.to_string())
 }
 
-fn explain(error: io::Error) -> String {
+fn spawn_error(error: io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "there is no such file; check the path".to_owned(),
         io::ErrorKind::PermissionDenied => "it is not an executable file; check the path, or run chmod +x".to_owned(),

@@ -122,9 +122,12 @@ impl Coercion {
 
 /// HCL cannot say that one block of several is unknown, only that all its arguments are.
 fn unknown_block(block: &Block) -> Value {
-    let argument = |member: &Member| match member.usage.required || member.usage.optional {
-        true => Value::Unknown,
-        false => Value::Null,
+    let argument = |member: &Member| {
+        if member.usage.required || member.usage.optional {
+            Value::Unknown
+        } else {
+            Value::Null
+        }
     };
     block
         .members

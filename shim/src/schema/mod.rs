@@ -2,8 +2,8 @@
 
 mod config;
 mod decode;
-mod sealed;
 mod signature;
+mod wrapped;
 mod write_only;
 
 use std::collections::BTreeMap;

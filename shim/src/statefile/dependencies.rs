@@ -104,7 +104,7 @@ pub(super) fn order(entries: Vec<Entry>, file: &mut StateFile) -> Result<(), Sta
         let Some(Entry { mut instance, .. }) = entries[at].take() else {
             continue;
         };
-        spend(&mut count, edges[at].iter().map(|need| positions[*need].len()).sum())?;
+        count_edges(&mut count, edges[at].iter().map(|need| positions[*need].len()).sum())?;
         let needs: BTreeSet<usize> = edges[at].iter().flat_map(|need| &positions[*need]).copied().collect();
         if instance.address.is_data || instance.provider.is_built_in() {
             positions[at].extend(needs);
@@ -151,7 +151,7 @@ fn edges(entries: &[Entry]) -> Result<Vec<Vec<usize>>, StateError> {
             let covered = index.get(target).filter(|_| *target != own);
             let covered = covered.and_then(|scopes| scopes.get(&address.module[..shared]));
             // One that names nothing counts too, or a module's list could take any time.
-            spend(&mut count, covered.map_or(1, Vec::len))?;
+            count_edges(&mut count, covered.map_or(1, Vec::len))?;
             found.extend(
                 covered
                     .into_iter()
@@ -164,7 +164,7 @@ fn edges(entries: &[Entry]) -> Result<Vec<Vec<usize>>, StateError> {
     entries.iter().map(needs).collect()
 }
 
-fn spend(count: &mut usize, more: usize) -> Result<(), StateError> {
+fn count_edges(count: &mut usize, more: usize) -> Result<(), StateError> {
     *count += more;
     if *count > MAX_EDGES {
         return Err(StateError(format!(

@@ -8,7 +8,7 @@ pub(super) fn text<'a>(object: &'a Value, key: &str) -> Result<&'a str, String> 
     match object.get(key) {
         Value::Null => Ok(""),
         Value::String(text) => Ok(text),
-        other => Err(misfit(key, other, "a string")),
+        other => Err(wrong_kind(key, other, "a string")),
     }
 }
 
@@ -16,7 +16,7 @@ pub(super) fn flag(object: &Value, key: &str) -> Result<bool, String> {
     match object.get(key) {
         Value::Null => Ok(false),
         Value::Bool(flag) => Ok(*flag),
-        other => Err(misfit(key, other, "a bool")),
+        other => Err(wrong_kind(key, other, "a bool")),
     }
 }
 
@@ -35,7 +35,7 @@ pub(super) fn count(object: &Value, key: &str) -> Result<i64, String> {
 pub(super) fn list<'a>(object: &'a Value, key: &str) -> Result<&'a [Value], String> {
     match object.get(key) {
         list @ (Value::Null | Value::List(_)) => Ok(list.elements()),
-        other => Err(misfit(key, other, "a list")),
+        other => Err(wrong_kind(key, other, "a list")),
     }
 }
 
@@ -48,7 +48,7 @@ pub(super) fn map<'a>(object: &'a Value, key: &str) -> Result<&'a BTreeMap<Strin
     match object.get(key) {
         Value::Null => Ok(&EMPTY),
         Value::Object(members) => Ok(members),
-        other => Err(misfit(key, other, "an object")),
+        other => Err(wrong_kind(key, other, "an object")),
     }
 }
 
@@ -74,6 +74,6 @@ fn string<'a>(key: &str, item: &'a Value) -> Result<&'a str, String> {
     }
 }
 
-fn misfit(key: &str, found: &Value, expected: &str) -> String {
+fn wrong_kind(key: &str, found: &Value, expected: &str) -> String {
     format!("`{key}` is {}, not {expected}", found.kind())
 }

@@ -104,9 +104,10 @@ fn stored(object: &Value) -> Result<Stored, String> {
     // The SDK kept the schema version among what are now its private bytes.
     let mut meta = map(object, "meta")?.clone();
     meta.remove("schema_version");
-    let private = match meta.is_empty() {
-        true => String::new(),
-        false => json::encode(&Value::Object(meta)).map_err(|error| error.to_string())?,
+    let private = if meta.is_empty() {
+        String::new()
+    } else {
+        json::encode(&Value::Object(meta)).map_err(|error| error.to_string())?
     };
     Ok(Stored::new(
         RawState::Flatmap(attributes),

@@ -73,8 +73,8 @@ impl Value {
         }
         if matches!(ty, Type::List(_) | Type::Set(_) | Type::Map(_)) && ty.has_dynamic() {
             // Even where the schema leaves it open, all the elements of a collection have one type.
-            let concrete = value.concretize(ty)?;
-            value.reopen(&concrete, ty);
+            let concrete = value.strip_dynamic(ty)?;
+            value.restore_dynamic(&concrete, ty);
         }
         Ok(value)
     }
@@ -90,7 +90,7 @@ impl Value {
 
     /// Puts a value that fits `declared` into a dynamic place.
     pub(crate) fn wrap(mut self, declared: &Type) -> Result<Value, ValueError> {
-        Ok(match self.concretize(declared)? {
+        Ok(match self.strip_dynamic(declared)? {
             Type::Dynamic => self,
             ty if ty.depth() > MAX_DYNAMIC_DEPTH => return Err(too_deep()),
             ty => Value::Dynamic(Arc::new(ty), Box::new(self)),
@@ -98,7 +98,7 @@ impl Value {
     }
 
     /// Takes the types out of the dynamic places in a value that fits `declared`, and gives the type of the whole.
-    pub(crate) fn concretize(&mut self, declared: &Type) -> Result<Type, ValueError> {
+    pub(crate) fn strip_dynamic(&mut self, declared: &Type) -> Result<Type, ValueError> {
         match self {
             Value::Dynamic(ty, value) => {
                 let ty = Type::clone(ty);
@@ -118,7 +118,7 @@ impl Value {
         }
         let mut types = Vec::new();
         self.try_edit(|key, child| {
-            let ty = child.concretize(declared.child(key).unwrap_or(&Type::Dynamic));
+            let ty = child.strip_dynamic(declared.child(key).unwrap_or(&Type::Dynamic));
             ty.map(|ty| types.push(ty)).map_err(|error| error.under(key))
         })?;
         let (collection, element): (fn(Box<Type>) -> Type, _) = match (declared, &*self) {
@@ -145,14 +145,14 @@ impl Value {
         Ok(ty)
     }
 
-    /// The reverse of [`Value::concretize`]: each place that is dynamic in `declared` gets its part of `concrete`.
-    pub(crate) fn reopen(&mut self, concrete: &Type, declared: &Type) {
+    /// The reverse of [`Value::strip_dynamic`]: each place that is dynamic in `declared` gets its part of `concrete`.
+    pub(crate) fn restore_dynamic(&mut self, concrete: &Type, declared: &Type) {
         match declared {
             _ if concrete == declared => {}
             Type::Dynamic => *self = Value::Dynamic(Arc::new(concrete.clone()), Box::new(take(self))),
             _ => self.edit(|key, child| {
                 if let (Some(concrete), Some(declared)) = (concrete.child(key), declared.child(key)) {
-                    child.reopen(concrete, declared);
+                    child.restore_dynamic(concrete, declared);
                 }
             }),
         }

@@ -75,7 +75,7 @@ impl Index {
         let mut lists_of = vec![vec![0]; patterns.len()];
         if values.len() > FEW {
             for (pattern, lists) in patterns.iter().zip(&mut lists_of) {
-                facts.learn(pattern, Place::default(), lists);
+                facts.add_pattern(pattern, Place::default(), lists);
             }
         }
         let mut lists: Vec<VecDeque<Group>> = (0..=facts.lists.len()).map(|_| VecDeque::new()).collect();
@@ -150,7 +150,7 @@ struct Facts {
 
 impl Facts {
     /// Adds the facts of a pattern, and gives their lists to `lists`.
-    fn learn(&mut self, pattern: &Value, place: Place, lists: &mut Vec<usize>) {
+    fn add_pattern(&mut self, pattern: &Value, place: Place, lists: &mut Vec<usize>) {
         if pattern.is_wholly_known() {
             let next = self.lists.len() + 1;
             lists.push(*self.lists.entry(hash((place, pattern))).or_insert(next));
@@ -158,7 +158,7 @@ impl Facts {
             return;
         }
         for (key, child) in pattern.children() {
-            self.learn(child, place.below(pattern, key), lists);
+            self.add_pattern(child, place.below(pattern, key), lists);
         }
         self.partly_known.insert(place);
     }

@@ -69,27 +69,27 @@ fn by_value(a: &Value, b: &Value) -> Ordering {
     a.inner().cmp(b.inner()).then_with(|| a.cmp(b))
 }
 
-/// Primitives sort by value and all else by a sketch of itself. Unknowns follow, and nulls come last.
+/// Primitives sort by value and all else by a text form. Unknowns follow, and nulls come last.
 fn sort_key(element: &Value, ty: &Type) -> (u8, String) {
     let mut text = String::new();
     match element.inner() {
         Value::Null => return (2, text),
         Value::Unknown => return (1, text),
         Value::Bool(_) | Value::Number(_) | Value::String(_) => {}
-        _ => sketch(element, ty, &mut text),
+        _ => write_sort_text(element, ty, &mut text),
     }
     (0, text)
 }
 
 /// Text that sorts as cty's own does. An object's keys are the same in every element, so they change nothing.
-fn sketch(value: &Value, ty: &Type, out: &mut String) {
+fn write_sort_text(value: &Value, ty: &Type, out: &mut String) {
     let [open, close] = match (value, ty) {
         (Value::Null, _) => return out.push('~'),
         (Value::Unknown, _) => return out.push('?'),
         (Value::Bool(flag), _) => return out.push(if *flag { 'T' } else { 'F' }),
         (Value::Number(number), _) => return out.push_str(&ten_digits(number)),
         (Value::String(text), _) => return write!(out, "{text:?}").unwrap_or_default(),
-        (Value::Dynamic(own, value), _) => return sketch(value, own, out),
+        (Value::Dynamic(own, value), _) => return write_sort_text(value, own, out),
         (_, Type::Map(_)) => ['{', '}'],
         (Value::Object(_), _) | (_, Type::Tuple(_)) => ['<', '>'],
         (Value::List(_) | Value::Set(_), _) => ['[', ']'],
@@ -99,7 +99,7 @@ fn sketch(value: &Value, ty: &Type, out: &mut String) {
         if let Key::Name(name) = key {
             _ = write!(out, "{name:?}:");
         }
-        sketch(child, ty.child(key).unwrap_or(&Type::Dynamic), out);
+        write_sort_text(child, ty.child(key).unwrap_or(&Type::Dynamic), out);
         out.push(';');
     }
     out.push(close);
@@ -152,7 +152,7 @@ mod tests {
     }
 
     #[test]
-    fn numbers_are_sketched_as_go_prints_them() {
+    fn numbers_sort_as_go_prints_them() {
         for (number, go) in [
             ("0", "0"),
             ("-9999999999", "-9999999999"),

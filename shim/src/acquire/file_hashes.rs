@@ -15,7 +15,7 @@ use super::{
 };
 
 /// A package's folder, and the places for a note of its hashes.
-pub(super) struct Checked {
+pub(super) struct FileHashes {
     folder: PathBuf,
     notes: Vec<PathBuf>,
 }
@@ -27,12 +27,14 @@ struct Note {
     hashes: Hashes,
 }
 
-impl Checked {
-    /// The note lies beside the package or, if that cannot be written, in `spare`.
-    pub(super) fn new(folder: PathBuf, spare: Option<&Path>) -> Checked {
+impl FileHashes {
+    /// The note lies beside the package or, if that cannot be written, in `fallback_folder`.
+    pub(super) fn new(folder: PathBuf, fallback_folder: Option<&Path>) -> FileHashes {
         let mut notes = vec![folder.with_extension("checked")];
-        notes.extend(spare.map(|spare| spare.join(hex::encode(Sha256::digest(folder.as_os_str().as_encoded_bytes())))));
-        Checked { folder, notes }
+        notes.extend(fallback_folder.map(|fallback_folder| {
+            fallback_folder.join(hex::encode(Sha256::digest(folder.as_os_str().as_encoded_bytes())))
+        }));
+        FileHashes { folder, notes }
     }
 
     /// The `h1:` hashes of the files as they are now, or none if they cannot be read. Calls `reading` before it reads.

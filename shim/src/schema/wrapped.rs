@@ -1,7 +1,7 @@
 //! Lists and maps of blocks that have a dynamic attribute inside.
 //!
-//! Their elements may differ in type, so on the wire and in state each is *sealed*: one dynamic value, holding a
-//! tuple or an object. Everywhere else we keep them open, so that they are like any other block.
+//! Their elements may differ in type, so on the wire and in state each is wrapped in one dynamic value, which
+//! holds a tuple or an object. Everywhere else we keep them unwrapped, so that they are like any other block.
 
 use std::mem::take;
 
@@ -9,14 +9,14 @@ use super::{Block, Kind, Nested, Nesting};
 use crate::value::{Key, Type, Value, ValueError};
 
 impl Block {
-    /// Whether any block within this one is sealed on the wire. Neither of HashiCorp's SDKs can declare one.
-    pub(crate) fn has_sealed(&self) -> bool {
+    /// Whether any block within this one is wrapped on the wire. Neither of HashiCorp's SDKs can declare one.
+    pub(crate) fn has_wrapped_blocks(&self) -> bool {
         let mut blocks = self.members.values().filter_map(|member| member.block());
         blocks.any(|nested| {
             if nested.is_single() {
-                nested.body.has_sealed()
+                nested.body.has_wrapped_blocks()
             } else {
-                nested.is_sealed()
+                nested.is_wrapped()
             }
         })
     }
@@ -29,15 +29,15 @@ impl Block {
     }
 
     /// Turns an object into a value of the implied type.
-    pub(crate) fn seal(&self, object: &mut Value) -> Result<(), ValueError> {
+    pub(crate) fn wrap_blocks(&self, object: &mut Value) -> Result<(), ValueError> {
         self.edit_blocks(object, |nested, value| {
             if nested.is_single() {
-                return nested.body.seal(value);
+                return nested.body.wrap_blocks(value);
             }
-            if nested.is_sealed() {
+            if nested.is_wrapped() {
                 let element_type = nested.body.implied_type();
                 value.try_edit(|_, element| {
-                    nested.body.seal(element)?;
+                    nested.body.wrap_blocks(element)?;
                     take(element).wrap(&element_type).map(|wrapped| *element = wrapped)
                 })?;
                 *value = take(value).wrap(&Type::Dynamic)?;
@@ -46,20 +46,20 @@ impl Block {
         })
     }
 
-    /// The reverse of [`Block::seal`].
-    pub(crate) fn unseal(&self, object: &mut Value) -> Result<(), ValueError> {
+    /// The reverse of [`Block::wrap_blocks`].
+    pub(crate) fn unwrap_blocks(&self, object: &mut Value) -> Result<(), ValueError> {
         self.edit_blocks(object, |nested, value| {
             if nested.is_single() {
-                return nested.body.unseal(value);
+                return nested.body.unwrap_blocks(value);
             }
             let Value::Dynamic(concrete, inner) = value else {
                 return Ok(());
             };
             let element_type = nested.body.implied_type();
             inner.try_edit(|key, element| {
-                element.reopen(concrete.child(key).unwrap_or(&element_type), &element_type);
+                element.restore_dynamic(concrete.child(key).unwrap_or(&element_type), &element_type);
                 *element = take(element).convert(&element_type)?;
-                nested.body.unseal(element)
+                nested.body.unwrap_blocks(element)
             })?;
             *value = take(inner);
             Ok(())
@@ -80,7 +80,7 @@ impl Block {
 }
 
 impl Nested {
-    fn is_sealed(&self) -> bool {
+    fn is_wrapped(&self) -> bool {
         matches!(self.nesting, Nesting::List | Nesting::Map) && self.body.has_dynamic()
     }
 }
