@@ -17,6 +17,8 @@ mod error;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod lifecycle;
+#[cfg(test)]
+mod notation;
 mod plan;
 mod plugin;
 mod schema;

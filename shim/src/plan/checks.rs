@@ -164,3 +164,6 @@ fn is_write_only(block: &Block, path: &[Step]) -> bool {
         member.usage.write_only || member.nested().is_some_and(within)
     })
 }
+
+#[cfg(test)]
+mod tests;

@@ -119,3 +119,6 @@ fn pattern(block: &Block, config: &Value) -> Value {
         .filter_map(|(name, value)| Some((name, part(block.members.get(name)?, value))))
         .collect()
 }
+
+#[cfg(test)]
+mod tests;
