@@ -1,4 +1,4 @@
-use super::proposed_new;
+use super::{pattern, proposed_new};
 use crate::notation::{object, schema};
 
 /// Checks rows of a rule, the prior value, the config and the proposed value, for a member of this description.
@@ -126,4 +126,23 @@ fn a_large_set_keeps_its_computed_values_too() {
         member,
         &[["nothing has changed", &prior, &set("{n: [{a: N}]}"), &prior]],
     );
+}
+
+/// A pattern that knew less would give the same pairs, but only after comparing each element with every other.
+#[test]
+fn the_index_knows_all_that_a_partner_must_have() {
+    #[rustfmt::skip]
+    let rules = [
+        // Rule, the member `m`, its config, its pattern.
+        ("a configured value",       "optional+computed",            "1",    "1"),
+        ("a null that stays null",   "optional",                     "null", "null"),
+        ("the provider may fill in", "optional+computed",            "null", "?"),
+        ("within a list too",        "[list+block, {id: computed}]", "[{}]", "[{id: ?}]"),
+        ("an inner set is equal",    "[set+block, {id: computed}]",  "[{}]", "[{}]"),
+    ];
+    for (rule, member, config, expected) in rules {
+        let block = schema(&format!("{{m: {member}}}"));
+        let [config, expected] = [config, expected].map(|text| object(&block, &format!("{{m: {text}}}")));
+        assert_eq!(pattern(&block, &config), expected, "{rule}");
+    }
 }

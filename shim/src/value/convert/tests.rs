@@ -53,7 +53,9 @@ fn a_value_in_a_dynamic_place_gets_the_type_of_its_literal() {
         ["a map is an object",     "dynamic", "{e\u{301}: 1}", "[as, [object, {é: number}], {é: 1}]"],
         ["a set has one type",     "dynamic", "[set, 1, a]",   r#"[as, [set, string], [set, "1", a]]"#],
         ["a given type is kept",   "dynamic", "[as, [list, bool], []]", "[as, [list, bool], []]"],
-        ["and is enforced",        "dynamic", "[as, string, 1]",   r#"[as, string, "1"]"#],
+        ["even a vague one",       "dynamic", "[as, [set, [list, dynamic]], []]",
+            "[as, [set, [list, dynamic]], [set]]"],
+        ["it is enforced",         "dynamic", "[as, string, 1]",   r#"[as, string, "1"]"#],
         ["at any depth",           "dynamic", "[[as, string, 1]]", r#"[as, [tuple, [string]], ["1"]]"#],
         ["other places drop it",   "string",  "[as, number, 1]",   r#""1""#],
     ]);
@@ -113,6 +115,8 @@ fn a_dynamic_value_has_a_limit_of_depth() {
     let too_deep = Err("a dynamic value may nest at most 256 levels deep".to_owned());
     assert_eq!(convert(nested(MAX_DYNAMIC_DEPTH, value("1"))), Ok(()));
     assert_eq!(convert(nested(MAX_DYNAMIC_DEPTH + 1, value("1"))), too_deep);
+    // Nothing below the limit is looked at, which bounds the recursion.
+    assert_eq!(convert(nested(MAX_DYNAMIC_DEPTH + 1, value("[as, bool, x]"))), too_deep);
     // The type of a typed part counts too.
     assert_eq!(
         convert(nested(MAX_DYNAMIC_DEPTH - 1, value("[as, [list, [list, bool]], []]"))),
