@@ -7,9 +7,10 @@ use semver::Version;
 use serde::Deserialize;
 
 use super::{
-    Location, Notice, Offer, Outcome,
+    Notice, Outcome,
     address::{Address, DEFAULT_HOST, Package},
     http::Web,
+    offer::{Location, Offer},
     settings::variable,
     signature::verify,
     text::{checksums, printable},
@@ -181,7 +182,7 @@ pub(super) fn resolve(base: &Url, reference: &str) -> Outcome<Url> {
     let invalid = |error| {
         format!(
             "{} names an invalid URL ({error}); tell whoever runs it",
-            super::http::shown(base)
+            super::http::redacted_url(base)
         )
     };
     Ok(base.join(reference).map_err(invalid)?)

@@ -1,10 +1,13 @@
 //! List resources: the query that finds the existing objects of a type.
 
-use causeway_proto::tfplugin as wire;
+use std::{sync::Arc, time::Instant};
 
-use super::{IdentityCodec, Provider};
+use causeway_proto::tfplugin as wire;
+use tracing::debug;
+
+use super::{identity::IdentityCodec, running::Running};
 use crate::{
-    client::{self, Codec, sort_diagnostics},
+    client::{self, Codec, check_diagnostics},
     error::{Diagnostic, Result},
     schema::Schema,
     value::Value,
@@ -15,7 +18,7 @@ const NO_LIMIT: usize = i32::MAX as usize;
 
 /// The query for one resource type.
 pub struct Listing {
-    pub(super) provider: Provider,
+    pub(super) provider: Arc<Running>,
     pub(super) name: String,
     pub(super) codec: Codec,
     pub(super) identity: IdentityCodec,
@@ -44,7 +47,7 @@ impl Listing {
         limit: Option<usize>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Found>> {
-        let (plugin, config) = (&self.provider.0.plugin, self.codec.encode_config(config)?);
+        let (plugin, config) = (&self.provider.plugin, self.codec.encode_config(config)?);
         let most = limit.unwrap_or(NO_LIMIT).min(NO_LIMIT);
         let request = wire::ValidateListRequest {
             type_name: self.name.clone(),
@@ -54,7 +57,7 @@ impl Listing {
                 &limit.map_or(Value::Null, |_| Value::Number((most as i64).into())),
             )),
         };
-        sort_diagnostics(
+        check_diagnostics(
             plugin.validate_list_resource_config(request).await?.diagnostics,
             warnings,
         )?;
@@ -63,20 +66,25 @@ impl Listing {
             config,
             limit: most as i64,
         };
+        let started = Instant::now();
         let (mut events, mut found) = (plugin.list_resource(request).await?, Vec::new());
         while found.len() < most {
             let event = match events.message().await {
                 Ok(Some(event)) => event,
                 Ok(None) => break,
-                Err(status) => return Err(plugin.explain("ListResource", status).await),
+                Err(status) => {
+                    debug!(code = ?status.code(), duration = ?started.elapsed(), "the provider's list broke off");
+                    return Err(plugin.explain("ListResource", status).await);
+                }
             };
-            sort_diagnostics(event.diagnostic, warnings)?;
+            check_diagnostics(event.diagnostic, warnings)?;
             let identity = self.identity.decode(event.identity)?;
             found.extend((!identity.is_null()).then_some(Found {
                 identity,
                 display_name: event.display_name,
             }));
         }
+        debug!(count = found.len(), duration = ?started.elapsed(), "read the provider's list");
         Ok(found)
     }
 }

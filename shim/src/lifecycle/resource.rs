@@ -1,10 +1,12 @@
 //! Getting hold of an object: from the remote system, by its ID or by its identity.
 
+use std::sync::Arc;
+
 use causeway_proto::tfplugin as wire;
 
-use super::{IdentityCodec, Provider};
+use super::{identity::IdentityCodec, running::Running};
 use crate::{
-    client::{CAPABILITIES, Codec, misfit, sort_diagnostics},
+    client::{CAPABILITIES, Codec, check_diagnostics, schema_mismatch},
     error::{Diagnostic, Error, Result},
     plan::{normalize, take_unstorable},
     schema::Schema,
@@ -14,7 +16,7 @@ use crate::{
 
 /// One of a provider's resource types.
 pub struct Resource {
-    pub(super) provider: Provider,
+    pub(super) provider: Arc<Running>,
     pub(super) name: String,
     pub(super) codec: Codec,
     pub(super) identity: IdentityCodec,
@@ -58,9 +60,8 @@ impl Resource {
             config: self.codec.encode_config(config)?,
             client_capabilities: CAPABILITIES,
         };
-        sort_diagnostics(
+        check_diagnostics(
             self.provider
-                .0
                 .plugin
                 .validate_resource_config(request)
                 .await?
@@ -75,15 +76,15 @@ impl Resource {
             type_name: self.name.clone(),
             current_state: self.codec.encode(&prior.value)?,
             private: prior.private.clone(),
-            provider_meta: self.provider.0.meta.clone(),
+            provider_meta: self.provider.meta.clone(),
             client_capabilities: CAPABILITIES,
             current_identity: self.identity.encode(&prior.identity)?,
         };
-        let reply = self.provider.0.plugin.read_resource(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
+        let reply = self.provider.plugin.read_resource(request).await?;
+        check_diagnostics(reply.diagnostics, warnings)?;
         let mut value = self.codec.decode(&reply.new_state)?;
         if value == Value::Unknown {
-            return Err(misfit(ValueError::new("it is unknown")));
+            return Err(schema_mismatch(ValueError::new("it is unknown")));
         }
         // Core too stores an unknown from a read as null, without complaint.
         take_unstorable(&mut value);
@@ -125,8 +126,8 @@ impl Resource {
             client_capabilities: CAPABILITIES,
             identity,
         };
-        let reply = self.provider.0.plugin.import_resource_state(request).await?;
-        sort_diagnostics(reply.diagnostics, warnings)?;
+        let reply = self.provider.plugin.import_resource_state(request).await?;
+        check_diagnostics(reply.diagnostics, warnings)?;
         let (ours, others): (Vec<_>, Vec<_>) = reply
             .imported_resources
             .into_iter()

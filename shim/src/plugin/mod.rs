@@ -1,4 +1,4 @@
-//! A provider's process: starting it, hearing it out, and ending it.
+//! A provider's process: starting it, reading its output, and ending it.
 
 pub(crate) mod handshake;
 mod output;
@@ -6,11 +6,16 @@ mod process;
 #[cfg_attr(not(any(windows, feature = "tls")), path = "no_tls.rs")]
 mod tls;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use causeway_proto::plugin::{Empty, grpc_controller_client::GrpcControllerClient, grpc_stdio_client::GrpcStdioClient};
 use tokio::time::timeout;
 use tonic::transport::{Channel, Endpoint};
+use tracing::debug;
 
 use self::{
     handshake::{Handshake, Listener},
@@ -22,7 +27,7 @@ use crate::{
     acquire::Address,
     error::{Error, Result},
     schema::Protocol,
-    schema_cache::Slot,
+    schema_cache::CacheEntry,
 };
 pub use output::LogLevel;
 
@@ -34,7 +39,7 @@ const GRACE: Duration = Duration::from_secs(2);
 pub struct Launch {
     target: Target,
     log: Option<Log>,
-    patience: Duration,
+    start_timeout: Duration,
     tls: bool,
     schema_cache: Option<PathBuf>,
     pub(crate) refreshes: bool,
@@ -65,7 +70,7 @@ impl Launch {
         Launch {
             target,
             log: None,
-            patience: Duration::from_secs(60),
+            start_timeout: Duration::from_secs(60),
             tls: cfg!(windows),
             schema_cache: None,
             refreshes: false,
@@ -84,7 +89,10 @@ impl Launch {
     /// How long to wait for the provider to announce itself. The default is core's, a minute.
     #[must_use]
     pub fn patience(self, patience: Duration) -> Launch {
-        Launch { patience, ..self }
+        Launch {
+            start_timeout: patience,
+            ..self
+        }
     }
 
     /// Keeps the provider's schemas in `folder` and not in memory. Where the provider allows it, later starts of the
@@ -110,11 +118,11 @@ impl Launch {
     }
 
     /// The place in the schema cache of the binary as it is now.
-    pub(crate) fn slot(&self) -> Option<Slot> {
+    pub(crate) fn cache_entry(&self) -> Option<CacheEntry> {
         let Target::Binary(path) = &self.target else {
             return None;
         };
-        Slot::of(self.schema_cache.as_ref()?, path)
+        CacheEntry::of(self.schema_cache.as_ref()?, path)
     }
 
     /// Asks the provider for mutual TLS, as is always done on Windows, where providers listen on TCP.
@@ -139,6 +147,7 @@ impl Plugin {
             Target::Running(Handshake { protocol, listener, .. }) => {
                 let unreachable = |reason| Error::Source(format!("cannot reattach to the provider: {reason}"));
                 let channel = connect(&listener, None).await.map_err(unreachable)?;
+                debug!(?protocol, "reattached to a provider");
                 return Ok(Plugin {
                     channel,
                     protocol,
@@ -150,11 +159,12 @@ impl Plugin {
             path: path.clone(),
             reason,
         };
+        let started = Instant::now();
         let identity = launch.tls.then(Identity::new).transpose().map_err(failed)?;
         let certificate = identity.as_ref().map(Identity::pem);
         let (process, first_line) = Process::spawn(&path, certificate, launch.log).await.map_err(failed)?;
         let connected = async {
-            let handshake: Handshake = match timeout(launch.patience, first_line).await {
+            let handshake: Handshake = match timeout(launch.start_timeout, first_line).await {
                 Ok(Ok(line)) => match line.parse() {
                     Ok(handshake) => handshake,
                     Err(reason) => {
@@ -172,7 +182,7 @@ impl Plugin {
                         process.status(GRACE).await
                     ));
                 }
-                Err(_) => return Err(format!("it did not announce itself within {:?}", launch.patience)),
+                Err(_) => return Err(format!("it did not announce itself within {:?}", launch.start_timeout)),
             };
             let tls = identity.as_ref().zip(handshake.certificate.as_deref());
             match &handshake.listener {
@@ -188,9 +198,10 @@ impl Plugin {
             Ok(connected) => connected,
             Err(reason) => {
                 process.kill().await;
-                return Err(failed(reason + &process.output.last_words()));
+                return Err(failed(reason + &process.output.last_output()));
             }
         };
+        debug!(?protocol, duration = ?started.elapsed(), "connected to the provider");
         let (mut stdio, mut lines) = (GrpcStdioClient::new(channel.clone()), process.output.lines());
         tokio::spawn(async move {
             // Old providers have no such stream, and need none.
@@ -218,7 +229,7 @@ impl Plugin {
             return Error::Exited {
                 call,
                 status,
-                last_words: process.output.last_words(),
+                last_words: process.output.last_output(),
             };
         }
         let remedy = match status.code() {
@@ -236,13 +247,21 @@ impl Plugin {
     pub(crate) async fn shut_down(&self) {
         let Some(process) = &self.process else { return };
         let asked = async {
-            // The provider stops serving before it answers, so the result says nothing.
-            _ = GrpcControllerClient::new(self.channel.clone()).shutdown(Empty {}).await;
+            let started = Instant::now();
+            // The provider stops serving before it answers, so an error here is no failure.
+            let reply = GrpcControllerClient::new(self.channel.clone()).shutdown(Empty {}).await;
+            trace_call("Shutdown", started, &reply);
             process.exit(GRACE).await
         };
         _ = timeout(GRACE, asked).await;
         process.kill().await;
     }
+}
+
+/// Logs the end of a call. The status's message is left out, since a provider may quote a secret there.
+pub(crate) fn trace_call<T>(call: &'static str, started: Instant, reply: &Result<T, tonic::Status>) {
+    let code = reply.as_ref().err().map_or(tonic::Code::Ok, tonic::Status::code);
+    debug!(call, ?code, duration = ?started.elapsed(), "called the provider");
 }
 
 /// `tls` is our identity and the certificate that the provider announced.

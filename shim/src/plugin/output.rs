@@ -1,16 +1,13 @@
 //! What a provider logs and prints. All of it must be read, or the provider blocks; little of it is kept.
 
-use std::{
-    collections::VecDeque,
-    str::FromStr,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::VecDeque, str::FromStr, sync::Arc};
 
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 /// A longer line is cut here.
 pub(super) const MAX_LINE: usize = 64 << 10;
-/// How many lines are kept as last words, and how much of each.
+/// How many lines are kept to explain an exit, and how much of each.
 const KEPT_LINES: usize = 40;
 const KEPT_CHARS: usize = 1000;
 
@@ -87,8 +84,8 @@ impl Output {
     }
 
     /// What the provider printed last, to be appended to a sentence about its end.
-    pub(super) fn last_words(&self) -> String {
-        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+    pub(super) fn last_output(&self) -> String {
+        let kept = self.kept.lock();
         let lines: String = kept
             .lines
             .iter()
@@ -103,8 +100,9 @@ impl Output {
     }
 
     fn line(&self, line: &str, entry: &mut Option<LogLevel>) {
+        // Go's runtime announces a crash in these words, and in no other way.
         let is_panic = line.starts_with("panic: ") || line.starts_with("fatal error: ");
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.kept.lock();
         let own_level = level(line).filter(|_| !is_panic);
         if own_level.is_some() || is_panic {
             *entry = own_level.filter(|_| !line.starts_with('{') && !kept.panicked);
@@ -114,11 +112,11 @@ impl Output {
         if let Some(log) = &self.log {
             log(level.unwrap_or(LogLevel::Debug), line);
         }
-        // Log entries are no last words: they are many, and hold secrets that we cannot recognise.
+        // Log entries are not kept: they are many, and hold secrets that we cannot recognise.
         if level.is_some() || line.is_empty() {
             return;
         }
-        // Of a Go panic it is the start that explains it.
+        // The start of a Go panic explains it, so that is the part to keep.
         if is_panic && !kept.panicked {
             *kept = Kept {
                 panicked: true,
@@ -198,14 +196,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn last_words_are_the_start_of_a_panic_and_no_log_line() {
+    fn the_last_output_is_the_start_of_a_panic_and_no_log_line() {
         let output = Output::new(None);
         let mut lines = output.lines();
         lines.feed(b"chatter\npan");
         lines.feed(b"ic: boom\n{\"@level\":\"debug\",\"@message\":\"token\"}\n2026/01/02 03:04:05 [DEBUG] token\n");
         lines.feed("frame\n".repeat(1000).as_bytes());
         assert_eq!(
-            output.last_words(),
+            output.last_output(),
             format!(". Its last output was:\n    panic: boom{}", "\n    frame".repeat(39))
         );
     }
@@ -217,12 +215,12 @@ mod tests {
             .lines()
             .feed(b"[ERROR] passing\n[DEBUG] request:\nAuthorization: token\n[ERROR] licence expired\n");
         assert_eq!(
-            output.last_words(),
+            output.last_output(),
             ". Its last output was:\n    [ERROR] licence expired"
         );
         output.lines().feed(b"[DEBUG] token\npanic: [ERROR] boom\nframe\n");
         assert_eq!(
-            output.last_words(),
+            output.last_output(),
             ". Its last output was:\n    panic: [ERROR] boom\n    frame"
         );
     }

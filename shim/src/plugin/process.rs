@@ -5,16 +5,19 @@ use std::{
     path::{Path, PathBuf},
     process::Stdio,
     sync::{Arc, OnceLock},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, BufReader},
-    process::{Child, Command},
+    process::Command,
     runtime::Handle,
-    sync::{mpsc, oneshot, watch},
+    sync::{oneshot, watch},
     time::timeout,
 };
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tracing::debug;
 
 use super::output::{Log, MAX_LINE, Output};
 
@@ -23,8 +26,8 @@ const MAGIC_COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d
 
 pub(super) struct Process {
     pub(super) output: Output,
-    /// Sending on this, or dropping it, kills the process.
-    kill: mpsc::Sender<()>,
+    /// Cancelling its token, or dropping it, kills the process.
+    kill: DropGuard,
     /// How the process ended, once it has and all is cleared away.
     exit: watch::Receiver<Option<String>>,
     socket: Arc<OnceLock<PathBuf>>,
@@ -41,31 +44,36 @@ impl Process {
     ) -> Result<(Process, oneshot::Receiver<String>), String> {
         let folder = socket_folder().map_err(|error| format!("cannot make a folder for its socket: {error}"))?;
         // A bare file name would be looked up on PATH.
-        let mut command = command(&std::path::absolute(path).map_err(explain)?, folder.path());
+        let mut command = command(&std::path::absolute(path).map_err(spawn_error)?, folder.path());
         command.envs(certificate.map(|pem| ("PLUGIN_CLIENT_CERT", pem)));
         // HashiCorp's SDKs would trace each step of each call, which costs both sides more than the call itself.
         if log.is_none() && std::env::var_os("TF_LOG_SDK").is_none() {
             command.env("TF_LOG_SDK", "off");
         }
-        let (kill, killed) = mpsc::channel(1);
+        let mut command = die_with_thread(command).map_err(spawn_error)?;
+        let killed = CancellationToken::new();
         let (exited, exit) = watch::channel(None);
         let (spawned, started) = oneshot::channel();
         let (announced, first_line) = oneshot::channel();
         let process = Process {
             output: Output::new(log),
-            kill,
+            kill: killed.clone().drop_guard(),
             exit,
             socket: Arc::default(),
         };
         let (output, socket, runtime) = (process.output.clone(), process.socket.clone(), Handle::current());
+        let binary = path.file_name().unwrap_or_default().to_owned();
         // Linux sends the death signal when the spawning *thread* ends, so that thread stays with its child.
-        let keeper = move || {
+        let run_child = move || {
             let _context = runtime.enter();
             match command.spawn() {
                 Err(error) => _ = spawned.send(Err(error)),
                 Ok(child) => {
+                    let (pid, started) = (child.id(), Instant::now());
+                    debug!(?binary, pid, "started a provider");
                     _ = spawned.send(Ok(()));
                     let status = runtime.block_on(supervise(child, output, announced, killed));
+                    debug!(?binary, pid, status, duration = ?started.elapsed(), "the provider ended");
                     // A provider that was killed leaves its socket, and an old one puts it outside our folder.
                     socket.get().map(std::fs::remove_file);
                     drop(folder);
@@ -75,9 +83,9 @@ impl Process {
         };
         std::thread::Builder::new()
             .name("provider".into())
-            .spawn(keeper)
-            .map_err(explain)?;
-        started.await.map_err(|error| error.to_string())?.map_err(explain)?;
+            .spawn(run_child)
+            .map_err(spawn_error)?;
+        started.await.map_err(|error| error.to_string())?.map_err(spawn_error)?;
         Ok((process, first_line))
     }
 
@@ -91,23 +99,23 @@ impl Process {
         }
     }
 
-    /// How the process ended, if it does so within `patience`.
-    pub(super) async fn exit(&self, patience: Duration) -> Option<String> {
-        timeout(patience, self.exit.clone().wait_for(Option::is_some))
+    /// How the process ended, if it does so within `limit`.
+    pub(super) async fn exit(&self, limit: Duration) -> Option<String> {
+        timeout(limit, self.exit.clone().wait_for(Option::is_some))
             .await
             .ok()?
             .ok()?
             .clone()
     }
 
-    pub(super) async fn status(&self, patience: Duration) -> String {
-        self.exit(patience)
+    pub(super) async fn status(&self, limit: Duration) -> String {
+        self.exit(limit)
             .await
             .unwrap_or_else(|| "it closed its output".to_owned())
     }
 
     pub(super) async fn kill(&self) {
-        _ = self.kill.try_send(());
+        self.kill.token().cancel();
         self.exit(Duration::from_secs(1)).await;
     }
 }
@@ -140,35 +148,32 @@ fn command(path: &Path, socket_folder: &Path) -> Command {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .kill_on_drop(true);
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
-        let parent = getpid();
-        let die_with_parent = move || {
-            set_parent_process_death_signal(Some(Signal::KILL))?;
-            // We may have died before the request was made.
-            if getppid() == Some(parent) {
-                Ok(())
-            } else {
-                Err(io::ErrorKind::Other.into())
-            }
-        };
-        // SAFETY: between fork and exec the closure makes two system calls, and neither allocates nor locks.
-        #[allow(unsafe_code)]
-        unsafe {
-            command.pre_exec(die_with_parent);
-        }
-    }
     command
 }
 
+/// Has the kernel kill the child when the thread that spawns it ends, even if we are killed ourselves.
+#[cfg(target_os = "linux")]
+fn die_with_thread(command: Command) -> io::Result<CommandWrap> {
+    const SIGKILL: i32 = 9;
+    let mut command = CommandWrap::from(command);
+    command.wrap(process_wrap::tokio::PropagateThreadDeath::new(SIGKILL)?);
+    Ok(command)
+}
+
+/// Only Linux has a signal for a parent's death.
+#[cfg(not(target_os = "linux"))]
+fn die_with_thread(command: Command) -> io::Result<CommandWrap> {
+    Ok(command.into())
+}
+
+/// Reads the child's output until the child ends or is killed, and returns how it ended.
 async fn supervise(
-    mut child: Child,
+    mut child: Box<dyn ChildWrapper>,
     output: Output,
     announced: oneshot::Sender<String>,
-    mut killed: mpsc::Receiver<()>,
+    killed: CancellationToken,
 ) -> String {
-    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    let (stdout, stderr) = (child.stdout().take(), child.stderr().take());
     let mut drained = std::pin::pin!(async {
         let (Some(stdout), Some(stderr)) = (stdout, stderr) else {
             return;
@@ -186,7 +191,7 @@ async fn supervise(
     let mut ended = std::pin::pin!(async {
         tokio::select! {
             status = child.wait() => return status,
-            _ = killed.recv() => {}
+            () = killed.cancelled() => {}
         }
         _ = child.start_kill();
         child.wait().await
@@ -194,7 +199,7 @@ async fn supervise(
     let status = tokio::select! {
         () = &mut drained => ended.await,
         status = &mut ended => {
-            // Its last words may still be in the pipes, but a child of its own could hold those open for ever.
+            // Its last output may still be in the pipes, but a child of its own could hold those open for ever.
             _ = timeout(Duration::from_millis(500), drained).await;
             status
         }
@@ -202,7 +207,7 @@ async fn supervise(
     status.map_or_else(|error| error.to_string(), |status| status.to_string())
 }
 
-fn explain(error: io::Error) -> String {
+fn spawn_error(error: io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "there is no such file; check the path".to_owned(),
         io::ErrorKind::PermissionDenied => "it is not an executable file; check the path, or run chmod +x".to_owned(),

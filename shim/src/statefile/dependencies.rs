@@ -3,16 +3,24 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeSet, BinaryHeap, HashMap, HashSet},
+    rc::Rc,
 };
 
 use super::{
-    Entry, StateError, StateFile,
+    Instance, StateError, StateFile,
     address::{InstanceAddress, Part, parts, split_module, unkeyed},
 };
 
 /// The most dependencies between instances. Two resources of 2,000 instances each have four million.
 const MAX_EDGES: usize = 5_000_000;
 const MAX_RETRIES: usize = 20;
+
+/// An instance as a file has it, with its dependencies still named by address.
+pub(super) struct Entry {
+    pub(super) instance: Instance,
+    /// Format 3 has a list for a whole module and one for all of a resource's objects, so the lists are shared.
+    pub(super) needs: Vec<Rc<[Target]>>,
+}
 
 /// What a dependency names.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -96,7 +104,7 @@ pub(super) fn order(entries: Vec<Entry>, file: &mut StateFile) -> Result<(), Sta
         let Some(Entry { mut instance, .. }) = entries[at].take() else {
             continue;
         };
-        spend(&mut count, edges[at].iter().map(|need| positions[*need].len()).sum())?;
+        count_edges(&mut count, edges[at].iter().map(|need| positions[*need].len()).sum())?;
         let needs: BTreeSet<usize> = edges[at].iter().flat_map(|need| &positions[*need]).copied().collect();
         if instance.address.is_data || instance.provider.is_built_in() {
             positions[at].extend(needs);
@@ -143,7 +151,7 @@ fn edges(entries: &[Entry]) -> Result<Vec<Vec<usize>>, StateError> {
             let covered = index.get(target).filter(|_| *target != own);
             let covered = covered.and_then(|scopes| scopes.get(&address.module[..shared]));
             // One that names nothing counts too, or a module's list could take any time.
-            spend(&mut count, covered.map_or(1, Vec::len))?;
+            count_edges(&mut count, covered.map_or(1, Vec::len))?;
             found.extend(
                 covered
                     .into_iter()
@@ -156,7 +164,7 @@ fn edges(entries: &[Entry]) -> Result<Vec<Vec<usize>>, StateError> {
     entries.iter().map(needs).collect()
 }
 
-fn spend(count: &mut usize, more: usize) -> Result<(), StateError> {
+fn count_edges(count: &mut usize, more: usize) -> Result<(), StateError> {
     *count += more;
     if *count > MAX_EDGES {
         return Err(StateError(format!(

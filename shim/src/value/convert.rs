@@ -1,10 +1,12 @@
 //! Making a value fit a type, by the conversions that core applies to config.
 
-use std::{borrow::Cow, collections::BTreeMap, mem::take, sync::Arc};
+use std::{mem::take, sync::Arc};
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
-
-use super::{Key, MAX_DYNAMIC_DEPTH, Step, Type, Value, ValueError};
+use super::{
+    Key, Step, Type, Value, ValueError,
+    limits::MAX_DYNAMIC_DEPTH,
+    unicode::{nfc_keys, nfc_shared},
+};
 
 impl Value {
     /// Gives the value that core would hold for this one in an attribute of type `ty`.
@@ -71,8 +73,8 @@ impl Value {
         }
         if matches!(ty, Type::List(_) | Type::Set(_) | Type::Map(_)) && ty.has_dynamic() {
             // Even where the schema leaves it open, all the elements of a collection have one type.
-            let concrete = value.concretize(ty)?;
-            value.reopen(&concrete, ty);
+            let concrete = value.strip_dynamic(ty)?;
+            value.restore_dynamic(&concrete, ty);
         }
         Ok(value)
     }
@@ -88,7 +90,7 @@ impl Value {
 
     /// Puts a value that fits `declared` into a dynamic place.
     pub(crate) fn wrap(mut self, declared: &Type) -> Result<Value, ValueError> {
-        Ok(match self.concretize(declared)? {
+        Ok(match self.strip_dynamic(declared)? {
             Type::Dynamic => self,
             ty if ty.depth() > MAX_DYNAMIC_DEPTH => return Err(too_deep()),
             ty => Value::Dynamic(Arc::new(ty), Box::new(self)),
@@ -96,7 +98,7 @@ impl Value {
     }
 
     /// Takes the types out of the dynamic places in a value that fits `declared`, and gives the type of the whole.
-    pub(crate) fn concretize(&mut self, declared: &Type) -> Result<Type, ValueError> {
+    pub(crate) fn strip_dynamic(&mut self, declared: &Type) -> Result<Type, ValueError> {
         match self {
             Value::Dynamic(ty, value) => {
                 let ty = Type::clone(ty);
@@ -116,7 +118,7 @@ impl Value {
         }
         let mut types = Vec::new();
         self.try_edit(|key, child| {
-            let ty = child.concretize(declared.child(key).unwrap_or(&Type::Dynamic));
+            let ty = child.strip_dynamic(declared.child(key).unwrap_or(&Type::Dynamic));
             ty.map(|ty| types.push(ty)).map_err(|error| error.under(key))
         })?;
         let (collection, element): (fn(Box<Type>) -> Type, _) = match (declared, &*self) {
@@ -143,14 +145,14 @@ impl Value {
         Ok(ty)
     }
 
-    /// The reverse of [`Value::concretize`]: each place that is dynamic in `declared` gets its part of `concrete`.
-    pub(crate) fn reopen(&mut self, concrete: &Type, declared: &Type) {
+    /// The reverse of [`Value::strip_dynamic`]: each place that is dynamic in `declared` gets its part of `concrete`.
+    pub(crate) fn restore_dynamic(&mut self, concrete: &Type, declared: &Type) {
         match declared {
             _ if concrete == declared => {}
             Type::Dynamic => *self = Value::Dynamic(Arc::new(concrete.clone()), Box::new(take(self))),
             _ => self.edit(|key, child| {
                 if let (Some(concrete), Some(declared)) = (concrete.child(key), declared.child(key)) {
-                    child.reopen(concrete, declared);
+                    child.restore_dynamic(concrete, declared);
                 }
             }),
         }
@@ -163,93 +165,5 @@ fn too_deep() -> ValueError {
     ))
 }
 
-pub(super) fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(text.nfc().collect())
-    }
-}
-
-fn nfc_shared(text: Arc<str>) -> Arc<str> {
-    if let Cow::Owned(normal) = nfc(&text) {
-        normal.into()
-    } else {
-        text
-    }
-}
-
-fn nfc_keys(members: BTreeMap<String, Value>) -> Result<BTreeMap<String, Value>, ValueError> {
-    if members.keys().all(|key| key.is_ascii()) {
-        return Ok(members);
-    }
-    let count = members.len();
-    let members: BTreeMap<_, _> = members
-        .into_iter()
-        .map(|(key, value)| (nfc(&key).into_owned(), value))
-        .collect();
-    if members.len() < count {
-        return Err(ValueError::new(
-            "two keys are the same text, composed of different Unicode code points",
-        ));
-    }
-    Ok(members)
-}
-
 #[cfg(test)]
-mod tests {
-    use crate::{Type, json};
-
-    fn convert(value: &str, ty: &str) -> String {
-        let ty = Type::from_description(&json::parse(ty).unwrap()).unwrap();
-        match json::parse(value).unwrap().convert(&ty) {
-            Ok(value) => json::encode(&value).unwrap(),
-            Err(error) => error.to_string(),
-        }
-    }
-
-    #[test]
-    fn config_converts_as_in_core() {
-        for (value, ty, expected) in [
-            ("[1,true,null]", r#"["list","string"]"#, r#"["1","true",null]"#),
-            (r#"["10","9",9]"#, r#"["set","number"]"#, "[9,10]"),
-            (
-                r#"{"a":"0"}"#,
-                r#"["object",{"a":"bool","b":"string"}]"#,
-                r#"{"a":false,"b":null}"#,
-            ),
-            ("{\"e\u{301}\":\"e\u{301}\"}", r#"["map","string"]"#, r#"{"é":"é"}"#),
-            (
-                "[1,null]",
-                r#""dynamic""#,
-                r#"{"value":[1,null],"type":["tuple",["number","dynamic"]]}"#,
-            ),
-            (
-                r#"{"a":1,"b":"x"}"#,
-                r#"["map","dynamic"]"#,
-                r#"{"a":{"value":"1","type":"string"},"b":{"value":"x","type":"string"}}"#,
-            ),
-            (
-                "[[1],[]]",
-                r#"["list","dynamic"]"#,
-                r#"[{"value":[1],"type":["list","number"]},{"value":[],"type":["list","number"]}]"#,
-            ),
-        ] {
-            assert_eq!(convert(value, ty), expected);
-        }
-    }
-
-    #[test]
-    fn a_misfit_is_named_by_its_path_and_not_quoted() {
-        let rules = r#"["list",["object",{"port":"number"}]]"#;
-        assert_eq!(
-            convert(r#"[{"port":"x"}]"#, rules),
-            "[0].port: expected a number, found a string that is not one"
-        );
-        assert_eq!(convert(r#"[{"prot":1}]"#, rules), "[0].prot: unsupported attribute");
-        assert_eq!(
-            convert("[1,[]]", r#"["list","dynamic"]"#),
-            "all elements must have one type"
-        );
-    }
-}
+mod tests;

@@ -15,7 +15,7 @@ use super::{
 };
 
 /// A package's folder, and the places for a note of its hashes.
-pub(super) struct Checked {
+pub(super) struct FileHashes {
     folder: PathBuf,
     notes: Vec<PathBuf>,
 }
@@ -27,12 +27,14 @@ struct Note {
     hashes: Hashes,
 }
 
-impl Checked {
-    /// The note lies beside the package or, if that cannot be written, in `spare`.
-    pub(super) fn new(folder: PathBuf, spare: Option<&Path>) -> Checked {
+impl FileHashes {
+    /// The note lies beside the package or, if that cannot be written, in `fallback_folder`.
+    pub(super) fn new(folder: PathBuf, fallback_folder: Option<&Path>) -> FileHashes {
         let mut notes = vec![folder.with_extension("checked")];
-        notes.extend(spare.map(|spare| spare.join(hex(&Sha256::digest(folder.as_os_str().as_encoded_bytes())))));
-        Checked { folder, notes }
+        notes.extend(fallback_folder.map(|fallback_folder| {
+            fallback_folder.join(hex::encode(Sha256::digest(folder.as_os_str().as_encoded_bytes())))
+        }));
+        FileHashes { folder, notes }
     }
 
     /// The `h1:` hashes of the files as they are now, or none if they cannot be read. Calls `reading` before it reads.
@@ -91,7 +93,7 @@ fn stamp(folder: &Path) -> io::Result<String> {
         };
         digest.update(format!("{:?} {content}\n", entry.file_name()));
     }
-    Ok(hex(&digest.finalize()))
+    Ok(hex::encode(digest.finalize()))
 }
 
 /// Of a link, what it leads to. The device is left out, since its number may differ at each mount.
@@ -105,8 +107,4 @@ fn describe(file: &Path) -> io::Result<String> {
     #[cfg(not(unix))]
     let identity = about.created().ok();
     Ok(format!("{identity:?} {} {:?}", about.len(), about.modified()?))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
