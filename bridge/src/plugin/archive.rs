@@ -61,7 +61,7 @@ pub(super) fn run(arguments: &Arguments, plugin: &PluginName, companions: &[Path
         "{program}-v{version}-{}.tar.gz",
         Platform::current().to_string().replace('_', "-")
     );
-    let checksum = format!("{}  {file}\n", hex::encode(&Sha256::digest(&packed)));
+    let checksum = format!("{}  {file}\n", hex::encode(Sha256::digest(&packed)));
     fs::create_dir_all(&arguments.folder)?;
     write_whole(&arguments.folder.join(&file), &packed)?;
     write_whole(&arguments.folder.join(format!("{file}.sha256")), checksum.as_bytes())?;

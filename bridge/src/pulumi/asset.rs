@@ -55,7 +55,7 @@ impl<'a> Asset<'a> {
     /// Where the provider finds it. Stacks store this, so it can never change.
     pub(crate) fn path(self) -> String {
         // The engine hashes all that it stores, but need not hash a function's arguments.
-        let described = || hex::encode(&Sha256::digest(prost::Message::encode_to_vec(self.0)));
+        let described = || hex::encode(Sha256::digest(prost::Message::encode_to_vec(self.0)));
         let name = self.hash().map_or_else(described, str::to_owned);
         format!("{ASSET_FOLDER}/{name}{}", if self.is_archive() { ".zip" } else { "" })
     }
@@ -81,7 +81,7 @@ impl<'a> Asset<'a> {
             // Empty content is left out like withheld content.
             _ if self
                 .text("hash")
-                .is_none_or(|hash| hash == hex::encode(&Sha256::digest(empty))) =>
+                .is_none_or(|hash| hash == hex::encode(Sha256::digest(empty))) =>
             {
                 Content::Text("")
             }

@@ -365,7 +365,7 @@ impl<R: Read> Hashed<R> {
     /// The hash of all of it, read or not.
     fn finish(mut self) -> io::Result<String> {
         io::copy(&mut self, &mut io::sink())?;
-        Ok(hex::encode(&self.digest.finalize()))
+        Ok(hex::encode(self.digest.finalize()))
     }
 }
 

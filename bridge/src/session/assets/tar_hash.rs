@@ -50,7 +50,7 @@ impl TarHash {
     pub(super) fn finish(mut self) -> String {
         self.pad();
         self.add(&[0; 2 * BLOCK]);
-        hex::encode(&self.digest.finalize())
+        hex::encode(self.digest.finalize())
     }
 
     /// What a header cannot state goes before it, in a PAX file.
