@@ -15,7 +15,16 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 pub(crate) fn pulumi_home() -> Option<PathBuf> {
     variable("PULUMI_HOME")
         .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".pulumi")))
+        .or_else(|| Some(account_home()?.join(".pulumi")))
+}
+
+/// Pulumi goes by the user database, which `HOME` need not agree with, as in some containers.
+fn account_home() -> Option<PathBuf> {
+    #[cfg(unix)]
+    if let Ok(Some(user)) = nix::unistd::User::from_uid(nix::unistd::Uid::current()) {
+        return Some(user.dir);
+    }
+    std::env::home_dir()
 }
 
 /// The provider cache, which we share with the Go bridge.

@@ -85,8 +85,10 @@ fn compare(values: OldValues, shape: &Shape, path: &str, found: &mut BTreeSet<Pr
         change,
     };
     let is_plain = !matches!(values.old().revealed(), Property::Null | Property::Special(_));
+    // A long number is stored as a string of its digits, before the upgrade and after it.
+    let is_spelt_out = matches!(shape, Shape::Number) && values.upgraded.as_str().is_some();
     match kind(shape) {
-        Some(to) if is_plain && to != values.old().kind() => {
+        Some(to) if is_plain && !is_spelt_out && to != values.old().kind() => {
             found.insert(note(
                 path,
                 values,
@@ -178,5 +180,30 @@ fn kind(shape: &Shape) -> Option<&'static str> {
         Shape::List(_) | Shape::Set(_) | Shape::Tuple(_) => Some("a list"),
         Shape::One(_) | Shape::Map(_) | Shape::Object(_) => Some("an object"),
         Shape::Dynamic | Shape::Cut => None,
+    }
+}
+
+#[test]
+fn a_string_where_a_number_is_due_is_a_retype_unless_it_stays_one() {
+    use crate::testing::{property, shape};
+
+    for (stored, upgraded, expected) in [
+        ("5", "5", ""),
+        (r#""5""#, "5", "retyped from a string to a number"),
+        (r#""9007199254740993""#, r#""9007199254740993""#, ""),
+    ] {
+        let [output, upgraded] = &[stored, upgraded].map(|size| property(&format!(r#"{{"size": {size}}}"#)));
+        let found = property_changes(
+            OldValues {
+                input: &Property::Null,
+                output,
+                upgraded,
+            },
+            &shape(r#"{"size": "number"}"#),
+        );
+        assert_eq!(
+            found.iter().map(|it| it.change.to_string()).collect::<String>(),
+            expected
+        );
     }
 }

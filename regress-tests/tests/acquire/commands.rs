@@ -204,3 +204,19 @@ fn a_mirror_that_was_made_by_hand_keeps_its_releases() {
     install_from(&stack, &format!("filesystem_mirror {{ path = {out:?} }}"));
     stack.causeway(&["mirror", "copy", "--provider=random@1.0.0"]).success();
 }
+
+#[test]
+fn with_no_pulumi_home_the_accounts_home_folder_counts_as_it_does_for_pulumi() {
+    let mut stack = regress_tests::Stack::new();
+    stack.set_env("PULUMI_HOME", "");
+    stack.set_env("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR", "");
+    stack.set_env("HOME", stack.folder("elsewhere"));
+    let account = regress_tests::Output::of(stack.command("sh").args(["-c", "eval echo ~$(id -un)"]))
+        .success()
+        .stdout;
+    let listed = stack.causeway(&["cache", "list"]).success().stdout;
+    assert!(
+        listed.ends_with(&format!(" in {}/.pulumi/dynamic_tf_plugins\n", account.trim())),
+        "{listed}"
+    );
+}
