@@ -69,11 +69,12 @@ impl Error {
         }
     }
 
-    /// The error without its hints.
-    pub(crate) fn cause(&self) -> &Error {
+    /// The provider's own diagnostics, if it has refused.
+    pub(crate) fn diagnostics(&self) -> &[causeway_shim::Diagnostic] {
         match self {
-            Error::Hinted { cause, .. } => cause.cause(),
-            cause => cause,
+            Error::Hinted { cause, .. } => cause.diagnostics(),
+            Error::Provider(causeway_shim::Error::Diagnostics(all)) => all,
+            _ => &[],
         }
     }
 
@@ -82,12 +83,13 @@ impl Error {
         matches!(self, Error::Provider(causeway_shim::Error::Diagnostics(_)))
     }
 
-    /// An error in arguments or in a parameter, neither of which holds a secret.
-    pub(crate) fn without_secrets(self) -> anyhow::Error {
+    /// The text as it is, with no secret removed. This is only for an error in arguments or in a parameter, which hold
+    /// none. Any other goes through a `Report`.
+    pub(crate) fn into_unredacted(self) -> anyhow::Error {
         match self {
             Error::Ours(faults) => anyhow::Error::msg(faults.iter().map(Fault::to_string).collect::<String>()),
             Error::Provider(error) => error.into(),
-            Error::Hinted { cause, hint } => anyhow::anyhow!("{:#}\n{hint}", cause.without_secrets()),
+            Error::Hinted { cause, hint } => anyhow::anyhow!("{:#}\n{hint}", cause.into_unredacted()),
         }
     }
 }

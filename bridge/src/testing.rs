@@ -112,5 +112,5 @@ pub(crate) fn spec_with(arguments: &str, manifest: &str) -> Result<PackageSpec> 
 }
 
 pub(crate) fn message(error: Error) -> String {
-    error.without_secrets().to_string()
+    error.into_unredacted().to_string()
 }

@@ -4,13 +4,7 @@ use std::collections::BTreeMap;
 
 use causeway_shim::{Block, Nesting, Type, Value};
 
-use crate::{
-    pulumi::Property,
-    shape::{DELTA, RECORD, Shape},
-};
-
-/// The key by which our record says that an object still has the Go bridge's lists.
-pub(crate) const GO_LISTS: &str = "goLists";
+use crate::{pulumi::Property, shape::Shape};
 
 /// Makes each null collection of blocks an empty one. The Go bridge sends null for blocks that a program leaves out, as
 /// core never does, and a provider that stored that would now plan a change.
@@ -41,16 +35,13 @@ pub(crate) fn fill_blocks(block: &Block, object: &mut Value) {
     }
 }
 
-/// Whether `value`, which is stored as `outputs`, may hold lists that the Go bridge made. Any other is the provider's.
-pub(crate) fn has_go_lists(outputs: &Property, value: &Value) -> bool {
-    fn holds_list(value: &Value) -> bool {
-        match value {
-            Value::Dynamic(ty, _) => has_list(ty),
-            Value::Object(members) => members.values().any(holds_list),
-            _ => value.elements().iter().any(holds_list),
-        }
+/// Whether a dynamic value within `value` has a list. In state that the Go bridge has written, that may be its doing.
+pub(crate) fn holds_dynamic_list(value: &Value) -> bool {
+    match value {
+        Value::Dynamic(ty, _) => has_list(ty),
+        Value::Object(members) => members.values().any(holds_dynamic_list),
+        _ => value.elements().iter().any(holds_dynamic_list),
     }
-    !(outputs.get(DELTA).is_null() && outputs.get(RECORD).get(GO_LISTS).is_null()) && holds_list(value)
 }
 
 /// Lets each dynamic value in `config` that was an input before, and is unchanged, keep the lists that it has in

@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value as Json};
 
-use crate::{error::Result, pulumi::Property};
+use crate::pulumi::Property;
 
 #[derive(Default)]
 pub(crate) struct Meta {

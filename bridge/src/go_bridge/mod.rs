@@ -16,7 +16,7 @@ pub(crate) use self::{
     earlier_type::PropertyNames,
     flags::DocsFlags,
     inflect::{plural, singular},
-    lists::{GO_LISTS, fill_blocks, has_go_lists, keep_lists},
+    lists::{fill_blocks, holds_dynamic_list, keep_lists},
     meta::Meta,
     names::{
         Owner, camel_case, nested_name, pascal_case, property_name, short_name, snake_case, spell_first_digit,

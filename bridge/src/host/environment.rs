@@ -4,8 +4,6 @@ use std::path::PathBuf;
 
 use causeway_shim::ProviderCache;
 
-use crate::error::Result;
-
 /// An environment variable. An empty one is unset.
 pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())

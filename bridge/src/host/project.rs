@@ -90,7 +90,7 @@ impl Project {
                 .context("its `parameters` are not a list of text; put each in quotes")
                 .with_context(object)?;
             let typed = TypedPackage::read(&words, self.folder())
-                .map_err(Error::without_secrets)
+                .map_err(Error::into_unredacted)
                 .with_context(object)?;
             if let WantedSource::Registry(release) = typed.source {
                 releases.push(release);
@@ -149,7 +149,7 @@ pub(crate) fn stored_spec(plugin: &str, base64: &str) -> Result<Option<PackageSp
     let bytes = STANDARD
         .decode(base64)
         .context("the package's parameter is damaged; add the package again")?;
-    parameter::read(&bytes).map(Some).map_err(Error::without_secrets)
+    parameter::read(&bytes).map(Some).map_err(Error::into_unredacted)
 }
 
 fn children(folder: &Path) -> Vec<PathBuf> {

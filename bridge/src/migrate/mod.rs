@@ -1,5 +1,5 @@
-//! Moving state between Terraform and Pulumi, and between releases of a provider. These call operations as the server
-//! does. `docs/migrating.md` has the rules.
+//! Moving state between Terraform and Pulumi, and between releases of a provider. These call operations, and where none
+//! fits, steps. `docs/migrating.md` has the rules.
 
 mod changes;
 pub(crate) mod discover;

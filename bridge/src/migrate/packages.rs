@@ -166,7 +166,7 @@ fn released(address: &Address, version: &Version, hashes: &[String], like: Optio
         },
         None => PackageSpec::new(source, Manifest::default())
             .checked()
-            .map_err(Error::without_secrets)?,
+            .map_err(Error::into_unredacted)?,
     };
     spec.hashes = hashes.to_vec();
     Ok(Sdk {

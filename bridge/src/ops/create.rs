@@ -155,10 +155,11 @@ fn with_collision_hint(cx: &Context, error: Error) -> Error {
              `deleteBeforeReplace: true`",
         );
     }
-    let Error::Provider(cause) = error.cause() else {
-        return error;
-    };
-    let said = cause.to_string().to_lowercase();
+    let said = error
+        .diagnostics()
+        .iter()
+        .map(|diagnostic| diagnostic.to_string().to_lowercase())
+        .collect::<String>();
     if !IN_THE_WAY.iter().any(|words| said.contains(words)) {
         return error;
     }

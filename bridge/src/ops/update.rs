@@ -86,7 +86,7 @@ async fn run(cx: &mut Context, request: UpdateRequest) -> Result<Updated, ApplyE
         inputs: &inputs,
         ignore_changes: &ignore_changes,
     };
-    desired.ignore_within_sets(&mut config, &ty.shape);
+    desired.ignore_within(&mut config, &ty.shape);
     let (mut plan, own_timeouts) = plan_with_timeout(cx, desired, config, timeout).await?;
     write_only::require_used(cx, &inputs, &current.object.value, &plan.planned)?;
     if is_preview {

@@ -105,7 +105,7 @@ impl Plugin {
                 )
             }
             Some(name) if name != "causeway" && beside_binary(Path::new(MANIFEST))?.exists() => {
-                let manifest = read_manifest(&beside_binary(Path::new(MANIFEST))?).map_err(Error::without_secrets)?;
+                let manifest = read_manifest(&beside_binary(Path::new(MANIFEST))?).map_err(Error::into_unredacted)?;
                 let mut plugin = Plugin::of(ProviderInfo::new(manifest)?)?;
                 let named = &plugin.id.name;
                 ensure!(

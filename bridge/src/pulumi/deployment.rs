@@ -7,7 +7,7 @@ use std::{
     ops::Not,
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value as Json, json, value::RawValue};
 
 use super::{
@@ -23,9 +23,15 @@ pub(crate) const PROVIDER_TYPES: &str = "pulumi:providers:";
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct StackState {
+    #[serde(deserialize_with = "or_empty")]
     pub(crate) deployment: Deployment,
     #[serde(flatten)]
     others: Map<String, Json>,
+}
+
+/// A stack that has never been deployed may have null.
+fn or_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Deployment, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -226,9 +232,6 @@ fn from_stored(stored: &RawValue, depth: usize) -> Property {
             let items = serde_json::from_str::<Vec<&RawValue>>(text).ok();
             items.map(|items| Property::Array(items.into_iter().map(|item| from_stored(item, depth + 1)).collect()))
         }
-        Some(b'"') => serde_json::from_str::<String>(text)
-            .ok()
-            .map(|text| text.as_str().into()),
         _ => serde_json::from_str::<Json>(text).ok().map(Property::from),
     };
     read.unwrap_or_else(|| Property::Special(Default::default()))
@@ -280,6 +283,12 @@ mod tests {
         let state = json!({"version": 4, "features": ["x"], "deployment": {"manifest": {}, "resources": [resource]}});
         let read: StackState = serde_json::from_str(&state.to_string()).unwrap();
         assert_eq!(serde_json::to_value(&read).unwrap(), state);
+    }
+
+    #[test]
+    fn a_stack_that_was_never_deployed_has_no_resources() {
+        let read: StackState = serde_json::from_str(r#"{"version": 3, "deployment": null}"#).unwrap();
+        assert!(read.resources().is_empty());
     }
 
     #[test]

@@ -2,8 +2,6 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::error::Result;
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Segment {
     /// A member of an object or a map. In `ignoreChanges`, the key `*` is every member or item.

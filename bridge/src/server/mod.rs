@@ -1,5 +1,5 @@
-//! The resource provider that the Pulumi engine talks to. Each RPC decodes its request, calls one operation and encodes
-//! the result.
+//! The resource provider that the Pulumi engine talks to. Each RPC decodes its request, calls its operation and encodes
+//! the result. What concerns the plugin as a whole, such as its version and its cached schema, is seen to here.
 
 mod messages;
 mod pages;

@@ -11,7 +11,6 @@ use tonic::Status;
 use uuid::Uuid;
 
 use crate::{
-    error::Result,
     ops::{self, ListRequest, Listed},
     pulumi::Property,
     session::Session,
@@ -22,6 +21,10 @@ use crate::{
 pub(crate) struct Pages(Mutex<HashMap<String, IntoIter<Listed>>>);
 
 impl Pages {
+    pub(crate) fn clear(&self) {
+        self.0.lock().clear();
+    }
+
     pub(crate) async fn next(&self, session: &Session, request: wire::ListRequest) -> Result<Vec<Response>, Status> {
         let mut rest = if request.continuation_token.is_empty() {
             let query = Property::decode(request.query);

@@ -12,7 +12,6 @@ use tracing::{Instrument, Span};
 
 use super::pages::Pages;
 use crate::{
-    error::Result,
     pulumi::PluginName,
     session::{Reporter, Session, WantedPackage},
     spec::PackageSpec,
@@ -78,6 +77,7 @@ impl ProviderServer {
     /// Starts a session, in the place of any earlier one.
     pub(crate) async fn start(&self, wanted: WantedPackage) -> Result<Arc<Session>, Status> {
         let session = Session::start(wanted, &self.reporter).await?;
+        self.pages.clear();
         let earlier = self.session.lock().replace(session.clone());
         if let Some(earlier) = earlier {
             earlier.shut_down().await;

@@ -13,7 +13,6 @@ use tracing::debug_span;
 
 use super::{messages::diff_of_keys, provider::ProviderServer};
 use crate::{
-    error::Result,
     generate::{CONVERTER_KEYS, terraform_config_token},
     ops::{self, DiffRequest, ReadRequest},
     pulumi::{Property, Urn},
@@ -69,7 +68,7 @@ impl ResourceProvider for ProviderServer {
                 }
                 Some(Parameters::Value(stored)) => {
                     let spec = parameter::read(&stored.value);
-                    let spec = spec.map_err(|error| Status::unknown(error.without_secrets().to_string()))?;
+                    let spec = spec.map_err(|error| Status::unknown(error.into_unredacted().to_string()))?;
                     server.start(WantedPackage::Known(Box::new(spec))).await?;
                     // The engine insists on what it stored, which for a binary's version the Go bridge derives otherwise.
                     Ok(wire::ParameterizeResponse {

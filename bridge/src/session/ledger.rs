@@ -2,7 +2,7 @@
 //!
 //! The engine never says why it calls, and passes nothing from one call to the next. It checks and diffs a resource that
 //! the program has, checks it a second time if it is replaced, and deletes last of all, unless the old object must go
-//! first. Each of those is an event here, and all that one request leaves for a later one is kept here.
+//! first. Each of those is an event here, and what one leaves for a later request on the same resource is kept here.
 
 use std::{
     collections::{BTreeMap, HashMap},

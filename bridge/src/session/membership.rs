@@ -23,7 +23,7 @@ use uuid::Uuid;
 pub(crate) struct Membership {
     /// What the names of all their files start with.
     prefix: String,
-    card: Card,
+    address: PeerAddress,
     /// Locked for as long as we run, so that the file of a killed process is known for stale.
     file: NamedTempFile,
     _listener: AbortOnDropHandle<()>,
@@ -31,7 +31,7 @@ pub(crate) struct Membership {
 
 /// How to reach one process.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Card {
+pub(crate) struct PeerAddress {
     port: u16,
     token: String,
 }
@@ -40,58 +40,58 @@ impl Membership {
     /// Joins the processes that share `run`. `answer` is given each conversation that another begins.
     pub(crate) async fn join<F>(
         run: &str,
-        answer: impl Fn(Line) -> F + Clone + Send + 'static,
+        answer: impl Fn(Connection) -> F + Clone + Send + 'static,
     ) -> io::Result<Membership>
     where
         F: Future<Output = io::Result<()>> + Send,
     {
         let prefix = format!("causeway-run-{run}-");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let card = Card {
+        let address = PeerAddress {
             port: listener.local_addr()?.port(),
             token: Uuid::new_v4().simple().to_string(),
         };
         let mut file = tempfile::Builder::new().prefix(&prefix).tempfile()?;
-        file.write_all(&serde_json::to_vec(&card)?)?;
+        file.write_all(&serde_json::to_vec(&address)?)?;
         file.as_file().lock_shared()?;
 
-        let token = card.token.clone();
+        let token = address.token.clone();
         let listening = tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
                 let (token, answer) = (token.clone(), answer.clone());
                 tokio::spawn(async move {
-                    let line = Line::accept(stream, &token).await?;
-                    answer(line).await
+                    let connection = Connection::accept(stream, &token).await?;
+                    answer(connection).await
                 });
             }
         });
         Ok(Membership {
             prefix,
-            card,
+            address,
             file,
             _listener: AbortOnDropHandle::new(listening),
         })
     }
 
-    pub(crate) fn is_own(&self, card: &Card) -> bool {
-        *card == self.card
+    pub(crate) fn is_own(&self, address: &PeerAddress) -> bool {
+        *address == self.address
     }
 
-    /// The cards of all the run's processes, this one's too, in an order that is the same for each of them.
-    pub(crate) fn cards(&self) -> io::Result<Vec<Card>> {
-        let mut cards = vec![self.card.clone()];
+    /// The addresses of all the run's processes, this one's too, in an order that is the same for each of them.
+    pub(crate) fn addresses(&self) -> io::Result<Vec<PeerAddress>> {
+        let mut addresses = vec![self.address.clone()];
         for entry in fs::read_dir(std::env::temp_dir())? {
             let entry = entry?;
             if entry.file_name().to_string_lossy().starts_with(&self.prefix) && entry.path() != self.file.path() {
-                cards.extend(self.read_card(&entry.path()));
+                addresses.extend(self.read_address(&entry.path()));
             }
         }
-        cards.sort_by_key(|card| card.port);
-        Ok(cards)
+        addresses.sort_by_key(|address| address.port);
+        Ok(addresses)
     }
 
     /// Nothing, unless the file is of this user, and of a process that still runs.
-    fn read_card(&self, path: &Path) -> Option<Card> {
+    fn read_address(&self, path: &Path) -> Option<PeerAddress> {
         let metadata = fs::symlink_metadata(path).ok().filter(|metadata| metadata.is_file())?;
         if owner(&metadata) != owner(&self.file.as_file().metadata().ok()?) {
             return None;
@@ -116,25 +116,25 @@ fn owner(_: &fs::Metadata) -> u32 {
 }
 
 /// One conversation.
-pub(crate) struct Line(BufReader<TcpStream>);
+pub(crate) struct Connection(BufReader<TcpStream>);
 
-impl Line {
-    async fn accept(stream: TcpStream, token: &str) -> io::Result<Line> {
+impl Connection {
+    async fn accept(stream: TcpStream, token: &str) -> io::Result<Connection> {
         let mut stream = BufReader::new(stream);
         let mut shown = vec![0; token.len()];
         stream.read_exact(&mut shown).await?;
         if shown == token.as_bytes() {
-            Ok(Line(stream))
+            Ok(Connection(stream))
         } else {
             Err(io::ErrorKind::PermissionDenied.into())
         }
     }
 
-    pub(crate) async fn open(card: &Card) -> io::Result<Line> {
-        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, card.port)).await?;
+    pub(crate) async fn open(address: &PeerAddress) -> io::Result<Connection> {
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, address.port)).await?;
         stream.set_nodelay(true)?;
-        stream.write_all(card.token.as_bytes()).await?;
-        Ok(Line(BufReader::new(stream)))
+        stream.write_all(address.token.as_bytes()).await?;
+        Ok(Connection(BufReader::new(stream)))
     }
 
     pub(crate) async fn send(&mut self, message: &impl Serialize) -> io::Result<()> {

@@ -21,7 +21,7 @@ pub(crate) use self::{
     find::WantedPackage,
     invocable::{Callee, Invocable},
     ledger::{FirstPlan, Ledger, Live, NameOrigin, ObjectOrigin, Refresh, WriteOnlyValues},
-    membership::{Line, Membership},
+    membership::{Connection, Membership},
     package::{ResourceType, RunningPackage},
     report::Report,
     reporter::{Reporter, Severity},

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{
-    error::Result,
     footprint::{Footprint, Relation, relation_to},
     pulumi::Urn,
 };
@@ -32,7 +31,7 @@ impl End {
         self.0.cancelled().await;
     }
 
-    fn has_come(&self) -> bool {
+    fn is_reached(&self) -> bool {
         self.0.is_cancelled()
     }
 }
@@ -45,7 +44,7 @@ impl Underway {
     /// The creates that a delete must wait for, in order to see what they make.
     pub(crate) fn creates_overlapping(&self, deleted: &Footprint) -> Vec<End> {
         let overlaps = |create: &&Work| relation_to(deleted, &create.footprint, true) == Relation::Overlaps;
-        let running = self.creates.iter().filter(|create| !create.end.has_come());
+        let running = self.creates.iter().filter(|create| !create.end.is_reached());
         running.filter(overlaps).map(|create| create.end.clone()).collect()
     }
 
@@ -55,12 +54,12 @@ impl Underway {
         if let Some(delete) = self
             .deletes
             .iter()
-            .filter(|delete| !delete.end.has_come())
+            .filter(|delete| !delete.end.is_reached())
             .find(overlaps)
         {
             return Err(delete.end.clone());
         }
-        self.creates.retain(|create| !create.end.has_come());
+        self.creates.retain(|create| !create.end.is_reached());
         Ok(begin(&mut self.creates, urn, footprint.clone()))
     }
 

@@ -7,7 +7,6 @@ use super::{
     package::PackageSpec,
     source::Source,
 };
-use crate::error::Result;
 
 /// A Pulumi package: which Terraform provider it is made of, and how.
 #[derive(Clone, Debug, PartialEq)]

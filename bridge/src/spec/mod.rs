@@ -1,5 +1,5 @@
 //! Which provider a package is made of, and by which rules. Flags, a manifest and a stored parameter each give one
-//! [`PackageSpec`], and nothing else looks at which it came from.
+//! [`PackageSpec`].
 
 mod flags;
 mod info;

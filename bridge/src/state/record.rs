@@ -10,14 +10,14 @@ use super::{
 };
 use crate::{
     error::{Error, Fault, Result},
-    go_bridge::{ForeignState, GO_LISTS, Meta, Versions, delta, meta},
-    pulumi::{Property, PropertyPath},
+    go_bridge::{ForeignState, Meta, Versions, delta, meta},
+    pulumi::{Property, PropertyPath, StoredProperties},
     shape::{DELTA, META, RECORD, Shape},
     values::{Digits, json_text, members},
 };
 
 /// The version of the record that we write. Every earlier one must stay readable.
-pub(crate) const RECORD_VERSION: f64 = 1.0;
+const RECORD_VERSION: f64 = 1.0;
 
 /// How far the stored state can be trusted.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,7 +85,7 @@ impl Notes {
         let text = |key| record.get(key).as_str().map(String::from);
         Notes {
             status: Status::named(record.get("status")).unwrap_or_default(),
-            has_go_lists: !record.get(GO_LISTS).is_null(),
+            has_go_lists: !record.get("goLists").is_null(),
             provider: text("provider"),
             creation: text("creation"),
             settings: text("settings"),
@@ -97,7 +97,7 @@ impl Notes {
         let text = |text: Option<&str>| text.map_or(Property::Null, Property::from);
         let flag = |is_set: bool| if is_set { Property::Bool(true) } else { Property::Null };
         record.set("status", text(self.status.name()));
-        record.set(GO_LISTS, flag(self.has_go_lists));
+        record.set("goLists", flag(self.has_go_lists));
         record.set("provider", text(self.provider.as_deref()));
         record.set("creation", text(self.creation.as_deref()));
         record.set(
@@ -307,6 +307,32 @@ pub(crate) fn is_of_other_schema(outputs: &Property, value: &Value, current: Cur
     };
     let version = meta::read(outputs.get(META)).map_or(0, |meta| meta.version);
     version != current.version || prior != prior_type::write(current.shape, value)
+}
+
+/// Why a taint cannot be cleared.
+pub(crate) enum UntaintError {
+    NewerRecord,
+    NotTainted,
+}
+
+/// Clears the taint in outputs as a stack stores them. That needs none of their secrets.
+pub(crate) fn untaint(outputs: &mut StoredProperties) -> Result<(), UntaintError> {
+    let mut record = outputs.json(RECORD);
+    if record["version"]
+        .as_f64()
+        .is_some_and(|version| version > RECORD_VERSION)
+    {
+        return Err(UntaintError::NewerRecord);
+    }
+    let status = record
+        .as_object_mut()
+        .and_then(|record| record.remove("status"))
+        .unwrap_or_default();
+    if status.as_str() != Status::Tainted.name() {
+        return Err(UntaintError::NotTainted);
+    }
+    outputs.set_json(RECORD, &record);
+    Ok(())
 }
 
 /// Whether some bridge wrote these properties, and so they are outputs.

@@ -1,10 +1,11 @@
 //! The one rule for whether two states name the same object.
 //!
-//! It goes by what the provider says. Where that is nothing, each caller has its own further evidence.
+//! It goes by what the provider says. Where that is nothing, each caller has its own further evidence. A
+//! caller with many objects narrows them down first: an import by their IDs, and discovery by their required members.
 
 use causeway_shim::Value;
 
-use crate::values::{is_blank, members, scalar_text};
+use crate::values::{members, scalar_text};
 
 /// The Pulumi ID of an object that has none. It never reaches the provider.
 pub(crate) const MISSING_ID: &str = "missing ID";
@@ -53,9 +54,8 @@ impl ObjectName {
 pub(crate) fn compare_identities(a: &Value, b: &Value) -> SameObject {
     // A release, a setting or a query may leave out a member, such as the account, that another gives.
     let pairs = members(a).map(|(name, own)| (own, b.get(name)));
-    let shared: Vec<_> = pairs
-        .filter(|(own, other)| !is_blank(own) && !is_blank(other))
-        .collect();
+    let is_given = |member: &Value| !member.is_null() && *member != "".into();
+    let shared: Vec<_> = pairs.filter(|(own, other)| is_given(own) && is_given(other)).collect();
     if shared.is_empty() || !a.is_wholly_known() || !b.is_wholly_known() {
         SameObject::Unknown
     } else if shared.iter().all(|(own, other)| own == other) {
@@ -77,6 +77,12 @@ fn the_identity_decides_and_then_the_id() {
         (("a", north), ("a", r#"{"name": "a", "region": "south"}"#), No),
         (("a", north), ("made-up", north), Yes),
         (("a", north), ("b", r#"{"name": "a", "region": null}"#), Yes),
+        (("a", north), ("b", r#"{"name": "a", "region": ""}"#), Yes),
+        (
+            ("a", r#"{"name": "a", "index": 0}"#),
+            ("a", r#"{"name": "a", "index": 1}"#),
+            No,
+        ),
         (("a", north), ("a", "null"), Yes),
         (("none", "null"), ("none", "null"), Unknown),
         (("a", "null"), (MISSING_ID, north), Unknown),

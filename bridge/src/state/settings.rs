@@ -15,6 +15,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum SettingRole {
     /// How the provider works, or what it adds to objects, and not where they are.
+    #[serde(rename = "Manner")]
     Behaviour,
     /// Who it acts as, which may or may not be in another account.
     Credential,

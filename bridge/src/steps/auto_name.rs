@@ -1,6 +1,6 @@
 //! Generated names: for an object whose program gives none, and for as long as that object lives.
 
-use causeway_shim::{RawState, Step, Value};
+use causeway_shim::{Diagnostic, RawState, Step, Value};
 use sha2::{Digest as _, Sha256};
 use uuid::Uuid;
 
@@ -93,13 +93,12 @@ pub(crate) fn old_name<'a>(ty: &ResourceType, field: &Field, inputs: &'a Propert
 
 /// Says that we chose the name in `inputs`, if the provider's `error` is at that property or quotes it.
 pub(crate) fn with_hint(error: Error, inputs: &Property, shape: &Shape) -> Error {
-    let (Some(field), Error::Provider(cause)) = (shape.auto_named(), error.cause()) else {
-        return error;
-    };
-    let is_at_name = matches!(cause, causeway_shim::Error::Diagnostics(all)
-        if all.iter().any(|it| it.path[..] == [Step::Attribute(field.name.clone())]));
+    let Some(field) = shape.auto_named() else { return error };
     let name = inputs.get(&field.property).as_str().unwrap_or_default();
-    if !is_at_name && !cause.to_string().contains(name) {
+    let is_about_name = |diagnostic: &Diagnostic| {
+        diagnostic.path[..] == [Step::Attribute(field.name.clone())] || diagnostic.to_string().contains(name)
+    };
+    if !error.diagnostics().iter().any(is_about_name) {
         return error;
     }
     error.with_hint(format!(

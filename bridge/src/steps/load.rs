@@ -8,9 +8,9 @@ use super::{context::Context, id};
 use crate::{
     error::{Error, Fault, Result},
     footprint::Footprint,
-    go_bridge::{PropertyNames, fill_blocks, has_go_lists},
+    go_bridge::{PropertyNames, fill_blocks, holds_dynamic_list},
     pulumi::Property,
-    shape::RECORD,
+    shape::{DELTA, RECORD},
     state::{EarlierType, Loaded, Notes, Status, record},
 };
 
@@ -25,15 +25,15 @@ pub(crate) struct Prior {
 }
 
 /// The object to plan from.
-pub(crate) struct Current<'a> {
+pub(crate) struct CurrentObject<'a> {
     pub(crate) object: Cow<'a, Object>,
     /// Why it could not be read, though its stored state is not to be trusted.
     pub(crate) read_error: Option<Error>,
 }
 
-impl<'a> From<&'a Object> for Current<'a> {
+impl<'a> From<&'a Object> for CurrentObject<'a> {
     fn from(object: &'a Object) -> Self {
-        Current {
+        CurrentObject {
             object: Cow::Borrowed(object),
             read_error: None,
         }
@@ -61,10 +61,9 @@ pub(crate) async fn load_prior(cx: &mut Context, id: &str, outputs: &Property) -
     }
     cx.register_secrets(&object.value);
 
-    let notes = Notes {
-        has_go_lists: has_go_lists(outputs, &object.value),
-        ..Notes::of(outputs)
-    };
+    let mut notes = Notes::of(outputs);
+    let is_from_go_bridge = notes.has_go_lists || !outputs.get(DELTA).is_null();
+    notes.has_go_lists = is_from_go_bridge && holds_dynamic_list(&object.value);
     // Only the record remembers a change of settings that a failed or targeted run did not carry everywhere.
     let is_outdated = notes.settings.is_some() && notes.settings != cx.session.setting_hashes().fingerprint();
     Ok(Prior {
@@ -113,7 +112,7 @@ async fn upgrade_or_move(cx: &mut Context, stored: Stored, earlier: Option<&Earl
 }
 
 /// The stored object or, where that is not to be trusted, what a read finds. It is `None` if the object is gone.
-pub(crate) async fn current_object<'a>(cx: &mut Context, prior: &'a Prior) -> Result<Option<Current<'a>>> {
+pub(crate) async fn current_object<'a>(cx: &mut Context, prior: &'a Prior) -> Result<Option<CurrentObject<'a>>> {
     let stored = &prior.object;
     let footprint = || Footprint::of(cx.ty.for_footprint(), &stored.value, &stored.identity);
     let deletes = cx.session.underway.lock().deletes_around(cx.urn(), footprint);
@@ -127,12 +126,12 @@ pub(crate) async fn current_object<'a>(cx: &mut Context, prior: &'a Prior) -> Re
         delete.wait().await;
     }
     match read_object(cx, stored).await {
-        Ok(found) => Ok(found.map(|found| Current {
+        Ok(found) => Ok(found.map(|found| CurrentObject {
             object: Cow::Owned(found),
             read_error: None,
         })),
         // The very value that failed the update may fail the read, and only another update can correct it.
-        Err(error) if is_stale && error.is_refusal() => Ok(Some(Current {
+        Err(error) if is_stale && error.is_refusal() => Ok(Some(CurrentObject {
             read_error: Some(error),
             ..stored.into()
         })),

@@ -18,7 +18,7 @@ pub(crate) use self::{
     auto_name::Autonaming,
     context::Context,
     import_inputs::derive_inputs,
-    load::{Current, Prior, current_object, is_always_read, load_prior, read_object},
+    load::{CurrentObject, Prior, current_object, is_always_read, load_prior, read_object},
     outputs::{partial_state, planned_outputs, stored_outputs, warn_of_hidden_items},
     plan::{Desired, config_for_prior, config_of, plan_change, plan_create},
     timeouts::OwnTimeouts,

@@ -4,7 +4,7 @@ use causeway_shim::{Action, Plan, Value};
 
 use super::{
     context::Context,
-    load::{Current, Prior},
+    load::{CurrentObject, Prior},
     write_only::{self, Inputs},
 };
 use crate::{
@@ -47,14 +47,14 @@ pub(crate) async fn plan_create(cx: &mut Context, config: Value) -> Result<Plan>
 /// A resource that has an object, and the inputs that it is to have.
 #[derive(Clone, Copy)]
 pub(crate) struct Desired<'a> {
-    pub(crate) current: &'a Current<'a>,
+    pub(crate) current: &'a CurrentObject<'a>,
     pub(crate) inputs: &'a Inputs,
     pub(crate) ignore_changes: &'a [String],
 }
 
 impl Desired<'_> {
     /// Obeys those paths of `ignoreChanges` that [`plan_change`] has no way to pass on.
-    pub(crate) fn ignore_within_sets(&self, config: &mut Value, shape: &Shape) {
+    pub(crate) fn ignore_within(&self, config: &mut Value, shape: &Shape) {
         ignore_within(
             config,
             &self.inputs.values,

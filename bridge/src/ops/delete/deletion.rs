@@ -1,4 +1,4 @@
-//! What the processes of a run tell one another about a delete.
+//! What the processes of a run tell one another about a delete. They may be of different releases of Causeway.
 
 use causeway_shim::{RawState, Stored, Value, json};
 use serde::{Deserialize, Serialize};
@@ -92,4 +92,16 @@ mod as_json {
     pub(super) fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Value, D::Error> {
         json::parse(&String::deserialize(deserializer)?).map_err(de::Error::custom)
     }
+}
+
+#[test]
+fn a_deletion_is_told_as_other_releases_expect_it() {
+    let setting = |role| serde_json::json!({"role": role, "fingerprint": "f"});
+    let told = serde_json::json!({
+        "urn": "u", "type_name": "t", "creation": "c", "is_early": false,
+        "object": {"value": r#"{"n":9007199254740993}"#, "identity": "null", "version": 1},
+        "settings": {"a": setting("Manner"), "b": setting("Credential"), "c": setting("Scope"), "d": setting("Server")},
+    });
+    let read: Deletion = serde_json::from_value(told.clone()).unwrap();
+    assert_eq!(serde_json::to_value(read).unwrap(), told);
 }

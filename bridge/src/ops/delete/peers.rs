@@ -15,7 +15,7 @@ use super::{
 use crate::{
     error::{Error, Failure, Result},
     pulumi::Property,
-    session::{Line, Membership, Session},
+    session::{Connection, Membership, Session},
 };
 
 /// What the deleting process asks once it has told of the [`Deletion`].
@@ -28,7 +28,7 @@ enum Request {
 /// A [`Watch`], in this process or another.
 pub(crate) enum Watcher {
     Own(Watch),
-    Peer { line: Line, has_overlap: bool },
+    Peer { connection: Connection, has_overlap: bool },
 }
 
 /// Lets the other processes that the engine at `engine_address` has started for this provider ask before they delete.
@@ -38,7 +38,7 @@ pub(crate) async fn join_run(session: &Arc<Session>, engine_address: &str) -> Re
         session.package.tokens.prefix.as_str().into(),
     ]);
     let weak = Arc::downgrade(session);
-    let joined = Membership::join(&run.fingerprint(), move |line| answer(line, weak.clone())).await;
+    let joined = Membership::join(&run.fingerprint(), move |connection| answer(connection, weak.clone())).await;
     let membership = joined.map_err(|error| {
         let reason = format!("cannot write to the temporary folder ({error}); set TMPDIR to one that works");
         session.explain(Error::new(reason))
@@ -55,14 +55,17 @@ pub(crate) async fn watchers(session: &Arc<Session>, deletion: Arc<Deletion>) ->
     };
     let mut watchers = Vec::new();
     // Every delete goes round in one order, so that no two wait for each other.
-    for card in membership.cards().map_err(unreachable_peer)? {
-        if membership.is_own(&card) {
+    for address in membership.addresses().map_err(unreachable_peer)? {
+        if membership.is_own(&address) {
             watchers.push(Watcher::Own(Watch::begin(session, deletion.clone()).await?));
             continue;
         }
-        let mut line = Line::open(&card).await.map_err(unreachable_peer)?;
-        let has_overlap = ask::<Result<bool, String>>(&mut line, &*deletion).await??;
-        watchers.push(Watcher::Peer { line, has_overlap });
+        let mut connection = Connection::open(&address).await.map_err(unreachable_peer)?;
+        let has_overlap = ask::<Result<bool, String>>(&mut connection, &*deletion).await??;
+        watchers.push(Watcher::Peer {
+            connection,
+            has_overlap,
+        });
     }
     Ok(watchers)
 }
@@ -78,43 +81,43 @@ impl Watcher {
     pub(crate) async fn claim(&mut self, old: &Snapshot) -> Result<Option<Claim>, String> {
         match self {
             Watcher::Own(watch) => watch.claim(old).await,
-            Watcher::Peer { line, .. } => ask(line, &Request::Claim(old.clone())).await?,
+            Watcher::Peer { connection, .. } => ask(connection, &Request::Claim(old.clone())).await?,
         }
     }
 
     pub(crate) async fn repair(self) -> Repairs {
         match self {
             Watcher::Own(watch) => watch.repair().await,
-            Watcher::Peer { mut line, .. } => {
+            Watcher::Peer { mut connection, .. } => {
                 let failed = |reason| Repairs {
                     restored: Vec::new(),
                     failures: vec![reason],
                 };
-                ask(&mut line, &Request::Repair).await.unwrap_or_else(failed)
+                ask(&mut connection, &Request::Repair).await.unwrap_or_else(failed)
             }
         }
     }
 }
 
 /// Keeps one watch for another process. It ends with the connection.
-async fn answer(mut line: Line, session: Weak<Session>) -> io::Result<()> {
+async fn answer(mut connection: Connection, session: Weak<Session>) -> io::Result<()> {
     let Some(session) = session.upgrade() else {
         return Ok(());
     };
-    let begun = Watch::begin(&session, Arc::new(line.receive().await?)).await;
-    line.send(&begun.as_ref().map(Watch::has_overlap)).await?;
+    let begun = Watch::begin(&session, Arc::new(connection.receive().await?)).await;
+    connection.send(&begun.as_ref().map(Watch::has_overlap)).await?;
     let Ok(mut watch) = begun else { return Ok(()) };
     loop {
-        match line.receive().await? {
-            Request::Claim(old) => line.send(&watch.claim(&old).await).await?,
-            Request::Repair => return line.send(&watch.repair().await).await,
+        match connection.receive().await? {
+            Request::Claim(old) => connection.send(&watch.claim(&old).await).await?,
+            Request::Repair => return connection.send(&watch.repair().await).await,
         }
     }
 }
 
-async fn ask<T: DeserializeOwned>(line: &mut Line, question: &impl Serialize) -> Result<T, String> {
-    line.send(question).await.map_err(unreachable_peer)?;
-    line.receive().await.map_err(unreachable_peer)
+async fn ask<T: DeserializeOwned>(connection: &mut Connection, question: &impl Serialize) -> Result<T, String> {
+    connection.send(question).await.map_err(unreachable_peer)?;
+    connection.receive().await.map_err(unreachable_peer)
 }
 
 /// Only the kind of error is told, since one about JSON could quote a value.

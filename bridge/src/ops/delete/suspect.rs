@@ -95,7 +95,7 @@ impl Suspect {
             inputs: &inputs,
             ignore_changes: &self.live.ignore_changes,
         };
-        desired.ignore_within_sets(&mut config, &cx.ty.shape);
+        desired.ignore_within(&mut config, &cx.ty.shape);
         let _files = cx
             .lend_assets(&inputs.values, &DeployedAssets::of(&inputs.values))
             .await?;

@@ -12,7 +12,6 @@ use super::{
     take_over::take_over_if_own,
 };
 use crate::{
-    error::Result,
     footprint::{Footprint, Relation, relation_to},
     session::{Live, ObjectOrigin, Session},
 };

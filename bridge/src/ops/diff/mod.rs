@@ -17,7 +17,7 @@ use crate::{
     session::{DeployedAssets, Live, ObjectOrigin, Refresh, Session},
     state::Status,
     steps::{
-        Context, Current, Desired, Prior, config_for_prior, current_object, id, load_prior, numbers, plan_change,
+        Context, CurrentObject, Desired, Prior, config_for_prior, current_object, id, load_prior, numbers, plan_change,
         plan_create, write_only,
     },
     text::abridged,
@@ -91,7 +91,7 @@ async fn compare(cx: &mut Context, request: DiffRequest, purpose: Purpose) -> Re
     let _files = cx.lend_assets(&inputs.values, &DeployedAssets::of(&old_inputs)).await?;
 
     let current = if purpose == Purpose::Drift {
-        Current {
+        CurrentObject {
             object: Cow::Borrowed(&prior.object),
             read_error: None,
         }
@@ -107,7 +107,7 @@ async fn compare(cx: &mut Context, request: DiffRequest, purpose: Purpose) -> Re
         inputs: &inputs,
         ignore_changes: &ignore_changes,
     };
-    desired.ignore_within_sets(&mut config, &ty.shape);
+    desired.ignore_within(&mut config, &ty.shape);
     let plan = match plan_change(cx, desired, config.clone()).await {
         Ok(plan) => plan,
         Err(refusal) => plan_without_name(cx, desired, &mut config).await.ok_or(refusal)?,
