@@ -8,10 +8,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, BufReader},
-    process::Command,
+    process::{Child, Command},
     runtime::Handle,
     sync::{oneshot, watch},
     time::timeout,
@@ -50,7 +49,6 @@ impl Process {
         if log.is_none() && std::env::var_os("TF_LOG_SDK").is_none() {
             command.env("TF_LOG_SDK", "off");
         }
-        let mut command = die_with_thread(command).map_err(spawn_error)?;
         let killed = CancellationToken::new();
         let (exited, exit) = watch::channel(None);
         let (spawned, started) = oneshot::channel();
@@ -148,32 +146,37 @@ fn command(path: &Path, socket_folder: &Path) -> Command {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .kill_on_drop(true);
+    // process-wrap has a wrapper for this, but it calls `tgkill`, which the libc crate lacks on musl.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
+        let parent = getpid();
+        let die_with_parent = move || {
+            set_parent_process_death_signal(Some(Signal::KILL))?;
+            // We may have died before the request was made.
+            if getppid() == Some(parent) {
+                Ok(())
+            } else {
+                Err(io::ErrorKind::Other.into())
+            }
+        };
+        // SAFETY: between fork and exec the closure makes two system calls, and neither allocates nor locks.
+        #[allow(unsafe_code)]
+        unsafe {
+            command.pre_exec(die_with_parent);
+        }
+    }
     command
-}
-
-/// Has the kernel kill the child when the thread that spawns it ends, even if we are killed ourselves.
-#[cfg(target_os = "linux")]
-fn die_with_thread(command: Command) -> io::Result<CommandWrap> {
-    const SIGKILL: i32 = 9;
-    let mut command = CommandWrap::from(command);
-    command.wrap(process_wrap::tokio::PropagateThreadDeath::new(SIGKILL)?);
-    Ok(command)
-}
-
-/// Only Linux has a signal for a parent's death.
-#[cfg(not(target_os = "linux"))]
-fn die_with_thread(command: Command) -> io::Result<CommandWrap> {
-    Ok(command.into())
 }
 
 /// Reads the child's output until the child ends or is killed, and returns how it ended.
 async fn supervise(
-    mut child: Box<dyn ChildWrapper>,
+    mut child: Child,
     output: Output,
     announced: oneshot::Sender<String>,
     killed: CancellationToken,
 ) -> String {
-    let (stdout, stderr) = (child.stdout().take(), child.stderr().take());
+    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let mut drained = std::pin::pin!(async {
         let (Some(stdout), Some(stderr)) = (stdout, stderr) else {
             return;
