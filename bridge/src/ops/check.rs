@@ -14,13 +14,6 @@ use crate::{
     values::Digits,
 };
 
-/// How HashiCorp's SDKs begin to say that two attributes exclude each other. The protocol has no code for that.
-const CONFLICTS: [&str; 3] = [
-    "Conflicting configuration arguments",
-    "Invalid combination of arguments",
-    "Invalid Attribute Combination",
-];
-
 #[derive(Default)]
 pub(crate) struct CheckRequest {
     pub(crate) urn: Urn,
@@ -166,8 +159,5 @@ async fn plan_new(cx: &mut Context, inputs: &Property) -> Result<FirstPlan> {
 }
 
 fn is_conflict(validated: &Result<()>) -> bool {
-    let Err(Error::Provider(causeway_shim::Error::Diagnostics(errors))) = validated else {
-        return false;
-    };
-    errors.iter().any(|error| CONFLICTS.contains(&error.summary.as_str()))
+    matches!(validated, Err(Error::Provider(error)) if error.is_attribute_conflict())
 }

@@ -210,7 +210,8 @@ fn with_no_pulumi_home_the_accounts_home_folder_counts_as_it_does_for_pulumi() {
     let mut stack = regress_tests::Stack::new();
     stack.set_env("PULUMI_HOME", "");
     stack.set_env("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR", "");
-    stack.set_env("HOME", stack.folder("elsewhere"));
+    let elsewhere = stack.folder("elsewhere");
+    stack.set_env("HOME", elsewhere);
     let account = regress_tests::Output::of(stack.command("sh").args(["-c", "eval echo ~$(id -un)"]))
         .success()
         .stdout;
