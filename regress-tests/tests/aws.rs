@@ -116,8 +116,13 @@ fn assert_every_change_has_a_reason(deployment: &Deployment) {
         .iter()
         .filter(|step| step.op == "update" || step.op == "replace")
     {
+        // The engine has no way to show a change within an output that has no input.
+        let in_words = format!(
+            "resource '{}': planned by the provider, not by your inputs: ",
+            step.name
+        );
         assert!(
-            !step.diff.is_empty(),
+            !step.diff.is_empty() || deployment.text().contains(&in_words),
             "{} shows no reason in {}",
             step.name,
             **deployment
@@ -209,6 +214,12 @@ fn a_stack_is_created_edited_refreshed_replaced_and_destroyed() {
     let retagged = ["bucket", "object", "role", "table"].map(|name| (name, "update"));
     up.assert_changes(&[&[("vpc", "replace"), ("web", "replace")], &retagged[..]].concat());
     assert_every_change_has_a_reason(&up);
+    let said = up.text();
+    let mut of_table = said.lines().filter(|line| line.contains("resource 'table'"));
+    assert!(
+        of_table.any(|line| line.ends_with(r#"tagsAll.owner becomes "security""#)),
+        "{said}"
+    );
     assert_secret_tag_is_hidden(&stack, &up);
     assert_eq!(up.ops("vpc"), ["create-replacement", "replace", "delete-replaced"]);
     assert_ne!(id("vpc"), old_vpc);

@@ -1,4 +1,4 @@
-//! All that is as it is only because the Go bridge has it so: its names, its flags, and what it left in state.
+//! What we inherit from the Go bridge: its names, its flags, and what it left in state.
 //!
 //! Programs and stacks rely on each oddity here, so none is to be corrected.
 

@@ -4,9 +4,27 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow};
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::{filter::Targets, fmt::writer::BoxMakeWriter, prelude::*};
+use tracing_subscriber::{
+    filter::Targets,
+    fmt::{
+        format::Writer,
+        time::{FormatTime, SystemTime},
+        writer::BoxMakeWriter,
+    },
+    prelude::*,
+};
 
 use super::{environment::variable, files::private_file};
+
+/// What each line starts with. The processes of a run all write to one file.
+struct TimeAndProcess;
+
+impl FormatTime for TimeAndProcess {
+    fn format_time(&self, line: &mut Writer) -> std::fmt::Result {
+        SystemTime.format_time(line)?;
+        write!(line, " [{}]", std::process::id())
+    }
+}
 
 /// Starts the log, if `CAUSEWAY_LOG` asks for one.
 pub(crate) fn start_log() -> Result<()> {
@@ -30,13 +48,11 @@ pub(crate) fn start_log() -> Result<()> {
     let ours = Targets::new()
         .with_target("causeway", level)
         .with_target("causeway_shim", level);
-    let format = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);
+    let format = tracing_subscriber::fmt::layer()
+        .with_writer(writer)
+        .with_timer(TimeAndProcess)
+        .with_target(false);
     tracing_subscriber::registry().with(format).with(ours).try_init()?;
-    tracing::info!(
-        version = crate::VERSION,
-        os = std::env::consts::OS,
-        process = std::process::id(),
-        "Causeway starts"
-    );
+    tracing::info!(version = crate::VERSION, os = std::env::consts::OS, "Causeway starts");
     Ok(())
 }

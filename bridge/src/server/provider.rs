@@ -120,7 +120,7 @@ impl ProviderServer {
             let start = Instant::now();
             server.start_own().await?;
             let result = work.await;
-            tracing::debug!(took = ?start.elapsed(), failed = result.is_err(), "answered the engine");
+            tracing::debug!(duration = ?start.elapsed(), failed = result.is_err(), "answered the engine");
             result
         };
         let bug = "Causeway failed on this request through a bug of its own; please report it";

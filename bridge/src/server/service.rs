@@ -278,7 +278,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn cancel(self: Arc<Self>, request: Request<wire::Empty>) -> Reply<wire::Empty> {
-        tracing::debug!(is_interrupt = is_interrupt(&request), "the engine cancels");
+        tracing::debug!(is_interrupt = is_interrupt(&request), "the engine ends the run");
         let cancelled = async {
             self.stop().await;
             // After Ctrl-C another plugin may still be applying with an ephemeral value. A second Cancel ends the run.

@@ -88,7 +88,10 @@ impl Report {
     pub(crate) fn check_failures(&self, result: Result<()>) -> Result<Vec<String>> {
         match result {
             Ok(()) => Ok(Vec::new()),
-            Err(error) if error.is_refusal() || !matches!(error, Error::Provider(_)) => Ok(self.lines(error)),
+            Err(error) if error.is_refusal() || !matches!(error, Error::Provider(_)) => {
+                tracing::debug!(by_provider = !error.diagnostics().is_empty(), "the inputs are refused");
+                Ok(self.lines(error))
+            }
             Err(error) => Err(error),
         }
     }

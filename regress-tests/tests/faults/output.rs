@@ -51,7 +51,7 @@ fn causeway_log_tells_of_each_call_and_of_no_value() {
         .lines()
         .filter(|line| line.contains("Create{urn=") && line.contains("::a\""))
         .collect();
-    for event in ["ApplyResourceChange", "answered the engine took="] {
+    for event in ["ApplyResourceChange", "answered the engine duration="] {
         assert!(of_create.iter().any(|line| line.contains(event)), "{event}: {log}");
     }
     assert!(!log.contains("label") && !log.contains("disk nearly full"), "{log}");

@@ -70,6 +70,10 @@ pub(crate) async fn diff(session: &Arc<Session>, mut request: DiffRequest) -> Re
             result
         }
     };
+    if let Ok(diffed) = &result {
+        // Only top-level names are logged, since a longer path could hold a key of a secret map.
+        tracing::debug!(has_step = diffed.has_step(), changes = ?diffed.changed_properties(), replaces = ?diffed.replacing_properties(), "diffed");
+    }
     cx.report.finish(result).await
 }
 

@@ -38,7 +38,10 @@ pub(crate) fn reasons(cx: &mut Context, prior: &Prior, compared: Compared) -> Ve
         .fields()
         .iter()
         .filter(|field| is_outdated(&cx.ty, field, value, outputs));
-    reasons.extend(outdated.map(|field| format!("{} has a new value, name or form", field.property)));
+    let outdated: Vec<_> = outdated.map(|field| field.property.as_str()).collect();
+    if !outdated.is_empty() {
+        reasons.push(format!("its state is out of date in {}", outdated.join(", ")));
+    }
     if !prior.notes.has_stale_id && id::needs_new(cx, compared.id, outputs, value) {
         reasons.push("its ID has changed".to_owned());
     }
