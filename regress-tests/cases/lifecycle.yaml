@@ -55,9 +55,10 @@ timeouts_in_part:
 only_timeouts_change:
   schema: {timeouts: [create, delete], <<: *replacing}
   steps: [{}, {timeouts: {delete: 2m}}]
+# No other case has these values. One that did would seem to refer to this object, and be read around its delete.
 id_is_the_name:
   schema: {id_from: name, attributes: {name: {required, force_new}, text: {optional}}}
-  steps: [{name: a}, {name: a, text: t}, {name: b}]
+  steps: [{name: first-id}, {name: first-id, text: t}, {name: second-id}]
 id_is_absent:
   sdks: *modern
   schema: {id_from: key, attributes: {id: null, key: {required, force_new}, text: {optional}}}

@@ -101,6 +101,18 @@ impl Case {
         self.steps.get(step).is_some_and(|step| step.schema.is_some())
     }
 
+    /// Whether `step` moves to a release with an upgrader that changes `id`.
+    pub(super) fn rewrites_id(&self, step: usize) -> bool {
+        let schema = self.steps.get(step).and_then(|step| step.schema.as_ref());
+        let upgraders = schema.and_then(|schema| schema["upgraders"].as_object());
+        let mut ops = upgraders
+            .into_iter()
+            .flatten()
+            .filter_map(|(_, ops)| ops.as_array())
+            .flatten();
+        ops.any(|op| op["path"] == "id")
+    }
+
     pub(super) fn shape(&self, sdk: &str, step: usize) -> Shape {
         Shape::of_block(&self.resource(sdk, step), sdk)
     }

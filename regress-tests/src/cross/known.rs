@@ -234,6 +234,13 @@ fn store_only_updates(sides: &mut Sides) {
     if sides.phase != Phase::Deploy || sides.step == 0 {
         return;
     }
+    // The engine takes no new ID from such an update, so it reads the object in the next run.
+    if sides.case.rewrites_id(sides.step - 1) {
+        let plan = sides.tofu.iter().find(|request| request["rpc"] == PLAN);
+        let prior = plan.map(|plan| &plan["prior"]);
+        let reads_prior = |request: &Value| request["rpc"] == "ReadResource" && Some(&request["current"]) == prior;
+        sides.pulumi.retain(|request| !reads_prior(request));
+    }
     let [before, now] = [sides.step - 1, sides.step].map(|step| sides.case.config(step));
     let only_stores = match (sides.action.as_str(), sides.up_action.as_str()) {
         ("same", "update") => {
