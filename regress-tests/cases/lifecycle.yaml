@@ -128,6 +128,10 @@ drift_forces_replacement:
   refresh: true
   schema: *drifting
   steps: [{zone: a}, {$drift: {zone: b}, zone: a, text: t}]
+drift_forces_replacement_by_a_twin:
+  refresh: true
+  schema: *drifting
+  steps: [{zone: a}, {$drift: {zone: b}, zone: a}, {zone: a, text: t}]
 drift_in_set_block:
   refresh: true
   schema: *drifting

@@ -184,6 +184,22 @@ state_outlives_two_releases:
         attributes: {new_name: {optional, type: int}, text: {optional}}
       new_name: 1
     - {new_name: 2}
+# No output changes in these three, so Pulumi still holds the first release's state under the third.
+unstored_state_skips_a_version:
+  schema: &spare {attributes: &spare_attributes {text: {optional}, spare: {optional}, unused: {optional}}}
+  steps:
+    - {text: a}
+    - {$schema: {version: 1, attributes: *spare_attributes}, text: a}
+    - {$schema: {version: 2, attributes: *spare_attributes}, text: a}
+unstored_state_loses_one_attribute_after_another:
+  schema: *spare
+  steps:
+    - {text: a}
+    - {$schema: &less {attributes: {text: {optional}, spare: {optional}}}, text: a}
+    - {$schema: {attributes: *text}, text: a}
+unstored_state_is_whole_for_a_later_upgrader:
+  schema: *spare
+  steps: [{text: a}, {$schema: *less, text: a}, {$schema: {version: 1, <<: *less}, text: a}]
 first_release_has_a_version:
   schema: {version: 3, attributes: *text}
   steps: [{text: a}, {$schema: {version: 5, upgraders: {"4": [{op: set, path: text, value: b}]}, attributes: *text}, text: b}, {text: c}]

@@ -3,7 +3,7 @@
 use std::env;
 
 use regress_tests::Bridge;
-use regress_tests::cross::{self, Case, Finding};
+use regress_tests::cross::{self, Case, Finding, Report};
 
 #[test]
 fn written_on_sdkv2() {
@@ -104,8 +104,14 @@ fn run_written(sdk: &str, identities: bool) {
     }
     cases.retain(|case| case.has_identity() == identities);
     let report = cross::run(&cases, sdk, Bridge::Causeway);
+    print_parted(&report);
     assert_none("fail under OpenTofu", &report.invalid);
     assert_none("disagree", &report.disagreements);
+    assert!(
+        report.needless.is_empty(),
+        "the examples of these known differences agree without them: {:?}. Remove each, or name a case that needs it",
+        report.needless
+    );
     assert!(
         report.compared > 0 || env::var_os("CROSS_CASE").is_some(),
         "no case is meant for {sdk}"
@@ -119,6 +125,7 @@ fn generated(seeds: impl Iterator<Item = u64>) -> (usize, Vec<Finding>) {
         let runs = ["sdkv2", "framework", "raw6"].map(|sdk| scope.spawn(|| cross::run(cases, sdk, Bridge::Causeway)));
         runs.map(|run| run.join().unwrap())
     });
+    reports.iter().for_each(print_parted);
     for finding in reports.iter().flat_map(|report| &report.invalid) {
         println!("Left out, as it fails under OpenTofu: {finding}");
     }
@@ -126,6 +133,12 @@ fn generated(seeds: impl Iterator<Item = u64>) -> (usize, Vec<Finding>) {
         reports.iter().map(|report| report.compared).sum(),
         reports.into_iter().flat_map(|r| r.disagreements).collect(),
     )
+}
+
+fn print_parted(report: &Report) {
+    for name in &report.parted {
+        println!("Compared only until `up` rightly took another action: {name}");
+    }
 }
 
 #[track_caller]

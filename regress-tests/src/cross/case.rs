@@ -117,15 +117,33 @@ impl Case {
         Shape::of_block(&self.resource(sdk, step), sdk)
     }
 
-    /// The fixture's spec of the resource, with shorthands spelt out.
-    fn resource(&self, sdk: &str, step: usize) -> Value {
+    /// The version of the resource's schema.
+    pub(super) fn version(&self, step: usize) -> u64 {
+        self.schema_at(step)["version"].as_u64().unwrap_or(0)
+    }
+
+    pub(super) fn has_id(&self, step: usize) -> bool {
+        self.schema_at(step)["attributes"].get("id") != Some(&Value::Null)
+    }
+
+    /// Whether the fixture makes up the ID, from the object's values.
+    pub(super) fn has_generated_id(&self, step: usize) -> bool {
+        self.has_id(step) && self.schema_at(step).get("id_from").is_none()
+    }
+
+    fn schema_at(&self, step: usize) -> &Value {
         let latest = self
             .steps
             .iter()
             .take(step + 1)
             .filter_map(|step| step.schema.as_ref())
             .next_back();
-        let mut resource = latest.unwrap_or(&self.schema).clone();
+        latest.unwrap_or(&self.schema)
+    }
+
+    /// The fixture's spec of the resource, with shorthands spelt out.
+    fn resource(&self, sdk: &str, step: usize) -> Value {
+        let mut resource = self.schema_at(step).clone();
         match resource["attributes"].get("id") {
             Some(Value::Null) => drop(resource["attributes"].as_object_mut().unwrap().remove("id")),
             None if sdk != "sdkv2" => {

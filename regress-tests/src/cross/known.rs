@@ -1,54 +1,129 @@
 //! Every way in which a provider may tell Causeway from OpenTofu. Nothing else is excused anywhere.
 //! `docs/differences.md` gives the reason for each, under the same name.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::StoredObject;
 use super::case::{Case, Phase};
+use super::requests::{APPLY, PLAN, READ, UPGRADE, VALIDATE, rpc, spelt_out};
 
 /// One case's requests from each client in one phase, for the known differences to edit.
 pub(super) struct Sides<'a> {
     pub case: &'a Case,
+    pub sdk: &'a str,
     pub phase: Phase,
     pub step: usize,
-    /// The request with which OpenTofu loaded what the last apply or refresh wrote.
-    pub load: &'a mut Option<Value>,
-    /// The request with which it upgraded the identity in that.
-    pub identity_load: &'a mut Option<Value>,
+    /// What OpenTofu's state held when this phase began.
+    pub tofu_state: Option<&'a StoredObject>,
+    /// What it held when Pulumi last stored the resource, and so what Pulumi's must stand for.
+    pub pulumi_state: Option<&'a StoredObject>,
+    /// The request with which OpenTofu has upgraded the identity since then.
+    pub unstored_identity_upgrade: Option<Value>,
     /// What OpenTofu planned.
-    pub action: String,
+    pub action: &'a str,
     /// What `pulumi preview` planned.
-    pub preview_action: String,
+    pub preview_action: &'a str,
     /// What `pulumi up` did.
-    pub up_action: String,
+    pub up_action: &'a str,
+    /// Whether the engine began a replacement with its create.
+    pub is_created_first: bool,
     pub tofu: Vec<Value>,
     pub pulumi: Vec<Value>,
     /// The two now rightly hold different objects, so later phases are not compared.
     pub parted: bool,
 }
 
-type Allowance = fn(&mut Sides);
+/// A known difference.
+pub(super) struct Difference {
+    pub name: &'static str,
+    /// Edits it out of the requests.
+    pub allow: fn(&mut Sides),
+    /// A written case that must disagree without `allow`, when it runs on `sdk`.
+    pub example: &'static str,
+    pub sdk: &'static str,
+}
 
 /// In the order applied.
-pub(super) const DIFFERENCES: &[(&str, Allowance)] = &[
-    ("core-version", core_version),
-    ("no-deferral", no_deferral),
-    ("successor-identity", successor_identity),
-    ("creates-first", creates_first),
-    ("guarded-delete", guarded_delete),
-    ("upgrade-not-stored", upgrade_not_stored),
-    ("no-program", no_program),
-    ("refresh-plans", refresh_plans),
-    ("up-decides-again", up_decides_again),
-    ("separate-halves", separate_halves),
-    ("old-release-deletes", old_release_deletes),
-    ("engine-ignores-first", engine_ignores_first),
-    ("store-only-updates", store_only_updates),
+pub(super) const DIFFERENCES: &[Difference] = &[
+    Difference {
+        name: "core-version",
+        allow: core_version,
+        example: "identity_through_update_and_replacement",
+        sdk: "framework",
+    },
+    Difference {
+        name: "no-deferral",
+        allow: no_deferral,
+        example: "identity_through_update_and_replacement",
+        sdk: "framework",
+    },
+    Difference {
+        name: "successor-identity",
+        allow: successor_identity,
+        example: "identity_through_update_and_replacement",
+        sdk: "framework",
+    },
+    Difference {
+        name: "creates-first",
+        allow: creates_first,
+        example: "replace_on_attribute",
+        sdk: "framework",
+    },
+    Difference {
+        name: "guarded-delete",
+        allow: guarded_delete,
+        example: "id_is_absent",
+        sdk: "framework",
+    },
+    Difference {
+        name: "upgrade-not-stored",
+        allow: upgrade_not_stored,
+        example: "unstored_state_skips_a_version",
+        sdk: "framework",
+    },
+    Difference {
+        name: "no-program",
+        allow: no_program,
+        example: "refresh_finds_nothing",
+        sdk: "framework",
+    },
+    Difference {
+        name: "refresh-plans",
+        allow: refresh_plans,
+        example: "drift_is_reverted",
+        sdk: "framework",
+    },
+    Difference {
+        name: "up-decides-again",
+        allow: up_decides_again,
+        example: "unknown_replacement_proves_needless",
+        sdk: "framework",
+    },
+    Difference {
+        name: "separate-halves",
+        allow: separate_halves,
+        example: "private_bytes_in_replacement",
+        sdk: "framework",
+    },
+    Difference {
+        name: "old-release-deletes",
+        allow: old_release_deletes,
+        example: "upgrade_with_replacement",
+        sdk: "framework",
+    },
+    Difference {
+        name: "engine-ignores-first",
+        allow: engine_ignores_first,
+        example: "ignore_attribute",
+        sdk: "framework",
+    },
+    Difference {
+        name: "store-only-updates",
+        allow: store_only_updates,
+        example: "rename_raised_same_inputs",
+        sdk: "framework",
+    },
 ];
-
-const UPGRADE: &str = "UpgradeResourceState";
-const VALIDATE: &str = "ValidateResourceConfig";
-const PLAN: &str = "PlanResourceChange";
-const APPLY: &str = "ApplyResourceChange";
 
 /// Causeway need not claim the very version of OpenTofu that the tests run, so long as it claims a 1.x.
 fn core_version(sides: &mut Sides) {
@@ -87,46 +162,30 @@ fn successor_identity(sides: &mut Sides) {
     }
 }
 
-/// OpenTofu stores an upgraded state at once. Pulumi goes on loading what the last apply or refresh wrote, so all
-/// its loads must equal OpenTofu's present load, or the last one that they did equal.
+/// OpenTofu stores an upgraded state at once. Pulumi goes on loading what it last stored.
 fn upgrade_not_stored(sides: &mut Sides) {
-    match sides
-        .tofu
-        .iter()
-        .find(|request| request["rpc"] == "UpgradeResourceIdentity")
-    {
-        Some(present) => *sides.identity_load = Some(present.clone()),
-        None => sides.tofu.extend(sides.identity_load.clone()),
-    }
-    let is_load = |request: &&mut Value| request["rpc"] == UPGRADE;
-    let Some(present) = sides.tofu.iter_mut().find(is_load).map(|request| request.clone()) else {
-        return;
+    sides.tofu.extend(sides.unstored_identity_upgrade.take());
+    let load = if sides.pulumi_state == sides.tofu_state {
+        sides.tofu.iter().find(|request| request["rpc"] == UPGRADE).cloned()
+    } else {
+        pulumi_load(sides, sides.step)
     };
-    let is_held = sides.load.is_some();
-    sides.load.take_if(|_| sides.pulumi.contains(&present));
-    let mut load = sides.load.get_or_insert(present).clone();
-    // Each load at an equal version drops what that release lacks, and with two releases these are not the same.
-    if is_held && (1..=sides.step).filter(|step| sides.case.changes_schema(*step)).count() > 1 {
-        // The first round leaves `load` with the keys that all have, and the second leaves each request so.
-        for _ in 0..2 {
-            for request in sides.pulumi.iter_mut().filter(is_load) {
-                keep_common_keys(&mut load["raw_state"], &mut request["raw_state"]);
-            }
-        }
+    let Some(load) = load else { return };
+    // Even the load in OpenTofu's apply is of the upgraded state, which its plan has saved.
+    for request in sides.tofu.iter_mut().filter(|request| request["rpc"] == UPGRADE) {
+        *request = load.clone();
     }
-    sides.tofu.retain(|request| request["rpc"] != UPGRADE);
-    sides.tofu.push(load);
 }
 
-fn keep_common_keys(a: &mut Value, b: &mut Value) {
-    match (a, b) {
-        (Value::Object(a), Value::Object(b)) => {
-            b.retain(|key, _| a.contains_key(key));
-            a.retain(|key, member| b.get_mut(key).map(|other| keep_common_keys(member, other)).is_some());
-        }
-        (Value::Array(a), Value::Array(b)) => a.iter_mut().zip(b).for_each(|(a, b)| keep_common_keys(a, b)),
-        _ => {}
+/// The request with which OpenTofu would have the release of `step` load what Pulumi last stored.
+fn pulumi_load(sides: &Sides, step: usize) -> Option<Value> {
+    let (case, stored) = (sides.case, sides.pulumi_state?);
+    let mut state = stored.attributes.clone();
+    // An upgrader sees the old state whole. At an equal version there is none, and core drops what the release lacks.
+    if stored.version == case.version(step) {
+        case.shape(sides.sdk, step).drop_undeclared(&mut state);
     }
+    Some(json!({"rpc": UPGRADE, "type": case.type_name(), "version": stored.version, "raw_state": spelt_out(state)}))
 }
 
 /// Pulumi refreshes and destroys without the program, so it has no config to validate.
@@ -140,7 +199,7 @@ fn no_program(sides: &mut Sides) {
 fn refresh_plans(sides: &mut Sides) {
     if sides.phase == Phase::Refresh {
         let upgrade = sides.tofu.iter().find(|request| request["rpc"] == UPGRADE);
-        sides.pulumi.retain(|request| match request["rpc"].as_str().unwrap() {
+        sides.pulumi.retain(|request| match rpc(request) {
             PLAN => false,
             UPGRADE => Some(request) == upgrade,
             _ => true,
@@ -157,7 +216,7 @@ fn up_decides_again(sides: &mut Sides) {
     // See `store_only_updates`.
     let may_only_store =
         sides.action == "same" && sides.preview_action == "update" && sides.case.changes_schema(sides.step);
-    match (sides.action.as_str(), sides.up_action.as_str()) {
+    match (sides.action, sides.up_action) {
         // OpenTofu too finds nothing to apply; the requests show whether it did.
         ("update", "same") => {}
         // Only Pulumi asks whether the known config still replaces the prior object.
@@ -171,12 +230,12 @@ fn up_decides_again(sides: &mut Sides) {
             sides.pulumi.retain(has_unknowns);
             sides.parted = true;
             if may_only_store {
-                sides.preview_action = sides.action.clone();
+                sides.preview_action = sides.action;
             }
         }
         _ => return,
     }
-    sides.up_action = sides.action.clone();
+    sides.up_action = sides.action;
 }
 
 /// The engine asks for a replacement's halves as an ordinary create and an ordinary delete. So no private bytes pass
@@ -201,9 +260,8 @@ fn separate_halves(sides: &mut Sides) {
 /// The engine has an object deleted by the release that last managed it, which sees it in the old schema.
 fn old_release_deletes(sides: &mut Sides) {
     if sides.action == "replace" && sides.case.changes_schema(sides.step) {
-        sides
-            .pulumi
-            .retain(|request| request["rpc"] != UPGRADE || sides.tofu.contains(request));
+        let old_load = pulumi_load(sides, sides.step - 1);
+        sides.tofu.extend(old_load);
         for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
             if request["rpc"] == APPLY && request["action"] == "delete" {
                 request["prior"] = request["prior"]["id"].take();
@@ -238,11 +296,11 @@ fn store_only_updates(sides: &mut Sides) {
     if sides.case.rewrites_id(sides.step - 1) {
         let plan = sides.tofu.iter().find(|request| request["rpc"] == PLAN);
         let prior = plan.map(|plan| &plan["prior"]);
-        let reads_prior = |request: &Value| request["rpc"] == "ReadResource" && Some(&request["current"]) == prior;
+        let reads_prior = |request: &Value| request["rpc"] == READ && Some(&request["current"]) == prior;
         sides.pulumi.retain(|request| !reads_prior(request));
     }
     let [before, now] = [sides.step - 1, sides.step].map(|step| sides.case.config(step));
-    let only_stores = match (sides.action.as_str(), sides.up_action.as_str()) {
+    let only_stores = match (sides.action, sides.up_action) {
         ("same", "update") => {
             (before != now && now.to_string().contains("$secret")) || sides.case.changes_schema(sides.step)
         }
@@ -250,25 +308,22 @@ fn store_only_updates(sides: &mut Sides) {
         _ => false,
     };
     if only_stores && sides.preview_action == sides.up_action && !sides.tofu.iter().any(|r| r["rpc"] == APPLY) {
-        sides.action = sides.up_action.clone();
+        sides.action = sides.up_action;
     }
 }
 
-/// The old object still exists when its replacement is made, so the fixture gives a twin another ID.
+/// Where the engine creates a replacement first, its two applies come in the other order.
 fn creates_first(sides: &mut Sides) {
-    let loads_twin = |request: &Value| request["raw_state"]["id"].as_str().is_some_and(|id| id.ends_with("-2"));
-    if sides.pulumi.iter().any(loads_twin) && !sides.tofu.iter().any(loads_twin) {
-        sides.tofu.clear();
-        sides.pulumi.clear();
-        sides.parted = true;
+    let position = |action: &str| sides.tofu.iter().position(|request| request["action"] == action);
+    if let (true, Some(delete), Some(create)) = (sides.is_created_first, position("delete"), position("create")) {
+        sides.tofu.swap(delete, create);
     }
 }
 
 /// With no ID to tell them apart, both objects of a replacement are looked at before the old one is deleted.
 fn guarded_delete(sides: &mut Sides) {
-    let lacks_id = |request: &Value| request["rpc"] == UPGRADE && request["raw_state"].get("id").is_none();
-    if sides.phase == Phase::Deploy && sides.up_action == "replace" && sides.tofu.iter().any(lacks_id) {
-        let is_look = |request: &Value| [UPGRADE, "ReadResource"].iter().any(|rpc| request["rpc"] == *rpc);
+    if sides.is_created_first && !sides.case.has_id(sides.step) {
+        let is_look = |request: &Value| [UPGRADE, READ].iter().any(|rpc| request["rpc"] == *rpc);
         sides
             .pulumi
             .retain(|request| !is_look(request) || sides.tofu.contains(request));
@@ -282,10 +337,20 @@ fn is_update_plan(request: &Value) -> bool {
 #[test]
 fn the_manual_gives_a_reason_for_each() {
     let manual = include_str!("../../../docs/differences.md");
-    for (name, _) in DIFFERENCES {
+    for Difference { name, .. } in DIFFERENCES {
         assert!(
             manual.contains(&format!("| `{name}` |")),
             "docs/differences.md does not list {name}"
         );
+    }
+}
+
+/// The run of that case then checks that it needs the difference.
+#[test]
+fn each_has_a_written_example() {
+    let cases = super::written();
+    for Difference { name, example, sdk, .. } in DIFFERENCES {
+        let is_example = |case: &Case| case.name == *example && case.sdks.iter().any(|each| each == sdk);
+        assert!(cases.iter().any(is_example), "{name} needs the case {example} on {sdk}");
     }
 }

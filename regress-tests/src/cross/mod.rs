@@ -6,6 +6,8 @@ mod case;
 mod compare;
 mod generate;
 mod known;
+mod order;
+mod requests;
 mod shape;
 mod under_pulumi;
 mod under_tofu;
@@ -19,6 +21,7 @@ use crate::{Bridge, Output};
 use case::{Batch, Phase};
 pub use case::{Case, Step, parse, written};
 pub use compare::assert_same_requests;
+use compare::{Life, Outcome};
 pub use generate::generate;
 
 /// The outcome of [`run`].
@@ -30,6 +33,10 @@ pub struct Report {
     pub invalid: Vec<Finding>,
     /// The first difference in each case that has one.
     pub disagreements: Vec<Finding>,
+    /// The cases that were compared only up to a step that rightly left the clients with different objects.
+    pub parted: Vec<String>,
+    /// The known differences whose example ran, and agreed without them.
+    pub needless: Vec<&'static str>,
 }
 
 /// Something wrong with one case.
@@ -87,15 +94,23 @@ pub fn run(cases: &[Case], sdk: &str, bridge: Bridge) -> Report {
         let mut cases = batch.cases.clone();
         let tofu = without_failures(&mut cases, &mut report.invalid, |cases| under_tofu::run(&batch, cases));
         report.compared += cases.len();
-        let disagreements = &mut report.disagreements;
-        let pulumi = without_failures(&mut cases, disagreements, |cases| {
-            under_pulumi::run(&batch, cases, bridge)
+        let pulumi = without_failures(&mut cases, &mut report.disagreements, |cases| {
+            under_pulumi::run(&batch, cases, bridge, &tofu)
         });
-        disagreements.extend(
-            cases
-                .iter()
-                .filter_map(|case| compare::case(&batch, case, &tofu, &pulumi)),
-        );
+        for case in cases {
+            let life = Life {
+                batch: &batch,
+                case,
+                tofu: &tofu,
+                pulumi: &pulumi,
+            };
+            match life.compare(known::DIFFERENCES) {
+                Outcome::Agrees => {}
+                Outcome::Parts => report.parted.push(case.name.clone()),
+                Outcome::Disagrees(finding) => report.disagreements.push(*finding),
+            }
+            report.needless.extend(life.needless(known::DIFFERENCES));
+        }
     }
     report
 }
@@ -103,12 +118,41 @@ pub fn run(cases: &[Case], sdk: &str, bridge: Bridge) -> Report {
 /// What one client did in one phase.
 #[derive(Default)]
 struct Round {
+    /// `tofu plan` or `pulumi preview`. A refresh and a destroy have none.
+    preview: Command,
+    /// The command that changes the state.
+    run: Command,
+    /// Each case's object in OpenTofu's state afterwards.
+    stored: BTreeMap<String, StoredObject>,
+}
+
+/// What one command did.
+#[derive(Default)]
+struct Command {
     /// The provider's log.
     calls: Vec<Value>,
-    /// Each case's action in the plan or preview.
-    planned: BTreeMap<String, String>,
-    /// Each case's action in `pulumi up`, which plans afresh.
-    applied: BTreeMap<String, String>,
+    /// In a deployment, each case's action in OpenTofu's plan, or its steps in the engine.
+    steps: BTreeMap<String, Vec<String>>,
+}
+
+impl Command {
+    fn steps(&self, case: &Case) -> &[String] {
+        self.steps.get(&case.name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The step that sums up the others; empty if there are none.
+    fn action(&self, case: &Case) -> &str {
+        let steps = self.steps(case);
+        let replace = steps.iter().find(|step| *step == "replace");
+        replace.or(steps.last()).map_or("", String::as_str)
+    }
+}
+
+/// An object as OpenTofu stores it.
+#[derive(PartialEq)]
+struct StoredObject {
+    version: u64,
+    attributes: Value,
 }
 
 /// The cases that made a command fail.

@@ -103,6 +103,28 @@ impl Shape {
         self
     }
 
+    /// Drops from a resource's state the attributes that this shape lacks, at any depth.
+    pub fn drop_undeclared(&self, state: &mut Value) {
+        let Value::Object(attributes) = state else { return };
+        // The SDKs declare these two themselves.
+        attributes.retain(|name, value| ["id", "timeouts"].contains(&name.as_str()) || self.prune_member(name, value));
+    }
+
+    /// Whether this object has the member `name`, whose value then loses its own undeclared members.
+    fn prune_member(&self, name: &str, value: &mut Value) -> bool {
+        let member = self.members().find(|(declared, _)| *declared == name);
+        member.inspect(|(_, member)| member.shape.prune(value)).is_some()
+    }
+
+    fn prune(&self, value: &mut Value) {
+        match (self, value) {
+            (Self::Object(_), Value::Object(members)) => members.retain(|name, value| self.prune_member(name, value)),
+            (Self::Map(element), Value::Object(entries)) => entries.values_mut().for_each(|entry| element.prune(entry)),
+            (Self::List(element), Value::Array(items)) => items.iter_mut().for_each(|item| element.prune(item)),
+            _ => {}
+        }
+    }
+
     /// The shape of the item at `index` of an array.
     pub fn item(&self, index: usize) -> &Self {
         match self {

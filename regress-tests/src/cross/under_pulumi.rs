@@ -1,53 +1,61 @@
 //! Running a batch under the Pulumi engine.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Map, Value, json};
 
 use super::case::{Batch, Case, Phase};
 use super::shape::{Kind, Shape};
-use super::{Failures, Round};
+use super::{Command, Failures, Round};
 use crate::{Bridge, Deployment, Stack};
 
-/// Takes `cases`, some or all of the batch, through its schedule.
-pub(super) fn run(batch: &Batch, cases: &[&Case], bridge: Bridge) -> Result<Vec<Round>, Failures> {
+/// Takes `cases`, some or all of the batch, through its schedule, as OpenTofu did in the rounds `tofu`.
+pub(super) fn run(batch: &Batch, cases: &[&Case], bridge: Bridge, tofu: &[Round]) -> Result<Vec<Round>, Failures> {
     let mut stack = Stack::on(bridge);
     // The YAML host alone would refuse a decimal string for a number.
     stack.set_env("PULUMI_DEBUG_YAML_DISABLE_TYPE_CHECKING", "true");
     // Writing the whole state after each resource takes quadratic time.
     stack.set_env("PULUMI_SKIP_CHECKPOINTS", "true");
     let mut rounds = Vec::new();
-    for (phase, step) in batch.schedule() {
-        let command = |args: &[&str]| blame(stack.deploy(args), cases, phase, step);
+    for (index, (phase, step)) in batch.schedule().into_iter().enumerate() {
+        let command = |args: &[&str]| -> Result<Command, Failures> {
+            let deployment = blame(stack.deploy(args), cases, phase, step)?;
+            let steps = |case: &&Case| deployment.ops(&case.name).into_iter().map(String::from).collect();
+            let deployed = cases.iter().filter(|_| phase == Phase::Deploy);
+            Ok(Command {
+                calls: stack.fixture().take_calls(),
+                steps: deployed.map(|case| (case.name.clone(), steps(case))).collect(),
+            })
+        };
         let mut round = Round::default();
         match phase {
             Phase::Refresh => {
                 batch.drift(step + 1, &stack.fixture());
-                command(&["refresh", "--skip-preview"])?;
+                round.run = command(&["refresh", "--skip-preview"])?;
             }
             Phase::Deploy => {
                 if let Some((version, spec)) = batch.release(step) {
                     stack.add_fixture(&version, &spec, &[]);
                 }
-                stack.program(program(batch.sdk, cases, step));
-                round.planned = ops(&command(&["preview"])?, cases);
-                round.applied = ops(&command(&["up", "--skip-preview", "--continue-on-error"])?, cases);
+                stack.program(program(batch.sdk, cases, step, |case| {
+                    makes_twin(case, step, &tofu[..=index])
+                }));
+                round.preview = command(&["preview"])?;
+                round.run = command(&["up", "--skip-preview", "--continue-on-error"])?;
             }
-            Phase::Destroy => drop(command(&["destroy", "--skip-preview", "--continue-on-error"])?),
+            Phase::Destroy => round.run = command(&["destroy", "--skip-preview", "--continue-on-error"])?,
         }
-        rounds.push(Round {
-            calls: stack.fixture().take_calls(),
-            ..round
-        });
+        rounds.push(round);
     }
     Ok(rounds)
 }
 
-fn ops(deployment: &Deployment, cases: &[&Case]) -> BTreeMap<String, String> {
-    cases
-        .iter()
-        .map(|case| (case.name.clone(), deployment.op(&case.name).into()))
-        .collect()
+/// Whether OpenTofu, in the last of `rounds`, replaced the object by one to which the fixture gave the same ID.
+///
+/// That ID is free only once the old object is gone, and the fixture derives computed values from it. So the program
+/// asks for OpenTofu's order in such a step, and the two clients go on with equal objects.
+fn makes_twin(case: &Case, step: usize, rounds: &[Round]) -> bool {
+    let [.., before, now] = rounds else { return false };
+    let id = |round: &Round| Some(round.stored.get(&case.name)?.attributes["id"].clone());
+    now.preview.action(case) == "replace" && case.has_generated_id(step) && id(before) == id(now)
 }
 
 /// Lays a failed deployment's errors on the cases that they concern.
@@ -69,7 +77,7 @@ fn blame(deployment: Deployment, cases: &[&Case], phase: Phase, step: usize) -> 
     Err(super::failures(cases, error_of, phase, step, &deployment))
 }
 
-fn program(sdk: &str, cases: &[&Case], step: usize) -> Value {
+fn program(sdk: &str, cases: &[&Case], step: usize, deletes_first: impl Fn(&Case) -> bool) -> Value {
     let zero = format!("${{gate{step}.zero}}");
     let mut resources = Map::new();
     for case in cases {
@@ -79,11 +87,14 @@ fn program(sdk: &str, cases: &[&Case], step: usize) -> Value {
             .iter()
             .map(|path| property_path(&shape, path))
             .collect();
-        let resource = json!({
+        let mut resource = json!({
             "type": format!("fixture{}", camel_case(&format!(":_{}", case.name))),
             "properties": expression(&shape, false, &case.config(step), &zero),
             "options": {"ignoreChanges": ignored},
         });
+        if deletes_first(case) {
+            resource["options"]["deleteBeforeReplace"] = json!(true);
+        }
         resources.insert(case.name.clone(), resource);
     }
     resources.insert(format!("gate{step}"), json!({"type": "fixture:Gate"}));

@@ -1,10 +1,12 @@
 //! Running a batch under OpenTofu, or under Terraform if it has identities.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::case::{Batch, Case, Phase};
 use super::shape::{Kind, Shape};
-use super::{Failures, Round};
+use super::{Failures, Round, StoredObject};
 use crate::{Output, Tofu, exact};
 
 /// Takes `cases`, some or all of the batch, through its schedule.
@@ -46,23 +48,46 @@ fn run_together(batch: &Batch, cases: &[&Case]) -> Result<Vec<Round>, Failures> 
                 }
                 write_module(&tofu, batch.sdk, cases, step);
                 let plan = command(&["plan", "-json", "-refresh=false", "-out=saved.tfplan"])?;
-                round.planned = cases.iter().map(|case| (case.name.clone(), "same".into())).collect();
-                for event in events(&plan).filter(|event| event["type"] == "planned_change") {
-                    let text = |pointer| event.pointer(pointer).unwrap().as_str().unwrap().to_owned();
-                    round
-                        .planned
-                        .insert(text("/change/resource/resource_name"), text("/change/action"));
-                }
+                round.preview.calls = tofu.fixture().take_calls();
+                round.preview.steps = actions(&plan, cases);
                 command(&["apply", "saved.tfplan"])?;
             }
             Phase::Destroy => drop(command(&["destroy", "-auto-approve", "-refresh=false"])?),
         }
-        rounds.push(Round {
-            calls: tofu.fixture().take_calls(),
-            ..round
-        });
+        round.run.calls = tofu.fixture().take_calls();
+        round.stored = stored_objects(&tofu.state());
+        rounds.push(round);
     }
     Ok(rounds)
+}
+
+/// Each case's action in a plan, as its only step.
+fn actions(plan: &Output, cases: &[&Case]) -> BTreeMap<String, Vec<String>> {
+    let unchanged = cases.iter().map(|case| (case.name.clone(), vec!["same".into()]));
+    let mut actions: BTreeMap<_, _> = unchanged.collect();
+    for event in events(plan).filter(|event| event["type"] == "planned_change") {
+        let text = |pointer| event.pointer(pointer).unwrap().as_str().unwrap().to_owned();
+        actions.insert(text("/change/resource/resource_name"), vec![text("/change/action")]);
+    }
+    actions
+}
+
+/// The objects of a state file, by the names of their resources.
+fn stored_objects(state: &Value) -> BTreeMap<String, StoredObject> {
+    let object = |resource: &Value| {
+        let instance = resource["instances"].get(0)?;
+        let object = StoredObject {
+            version: instance["schema_version"].as_u64().unwrap(),
+            attributes: instance["attributes"].clone(),
+        };
+        Some((resource["name"].as_str().unwrap().to_owned(), object))
+    };
+    state["resources"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(object)
+        .collect()
 }
 
 fn events(output: &Output) -> impl Iterator<Item = Value> {
