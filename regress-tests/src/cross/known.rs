@@ -289,15 +289,9 @@ fn engine_ignores_first(sides: &mut Sides) {
 /// Each client has its own marks of secrecy, and changes them in state by an update that applies nothing. Pulumi also
 /// needs one to store the outputs of a new release.
 fn store_only_updates(sides: &mut Sides) {
+    read_for_new_id(sides);
     if sides.phase != Phase::Deploy || sides.step == 0 {
         return;
-    }
-    // The engine takes no new ID from such an update, so it reads the object in the next run.
-    if sides.case.rewrites_id(sides.step - 1) {
-        let plan = sides.tofu.iter().find(|request| request["rpc"] == PLAN);
-        let prior = plan.map(|plan| &plan["prior"]);
-        let reads_prior = |request: &Value| request["rpc"] == READ && Some(&request["current"]) == prior;
-        sides.pulumi.retain(|request| !reads_prior(request));
     }
     let [before, now] = [sides.step - 1, sides.step].map(|step| sides.case.config(step));
     let only_stores = match (sides.action, sides.up_action) {
@@ -309,6 +303,21 @@ fn store_only_updates(sides: &mut Sides) {
     };
     if only_stores && sides.preview_action == sides.up_action && !sides.tofu.iter().any(|r| r["rpc"] == APPLY) {
         sides.action = sides.up_action;
+    }
+}
+
+/// The engine takes no new ID from such an update, so the next run begins by reading the object.
+fn read_for_new_id(sides: &mut Sides) {
+    let follows_new_id = match sides.phase {
+        Phase::Deploy => sides.step > 0 && sides.case.rewrites_id(sides.step - 1),
+        Phase::Destroy => sides.case.rewrites_id(sides.step),
+        Phase::Refresh => false,
+    };
+    if follows_new_id {
+        let prior = sides.tofu.iter().find_map(|request| request.get("prior"));
+        sides
+            .pulumi
+            .retain(|request| request["rpc"] != READ || request.get("current") != prior);
     }
 }
 

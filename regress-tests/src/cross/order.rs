@@ -20,6 +20,7 @@ enum Expected {
 use Expected::{Always, Perhaps};
 
 const CHECK: Expected = Always(&[VALIDATE]);
+const REFRESH: Expected = Always(&[UPGRADE, READ]);
 const DIFF: Expected = Always(&[UPGRADE, PLAN]);
 
 /// Describes how Pulumi's calls about `case` in one round depart from what the engine asked for.
@@ -28,7 +29,8 @@ pub(super) fn fault(case: &Case, phase: Phase, step: usize, round: &Round) -> Op
     let (name, expected) = match phase {
         Phase::Deploy => ("up", of_deployment(&round.run, true)),
         // The diff follows only a read that finds a change.
-        Phase::Refresh => ("refresh", vec![Always(&[UPGRADE, READ]), Perhaps(&[UPGRADE, PLAN])]),
+        Phase::Refresh => ("refresh", vec![REFRESH, Perhaps(&[UPGRADE, PLAN])]),
+        Phase::Destroy if case.rewrites_id(step) => ("destroy", [vec![REFRESH], delete(false)].concat()),
         Phase::Destroy => ("destroy", delete(false)),
     };
     let in_preview = match phase {
@@ -42,7 +44,7 @@ pub(super) fn fault(case: &Case, phase: Phase, step: usize, round: &Round) -> Op
 fn deployment(steps: &[String], has_id: bool, applies: bool) -> Vec<Expected> {
     let mut calls = Vec::new();
     if steps.iter().any(|step| step == "refresh") {
-        calls.push(Always(&[UPGRADE, READ]));
+        calls.push(REFRESH);
     }
     calls.push(CHECK);
     if steps != ["create"] {
