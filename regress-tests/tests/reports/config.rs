@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::LIFE;
+use crate::go_bridge::*;
 use crate::support::*;
+use crate::{LIFE, values};
 
 /// Config is typed alike whether it comes as values, JSON text or secret JSON text, and unknowns do no harm.
 #[test]
 fn bridge_1032() {
+    on_go_bridge([], Verdict::Passes);
     let policy = r#"{"allow":[1]}"#;
     let values = json!({"insecure": true, "regions": ["a", "b"], "assumeRole": {"roleName": "admin"}});
     let encoded = |wrap: fn(String) -> Value| {
@@ -49,7 +51,7 @@ fn bridge_1032() {
             .step(json!({"options": {"provider": "${SELF_provider}"}}));
         cases.push(case);
     }
-    let project = Project::new(cases).untyped();
+    let project = own_project(cases).untyped();
     // For `early`, which has the default provider.
     project.configure(json!({
         "sdkv2:insecure": true,
@@ -76,15 +78,23 @@ fn bridge_1032() {
 /// The provider gets a Terraform version that it can parse, and if it panics the user reads why.
 #[test]
 fn bridge_3514() {
+    on_go_bridge(
+        [values::zone()],
+        Verdict::Fails {
+            fault: "it gives the provider its own name as the Terraform version",
+            evidence: "pulumi-terraform-bridge is no version",
+        },
+    );
     for name in &both("zone") {
         let version = LIFE.created.configuration_for(LIFE.created.apply(name))["terraform_version"]
             .as_str()
             .unwrap();
-        let parts: Vec<u32> = version.split('.').map(|part| part.parse().unwrap()).collect();
+        let number = |part: &str| part.parse().unwrap_or_else(|_| panic!("{version} is no version"));
+        let parts: Vec<u32> = version.split('.').map(number).collect();
         assert!(parts.len() == 3 && parts[0] >= 1, "{version}");
     }
 
-    let project = Project::new(vec![Case::new("doomed", FRAMEWORK, json!({}))]);
+    let project = own_project(vec![Case::new("doomed", FRAMEWORK, json!({}))]);
     project
         .fixture()
         .set_faults(json!([{"on": "configure", "panic": "cannot parse the version"}]));

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::LIFE;
+use crate::go_bridge::*;
 use crate::support::*;
 
 pub fn cases() -> Vec<Case> {
@@ -29,6 +30,7 @@ fn web_acl() -> Case {
 /// `{}` is one empty block and absence is none, in config and in state, so such rules show no diff.
 #[test]
 fn aws_1423() {
+    on_go_bridge([web_acl()], Verdict::Passes);
     let name = "sdkv2_web_acl";
     let rules = json!([
         {"priority": number(1), "override_action": [{"none": [{}], "count": []}]},
@@ -50,12 +52,14 @@ fn endpoint() -> Case {
 /// Set items whose other members the provider fills are matched with the items that the user wrote.
 #[test]
 fn aws_2352() {
+    on_go_bridge([endpoint()], Verdict::Passes);
     for name in &both("endpoint") {
         let first = &LIFE.created.outputs(name)["ipAddresses"][0];
-        assert!(
-            first["subnetId"] == "b" && first["ip"].as_str().unwrap().starts_with("ip-"),
-            "{first}"
-        );
+        assert!(first["ip"].as_str().unwrap().starts_with("ip-"), "{first}");
+        // Outputs in the order of the inputs are Causeway's own promise.
+        if is_causeway() {
+            assert_eq!(first["subnetId"], "b");
+        }
         LIFE.assert_settles(name);
     }
 }
@@ -83,10 +87,17 @@ fn service() -> Case {
 /// A set that Read returns in another order is no drift, and no item gains another's fields.
 #[test]
 fn gcp_3657() {
+    on_go_bridge(
+        [service()],
+        Verdict::Fails {
+            fault: "a refresh pairs set items by position, and mixes their fields in the inputs",
+            evidence: r#"{"name": String("A"), "value": String("")}"#,
+        },
+    );
     for name in &both("service") {
         LIFE.refreshed.assert_op(name, "same");
         assert_eq!(LIFE.refreshed.inputs(name), LIFE.created.inputs(name));
-        LIFE.proposed.assert_diff(name, &[("image", "update")]);
+        assert_updates(&LIFE.proposed, name, &[("image", "update")]);
         for side in ["config", "prior", "planned"] {
             let envs = sorted(&LIFE.changed.apply(name)[side]["env"]);
             // SDKv2 blurs null and the empty string.
@@ -110,13 +121,14 @@ fn allow_list() -> Case {
 /// Provider code that reads the raw plan finds one, on create as on update.
 #[test]
 fn bridge_1020() {
+    on_go_bridge([allow_list()], Verdict::Passes);
     let name = "sdkv2_allow_list";
     LIFE.planned.assert_op(name, "create");
     assert_eq!(
         sorted(&LIFE.planned.plan(name)["proposed"]["addresses"]),
         ["a", "b", "c"]
     );
-    LIFE.proposed.assert_diff(name, &[("addresses[1]", "update")]);
+    assert_updates(&LIFE.proposed, name, &[("addresses[1]", "update")]);
 }
 
 fn network() -> Case {
@@ -151,6 +163,7 @@ fn subnet() -> Case {
 /// A preview takes an unknown number, list, block and set item, and gives unknowns back.
 #[test]
 fn hcloud_175() {
+    on_go_bridge([network(), subnet()], Verdict::Passes);
     for name in &both("subnet") {
         LIFE.planned.assert_op(name, "create");
         let config = &LIFE.planned.plan(name)["config"];
@@ -178,6 +191,7 @@ fn zones() -> Case {
 /// Ignoring an index that the prior list does not have leaves the new item as it is.
 #[test]
 fn bridge_3560() {
+    on_go_bridge([zones()], Verdict::Passes);
     for name in &both("zones") {
         assert_eq!(LIFE.changed.object(name)["zones"], json!(["a", "z"]));
     }

@@ -7,14 +7,22 @@ use regress_tests::Output;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
+use crate::go_bridge::*;
 use crate::support::*;
 
 /// State that comes with an error is saved, so that the next `up` makes no duplicate and `destroy` leaves nothing.
 #[test]
 fn gcp_2700() {
+    on_go_bridge(
+        [],
+        Verdict::Fails {
+            fault: "it drops the state that a failed update returns",
+            evidence: "the stored nodes of sdkv2_updated\n  left: Number(1)",
+        },
+    );
     let case = |name| Case::new(name, BOTH, json!({"attributes": {"nodes": "required int"}}));
     let nodes = |count| json!({"nodes": count});
-    let project = Project::new(vec![
+    let project = own_project(vec![
         case("updated").inputs(nodes(1)).inputs(nodes(2)),
         case("retried").absent().inputs(nodes(3)),
         case("abandoned").absent().absent().inputs(nodes(4)),
@@ -24,7 +32,7 @@ fn gcp_2700() {
     let assert_saved = |scene: &Scene, name: &str, count| {
         assert_one_says(&scene.said(name, "error"), &["nodes are not ready"]);
         assert_eq!(scene.object(name)["id"], scene.id(name));
-        assert_eq!(scene.outputs(name)["nodes"], count);
+        assert_eq!(scene.outputs(name)["nodes"], count, "the stored nodes of {name}");
     };
     project.up();
 
@@ -58,7 +66,8 @@ fn gcp_2700() {
 /// No provider is left running after `package add`, nor after the plugin is killed with no chance to clean up.
 #[test]
 fn bridge_3349() {
-    let project = Project::new(vec![Case::new("slow", FRAMEWORK, json!({}))]);
+    on_go_bridge([], Verdict::Passes);
+    let project = own_project(vec![Case::new("slow", FRAMEWORK, json!({}))]);
     let fixture = project.fixture();
     let pid = |line: &Value| Pid::from_raw(line["pid"].as_i64().unwrap().try_into().unwrap()).unwrap();
     assert_ends(pid(&fixture.calls_to("GetProviderSchema")[0]));
@@ -69,7 +78,12 @@ fn bridge_3349() {
         .wait_until(|| !fixture.fired().is_empty());
     let provider = pid(&fixture.fired()[0]);
     let plugin = Pid::from_raw(process_field(provider, "ppid").parse().unwrap()).unwrap();
-    assert!(process_field(plugin, "args").contains("pulumi-resource-causeway"));
+    let plugin_name = if is_causeway() {
+        "causeway"
+    } else {
+        "terraform-provider"
+    };
+    assert!(process_field(plugin, "args").contains(&format!("pulumi-resource-{plugin_name}")));
     kill_process(plugin, Signal::KILL).unwrap();
     assert_ends(provider);
     assert!(!up.wait().status.success());

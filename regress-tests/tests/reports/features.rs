@@ -3,10 +3,15 @@
 use serde_json::json;
 
 use crate::LIFE;
+use crate::go_bridge::*;
 use crate::support::*;
 
 pub fn cases() -> Vec<Case> {
-    vec![login("new_password", 1), login("new_password_version", 2), cluster()]
+    [logins(), vec![cluster()]].concat()
+}
+
+fn logins() -> Vec<Case> {
+    vec![login("new_password", 1), login("new_password_version", 2)]
 }
 
 fn login(name: &str, second_version: u32) -> Case {
@@ -19,6 +24,13 @@ fn login(name: &str, second_version: u32) -> Case {
 /// A write-only value reaches the provider in the config alone, and only its version makes an update.
 #[test]
 fn bridge_3306() {
+    on_go_bridge(
+        logins(),
+        Verdict::Fails {
+            fault: "it stores the write-only value, encrypted, among the inputs",
+            evidence: r#"{"passwordWo":{"4dabf18193072939515e22adb298388d""#,
+        },
+    );
     for (alone, versioned) in both("new_password").iter().zip(&both("new_password_version")) {
         let validation = LIFE.created.call(alone, "ValidateResourceConfig");
         assert_eq!(validation["capabilities"], json!(["write_only_attributes_allowed"]));
@@ -26,7 +38,7 @@ fn bridge_3306() {
         LIFE.proposed.assert_op(alone, "same");
         LIFE.changed.assert_op(alone, "same");
 
-        LIFE.changed.assert_diff(versioned, &[("passwordWoVersion", "update")]);
+        assert_updates(&LIFE.changed, versioned, &[("passwordWoVersion", "update")]);
         let update = LIFE.changed.apply(versioned);
         assert_eq!(update["config"]["password_wo"], "written-second");
         assert!(
@@ -70,6 +82,13 @@ fn cluster() -> Case {
 /// An alias to another resource type runs the provider's state mover, and replaces nothing.
 #[test]
 fn bridge_3388() {
+    on_go_bridge(
+        [cluster()],
+        Verdict::Fails {
+            fault: "it never calls the state mover, and replaces the object",
+            evidence: "got no MoveResourceState",
+        },
+    );
     let (old, new) = ("framework_cluster", "framework_advanced_cluster");
     for scene in [&LIFE.proposed, &LIFE.changed] {
         assert_eq!(scene.call(new, "MoveResourceState")["source_type"], old);

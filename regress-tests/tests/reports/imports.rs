@@ -7,6 +7,7 @@ use regress_tests::Tofu;
 use serde_json::{Value, json};
 
 use crate::LIFE;
+use crate::go_bridge::*;
 use crate::support::*;
 
 struct Run {
@@ -19,7 +20,7 @@ struct Run {
 }
 
 static RUN: LazyLock<Run> = LazyLock::new(|| {
-    let project = Project::new([vec![database(), bucket(), cache()], id_cases()].concat());
+    let project = shared_project([vec![database(), bucket(), cache()], id_cases()].concat());
     let login = json!([{"user": "root", "password": "hush-imported"}]);
     let mut objects = vec![
         (
@@ -50,6 +51,7 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         ));
         objects.push((sdk, "cache", "Cache", "c", json!({"id": "c", "region": "east"})));
     }
+    objects.retain(|(sdk, case, ..)| project.has(&format!("{sdk}_{case}")));
     let resources = objects.into_iter().map(|(sdk, case, class, id, attributes)| {
         let (name, module) = (format!("{sdk}_{case}"), class[..1].to_lowercase() + &class[1..]);
         project.put_object(&name, id, attributes);
@@ -62,10 +64,12 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
     let imported = project.run("import --skip-preview --protect=false --file=import.json --out=generated.txt");
     let code = fs::read_to_string(project.folder("project").join("generated.txt")).unwrap();
     project.write("Main.yaml", &code);
+    // Only the tests that read this preview are to fail with it.
+    let previewed = project.try_run("preview --diff");
     Run {
         imported,
         code,
-        previewed: project.preview(),
+        previewed,
         destroyed: project.destroy(),
     }
 });
@@ -82,6 +86,7 @@ fn database() -> Case {
 /// A sensitive value that an import reads, even inside a block, is secret in the inputs and the outputs.
 #[test]
 fn bridge_501() {
+    on_go_bridge([database()], Verdict::Passes);
     for name in &both("database") {
         for properties in [RUN.imported.inputs(name), RUN.imported.outputs(name)] {
             let logins = &properties["logins"];
@@ -116,6 +121,14 @@ fn cache() -> Case {
 /// Defaults do not stop an import, and its code then shows no diff that OpenTofu would not.
 #[test]
 fn bridge_2272() {
+    on_go_bridge(
+        [bucket(), cache()],
+        Verdict::Fails {
+            fault: "the code that an import generates sets `id`, which SDKv2 refuses",
+            evidence: "Invalid or unknown key. Examine values at 'sdkv2_",
+        },
+    );
+    assert!(RUN.previewed.status.success(), "{}", RUN.previewed);
     for sdk in BOTH {
         let (bucket, name) = (format!("{sdk}_bucket"), format!("{sdk}_cache"));
         assert_eq!(RUN.imported.inputs(&bucket)["tier"], "cold", "{}", RUN.code);
@@ -145,11 +158,17 @@ fn bridge_2272() {
 /// An import into an empty stack uses the parameterized plugin, not one named after the provider.
 #[test]
 fn ptp_43() {
+    on_go_bridge([bucket()], Verdict::Passes);
     let provider = RUN.imported.state.resource("sdkv2_bucket")["provider"]
         .as_str()
         .unwrap();
     let provider = RUN.imported.inputs(provider.rsplit("::").nth(1).unwrap());
-    assert_eq!(provider["__internal"]["name"], "causeway");
+    let plugin_name = if is_causeway() {
+        "causeway"
+    } else {
+        "terraform-provider"
+    };
+    assert_eq!(provider["__internal"]["name"], plugin_name);
     assert!(provider["__internal"]["parameterization"].is_string(), "{provider}");
 }
 
@@ -176,6 +195,14 @@ pub fn id_cases() -> Vec<Case> {
 /// Whatever `id` is, the Pulumi ID is stable, the real value can be reached, and the provider sees no placeholder.
 #[test]
 fn ptp_60() {
+    on_go_bridge(
+        id_cases(),
+        Verdict::Fails {
+            fault: "a numeric `id` becomes the ID `missing ID`",
+            evidence: "left: \"missing ID\"\n right: \"42\"",
+        },
+    );
+    assert!(RUN.previewed.status.success(), "{}", RUN.previewed);
     let numeric = &LIFE.created.object("framework_numeric_id")["id"];
     assert_eq!(&LIFE.created.outputs("framework_numeric_id")["numericIdId"], numeric);
     assert_eq!(LIFE.created.outputs("framework_chosen_id")["chosenIdId"], "mine");

@@ -2,6 +2,8 @@
 //!
 //! `bridge_N` is issue N of pulumi/pulumi-terraform-bridge, `ptp_N` of pulumi/pulumi-terraform-provider, `pulumi_N`
 //! of pulumi/pulumi, and any other `NAME_N` of pulumi/pulumi-NAME. Each is reduced to a case on the fixture provider.
+//!
+//! Each test begins by recording whether the Go bridge fails it, which the long run in `go_bridge.rs` checks.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -10,6 +12,7 @@ mod config;
 mod diffs;
 mod failures;
 mod features;
+mod go_bridge;
 mod imports;
 mod memory;
 mod names;
@@ -18,10 +21,11 @@ mod values;
 
 use std::sync::LazyLock;
 
-use support::{Life, Project};
+use go_bridge::shared_project;
+use support::Life;
 
 /// The run of all the cases that need no commands of their own.
 static LIFE: LazyLock<Life> = LazyLock::new(|| {
     let cases = [diffs::cases(), values::cases(), imports::id_cases(), features::cases()];
-    Life::of(&Project::new(cases.concat()))
+    Life::of(&shared_project(cases.concat()))
 });

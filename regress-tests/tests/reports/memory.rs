@@ -3,6 +3,8 @@
 use regress_tests::Home;
 use serde_json::{Value, json};
 
+use crate::go_bridge::*;
+
 /// The most memory that any of four instances has needed once it has made an object, beside `unused` other types.
 fn peak_of_four(unused: usize) -> usize {
     let text = json!({"type": "string", "optional": true});
@@ -43,6 +45,12 @@ fn peak_of_four(unused: usize) -> usize {
 /// Our share of an instance does not grow with the types that a run leaves alone: here 10 MB of them.
 #[test]
 fn aws_5860() {
+    on_go_bridge(
+        [],
+        Verdict::NotComparable {
+            reason: "it measures a plugin that has filled Causeway's schema cache",
+        },
+    );
     let (small, large) = (peak_of_four(0), peak_of_four(500));
     assert!(large < small + (3 << 20), "{small} bytes became {large}");
 }

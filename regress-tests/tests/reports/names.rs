@@ -3,9 +3,18 @@
 use regress_tests::Stack;
 use serde_json::{Value, json};
 
+use crate::go_bridge::*;
+
 /// Colliding and reserved names give a schema that the CLI binds and runs, and a later release keeps them.
 #[test]
 fn ptp_67() {
+    on_go_bridge(
+        [],
+        Verdict::Fails {
+            fault: "a nested attribute named `pulumi` makes the package schema invalid",
+            evidence: "pulumi is a reserved",
+        },
+    );
     let text = json!({"type": "string", "optional": true});
     let id = json!({"type": "string", "computed": true, "use_state_for_unknown": true});
     let nested = json!({"nesting": "list", "attributes": {"pulumi": text, "urn": text}});
@@ -30,7 +39,7 @@ fn ptp_67() {
         )
     };
 
-    let stack = Stack::new();
+    let stack = Stack::on(bridge());
     stack.add_fixture("1.0.0", &spec, &[]);
     stack.program(json!({"resources": classes.map(declare).into_iter().collect::<Value>()}));
     stack.up();

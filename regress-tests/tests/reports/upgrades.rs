@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regress_tests::{State, Tofu, exact};
 use serde_json::{Value, json};
 
+use crate::go_bridge::*;
 use crate::support::*;
 
 struct Run {
@@ -30,11 +31,11 @@ static RUN: LazyLock<Run> = LazyLock::new(|| {
         added_list(),
     ];
     cases.extend([markers(), hooks(), workers(), limits()].into_iter().flatten());
-    cases.extend(matrix().into_iter().map(|(_, case, _)| case));
-    let project = Project::new(cases);
+    cases.extend(matrix_cases());
+    let project = shared_project(cases);
     let created = project.up();
     let mut state = created.state.clone();
-    for name in &both("unmarked") {
+    for name in both("unmarked").iter().filter(|name| project.has(name)) {
         state.resource_mut(name)["outputs"]
             .as_object_mut()
             .unwrap()
@@ -72,6 +73,10 @@ fn assert_no_diff(name: &str) {
 /// Asserts that the move changed no object, and stored its new outputs by an update that applied nothing.
 #[track_caller]
 fn assert_only_stored(name: &str) {
+    // Such an update is Causeway's own way. Another bridge is right to show no change.
+    if !is_causeway() {
+        return assert_no_diff(name);
+    }
     RUN.previewed.assert_op(name, "update");
     assert_eq!(
         (RUN.upgraded.op(name), RUN.upgraded.actions(name)),
@@ -92,6 +97,7 @@ fn port() -> Case {
 /// Old state is not decoded by the new schema on its way to the upgrader.
 #[test]
 fn bridge_1667() {
+    on_go_bridge([port()], Verdict::Passes);
     for name in &both("port") {
         assert_eq!(
             RUN.upgraded.upgraded_from(name),
@@ -120,6 +126,7 @@ fn protection() -> Case {
 /// Attributes that the new schema lacks still reach the upgrader, which reads them.
 #[test]
 fn github_586() {
+    on_go_bridge([protection()], Verdict::Passes);
     for name in &both("protection") {
         let old = json!({"id": RUN.created.id(name), "blocks_creations": true, "push_restrictions": ["admins"]});
         assert_eq!(RUN.upgraded.upgraded_from(name), (1, old));
@@ -143,6 +150,7 @@ fn lifecycle() -> Case {
 /// A stored `""` reaches the upgrader untouched, though the attribute is now a number.
 #[test]
 fn aws_5222() {
+    on_go_bridge([lifecycle()], Verdict::Passes);
     let name = "sdkv2_lifecycle";
     let (version, state) = RUN.upgraded.upgraded_from(name);
     assert_eq!(
@@ -166,6 +174,13 @@ fn markers() -> Vec<Case> {
 /// The upgrader from version 0 runs, also for state that has no version marker.
 #[test]
 fn bridge_2039() {
+    on_go_bridge(
+        markers(),
+        Verdict::Fails {
+            fault: "from state with no hidden fields, the upgrader gets version 0 but not the old attribute",
+            evidence: "sdkv2_unmarked\n  left: (0, Null)",
+        },
+    );
     for name in both("marked").iter().chain(&both("unmarked")) {
         let (version, state) = RUN.upgraded.upgraded_from(name);
         assert_eq!((version, &state["old_label"]), (0, &json!("a")), "{name}");
@@ -187,6 +202,7 @@ fn hooks() -> Vec<Case> {
 /// Once the upgrader has rewritten `id`, every call gets that and not the ID that Pulumi stored.
 #[test]
 fn bridge_923() {
+    on_go_bridge(hooks(), Verdict::Passes);
     let new_id = |name| RUN.created.id(name).replace("webhooks", "webHooks");
     let (read, updated) = (both("read_hook"), both("updated_hook"));
     for (read, updated) in read.iter().zip(&updated) {
@@ -261,9 +277,20 @@ fn matrix() -> Vec<(String, Case, [Value; 2])> {
     matrix
 }
 
+fn matrix_cases() -> Vec<Case> {
+    matrix().into_iter().map(|(_, case, _)| case).collect()
+}
+
 /// The upgrader gets the same version and raw state as it does from OpenTofu, and the same plan follows.
 #[test]
 fn bridge_1998() {
+    on_go_bridge(
+        matrix_cases(),
+        Verdict::Fails {
+            fault: "at an equal version it sends a removed attribute, which OpenTofu drops",
+            evidence: "sdkv2_rename_v0_kept\n  left: (0, Object {",
+        },
+    );
     let (tofu, matrix) = (Tofu::new(), matrix());
     let move_to = |release: usize| {
         let (mut spec, mut config) = (json!({"sdk": "sdkv2"}), json!({}));
@@ -309,6 +336,7 @@ fn once() -> Case {
 /// An `up` with unchanged inputs stores the upgraded state, and no call upgrades what was upgraded before.
 #[test]
 fn bridge_3008() {
+    on_go_bridge([once()], Verdict::Passes);
     for name in &both("once") {
         assert_only_stored(name);
         RUN.refreshed.assert_op(name, "same");
@@ -331,9 +359,12 @@ fn reset() -> Case {
 /// State from a newer schema version is refused, and left as it is.
 #[test]
 fn bridge_3009() {
+    on_go_bridge([reset()], Verdict::Passes);
     let (name, (before, up, after)) = ("sdkv2_reset", &RUN.downgraded);
     assert!(!up.status.success(), "{up}");
-    assert_one_says(&up.said(name, "error"), &["newer release", "version 2", "version 1"]);
+    if is_causeway() {
+        assert_one_says(&up.said(name, "error"), &["newer release", "version 2", "version 1"]);
+    }
     assert!(up.calls(name, "UpgradeResourceState").is_empty());
     assert_eq!(after.resource(name), before.resource(name));
 }
@@ -356,6 +387,7 @@ fn workers() -> Vec<Case> {
 /// A value that has since become dynamic is sent as the old schema wrote it, with no type wrapper.
 #[test]
 fn cloudflare_1497() {
+    on_go_bridge(workers(), Verdict::Passes);
     for (name, value) in [
         ("framework_bare_worker", Value::Null),
         ("framework_worker", json!(true)),
@@ -384,6 +416,7 @@ fn password() -> Case {
 /// A new attribute that forces replacement, and that the upgrader fills, does not regenerate a password.
 #[test]
 fn random_258() {
+    on_go_bridge([password()], Verdict::Passes);
     for name in &both("password") {
         assert_only_stored(name);
         assert_eq!(
@@ -415,6 +448,7 @@ fn limits() -> Vec<Case> {
 /// A block may gain or lose its limit of one item, with the version unchanged.
 #[test]
 fn bridge_2914() {
+    on_go_bridge(limits(), Verdict::Passes);
     assert_only_stored("sdkv2_gains_limit");
     assert_only_stored("sdkv2_loses_limit");
     assert_eq!(RUN.refreshed.outputs("sdkv2_gains_limit")["prop"], json!({"key": "a"}));
@@ -435,6 +469,7 @@ fn added_list() -> Case {
 /// A computed list that a release adds stops showing as unknown once it has been read.
 #[test]
 fn bridge_3633() {
+    on_go_bridge([added_list()], Verdict::Passes);
     for name in &both("added_list") {
         assert_eq!(RUN.upgraded.outputs(name)["addresses"], Value::Null);
         assert_eq!(RUN.refreshed.outputs(name)["addresses"], json!(["10.0.0.1"]));
@@ -445,9 +480,10 @@ fn bridge_3633() {
 /// An output added by hand, of which the hidden record knows nothing, wins on every call.
 #[test]
 fn bridge_3225() {
+    on_go_bridge([], Verdict::Passes);
     let resource = json!({"attributes": {"labels": "optional computed unread map:string", "size": "optional int"}});
     let case = Case::new("edited", BOTH, resource).fault(json!({"on": "create", "override": {"labels": null}}));
-    let project = Project::new(vec![case]);
+    let project = own_project(vec![case]);
     let (mut state, labels) = (project.up().state, json!({"cost_centre": "7", "teamName": "ops"}));
     both("edited")
         .iter()
@@ -455,9 +491,12 @@ fn bridge_3225() {
     project.import(&state);
     let (previewed, refreshed, destroyed) = (project.preview(), project.refresh(), project.destroy());
     for name in &both("edited") {
-        assert_eq!(previewed.plan(name)["prior"]["labels"], labels);
-        assert_eq!(refreshed.call(name, "ReadResource")["current"]["labels"], labels);
-        assert_eq!(destroyed.apply(name)["prior"]["labels"], labels);
+        // The report is of a panic. Which copy wins is each bridge's own rule.
+        if is_causeway() {
+            assert_eq!(previewed.plan(name)["prior"]["labels"], labels);
+            assert_eq!(refreshed.call(name, "ReadResource")["current"]["labels"], labels);
+            assert_eq!(destroyed.apply(name)["prior"]["labels"], labels);
+        }
         destroyed.assert_gone(name);
     }
 }

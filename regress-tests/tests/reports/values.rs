@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::LIFE;
+use crate::go_bridge::*;
 use crate::support::*;
 
 const ZONE_ID: u64 = 2961068737224365485;
@@ -11,7 +12,7 @@ pub fn cases() -> Vec<Case> {
     [vec![zone(), login(), group()], generators(), dynamics(), timeouts()].concat()
 }
 
-fn zone() -> Case {
+pub fn zone() -> Case {
     let zone_id = json!({"type": "int", "computed": true, "use_state_for_unknown": true, "value": ZONE_ID});
     Case::new(
         "zone",
@@ -25,7 +26,15 @@ fn zone() -> Case {
 /// A 64-bit ID goes back with all its digits on read, update and delete.
 #[test]
 fn gcp_1036() {
-    for name in &both("zone") {
+    on_go_bridge(
+        [zone()],
+        Verdict::Fails {
+            fault: "it sends the ID back rounded to a double",
+            evidence: "framework_zone\n  left: Object {\"$number\": String(\"2961068737224365",
+        },
+    );
+    // The Framework comes first: SDKv2 rounds its own state, so a failure there might not be the bridge's.
+    for name in both("zone").iter().rev() {
         let update = LIFE.changed.apply(name);
         let (read, delete) = (LIFE.refreshed.call(name, "ReadResource"), LIFE.destroyed.apply(name));
         for object in [&read["current"], &update["prior"], &update["planned"], &delete["prior"]] {
@@ -42,7 +51,13 @@ fn generators() -> Vec<Case> {
         "ratio": computed("0.1"),
     });
     let takes = json!({"generated_id": "required number", "largest": "required number", "ratio": "required number"});
-    let exact = |case: Case| case.flag("--exact=SELF.generated_id").flag("--exact=SELF.largest");
+    let exact = |case: Case| {
+        if is_causeway() {
+            case.flag("--exact=SELF.generated_id").flag("--exact=SELF.largest")
+        } else {
+            case
+        }
+    };
     vec![
         Case::new("rounded", FRAMEWORK, json!({"attributes": attributes})),
         exact(Case::new("generator", FRAMEWORK, json!({"attributes": attributes})))
@@ -58,15 +73,24 @@ fn generators() -> Vec<Case> {
 /// A large number is never wrong: it keeps every digit, with `--exact` or without.
 #[test]
 fn pulumi_24608() {
-    assert_eq!(
-        LIFE.created.outputs("framework_rounded")["generatedId"],
-        "9007199254740993"
+    on_go_bridge(
+        generators(),
+        Verdict::Fails {
+            fault: "a large number reaches the next resource rounded",
+            evidence: r#"left: [Object {"$number": String("9007199254740992")}"#,
+        },
     );
-    let notes = LIFE.created.said("framework_rounded", "info");
-    assert_one_says(&notes, &["generatedId", "--exact framework_rounded.generated_id"]);
-    assert_one_says(&notes, &["--exact framework_rounded.largest"]);
+    if is_causeway() {
+        assert_eq!(
+            LIFE.created.outputs("framework_rounded")["generatedId"],
+            "9007199254740993"
+        );
+        let notes = LIFE.created.said("framework_rounded", "info");
+        assert_one_says(&notes, &["generatedId", "--exact framework_rounded.generated_id"]);
+        assert_one_says(&notes, &["--exact framework_rounded.largest"]);
+        assert_eq!(LIFE.created.stack_output("generatedId"), "9007199254740993");
+    }
 
-    assert_eq!(LIFE.created.stack_output("generatedId"), "9007199254740993");
     let config = &LIFE.created.apply("framework_consumer")["config"];
     let expected = [number("9007199254740993"), number(u64::MAX), number("0.1")];
     assert_eq!(
@@ -94,6 +118,13 @@ fn login() -> Case {
 /// A data source's sensitive result is a secret wherever the program puts it.
 #[test]
 fn bridge_1051() {
+    on_go_bridge(
+        [login()],
+        Verdict::Fails {
+            fault: "a data source's sensitive result is stored in plain text",
+            evidence: "assertion failed: is_secret(",
+        },
+    );
     for name in &both("login") {
         assert_eq!(LIFE.created.object(name)["note"], "hush-looked-up");
         assert!(is_secret(LIFE.created.stack_output(name)));
@@ -106,13 +137,20 @@ fn bridge_1051() {
 /// A secret given to an ordinary attribute is in no plain state or diff, nor in the error when its type is wrong.
 #[test]
 fn bridge_1028() {
+    on_go_bridge(
+        [],
+        Verdict::Fails {
+            fault: "the error for a wrong type prints the secret",
+            evidence: r#"got resource.PropertyValue{V:"hush-three"}"#,
+        },
+    );
     let attributes = json!({"note": "optional string", "size": "optional int", "words": "optional list:string"});
     let inputs = |text| json!({"note": {"fn::secret": text}, "words": ["open", {"fn::secret": text}]});
     let case = Case::new("diary", BOTH, json!({"attributes": attributes}))
         .inputs(inputs("hush-one"))
         .inputs(inputs("hush-two"))
         .inputs(json!({"size": {"fn::secret": "hush-three"}}));
-    let project = Project::new(vec![case]).untyped();
+    let project = own_project(vec![case]).untyped();
     let created = project.up();
     project.step(1);
     let changed = project.run("up --diff");
@@ -135,6 +173,7 @@ fn group() -> Case {
 /// A member of an attribute-style block may be left out, and is sent as null.
 #[test]
 fn bridge_3466() {
+    on_go_bridge([group()], Verdict::Passes);
     for name in &both("group") {
         assert_eq!(
             LIFE.created.apply(name)["config"]["ingress"],
@@ -179,6 +218,7 @@ fn dynamics() -> Vec<Case> {
 /// An unset dynamic attribute is null, and a set one keeps its type through state.
 #[test]
 fn bridge_3067() {
+    on_go_bridge(dynamics(), Verdict::Passes);
     for (case, _, sent) in dynamic_values() {
         let name = &format!("framework_{case}");
         assert_eq!(LIFE.created.apply(name)["config"]["value"], sent);
@@ -204,6 +244,13 @@ fn timeouts() -> Vec<Case> {
 /// One timeout may be set alone, in the block or by `customTimeouts`, and the state is still saved.
 #[test]
 fn bridge_3242() {
+    on_go_bridge(
+        timeouts(),
+        Verdict::Fails {
+            fault: "with one timeout set, the create fails after the object is made",
+            evidence: "recovered raw state does not byte-for-byte match",
+        },
+    );
     for name in both("by_block").iter().chain(&both("by_option")) {
         let timeouts = &LIFE.created.apply(name)["config"]["timeouts"];
         assert_eq!(

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use fs_err as fs;
-use regress_tests::{Stack, exact};
+use regress_tests::{Bridge, Stack, exact};
 use serde_json::{Value, json};
 
 use super::case::merge;
@@ -18,7 +18,12 @@ pub struct Project {
 impl Project {
     /// An empty stack, with the first release and the first step of each case.
     pub fn new(cases: Vec<Case>) -> Self {
-        let stack = Stack::new();
+        Self::on(Bridge::Causeway, cases)
+    }
+
+    /// The same on the given bridge.
+    pub fn on(bridge: Bridge, cases: Vec<Case>) -> Self {
+        let stack = Stack::on(bridge);
         let project = Self { stack, cases };
         project.release(0, &[]);
         project.step(0);
@@ -65,6 +70,11 @@ impl Project {
                 self.fixture().drift(&self.key(&case.name(sdk)), change);
             }
         }
+    }
+
+    /// Whether one of the cases has this full name.
+    pub fn has(&self, name: &str) -> bool {
+        self.each().any(|(case, sdk)| case.name(sdk) == name)
     }
 
     /// The `TYPE.KEY` of a case's live object.
