@@ -45,12 +45,13 @@ fn written_identities_on_framework() {
 
 #[test]
 fn generated_small_batch() {
-    // Each of the later seeds meets a known difference in an unusual way.
-    let (compared, disagreements) = generated((0..35).chain([210, 373, 517, 533, 759, 769, 875, 916, 1017, 1027]));
+    // Each of these seeds meets a known difference in an unusual way.
+    let unusual = [210, 214, 336, 373, 517, 533, 759, 769, 875, 916, 1017, 1027];
+    let (compared, disagreements) = generated((0..35).chain(unusual));
     assert_none("disagree", &disagreements);
     assert!(
-        compared >= 40,
-        "OpenTofu accepted only {compared} of 45 generated cases"
+        compared >= 42,
+        "OpenTofu accepted only {compared} of 47 generated cases"
     );
 }
 

@@ -7,13 +7,14 @@ use super::case::{Case, Step, known};
 
 const STEPS: usize = 4;
 const DEPTH: usize = 2;
-/// All have regular plurals, and none is another's.
+/// All have regular plurals, and none is another's. None ends in a word such as `name`, which Causeway takes for a
+/// reference: cases with equal values would then seem to overlap, and be read around each other's deletes.
 const NAMES: [&str; 10] = [
     "port",
     "rule",
     "tag",
     "peer",
-    "host_name",
+    "host_mode",
     "zone",
     "log_level",
     "item",

@@ -70,12 +70,6 @@ pub(super) const DIFFERENCES: &[Difference] = &[
         sdk: "framework",
     },
     Difference {
-        name: "guarded-delete",
-        allow: guarded_delete,
-        example: "id_is_absent",
-        sdk: "framework",
-    },
-    Difference {
         name: "upgrade-not-stored",
         allow: upgrade_not_stored,
         example: "unstored_state_skips_a_version",
@@ -109,6 +103,12 @@ pub(super) const DIFFERENCES: &[Difference] = &[
         name: "old-release-deletes",
         allow: old_release_deletes,
         example: "upgrade_with_replacement",
+        sdk: "framework",
+    },
+    Difference {
+        name: "guarded-delete",
+        allow: guarded_delete,
+        example: "id_is_absent",
         sdk: "framework",
     },
     Difference {
@@ -259,7 +259,7 @@ fn separate_halves(sides: &mut Sides) {
 
 /// The engine has an object deleted by the release that last managed it, which sees it in the old schema.
 fn old_release_deletes(sides: &mut Sides) {
-    if sides.action == "replace" && sides.case.changes_schema(sides.step) {
+    if sides.action == "replace" && !sides.parted && sides.case.changes_schema(sides.step) {
         let old_load = pulumi_load(sides, sides.step - 1);
         sides.tofu.extend(old_load);
         for request in sides.tofu.iter_mut().chain(&mut sides.pulumi) {
