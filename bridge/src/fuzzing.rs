@@ -7,7 +7,7 @@ use crate::{
     pulumi::{Property, PropertyPath, Segment, can_spell},
     shape::{RECORD, Shape},
     spec::{ProviderInfo, parameter},
-    state::{CurrentType, Notes},
+    state::{CurrentType, Notes, record},
     values::to_outputs,
 };
 
