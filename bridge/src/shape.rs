@@ -174,7 +174,7 @@ impl Shape {
         }
     }
 
-    fn has_secret(&self) -> bool {
+    pub(crate) fn has_secret(&self) -> bool {
         match self.innermost() {
             Shape::Object(fields) => fields.has_secret,
             Shape::Tuple(elements) => elements.iter().any(Shape::has_secret),

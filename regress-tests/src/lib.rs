@@ -20,6 +20,7 @@ mod deployment;
 pub mod exact;
 mod fixture;
 mod home;
+mod languages;
 mod loopback;
 mod moto;
 pub mod plugin;

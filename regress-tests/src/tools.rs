@@ -198,7 +198,12 @@ pub fn pulumi_node() -> (PathBuf, PathBuf) {
 
 /// Pulumi's SDK generators, run as `sdkgen python|nodejs|go SCHEMA FOLDER`.
 pub fn sdkgen() -> PathBuf {
-    go_build("sdkgen", "tools/hosts", "./sdkgen", None)
+    language_host()
+}
+
+/// Our own host on Pulumi's generators, for whichever language it is named after: `pulumi-language-LANGUAGE`.
+pub(crate) fn language_host() -> PathBuf {
+    go_build("languages", "tools/hosts", "./languages", None)
 }
 
 /// The Go command, and the folder of a module whose requirements, now downloaded, cover those of a generated SDK.

@@ -12,8 +12,8 @@ use serde_json::Value as Json;
 
 use super::pulumi::Stack;
 use crate::{
-    host::{Project, terminal_installer},
-    migrate::package_of,
+    host::{Project, terminal_installer, used_plugins},
+    migrate::Plugins,
     spec::{PackageSpec, Source, WantedRelease},
 };
 
@@ -62,6 +62,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
 fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
     let mut wanted = Wanted::new();
     let mut requests = Vec::new();
+    let mut plugins = Plugins::new(Project::current());
     if arguments.providers.is_empty() {
         let project =
             Project::current().context("there is no Pulumi.yaml here; run this in a project, or give --provider")?;
@@ -75,6 +76,11 @@ fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
                 .keys()
                 .any(|(of, version)| of == address && constraint.allows(version))
         });
+        for plugin in used_plugins(&project)? {
+            if let Some(spec) = plugins.package_named(&plugin)? {
+                add(spec, &mut wanted)?;
+            }
+        }
     }
     for provider in &arguments.providers {
         requests.push(WantedRelease::parse(provider)?);
@@ -88,8 +94,12 @@ fn wanted(arguments: &Arguments, installer: &Installer) -> Result<Wanted> {
             stack: Some(stack.clone()),
         }
         .export()?;
-        for resource in export.state.resources() {
-            if let Some(spec) = package_of(resource).with_context(|| format!("cannot use the stack {stack}"))? {
+        let resources = export.state.resources();
+        let mut by_provider = export.state.positions_by_provider();
+        for provider in resources {
+            let positions = by_provider.remove(provider.reference().as_str()).unwrap_or_default();
+            let package = plugins.package_of(provider, positions.iter().map(|at| &resources[*at]));
+            if let Some(spec) = package.with_context(|| format!("cannot use the stack {stack}"))? {
                 add(spec, &mut wanted)?;
             }
         }

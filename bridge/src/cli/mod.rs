@@ -5,9 +5,9 @@ mod discover;
 mod export;
 mod import;
 mod install;
+mod language;
 mod mirror;
 mod new;
-mod program_file;
 mod pulumi;
 mod stand_in;
 mod untaint;
@@ -45,7 +45,7 @@ enum Command {
 
 #[derive(Subcommand)]
 enum State {
-    /// Add the resources of a Terraform state file to a stack
+    /// Add the resources of a Terraform state file to a stack, and write their program
     Import(import::Arguments),
     /// Write a stack's bridged resources as a Terraform state file
     Export(export::Arguments),
@@ -58,6 +58,7 @@ const EXAMPLES: &[&str] = &[
     "install",
     "install --stand-in 1.1.0",
     "state import terraform.tfstate --dry-run",
+    "state import ../infra/terraform.tfstate --target module.network",
     "state export terraform.tfstate --stack prod",
     "state untaint web",
     "upgrade-check hashicorp/aws 6.46.0",

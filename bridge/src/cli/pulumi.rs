@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     io::Write,
-    process::{Command, Stdio},
+    process::{Command, Output, Stdio},
     time::{SystemTime, UNIX_EPOCH},
 };
 
@@ -28,6 +28,21 @@ pub(super) struct Stack {
 pub(super) struct Export {
     pub(super) state: StackState,
     text: String,
+}
+
+pub(super) struct Outcome<T> {
+    pub(super) printed: Option<T>,
+    pub(super) messages: String,
+    pub(super) is_success: bool,
+}
+
+/// One entry of `pulumi stack ls --json`. The count includes the stack itself.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedStack {
+    name: String,
+    #[serde(default)]
+    resource_count: usize,
 }
 
 /// One entry of `pulumi config --json`.
@@ -111,6 +126,35 @@ impl Stack {
         Ok(packages.into_iter().collect())
     }
 
+    /// Whether another stack of the project has resources, which a program may declare for that stack alone.
+    pub(super) fn has_deployed_sibling(&self) -> Result<bool> {
+        let words = ["stack", "ls", "--json"];
+        let listed: Vec<ListedStack> = parse(&run_pulumi(&words, None, "")?, &words)?;
+        let own = self.short_name()?;
+        Ok(listed
+            .iter()
+            .any(|stack| stack.name.rsplit('/').next() != Some(&own) && stack.resource_count > 1))
+    }
+
+    /// Sets a secret of the config. It goes through a pipe, and never into an argument.
+    pub(super) fn set_secret(&self, key: &str, text: &str) -> Result<()> {
+        let mut words = vec!["config", "set", "--secret", key];
+        // Pulumi would otherwise take a line end for that of the input.
+        words.extend(text.ends_with(['\n', '\r']).then_some("--raw"));
+        self.run(&words, text).map(drop)
+    }
+
+    /// The output of `pulumi WORDS` as JSON, which it prints even when it fails.
+    pub(super) fn outcome<T: DeserializeOwned>(&self, words: &[&str]) -> Result<Outcome<T>> {
+        let output = spawn_pulumi(words, self.stack.as_deref(), "", Stdio::piped())?;
+        let printed = serde_json::from_slice(&output.stdout).ok();
+        Ok(Outcome {
+            printed,
+            messages: String::from_utf8_lossy(&output.stderr).into_owned(),
+            is_success: output.status.success(),
+        })
+    }
+
     fn json<T: DeserializeOwned>(&self, words: &[&str]) -> Result<T> {
         parse(&self.run(words, "")?, words)
     }
@@ -131,29 +175,49 @@ fn parse<T: DeserializeOwned>(output: &str, words: &[&str]) -> Result<T> {
 
 /// Runs `pulumi WORDS`, and returns what it prints. Its own messages go to the terminal.
 pub(super) fn run_pulumi(words: &[&str], stack: Option<&str>, input: &str) -> Result<String> {
-    let name = words
-        .iter()
-        .take_while(|word| !word.starts_with('-'))
-        .copied()
-        .collect::<Vec<_>>()
-        .join(" ");
-    tracing::debug!(command = name, "running pulumi");
-    let mut command = Command::new("pulumi");
-    command.args(words).args(stack.map(|stack| format!("--stack={stack}")));
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let mut child = child.context("cannot run `pulumi`; install it, or put it on PATH")?;
-    let stdin = child.stdin.take();
-    let output = std::thread::scope(|scope| {
-        // If Pulumi stops reading, its status tells why.
-        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-        child.wait_with_output()
-    })?;
+    printed_by(words, spawn_pulumi(words, stack, input, Stdio::inherit())?)
+}
+
+/// Runs `pulumi WORDS`, and shows its messages only if it fails.
+pub(super) fn run_pulumi_quietly(words: &[&str]) -> Result<String> {
+    let output = spawn_pulumi(words, None, "", Stdio::piped())?;
+    if !output.status.success() {
+        say(String::from_utf8_lossy(&output.stderr).trim_end());
+    }
+    printed_by(words, output)
+}
+
+fn printed_by(words: &[&str], output: Output) -> Result<String> {
     ensure!(
         output.status.success(),
-        "`pulumi {name}` failed ({}); its message is above",
+        "`pulumi {}` failed ({}); its message is above",
+        command_name(words),
         output.status
     );
     Ok(String::from_utf8(output.stdout)?)
+}
+
+fn command_name(words: &[&str]) -> String {
+    let before_flags = words.iter().take_while(|word| !word.starts_with('-'));
+    before_flags.copied().collect::<Vec<_>>().join(" ")
+}
+
+fn spawn_pulumi(words: &[&str], stack: Option<&str>, input: &str, messages: Stdio) -> Result<Output> {
+    tracing::debug!(command = command_name(words), "running pulumi");
+    let mut command = Command::new("pulumi");
+    command.args(words).args(stack.map(|stack| format!("--stack={stack}")));
+    let child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(messages)
+        .spawn();
+    let mut child = child.context("cannot run `pulumi`; install it, or put it on PATH")?;
+    let stdin = child.stdin.take();
+    Ok(std::thread::scope(|scope| {
+        // If Pulumi stops reading, its status tells why.
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        child.wait_with_output()
+    })?)
 }
 
 /// Refuses a state with operations whose outcome is unknown. Importing it would clear them, and they may be the only

@@ -223,7 +223,9 @@ impl Values {
             Value::List(elements) | Value::Set(elements) if !elements.is_empty() => {
                 Some(Values::Many(elements.iter().map(text).collect()))
             }
-            Value::String(name) if leaf.path == "filename" => Some(Values::One(Text::of(&(kind.resolve_path)(name)))),
+            Value::String(name) if leaf.path == "filename" => {
+                Some(Values::One(Text::of(&(kind.resolve_path)(kind.folder, name))))
+            }
             value => scalar_text(value).map(|text| Values::One(Text::of(&text))),
         }
     }

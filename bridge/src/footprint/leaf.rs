@@ -1,5 +1,7 @@
 //! The inputs that could say where an object lies.
 
+use std::path::Path;
+
 use causeway_shim::{Schema, Value};
 
 use crate::shape::{Field, Shape};
@@ -10,8 +12,10 @@ pub(crate) struct FootprintType<'a> {
     pub(crate) type_name: &'a str,
     pub(crate) shape: &'a Shape,
     pub(crate) identity: Option<&'a Schema>,
-    /// Gives the one spelling of a local file's name.
-    pub(crate) resolve_path: fn(&str) -> String,
+    /// Where the provider's relative paths start.
+    pub(crate) folder: &'a Path,
+    /// Gives the one spelling of a local file's name, in a folder.
+    pub(crate) resolve_path: fn(&Path, &str) -> String,
 }
 
 /// An input as it is found in an object.

@@ -17,4 +17,5 @@ pub(crate) use self::{
     leaf::FootprintType,
     order::{Collision, Replacement},
     overlap::{Relation, could_be_same, relation_to},
+    words::TypeWords,
 };

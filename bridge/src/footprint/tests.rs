@@ -67,6 +67,7 @@ impl Sample {
             type_name: &self.type_name,
             shape: &self.shape,
             identity: None,
+            folder: "".as_ref(),
             resolve_path,
         }
     }
@@ -77,7 +78,7 @@ impl Sample {
 }
 
 /// Stands for the machine, on which these three are one file.
-fn resolve_path(path: &str) -> String {
+fn resolve_path(_: &std::path::Path, path: &str) -> String {
     path.trim_start_matches("./").trim_start_matches("out/../").to_owned()
 }
 
@@ -327,6 +328,7 @@ fn manifests_go_by_their_kind_and_name() {
                 type_name: "kubernetes_manifest",
                 shape: &shape,
                 identity: None,
+                folder: "".as_ref(),
                 resolve_path,
             },
             &value,

@@ -84,7 +84,7 @@ impl<'a> TypeWords<'a> {
     }
 
     /// Whether an input is the object's own name, as `function_name` is of a function but not of its permission.
-    pub(crate) fn is_own_name(self, leaf: &Leaf) -> bool {
+    pub(super) fn is_own_name(self, leaf: &Leaf) -> bool {
         let is_named_after_type = |suffix: &str| {
             let rest = leaf
                 .path

@@ -12,4 +12,5 @@ mod tests;
 pub(crate) use self::{
     converter_mapping::{CONVERTER_KEYS, ConverterMapping},
     schema::{FunctionSpec, PackageSchema, terraform_config_token},
+    schema_types::is_required_output,
 };

@@ -1,5 +1,6 @@
 //! The package schema, by example.
 
+use causeway_shim::Kind;
 use serde_json::{Value as Json, json};
 
 use super::{ConverterMapping, FunctionSpec, PackageSchema};
@@ -7,6 +8,7 @@ use crate::{
     go_bridge::Owner,
     model::mapping::{self, Rules},
     pulumi::PluginName,
+    shape::{Field, Shape},
     spec::{PackageSpec, ProviderInfo, manifest::Category},
     testing::{block, shape, spec, spec_with},
 };
@@ -161,6 +163,85 @@ fn a_nested_type_is_named_after_its_place() {
 }
 
 #[test]
+fn a_shared_type_has_only_the_documentation_that_its_places_agree_on() {
+    let place = |name: &str, docs: &str| {
+        let documented = Field {
+            description: docs.into(),
+            ..Field::new("port", "port", Shape::Number, Default::default())
+        };
+        Field::new(name, name, Shape::object(vec![documented]), Default::default())
+    };
+    for (flags, other_docs, expected) in [
+        ("x", "Out.", json!("In.")),
+        ("x --share-types", "In.", json!("In.")),
+        ("x --share-types", "Out.", Json::Null),
+    ] {
+        let mut package = begin(&spec(flags).unwrap(), "{}");
+        let shape = Shape::object(vec![place("a", "In."), place("b", other_docs)]);
+        package.add_resource(VM, &block("{}"), &shape, &Default::default(), None);
+        let port = &to_json(&package)["types"]["x:index/VmA:VmA"]["properties"]["port"];
+        assert_eq!(port["description"], expected, "{flags} {other_docs}");
+    }
+}
+
+/// The package whose one function takes and gives this schema.
+fn with_function(arguments: &str, category: Category, schema: &str) -> Json {
+    let (mut package, shape) = (begin(&spec(arguments).unwrap(), "{}"), shape(schema));
+    let function = FunctionSpec {
+        category,
+        arguments: &shape,
+        result: &shape,
+        description: "",
+        deprecated: false,
+    };
+    package.add_function("x:index/f:f", &function);
+    to_json(&package)
+}
+
+#[test]
+fn what_a_nested_type_requires_depends_on_which_way_it_goes() {
+    let schema = r#"{"given": {"a required": "bool", "b computed": "bool"}, "found computed": {"c required": "bool", "d computed": "bool"}}"#;
+    let source = with_function("x", Category::DataSource, schema);
+    let shared = with_function("x --share-types", Category::DataSource, schema);
+    let function = with_function("x", Category::Function, schema);
+    let mut listed = begin(&spec("x").unwrap(), "{}");
+    listed.add_resource(
+        VM,
+        &block("{}"),
+        &shape("{}"),
+        &Default::default(),
+        Some(&shape(schema)),
+    );
+    let listed = to_json(&listed);
+    for (package, name, required, in_node) in [
+        (&source, "fGiven", json!(["a", "b"]), json!({"requiredInputs": ["a"]})),
+        (&source, "fFound", json!(["c", "d"]), json!({"requiredInputs": []})),
+        // A shared type may be an input elsewhere.
+        (&shared, "fFound", json!(["c", "d"]), json!({"requiredInputs": ["c"]})),
+        // A function's arguments and a query only go in.
+        (&function, "fInputGiven", json!(["a"]), json!({"requiredOutputs": []})),
+        (&listed, "ListVmGiven", json!(["a"]), json!({"requiredOutputs": []})),
+    ] {
+        let nested = &package["types"][format!("x:index/{name}:{name}")];
+        assert_eq!(
+            [&nested["required"], &nested["language"]["nodejs"]],
+            [&required, &in_node],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_data_source_with_an_id_of_its_own_keeps_it() {
+    let package = with_function("x", Category::DataSource, r#"{"id": "number"}"#);
+    let outputs = &package["functions"]["x:index/f:f"]["outputs"];
+    assert_eq!(
+        [&outputs["properties"]["id"], &outputs["required"]],
+        [&json!({"type": "number"}), &json!([])]
+    );
+}
+
+#[test]
 fn each_kind_of_function_has_its_own_outputs() {
     let shape = shape(r#"{"name required": "string", "found computed": {}}"#);
     for (category, outputs, required, nested, is_secret) in [
@@ -233,6 +314,9 @@ fn the_head_says_where_the_package_comes_from() {
             .unwrap()
             .ends_with("/sdks/go/x/v3/x")
     );
+    let method = "pulumi:providers:x/terraformConfig";
+    assert_eq!(added["provider"]["methods"]["terraformConfig"], method);
+    assert_eq!(keys(&added["functions"]), [method]);
     // No resource takes an `id`, so that setting is for the stack's config alone.
     assert_eq!(
         [&added["config"]["defaults"], &added["provider"]["requiredInputs"]],
@@ -290,4 +374,18 @@ fn the_converter_is_told_only_the_names_that_it_could_not_guess() {
         schema["disk"],
         json!({"type": 5, "optional": true, "maxItems": 1, "element": {"resource": size}})
     );
+}
+
+#[test]
+fn the_converter_is_told_of_data_sources_and_of_how_many_blocks_they_need() {
+    let mut block = block(r#"{"filter required set block": {}}"#);
+    if let Kind::Nested(filter) = &mut block.members.get_mut("filter").unwrap().kind {
+        filter.min_items = 1;
+    }
+    let (token, shape) = ("x:index/getVm:getVm", mapping::of_plain_block(&block));
+    let mut mapping = ConverterMapping::new(&spec("x").unwrap(), &Default::default(), &Shape::object(Vec::new()));
+    mapping.add_data_source("x_vm", token, &block, &shape, &Rules::default());
+    let mapping = to_json(&mapping);
+    assert_eq!(mapping["dataSources"]["x_vm"], json!({"tok": token, "fields": {}}));
+    assert_eq!(mapping["provider"]["dataSources"]["x_vm"]["filter"]["minItems"], 1);
 }

@@ -1,23 +1,31 @@
 //! The machine that we run on: its environment, the Pulumi project in the working folder, and this process.
 
 mod arguments;
+mod ask_plugin;
 mod environment;
 mod files;
+mod find_plugin;
 mod log;
 mod paths;
 pub(crate) mod pins;
 mod project;
+mod project_plugins;
 mod runtime;
 mod schemas;
 mod terminal;
+mod working_dir;
 
 pub(crate) use self::{
     arguments::{TypedPackage, read_manifest},
+    ask_plugin::plugin_spec,
     environment::{provider_cache, pulumi_home, variable},
     files::{beside_binary, link_or_copy, private_file, write_private, write_whole},
+    find_plugin::find_plugin,
     paths::resolve_path,
     project::{Project, Sdk, stored_spec},
-    runtime::runtime,
+    project_plugins::used_plugins,
+    runtime::{STACK_SIZE, runtime},
     schemas::forget_package_schemas,
     terminal::{Printed, run_command, say, terminal_installer},
+    working_dir::working_dir,
 };

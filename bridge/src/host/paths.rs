@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path};
 
-/// The absolute path, with no `.`, `..` or link in it. Its end need not exist.
-pub(crate) fn resolve_path(filename: &str) -> String {
+/// The absolute path of what is `filename` in `folder`, with no `.`, `..` or link in it. Its end need not exist.
+pub(crate) fn resolve_path(folder: &Path, filename: &str) -> String {
     let mut resolved = std::env::current_dir().unwrap_or_default();
-    for component in Path::new(filename).components() {
+    for component in folder.join(filename).components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir => _ = resolved.pop(),
@@ -20,8 +20,11 @@ pub(crate) fn resolve_path(filename: &str) -> String {
 
 #[test]
 fn the_spellings_of_one_file_come_out_alike() {
+    let here = |filename| resolve_path(Path::new(""), filename);
     for spelling in ["./a.txt", "out/../a.txt", "././/a.txt"] {
-        assert_eq!(resolve_path(spelling), resolve_path("a.txt"));
+        assert_eq!(here(spelling), here("a.txt"));
     }
-    assert_ne!(resolve_path("out/a.txt"), resolve_path("a.txt"));
+    assert_ne!(here("out/a.txt"), here("a.txt"));
+    assert_eq!(resolve_path(Path::new("out"), "a.txt"), here("out/a.txt"));
+    assert_eq!(resolve_path(Path::new("out"), "/a.txt"), here("/a.txt"));
 }

@@ -57,6 +57,11 @@ impl Project {
         runtime.as_str().or(runtime["name"].as_str()).map(String::from)
     }
 
+    /// All that its file says.
+    pub(crate) fn settings(&self) -> Result<Json> {
+        read(&self.file)
+    }
+
     /// Where the YAML host looks for a `Main.yaml`, if it runs this project.
     pub(crate) fn yaml_folder(&self) -> Result<Option<PathBuf>> {
         let project = read(&self.file)?;
@@ -71,6 +76,15 @@ impl Project {
         Ok(["resources", "outputs"]
             .iter()
             .any(|key| project[key].as_object().is_some_and(|all| !all.is_empty())))
+    }
+
+    pub(crate) fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// What followed the plugin's name when a package was added.
+    pub(crate) fn package_words(&self, name: &str) -> Result<Option<Vec<String>>> {
+        Ok(serde_json::from_value(read(&self.file)?["packages"][name]["parameters"].take()).ok())
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -101,6 +115,12 @@ impl Project {
 
     /// Each SDK in `sdks/`, from where Pulumi's code generators declare it.
     pub(crate) fn sdks(&self) -> Vec<Result<Sdk>> {
+        let files = self.sdk_files();
+        files.iter().filter_map(|path| read_sdk(path).transpose()).collect()
+    }
+
+    /// The files in `sdks/` that may declare a package.
+    pub(super) fn sdk_files(&self) -> Vec<PathBuf> {
         let top: Vec<_> = children(&self.file.with_file_name("sdks"))
             .iter()
             .flat_map(|sdk| children(sdk))
@@ -115,8 +135,7 @@ impl Project {
             .iter()
             .filter(|folder| !folder.ends_with("bin"))
             .map(|folder| folder.join("pulumi-plugin.json"));
-        let files = own.cloned().chain(nested).filter(|path| path.is_file());
-        files.filter_map(|path| read_sdk(&path).transpose()).collect()
+        own.cloned().chain(nested).filter(|path| path.is_file()).collect()
     }
 }
 
@@ -152,7 +171,7 @@ pub(crate) fn stored_spec(plugin: &str, base64: &str) -> Result<Option<PackageSp
     parameter::read(&bytes).map(Some).map_err(Error::into_unredacted)
 }
 
-fn children(folder: &Path) -> Vec<PathBuf> {
+pub(super) fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder
         .read_dir()
         .into_iter()
@@ -175,7 +194,7 @@ fn is_ours(plugin: &str) -> bool {
 }
 
 /// A YAML or JSON file.
-fn read(path: &Path) -> Result<Json> {
+pub(super) fn read(path: &Path) -> Result<Json> {
     // Only the first line of the error, since the rest quotes the file.
     serde_saphyr::from_slice(&fs::read(path)?).map_err(|error| {
         anyhow!(

@@ -3,7 +3,7 @@
 use super::terminal::say;
 
 /// Enough for the deepest value that we accept, even in a debug build. Only the pages that are used cost memory.
-const STACK_SIZE: usize = 32 << 20;
+pub(crate) const STACK_SIZE: usize = 32 << 20;
 
 pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     // A panic's message could quote a value, so only its place is shown.

@@ -13,17 +13,23 @@ use causeway_shim::{
 
 use super::{
     identifiers::Identifiers,
-    stack::{RevealedStack, package_of, why_objectless},
+    plugins::Plugins,
+    program::STASH,
+    stack::{RevealedStack, why_objectless},
+    terraform_data::{self, Stash},
 };
 use crate::{
     error::Failure,
     go_bridge::fill_blocks,
-    pulumi::{PROVIDER_TYPES, Property, STACK_TYPE, StackResource, StackState, Urn, is_default_provider},
+    host::Project,
+    pulumi::{
+        PROVIDER_TYPES, Property, STACK_TYPE, StackResource, StackState, StoredProperty, Urn, is_default_provider,
+    },
     secrets::sensitive,
     session::Session,
     shape::RECORD,
     spec::{PackageSpec, Source},
-    state::{Loaded, Status, record},
+    state::{Loaded, Notes, Status, record},
     steps::{Context, id},
     values::literal,
 };
@@ -41,6 +47,7 @@ struct ExportedObject {
     provider: ProviderConfig,
     stored: Stored,
     is_tainted: bool,
+    create_before_destroy: bool,
     sensitive: Vec<Path>,
 }
 
@@ -63,9 +70,13 @@ async fn objects(state: &StackState, warnings: &mut Vec<String>) -> Result<Objec
     let mut objects = Objects::new();
     let mut aliases = Identifiers::default();
     let mut by_provider = state.positions_by_provider();
+    let mut plugins = Plugins::new(Project::current());
     for provider in state.resources() {
-        let (Some(spec), Some(positions)) = (package_of(provider)?, by_provider.remove(provider.reference().as_str()))
-        else {
+        let Some(positions) = by_provider.remove(provider.reference().as_str()) else {
+            continue;
+        };
+        let manages = positions.iter().map(|at| &state.resources()[*at]);
+        let Some(spec) = plugins.package_of(provider, manages)? else {
             continue;
         };
         let config = provider_config(&provider.urn, &address_of(&spec, warnings)?, &mut aliases);
@@ -140,11 +151,38 @@ async fn object_of(
         provider,
         stored,
         is_tainted: status == Status::Tainted,
+        create_before_destroy: Notes::of(&outputs).create_before_destroy,
         sensitive: sensitive::paths(&inputs, &outputs, current.shape),
     })
 }
 
+/// The `terraform_data` that a stash stands for, if it came from one.
+fn terraform_data_of(resource: &StackResource) -> Option<ExportedObject> {
+    let address: InstanceAddress = resource.urn.name().parse().ok().filter(|_| resource.token == STASH)?;
+    let trigger = resource
+        .replacement_trigger
+        .as_ref()
+        .map(StoredProperty::read)
+        .unwrap_or_default();
+    let stash = Stash {
+        id: resource.id.clone(),
+        inputs: resource.inputs.read(),
+        outputs: resource.outputs.read(),
+        triggers: trigger.get(terraform_data::TRIGGERS).clone(),
+    };
+    (address.type_name() == terraform_data::TYPE_NAME && why_objectless(resource).is_none()).then(|| ExportedObject {
+        type_name: terraform_data::TYPE_NAME.to_owned(),
+        provider: ProviderConfig::built_in(),
+        stored: stash.stored(),
+        is_tainted: false,
+        create_before_destroy: stash.has_create_before_destroy(),
+        sensitive: stash.sensitive_paths(),
+    })
+}
+
 fn state_file(state: &StackState, mut objects: Objects) -> Result<Exported> {
+    let all = state.resources().iter().enumerate();
+    objects.extend(all.filter_map(|(position, resource)| Some((position, terraform_data_of(resource)?))));
     let addresses = addresses(state, &objects)?;
     let mut file = StateFile::default();
     let mut left_out = Vec::new();
@@ -160,7 +198,7 @@ fn state_file(state: &StackState, mut objects: Objects) -> Result<Exported> {
             } else if !resource.custom {
                 left_out.push(format!("{} ({token}): it is a component, and no object", urn.name()));
             } else if !token.starts_with(PROVIDER_TYPES) {
-                let not_bridged = "its package was not added with a Terraform provider as its parameter";
+                let not_bridged = "its plugin is not built on Causeway, or is not installed";
                 left_out.push(format!(
                     "{} ({token}): {}",
                     urn.name(),
@@ -179,16 +217,40 @@ fn state_file(state: &StackState, mut objects: Objects) -> Result<Exported> {
         let mut instance = Instance::new(address.clone(), object.provider, object.stored);
         instance.is_deposed = resource.delete;
         instance.is_tainted = object.is_tainted || resource.taint;
+        instance.create_before_destroy = object.create_before_destroy;
         instance.skip_destroy = resource.retain_on_delete;
         instance.sensitive = object.sensitive;
         instance.dependencies.extend(needs);
         file.instances.push(instance);
     }
+    add_indirect_dependencies(&mut file.instances);
     Ok(Exported {
         file,
         warnings: Vec::new(),
         left_out,
     })
+}
+
+/// Core stores all the resources that an object comes after, and not only the nearest. One instance stands for each.
+fn add_indirect_dependencies(instances: &mut [Instance]) {
+    let mut first_of = HashMap::new();
+    let firsts = instances
+        .iter()
+        .enumerate()
+        .map(|(at, it)| *first_of.entry(it.address.resource()).or_insert(at));
+    let firsts: Vec<usize> = firsts.collect();
+    for position in 0..instances.len() {
+        let direct = &instances[position].dependencies;
+        let indirect = direct.iter().flat_map(|need| &instances[*need].dependencies);
+        let all: BTreeSet<_> = direct.iter().chain(indirect).map(|need| firsts[*need]).collect();
+        instances[position].dependencies = all.into_iter().collect();
+    }
+    // Core passes this flag on to all dependencies, and a stash that has changed no longer remembers it.
+    let flagged = instances.iter().filter(|instance| instance.create_before_destroy);
+    let passed_on: BTreeSet<_> = flagged.flat_map(|instance| instance.dependencies.clone()).collect();
+    for (instance, first) in instances.iter_mut().zip(firsts) {
+        instance.create_before_destroy |= instance.provider.is_built_in() && passed_on.contains(&first);
+    }
 }
 
 /// The stack's dependencies, as far as its resources have been added, in terms of the file's instances.
@@ -313,6 +375,7 @@ fn dependencies_lead_through_what_is_left_out_and_names_stay_apart() {
         provider: ProviderConfig::default_of(&"x".parse().unwrap()),
         stored: Stored::new(RawState::Json(causeway_shim::Value::Null), 0, ""),
         is_tainted: false,
+        create_before_destroy: false,
         sensitive: Vec::new(),
     };
     let Exported { file, left_out, .. } = state_file(&state, [2, 3, 5, 6, 8].map(|at| (at, object())).into()).unwrap();
@@ -323,7 +386,13 @@ fn dependencies_lead_through_what_is_left_out_and_names_stay_apart() {
         .collect();
     assert_eq!(
         found,
-        ["x.a_2 []", "x.sibling []", "x.a [0, 1]", "x.y_child [2]", "x.heir [0]"]
+        [
+            "x.a_2 []",
+            "x.sibling []",
+            "x.a [0, 1]",
+            "x.y_child [0, 1, 2]",
+            "x.heir [0]"
+        ]
     );
     assert_eq!(left_out.len(), 4);
 }

@@ -21,7 +21,8 @@ impl Identifiers {
             .filter(|word| !word.is_empty());
         let mut base = words.collect::<Vec<_>>().join("_");
         base.truncate(200);
-        if !base.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        let is_keyword = ["null", "true", "false", "for"].contains(&base.to_lowercase().as_str());
+        if is_keyword || !base.starts_with(|c: char| c.is_ascii_alphabetic()) {
             base.insert(0, '_');
         }
         let mut identifier = base.clone();
@@ -36,6 +37,6 @@ impl Identifiers {
 #[test]
 fn names_that_come_out_alike_are_numbered() {
     let mut identifiers = Identifiers::default();
-    let names = [r#"a.b["x y"]"#, "a_b_x_y", "a_b_x_y_2", "9", "é"].map(|name| identifiers.like(name));
-    assert_eq!(names, ["a_b_x_y", "a_b_x_y_2", "a_b_x_y_2_3", "_9", "_"]);
+    let names = [r#"a.b["x y"]"#, "a_b_x_y", "a_b_x_y_2", "9", "é", "null"].map(|name| identifiers.like(name));
+    assert_eq!(names, ["a_b_x_y", "a_b_x_y_2", "a_b_x_y_2_3", "_9", "_", "_null"]);
 }

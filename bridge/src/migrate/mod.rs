@@ -1,18 +1,23 @@
 //! Moving state between Terraform and Pulumi, and between releases of a provider. These call operations, and where none
-//! fits, steps. `docs/migrating.md` has the rules.
+//! fits, steps. `docs/importing.md` and `docs/migrating.md` have the rules.
 
 mod changes;
+pub(crate) mod configuration;
 pub(crate) mod discover;
 pub(crate) mod export;
 mod identifiers;
 pub(crate) mod import;
 mod jobs;
 mod packages;
+mod plugins;
+pub(crate) mod program;
 mod stack;
+mod terraform_data;
 pub(crate) mod upgrade_check;
 
 pub(crate) use self::{
     changes::PropertyChange,
-    packages::Packages,
-    stack::{RevealedStack, package_of},
+    packages::{PackageChoice, Packages},
+    plugins::Plugins,
+    stack::RevealedStack,
 };

@@ -1,11 +1,11 @@
 //! What the engine would do for a stack before it calls a provider.
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 
 use crate::{
     host::stored_spec,
     ops,
-    pulumi::{Property, StackResource, StackState, Urn},
+    pulumi::{Property, StackResource, StackState},
     secrets::hide_in_messages,
     session::Session,
     spec::PackageSpec,
@@ -30,7 +30,7 @@ impl RevealedStack {
     }
 }
 
-/// The package of a provider resource, if it is a bridged one.
+/// The package of a provider resource, if it has a parameter of ours. [`Plugins`](super::Plugins) knows the others too.
 pub(crate) fn package_of(provider: &StackResource) -> Result<Option<PackageSpec>> {
     let Some(stored) = provider.parameterization() else {
         return Ok(None);
@@ -52,12 +52,12 @@ pub(crate) fn why_objectless(resource: &StackResource) -> Option<&'static str> {
 /// Checks the settings and configures the provider. Returns what the engine would store.
 pub(crate) async fn check_and_configure(session: &Session, settings: &Property) -> Result<Property> {
     // A stack with no config for the package gives null.
-    let settings = settings
+    let mut settings = settings
         .members()
         .map(|(key, setting)| (key, setting.clone()))
         .collect();
-    let checked = ops::check_config(session, &Urn::default(), settings).await?;
-    ensure!(checked.failures.is_empty(), "{}", checked.failures.join("\n"));
-    ops::configure(session, &checked.inputs).await?;
-    Ok(checked.inputs)
+    // Configure validates them, which a large provider takes seconds to do, so there is no CheckConfig before it.
+    ops::mark_secret_settings(&mut settings, &session.package.config_shape);
+    ops::configure(session, &settings).await?;
+    Ok(settings)
 }

@@ -13,14 +13,17 @@ use super::{
     changes::{OldValues, PropertyChange, property_changes},
     jobs::run_all,
     packages::is_from,
-    stack::{RevealedStack, check_and_configure, package_of, why_objectless},
+    plugins::Plugins,
+    stack::{RevealedStack, check_and_configure, why_objectless},
 };
 use crate::{
     error::Failure,
+    host::{Project, say},
     ops::{self, CheckRequest, DiffRequest, Diffed},
     pulumi::{Property, PropertyPath, Segment, StackResource, Urn, is_default_provider},
     session::Session,
     spec::{PackageSpec, Source},
+    state::{Notes, record},
     steps::{Context, load_prior},
     values::to_outputs,
 };
@@ -65,15 +68,25 @@ pub(crate) async fn run(stack: &RevealedStack, source: &Source) -> Result<Vec<Fo
     let resources = stack.state.resources();
     let mut by_provider = stack.state.positions_by_provider();
     let mut by_position = BTreeMap::new();
+    let mut plugins = Plugins::new(Project::current());
     for provider in resources {
-        let Some(old) = package_of(provider)?.filter(|old| is_same_provider(&old.source, source)) else {
-            continue;
-        };
         let mut positions = by_provider.remove(provider.reference().as_str()).unwrap_or_default();
         positions.retain(|at| !resources[*at].delete && why_objectless(&resources[*at]).is_none());
         if positions.is_empty() {
             continue;
         }
+        let own = positions.iter().map(|at| &resources[*at]);
+        let old = match plugins.package_of(provider, own.clone()) {
+            Ok(Some(old)) if is_same_provider(&old.source, source) => old,
+            Ok(_) => continue,
+            Err(error) if own.clone().any(|resource| may_be_of(resource, source)) => return Err(error),
+            Err(error) => {
+                say(&format!(
+                    "warning: {error:#}. Its resources seem to be of another provider, and are left out"
+                ));
+                continue;
+            }
+        };
         let settings = if is_default_provider(&provider.urn) {
             stack.config.get(old.name()).clone()
         } else {
@@ -84,7 +97,6 @@ pub(crate) async fn run(stack: &RevealedStack, source: &Source) -> Result<Vec<Fo
             hashes: Vec::new(),
             ..old.clone()
         };
-        let own = positions.iter().map(|at| &resources[*at]);
         let forecasts = Session::with(&spec, async |session| {
             let configured = check_and_configure(session, &settings).await;
             match configured.with_context(|| format!("the settings of the provider {}", provider.urn.name())) {
@@ -121,6 +133,20 @@ fn is_same_provider(old: &Source, new: &Source) -> bool {
     match new {
         Source::Remote { url, .. } => url.parse().is_ok_and(|address| is_from(old, &address)),
         Source::Local { .. } => old.provider_type() == new.provider_type(),
+    }
+}
+
+/// For a resource whose package is not to be had. Only its record can tell that it is of another provider.
+fn may_be_of(resource: &StackResource, source: &Source) -> bool {
+    let outputs = resource.outputs.read();
+    let Some(type_name) = record::type_name(&outputs) else {
+        return true;
+    };
+    let wanted = source.provider_type();
+    match Notes::of(&outputs).provider {
+        Some(address) => address.rsplit('/').next() == Some(wanted),
+        // The types of `google-beta` start with `google`.
+        None => type_name.split('_').next() == wanted.split(['-', '_']).next(),
     }
 }
 

@@ -284,6 +284,7 @@ fn spell(shape: &Shape) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::shape;
 
     /// Repositories hold such files. Never change it.
     const FORMAT_1: &str = "# Causeway names, format 1
@@ -318,6 +319,49 @@ resources.x_wall x:net/wall:Wall alias=x:index/old:Old
                     .unwrap_err()
                     .contains(error),
                 "{to}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_record_has_each_name_with_its_type_and_marks() {
+        let mut names = NamesRecord::new(&shape(r#"{"config": "bool"}"#), true);
+        let wall = shape(
+            r#"{"a#b computed": "dynamic", "key required sensitive": "string", "rule set": {"limit": ["map", "number"]}}"#,
+        );
+        names.add(Category::Resource, "x_wall", "x:a:B", &["x:a:Old".into()], &wall);
+        let text = names.to_text();
+        let expected = [
+            "config share_types",
+            "  config config boolean",
+            "resources.x_wall x:a:B alias=x:a:Old",
+            "  a_b a_b any output",
+            "  key key string required secret",
+            "  rule rules object[]",
+            "    limit limit map<number>",
+        ];
+        assert_eq!(text.lines().skip(2).collect::<Vec<_>>(), expected);
+        assert_eq!(NamesRecord::from_text(&text).unwrap(), names);
+    }
+
+    #[test]
+    fn new_names_are_counted_and_a_resources_token_is_not_to_be_lost() {
+        for (from, to, added, lost) in [
+            ("config\n", "config\n  zone zone string\n", 1, ""),
+            (":Old", ":Old alias=x:a:B", 1, ""),
+            (" alias=x:index/old:Old", "", 0, "x:index/old:Old"),
+            ("x:net/wall:Wall", "x:a:B", 0, "x:net/wall:Wall"),
+            ("x:net/wall:Wall", "x:a:B alias=x:net/wall:Wall", 1, ""),
+            // An attribute's name is no token.
+            ("port port", "port gate", 0, ""),
+        ] {
+            let [old, new] = [FORMAT_1, &FORMAT_1.replace(from, to)].map(|text| NamesRecord::from_text(text).unwrap());
+            let changes = new.since(&old);
+            assert_eq!(changes.added, added, "{to}");
+            let said = changes.lost_tokens.concat();
+            assert!(
+                said.contains(lost) && said.is_empty() == lost.is_empty(),
+                "{to}: {said}"
             );
         }
     }

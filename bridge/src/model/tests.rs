@@ -1,5 +1,7 @@
 //! How a provider's schema looks in Pulumi, by example.
 
+use causeway_shim::{Parameter, Signature, Step, Type};
+
 use super::{
     Tokens, audit,
     mapping::{self, Rules},
@@ -7,8 +9,8 @@ use super::{
 use crate::{
     go_bridge::Owner,
     shape::Shape,
-    spec::manifest::{Category, Manifest},
-    testing::{block, spec, spec_with},
+    spec::{Category, Flaw, Manifest},
+    testing::{block, shape, spec, spec_with},
 };
 
 /// A shape such as `{rules: set<{port: number}>}`, with `*` after what is secret.
@@ -133,6 +135,66 @@ fn rules_rename_and_reshape() {
 }
 
 #[test]
+fn a_secret_or_a_dynamic_value_is_found_at_any_depth() {
+    for (schema, has_secret, has_dynamic) in [
+        (r#"{"a": "string"}"#, false, false),
+        (r#"{"a sensitive": "string"}"#, true, false),
+        (r#"{"a list": {"b map": {"c write_only": "string"}}}"#, true, false),
+        (r#"{"a list": {"b": ["tuple", ["bool", "dynamic"]]}}"#, false, true),
+    ] {
+        let shape = shape(schema);
+        assert_eq!(
+            [shape.fields()[0].has_secret(), shape.has_dynamic()],
+            [has_secret, has_dynamic],
+            "{schema}"
+        );
+    }
+    // Only a rule can make a part of a tuple secret.
+    let pair = resource(
+        r#"{"a": ["tuple", [["object", {"b": "string"}]]]}"#,
+        &with_rules("'a.b'.secret = true"),
+    );
+    assert!(pair.fields()[0].has_secret());
+}
+
+#[test]
+fn a_terraform_path_is_spelt_as_the_user_would() {
+    let schema = r#"{"disk list block one": {"size_gb": "number"}, "rule list": {"is_on": "bool"}, "pair": ["tuple", ["bool", ["object", {"host_name": "string"}]]]}"#;
+    for (outer, index, inner, expected) in [
+        ("rule", 1, "is_on", "rules[1].isOn"),
+        ("pair", 1, "host_name", "pair[1].hostName"),
+        // A block that is shown as its one item has no index.
+        ("disk", 0, "size_gb", "disk.sizeGb"),
+    ] {
+        let path = [
+            Step::Attribute(outer.into()),
+            Step::Index(index),
+            Step::Attribute(inner.into()),
+        ];
+        assert_eq!(shape(schema).property_path(&path).to_string(), expected);
+    }
+}
+
+#[test]
+fn a_parameter_with_no_name_goes_by_its_position() {
+    assert_eq!(
+        [mapping::argument_name("text", 0), mapping::argument_name("", 1)],
+        ["text", "arg2"]
+    );
+}
+
+#[test]
+fn an_attribute_has_the_providers_documentation_unless_a_rule_gives_other() {
+    let mut block = block(r#"{"size": "number"}"#);
+    block.members.get_mut("size").unwrap().description = "Theirs.".into();
+    for (rules, expected) in [("", "Theirs."), ("size.docs = 'Ours.'", "Ours.")] {
+        let manifest = with_rules(rules);
+        let shape = mapping::of_block(&block, Owner::Other, &Rules::of(&manifest.resources["x_vm"].attributes));
+        assert_eq!(shape.fields()[0].description, expected);
+    }
+}
+
+#[test]
 fn a_setting_from_the_environment_is_optional_and_says_so() {
     let manifest: Manifest = "config.token = { env = ['A', 'B'], docs = 'Yours.' }".parse().unwrap();
     let shape = mapping::of_block(
@@ -148,9 +210,20 @@ fn a_setting_from_the_environment_is_optional_and_says_so() {
     );
 }
 
+/// Asserts that the refusal of `flaws` ends with `expected` or, if that is empty, that there is none.
+#[track_caller]
+fn assert_refusal(manifest: &Manifest, flaws: Vec<Flaw>, expected: &str, row: &str) {
+    let refusal = manifest.refuse(flaws).err();
+    let said = refusal.map(|error| error.to_string()).unwrap_or_default();
+    assert!(
+        said.ends_with(expected) && said.is_empty() == expected.is_empty(),
+        "{row}: {said}"
+    );
+}
+
 #[test]
 fn a_rule_that_would_do_nothing_is_a_flaw() {
-    let schema = r#"{"name": "string", "size": "number", "key write_only": "string", "grid": ["list", ["list", "bool"]], "disk": {"a": "bool", "b": "bool"}}"#;
+    let schema = r#"{"name": "string", "size": "number", "key write_only": "string", "grid": ["list", ["list", "bool"]], "disk": {"a": "bool", "b": "bool", "kind": "string"}}"#;
     for (entry, expected) in [
         (
             "attributes = { size.exact = true, name.asset = true, 'disk.a'.name = 'c' }\nid = '{name}/{size}'\nauto_name.digits = 3",
@@ -171,12 +244,14 @@ fn a_rule_that_would_do_nothing_is_a_flaw() {
         ),
         ("attributes.name.exact = true", "exact: this holds no number"),
         ("attributes.size.asset = true", "asset: this is no string input"),
+        ("attributes.name.secret = false\nattributes.key.secret = true", ""),
         (
             "attributes.key.secret = false",
             "secret: a write-only attribute is always secret",
         ),
         ("id = '{key}'", "id: `key` is secret, and Pulumi never encrypts an ID"),
         ("id = '{disk}'", "id: `disk` is no top-level string or number"),
+        ("id = '{disk.kind}'", "id: `disk.kind` is no top-level string or number"),
         (
             "auto_name.attribute = 'size'",
             "auto_name.attribute: `size` is no top-level string input",
@@ -184,15 +259,7 @@ fn a_rule_that_would_do_nothing_is_a_flaw() {
     ] {
         let manifest: Manifest = format!("[resources.x_vm]\n{entry}").parse().unwrap();
         let flaws = audit::of_type(&manifest, Category::Resource, "x_vm", &resource(schema, &manifest));
-        let said = manifest
-            .refuse(flaws)
-            .err()
-            .map(|error| error.to_string())
-            .unwrap_or_default();
-        assert!(
-            said.ends_with(expected) && said.is_empty() == expected.is_empty(),
-            "{entry}: {said}"
-        );
+        assert_refusal(&manifest, flaws, expected, entry);
     }
 }
 
@@ -223,15 +290,7 @@ fn an_entry_that_names_no_type_is_a_flaw() {
     ] {
         let manifest: Manifest = text.parse().unwrap();
         let flaws = audit::type_names(&manifest, &["flagged".into()], types);
-        let said = manifest
-            .refuse(flaws)
-            .err()
-            .map(|error| error.to_string())
-            .unwrap_or_default();
-        assert!(
-            said.ends_with(expected) && said.is_empty() == expected.is_empty(),
-            "{text}: {said}"
-        );
+        assert_refusal(&manifest, flaws, expected, text);
     }
 }
 
@@ -265,6 +324,12 @@ fn awkward_types_get_tokens_of_their_own() {
             .map(|name| format!("y:index/{name}"))
             .iter()
             .collect::<Vec<_>>()
+    );
+    // The name that `x_provider` would fall back on may be another type's.
+    let tokens = Tokens::new(&spec("y").unwrap(), &["x_provider", "x_y_provider"], &[]);
+    assert_eq!(
+        tokens.by_resource_type()["x_provider"],
+        "y:index/providerResource:ProviderResource"
     );
 }
 
@@ -317,6 +382,11 @@ fn two_things_with_one_name_are_a_flaw() {
             "modules.x_net = 'index'",
             "modules.x_net: x:index/a:A would stand for `x_net_a` and for `x_a`",
         ),
+        // A type that has an entry of its own is blamed there.
+        (
+            "modules.x_net = 'net'\nresources.x_net_a.module = 'index'",
+            "resources.x_net_a: x:index/a:A would stand for",
+        ),
         (
             "modules.x_net = 'b'",
             "modules.x_net: the module `b` and `x_b` would be one file",
@@ -335,4 +405,32 @@ fn two_things_with_one_name_are_a_flaw() {
         let said = spec.manifest.refuse(clashes).unwrap_err().to_string();
         assert!(said.contains(expected), "{manifest}: {said}");
     }
+}
+
+#[test]
+fn a_function_takes_its_parameters_by_names_that_stay_apart() {
+    let mut parameters = ["host name", "host_name", "pulumi", ""].map(|name| Parameter::new(name, Type::String));
+    parameters[1].allows_null = true;
+    parameters[1].description = "The second.".into();
+    let signature = Signature::new(
+        parameters.into(),
+        Some(Parameter::new("rest", Type::Number)),
+        Type::Bool,
+    );
+    let mapped = mapping::of_function(&signature, &Rules::of(&Default::default()));
+    let expected = "{hostName: string, hostName2: string, pulumi2: string, arg4: string, rest: list<number>}";
+    assert_eq!(
+        [spell(&mapped.arguments), spell(&mapped.result)],
+        [expected, "{result: bool}"]
+    );
+    let arguments = mapped.arguments.fields();
+    let usages: Vec<_> = arguments
+        .iter()
+        .map(|it| (it.usage.required, it.usage.optional))
+        .collect();
+    assert_eq!(
+        usages,
+        [true, false, true, true, false].map(|is_required| (is_required, !is_required))
+    );
+    assert_eq!(arguments[1].description, "The second.");
 }

@@ -9,7 +9,7 @@ use crate::{
     secrets::mark_sensitive,
     session::{DeployedAssets, FirstPlan, NameOrigin, Session},
     shape::Field,
-    state::record,
+    state::{Notes, record},
     steps::{Autonaming, Context, auto_name, config_of, plan_create, write_only},
     values::Digits,
 };
@@ -37,6 +37,9 @@ pub(crate) async fn check(session: &Arc<Session>, mut request: CheckRequest) -> 
     let order_note = cx.ledger().checked(&request.urn);
     if let Some(note) = order_note {
         cx.report.inform(note);
+    }
+    if Notes::of(&request.old_outputs).create_before_destroy {
+        cx.ledger().saw_create_before_destroy(&request.urn);
     }
     let mut inputs = write_only::receive_unchecked(&mut cx, std::mem::take(&mut request.inputs));
     cx.report.register(&request.old_inputs);

@@ -13,7 +13,9 @@ use crate::{
     session::{Configuration, Report, RunningPackage, Session},
     shape::{Field, Shape},
     state::{SettingHashes, SettingRole},
-    values::{Digits, GivenSettings, members, read_settings, setting_named, to_config, to_outputs},
+    values::{
+        Digits, GivenSettings, is_long, members, read_settings, setting_named, to_config, to_outputs, typed_settings,
+    },
 };
 
 /// Validates the settings, and makes those secret that are or hold something sensitive.
@@ -21,18 +23,23 @@ pub(crate) async fn check_config(session: &Session, urn: &Urn, mut inputs: Prope
     let shape = &session.package.config_shape;
     let mut report = session.report(urn, shape.clone());
     let validated = validate(&session.package, &inputs, &mut report).await;
-    let given = read_settings(&inputs, shape).values;
-    if let Property::Object(members) = &mut inputs {
+    mark_secret_settings(&mut inputs, shape);
+    let checked = report
+        .check_failures(validated)
+        .map(|failures| Checked { inputs, failures });
+    report.finish(checked).await
+}
+
+/// Makes those settings secret that are or hold something sensitive.
+pub(crate) fn mark_secret_settings(inputs: &mut Property, shape: &Shape) {
+    let given = read_settings(inputs, shape).values;
+    if let Property::Object(members) = inputs {
         for (key, input) in members {
             if setting_named(shape, key).is_some_and(|field| holds_secret(field, given.get(&field.property))) {
                 *input = take(input).secret();
             }
         }
     }
-    let checked = report
-        .check_failures(validated)
-        .map(|failures| Checked { inputs, failures });
-    report.finish(checked).await
 }
 
 async fn validate(package: &RunningPackage, inputs: &Property, report: &mut Report) -> Result<()> {
@@ -61,7 +68,17 @@ pub(crate) fn diff_config(session: Option<&Session>, old: &Property, new: &Prope
         }
     }
     let keys: BTreeSet<_> = old.members().chain(new.members()).map(|(key, _)| key).collect();
-    let differs = |key: &&str| !key.starts_with("__") && old.get(key).fingerprint() != new.get(key).fingerprint();
+    // An import stores the number 3, and an SDK sends it as the text `3.0`.
+    let shape = session.map_or(&Shape::Dynamic, |session| &session.package.config_shape);
+    let [old_typed, new_typed] = [old, new].map(|inputs| typed_settings(inputs, shape));
+    let is_respelt = |key: &str| {
+        let (old, new) = (old_typed.get(key), new_typed.get(key));
+        let may_be_rounded = new.any(&|part| matches!(part, Property::Number(number) if is_long(*number)));
+        shape.by_property(key).is_some() && !new.is_null() && old.fingerprint() == new.fingerprint() && !may_be_rounded
+    };
+    let differs = |key: &&str| {
+        !key.starts_with("__") && old.get(key).fingerprint() != new.get(key).fingerprint() && !is_respelt(key)
+    };
     keys.into_iter().filter(differs).map(String::from).collect()
 }
 
@@ -79,6 +96,7 @@ pub(crate) async fn configure(session: &Session, inputs: &Property) -> Result<()
         _ = session.configuration.set(Configuration {
             config,
             secrets: report.secrets.clone(),
+            fingerprint: hashes.fingerprint(),
             hashes,
         });
         Ok(())

@@ -99,6 +99,7 @@ async fn run(cx: &mut Context, request: CreateRequest) -> Result<Created, ApplyE
             Status::Healthy
         },
         creation: Some(Uuid::new_v4().simple().to_string()),
+        create_before_destroy: cx.ledger().has_create_before_destroy(&request.urn),
         ..Notes::default()
     };
     let outputs = stored_outputs(cx, &object, &notes, &inputs, &Property::Null);

@@ -13,7 +13,7 @@ mod update;
 
 pub(crate) use self::{
     check::{CheckRequest, Checked, check},
-    configure::{check_config, configure, diff_config, terraform_config},
+    configure::{check_config, configure, diff_config, mark_secret_settings, terraform_config},
     create::{CreateRequest, Created, create},
     delete::{DeleteRequest, delete, join_run},
     describe::{converter_mapping, names_record, package_schema},

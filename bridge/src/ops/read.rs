@@ -13,7 +13,8 @@ use crate::{
     shape::META,
     state::{Notes, Status, record},
     steps::{
-        Context, config_of, derive_inputs, id, identity, load_prior, numbers, stored_outputs, timeouts, write_only,
+        Context, config_of, derive_inputs, ensure_gone, id, identity, load_prior, numbers, stored_outputs, timeouts,
+        write_only,
     },
     values::Digits,
 };
@@ -56,6 +57,7 @@ async fn refresh(cx: &mut Context, request: ReadRequest) -> Result<Option<ReadRe
     let mut timed = prior.object.clone();
     let own_timeouts = timeouts::lend(cx, &mut timed, "read", request.timeout);
     let Some(mut object) = cx.ty.resource.read(&timed, &mut cx.report.warnings).await? else {
+        ensure_gone(cx, &prior)?;
         return Ok(None);
     };
     own_timeouts.restore(&mut object.value);

@@ -17,7 +17,7 @@ use crate::{
     ops,
     pulumi::PluginName,
     server::serve_engine,
-    spec::{PackageSpec, ProviderInfo, Source},
+    spec::{PackageSpec, ProviderInfo, Source, printed},
 };
 
 /// What makes a copy of our plugin the package that it describes, when it lies beside it.
@@ -35,6 +35,8 @@ enum Common {
 enum OfPackage {
     /// Print the package schema, from which SDKs are generated
     Schema,
+    /// Print the package's provider and rules, as the `causeway` command asks for them
+    Spec,
     /// Keep a provider's upgrade from renaming or reshaping anything unseen
     #[command(subcommand)]
     Names(names::Command),
@@ -145,6 +147,7 @@ impl Plugin {
             OfPackage::Schema => {
                 Ok(inspect(own()?, |session| ops::package_schema(session, &PluginName::causeway()))? + "\n")
             }
+            OfPackage::Spec => Ok(printed::write(own()?)? + "\n"),
             OfPackage::Names(command) => names::run(&command, own()?),
             OfPackage::Pin(arguments) => pin::run(&arguments, own()?),
             OfPackage::Common(Common::Completions(arguments)) => Ok(completions::run(&arguments, command)),

@@ -1,7 +1,7 @@
 //! Assets and archives. Given for a string, one stands for the path of a file with its content.
 //!
 //! The path ends up in state, and Diff must arrive at it from the hash alone. So it holds nothing but that hash, and
-//! starts from the program's folder, where the provider runs.
+//! starts from the folder where the provider runs.
 
 use std::collections::BTreeMap;
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value as Json, json, value::RawValue};
 
 use super::{
+    plugin_name::PluginName,
     property::{MAX_PROPERTY_DEPTH, Property, SECRET, SIGNATURE},
     urn::Urn,
 };
@@ -90,6 +91,8 @@ pub(crate) struct StackResource {
     pub(crate) deleted_with: Urn,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) replace_with: Vec<Urn>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) replacement_trigger: Option<StoredProperty>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) replace_on_changes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -145,6 +148,19 @@ impl StackResource {
     pub(crate) fn parameterization(&self) -> Option<Parameterization> {
         let internal: Parameterization = serde_json::from_value(self.inputs.json("__internal")).ok()?;
         (self.token.starts_with(PROVIDER_TYPES) && !internal.parameter.is_empty()).then_some(internal)
+    }
+
+    /// Of a provider whose plugin is a package of its own. The version is empty if the program asked for none.
+    pub(crate) fn plugin(&self) -> Option<PluginName> {
+        let name = self.token.strip_prefix(PROVIDER_TYPES)?;
+        let is_built_in = name == "pulumi";
+        if is_built_in || self.parameterization().is_some() {
+            return None;
+        }
+        Some(PluginName {
+            name: name.to_owned(),
+            version: self.inputs.json("version").as_str().unwrap_or_default().to_owned(),
+        })
     }
 
     /// A provider's settings, without what the engine keeps among them.
@@ -218,6 +234,22 @@ impl PartialEq for StoredProperties {
                 .values()
                 .map(|it| it.get())
                 .eq(other.0.values().map(|it| it.get()))
+    }
+}
+
+/// One value as a stack stores it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct StoredProperty(Json);
+
+impl StoredProperty {
+    pub(crate) fn of(property: &Property) -> StoredProperty {
+        StoredProperty(to_stored(property))
+    }
+
+    /// The value, from a state whose secrets are shown.
+    pub(crate) fn read(&self) -> Property {
+        serde_json::value::to_raw_value(&self.0).map_or(Property::Null, |stored| from_stored(&stored, 0))
     }
 }
 

@@ -10,7 +10,9 @@ mod urn;
 
 pub(crate) use self::{
     asset::{ASSET_FOLDER, Asset, Content},
-    deployment::{PROVIDER_TYPES, STACK_TYPE, StackResource, StackState, StoredProperties, is_default_provider},
+    deployment::{
+        PROVIDER_TYPES, STACK_TYPE, StackResource, StackState, StoredProperties, StoredProperty, is_default_provider,
+    },
     path::{PropertyPath, Segment, can_spell},
     plugin_name::PluginName,
     property::{Packed, Property, SIGNATURE, UNKNOWNS},

@@ -1,9 +1,18 @@
 //! How the engine knows a plugin.
 
-#[derive(Clone, Debug, Default, PartialEq)]
+use std::fmt;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PluginName {
     pub(crate) name: String,
     pub(crate) version: String,
+}
+
+/// As `pulumi plugin install resource` takes it.
+impl fmt::Display for PluginName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(format!("{} {}", self.name, self.version).trim_end())
+    }
 }
 
 impl PluginName {

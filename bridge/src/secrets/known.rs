@@ -103,6 +103,11 @@ impl Secrets {
         }
     }
 
+    /// Whether it would make no output secret.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.values.is_empty() && self.keys.is_empty()
+    }
+
     pub(crate) fn extend(&mut self, other: &Secrets) {
         self.values.extend(other.values.iter().cloned());
         self.keys.extend(other.keys.iter().cloned());
@@ -110,7 +115,7 @@ impl Secrets {
 
     /// Makes each part of `outputs` secret that holds one of these secrets, unless `inputs` have it in the open.
     pub(crate) fn mark_copies(&self, outputs: &mut Property, shape: &Shape, inputs: &Property) {
-        if self.values.is_empty() && self.keys.is_empty() {
+        if self.is_empty() {
             return;
         }
         let long = self.values.iter().filter(|value| value.len() >= SHORT);

@@ -31,6 +31,8 @@ struct Entry {
     write_only: WriteOnlyValues,
     /// The object's long numbers, for the inputs of its replacement.
     long_numbers: Digits,
+    /// Whether the object's record has this note, which its replacement inherits.
+    create_before_destroy: bool,
 }
 
 pub(crate) type WriteOnlyValues = BTreeMap<PropertyPath, Property>;
@@ -144,6 +146,11 @@ impl Ledger {
         self.entry_mut(urn).long_numbers = digits;
     }
 
+    /// The resource came from Terraform with `create_before_destroy`.
+    pub(crate) fn saw_create_before_destroy(&mut self, urn: &Urn) {
+        self.entry_mut(urn).create_before_destroy = true;
+    }
+
     /// The engine diffs a resource. Only after a check does that mean that the program keeps it.
     pub(crate) fn diffed(&mut self, urn: &Urn, live: impl FnOnce() -> Live) {
         let progress = self.progress_mut(urn);
@@ -217,6 +224,10 @@ impl Ledger {
             .get(urn)
             .map(|entry| entry.long_numbers.clone())
             .unwrap_or_default()
+    }
+
+    pub(crate) fn has_create_before_destroy(&self, urn: &Urn) -> bool {
+        self.entries.get(urn).is_some_and(|entry| entry.create_before_destroy)
     }
 
     pub(crate) fn is_replaced(&self, urn: &Urn) -> bool {
@@ -412,6 +423,24 @@ mod tests {
         assert_eq!(after("check diff collide").checked(&"a".into()).as_deref(), Some("why"));
         assert_eq!(after("diff collide").checked(&"a".into()), None);
         assert_eq!(after("check diff collide check").checked(&"a".into()), None);
+    }
+
+    #[test]
+    fn long_numbers_outlast_a_delete_for_the_sake_of_the_replacement() {
+        let (mut ledger, a) = (after("check diff"), &"a".into());
+        ledger.saw_long_numbers(a, serde_json::from_str(r#"{"size": ["9007199254740993"]}"#).unwrap());
+        ledger.deleted(a);
+        assert_eq!(ledger.long_numbers(a).places().collect::<Vec<_>>(), ["size"]);
+        assert!(ledger.long_numbers(&"b".into()).is_empty());
+    }
+
+    #[test]
+    fn a_managed_resource_keeps_what_it_ignores_for_when_it_is_applied_again() {
+        let read = Live::new(&"a".into(), "id", &Property::Null, Stored);
+        assert_eq!(
+            read.managed(Packed::default(), &["tags".into()]).ignore_changes,
+            ["tags"]
+        );
     }
 
     #[test]

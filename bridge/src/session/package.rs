@@ -2,10 +2,11 @@
 
 use std::{
     collections::HashMap,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
-use causeway_shim::{Address, Listing, Provider, Resource};
+use causeway_shim::{Address, Listing, Provider, Resource, Value};
 use parking_lot::Mutex;
 
 use super::invocable::Invocable;
@@ -27,6 +28,8 @@ pub(crate) struct RunningPackage {
     /// Whether the package is being added, and not run from its stored parameter.
     pub(crate) is_added: bool,
     pub(crate) provider: Provider,
+    /// Where the provider runs, unless that is where we do.
+    pub(crate) working_dir: Option<PathBuf>,
     pub(crate) config_shape: Shape,
     pub(crate) tokens: Tokens,
     /// The tokens that the package would have with no type left out.
@@ -43,7 +46,11 @@ pub(crate) struct ResourceType {
     pub(crate) resource: Resource,
     pub(crate) shape: Shape,
     pub(crate) rules: manifest::Type,
+    /// What the provider has filled in for the first imported object. It spares each later one a plan.
+    pub(crate) defaults: tokio::sync::OnceCell<Value>,
     priors: PriorTypes,
+    /// Its package's [folder](RunningPackage::folder).
+    folder: PathBuf,
 }
 
 /// The query that lists a resource type.
@@ -64,6 +71,7 @@ impl ResourceType {
             type_name: self.name(),
             shape: &self.shape,
             identity,
+            folder: &self.folder,
             resolve_path,
         }
     }
@@ -80,7 +88,12 @@ impl ResourceType {
 }
 
 impl RunningPackage {
-    pub(crate) fn new(spec: PackageSpec, provider: Provider, is_added: bool) -> RunningPackage {
+    pub(crate) fn new(
+        spec: PackageSpec,
+        provider: Provider,
+        working_dir: Option<PathBuf>,
+        is_added: bool,
+    ) -> RunningPackage {
         let resources: Vec<_> = provider.resource_types().collect();
         let tokens = Tokens::new(&spec, &resources, &function_types(&provider));
         let owner = Owner::Provider { package: spec.name() };
@@ -89,6 +102,7 @@ impl RunningPackage {
             spec,
             is_added,
             provider,
+            working_dir,
             config_shape,
             tokens,
             all_tokens: OnceLock::new(),
@@ -96,6 +110,11 @@ impl RunningPackage {
             mapped: Mutex::default(),
             types_by_properties: Mutex::default(),
         }
+    }
+
+    /// Where the provider's relative paths start. It is empty for our own working folder.
+    pub(crate) fn folder(&self) -> &Path {
+        self.working_dir.as_deref().unwrap_or(Path::new(""))
     }
 
     /// `--include` and `--exclude` limit the SDK. A stack may have, or be importing, any of the provider's types.
@@ -149,7 +168,9 @@ impl RunningPackage {
             resource,
             shape,
             rules,
+            defaults: Default::default(),
             priors: PriorTypes::default(),
+            folder: self.folder().to_owned(),
         })
     }
 

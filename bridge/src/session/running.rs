@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     error::{Error, Failure, Result},
-    host::variable,
+    host::{variable, working_dir},
     pulumi::{Property, Urn},
     secrets::{Secrets, hide_credentials},
     shape::Shape,
@@ -49,6 +49,8 @@ pub(crate) struct Configuration {
     pub(crate) config: Value,
     pub(crate) secrets: Secrets,
     pub(crate) hashes: SettingHashes,
+    /// Of the `hashes`. Each request asks for it.
+    pub(crate) fingerprint: Option<String>,
 }
 
 impl Session {
@@ -58,8 +60,10 @@ impl Session {
         hide_credentials(std::env::vars_os());
         let mut report = Report::new(reporter.clone(), &Urn::default(), Shape::Dynamic);
         let package = start_package(wanted, reporter, &mut report).await;
+        let package = report.finish(package).await?;
         Ok(Arc::new(Session {
-            package: report.finish(package).await?,
+            assets: Assets::new(package.folder().to_owned()),
+            package,
             reporter: reporter.clone(),
             configuration: OnceLock::new(),
             has_new_settings: AtomicBool::new(false),
@@ -67,7 +71,6 @@ impl Session {
             ledger: Mutex::default(),
             underway: Mutex::default(),
             membership: Mutex::default(),
-            assets: Assets::default(),
             leases: Leases::default(),
         }))
     }
@@ -109,6 +112,10 @@ impl Session {
             .unwrap_or_default()
     }
 
+    pub(crate) fn settings_fingerprint(&self) -> Option<String> {
+        self.configuration.get()?.fingerprint.clone()
+    }
+
     pub(crate) fn setting_hashes(&self) -> &SettingHashes {
         static NONE: LazyLock<SettingHashes> = LazyLock::new(SettingHashes::default);
         self.configuration
@@ -121,7 +128,7 @@ async fn start_package(wanted: WantedPackage, reporter: &Arc<Reporter>, report: 
     let FoundPackage {
         mut spec,
         flags,
-        launch,
+        mut launch,
     } = find::package(wanted, reporter).await?;
     let is_added = flags.is_some();
     tracing::info!(
@@ -131,13 +138,17 @@ async fn start_package(wanted: WantedPackage, reporter: &Arc<Reporter>, report: 
         "starting the provider"
     );
     suspect_environment(&spec, report);
+    let working_dir = working_dir(&spec)?;
+    if let Some(folder) = &working_dir {
+        launch = launch.working_dir(folder);
+    }
     let launch = launch::with_schema_cache(launch, is_added);
     let launch = launch::with_log(launch, reporter)?;
     let provider = Provider::start(launch, &mut report.warnings).await?;
     if is_added {
         earlier_sdk::keep_as_aliases(&mut spec, &provider.resource_types().collect::<Vec<_>>());
     }
-    let package = RunningPackage::new(spec, provider, is_added);
+    let package = RunningPackage::new(spec, provider, working_dir, is_added);
     if let Err(error) = super::audit::at_start(&package, flags.as_ref(), report) {
         package.provider.shut_down().await;
         return Err(error);

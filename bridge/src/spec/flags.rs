@@ -63,6 +63,9 @@ pub(crate) struct Flags {
     /// Within each resource, give nested objects of one shape one type. It renames types, and shrinks large SDKs
     #[arg(long)]
     share_types: bool,
+    /// Run the provider in this folder, from the project's, so that its relative paths start there [default: the program's]
+    #[arg(long, value_name = "DIR")]
+    working_dir: Option<String>,
     #[command(flatten)]
     pub(crate) docs: DocsFlags,
 }
@@ -116,6 +119,7 @@ impl Flags {
         // As for the Go bridge, an empty word is none: scripts pass unset variables.
         flags.constraint.take_if(|constraint| constraint.is_empty());
         flags.provider_name.take_if(|name| name.is_empty());
+        flags.working_dir.take_if(|folder| folder.is_empty());
         flags.include.retain(|name| !name.is_empty());
         flags.exclude.retain(|name| !name.is_empty());
         Ok(flags)
@@ -166,6 +170,8 @@ impl Flags {
         };
         let spec = PackageSpec {
             type_flags,
+            // The stack may next be deployed from another system.
+            working_dir: self.working_dir.as_ref().map(|it| it.replace(MAIN_SEPARATOR, "/")),
             ..PackageSpec::new(source, manifest)
         }
         .checked()?;

@@ -6,6 +6,7 @@ mod info;
 pub mod manifest;
 mod package;
 pub(crate) mod parameter;
+pub(crate) mod printed;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -14,6 +14,8 @@ pub(crate) struct PackageSpec {
     /// The rules, including those that flags gave for the package as a whole.
     pub(crate) manifest: Manifest,
     pub(crate) type_flags: TypeFlags,
+    /// Where the provider runs, from the project's folder and with `/`. By default it runs where we do.
+    pub(crate) working_dir: Option<String>,
     /// Whether it is a plugin of its own, and not a parameter of ours.
     pub(crate) is_plugin: bool,
 }
@@ -36,6 +38,7 @@ impl PackageSpec {
             hashes,
             manifest,
             type_flags: TypeFlags::default(),
+            working_dir: None,
             is_plugin: false,
         }
     }

@@ -36,6 +36,8 @@ struct Parameter {
     assets: Vec<String>,
     #[serde(default, skip_serializing_if = "Not::not")]
     share_types: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    working_dir: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     hashes: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -65,6 +67,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<PackageSpec> {
         hashes: stored.hashes,
         manifest,
         type_flags,
+        working_dir: stored.working_dir,
         is_plugin: false,
     }
     .checked()
@@ -76,6 +79,7 @@ pub(crate) fn write(spec: &PackageSpec) -> Vec<u8> {
         hashes,
         manifest,
         type_flags,
+        working_dir,
         ..
     } = spec;
     let parameter = Parameter {
@@ -88,6 +92,7 @@ pub(crate) fn write(spec: &PackageSpec) -> Vec<u8> {
         refresh_first: manifest.refresh_first,
         assets: type_flags.assets.clone(),
         share_types: manifest.share_types,
+        working_dir: working_dir.clone(),
         hashes: hashes.clone(),
         manifest: Some(manifest.stored()).filter(|stored| *stored != Manifest::default()),
     };

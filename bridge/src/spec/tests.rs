@@ -23,6 +23,10 @@ fn stored_parameters_open() {
             "./terraform-provider-x --share-types",
             r#"{"local":{"path":"./terraform-provider-x"},"shareTypes":true}"#,
         ),
+        (
+            "./terraform-provider-x --working-dir ../infra/",
+            r#"{"local":{"path":"./terraform-provider-x"},"workingDir":"../infra/"}"#,
+        ),
     ] {
         let given = spec(arguments).unwrap();
         assert_eq!(parameter::read(stored.as_bytes()).unwrap(), given);
@@ -40,7 +44,7 @@ fn stored_parameters_open() {
 #[test]
 fn the_go_bridges_other_arguments_change_nothing() {
     let more = "random  --fullDocs --fullDocs=false --indexDocOutDir d --upstreamRepoPath=r --include= \
-                --provider-name a --provider-name=";
+                --provider-name a --provider-name= --working-dir=";
     assert_eq!(
         parameter::write(&spec(more).unwrap()),
         parameter::write(&spec("random").unwrap())

@@ -71,8 +71,12 @@ pub(crate) struct Notes {
     pub(crate) creation: Option<String>,
     /// A fingerprint of the provider's settings.
     pub(crate) settings: Option<String>,
+    /// The package's `--working-dir`, from which the object's relative paths start.
+    pub(crate) working_dir: Option<String>,
     /// Whether the object's `id` has changed, and the engine still has the old one.
     pub(crate) has_stale_id: bool,
+    /// Whether it came from Terraform with this flag. Pulumi stores no such option, and an export gives it back.
+    pub(crate) create_before_destroy: bool,
 }
 
 /// Stands for the create of an object that an import or a `get` found.
@@ -89,7 +93,9 @@ impl Notes {
             provider: text("provider"),
             creation: text("creation"),
             settings: text("settings"),
+            working_dir: text("workingDir"),
             has_stale_id: !record.get("staleId").is_null(),
+            create_before_destroy: !record.get("createBeforeDestroy").is_null(),
         }
     }
 
@@ -106,7 +112,9 @@ impl Notes {
                 .as_deref()
                 .map_or(Property::Null, |it| Property::from(it).secret()),
         );
+        record.set("workingDir", text(self.working_dir.as_deref()));
         record.set("staleId", flag(self.has_stale_id));
+        record.set("createBeforeDestroy", flag(self.create_before_destroy));
     }
 
     /// Whether an import or a `get` found the object, so that no create of ours made it.

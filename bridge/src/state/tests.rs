@@ -293,7 +293,12 @@ fn version_1_is_what_we_write() {
 
 #[test]
 fn the_notes_of_version_1_open_and_are_written_alike() {
-    let outputs = parse(include_str!("samples/v1-notes.json"));
+    assert_notes_are_written_alike(include_str!("samples/v1-notes.json"));
+    assert_notes_are_written_alike(include_str!("samples/v1-working-dir.json"));
+}
+
+fn assert_notes_are_written_alike(sample: &str) {
+    let outputs = parse(sample);
     let notes = Notes::of(&outputs);
     let (shape, value) = (
         Shape::object(vec![field("id", Shape::String)]),

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use causeway_shim::{Action, Diagnostic, Error, Object, Path, Step, Value};
+use causeway_shim::{Action, Diagnostic, Error, Object, Path, Plan, Step, Value};
 
 use super::context::Context;
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     pulumi::{Property, PropertyPath},
     session::ResourceType,
     shape::{Field, Shape},
-    values::{could_be, is_blank, members, to_inputs},
+    values::{could_be, ignored_paths, is_blank, is_provider_made, members, to_inputs},
 };
 
 /// How much of the state a config repeats. The legacy SDK stores a blank for every attribute that was left out.
@@ -26,43 +26,155 @@ enum Keep {
     Everything,
 }
 
+/// A first guess at an object's config.
+pub(crate) struct Draft {
+    pub(crate) config: Value,
+    /// The attributes of `config` that the user may never have set.
+    pub(crate) doubtful: BTreeSet<String>,
+    pub(crate) ignore_changes: Vec<String>,
+}
+
+/// A draft, once the provider has judged it.
+pub(crate) struct Settled {
+    pub(crate) config: Value,
+    /// The attributes for which the draft planned a change, and the state's own value plans none.
+    pub(crate) repaired: Vec<String>,
+    pub(crate) difference: Option<Difference>,
+}
+
+/// What the first preview will show of an imported object.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Difference {
+    /// The provider refuses the inputs, for these reasons.
+    Refused(String),
+    /// Because of these properties.
+    Replace(Vec<String>),
+    Update(Vec<String>),
+}
+
+impl Draft {
+    /// With nothing but the state to go by.
+    pub(crate) fn of_state(object: &Value, shape: &Shape) -> Draft {
+        let fields = || input_fields(shape);
+        Draft {
+            config: fields()
+                .map(|field| (&field.name, stored_input(object, field)))
+                .collect(),
+            doubtful: fields()
+                .filter(|field| !field.usage.required)
+                .map(|field| field.name.clone())
+                .collect(),
+            ignore_changes: Vec::new(),
+        }
+    }
+}
+
 /// Warns where the inputs that it finds do not validate, or would plan a change.
 pub(crate) async fn derive_inputs(cx: &mut Context, object: &Object) -> Property {
-    let ty = cx.ty.clone();
-    let mut config = configurable(&object.value, &ty.shape, Keep::Filled);
-    if input_fields(&ty.shape).all(|field| field.name != "id") {
-        set(&mut config, "id", Value::Null);
-    }
-    let errors = make_valid(&ty, &object.value, &mut config).await;
-    if errors.is_empty() {
-        let differing = make_unchanging(&ty, object, &mut config).await;
-        for field in input_fields(&ty.shape).filter(|field| differing.contains(&field.name)) {
+    let settled = settle(cx, object, Draft::of_state(&object.value, &cx.ty.shape)).await;
+    match settled.difference {
+        Some(Difference::Refused(reasons)) => {
+            cx.report.warn(Fault::new(format!(
+                "the imported inputs must be completed by hand: {reasons}"
+            )));
+        }
+        Some(Difference::Replace(properties) | Difference::Update(properties)) => {
             let reason = "the provider plans to change this whatever the imported inputs say, perhaps because it \
                           cannot read it back; look at the preview, and consider `ignoreChanges`";
-            cx.report.warn(Fault::at(&PropertyPath::root(&field.property), reason));
+            for property in properties {
+                cx.report.warn(Fault::at(&PropertyPath::root(&property), reason));
+            }
         }
-    } else {
-        let reasons = cx.report.one_line(Error::Diagnostics(errors));
-        cx.report.warn(Fault::new(format!(
-            "the imported inputs must be completed by hand: {reasons}"
-        )));
+        None => {}
     }
-    to_inputs(&config, &ty.shape)
+    to_inputs(&settled.config, &cx.ty.shape)
+}
+
+/// Leaves out of `draft` what the provider would fill in again, and adds what it needs to plan no change.
+pub(crate) async fn settle(cx: &Context, object: &Object, draft: Draft) -> Settled {
+    let Draft {
+        mut config,
+        doubtful,
+        ignore_changes,
+    } = draft;
+    let ty = &cx.ty;
+    for field in input_fields(&ty.shape).filter(|field| doubtful.contains(&field.name)) {
+        if is_provider_made(field, &object.value) {
+            set(&mut config, &field.name, Value::Null);
+        }
+    }
+    let defaults = leave_out_defaults(ty, &object.value, &mut config, &doubtful).await;
+    let errors = make_valid(ty, &object.value, &mut config).await;
+    if !errors.is_empty() {
+        let difference = Some(Difference::Refused(cx.report.one_line(Error::Diagnostics(errors))));
+        return Settled {
+            config,
+            repaired: Vec::new(),
+            difference,
+        };
+    }
+    // A default may depend on the other inputs.
+    if !defaults.is_empty() {
+        let replacement = plan_new(ty, &config).await;
+        for (name, value) in defaults {
+            if replacement.get(&name) != object.value.get(&name) {
+                set(&mut config, &name, value);
+            }
+        }
+    }
+    make_unchanging(ty, object, config, &ignore_changes).await
 }
 
 /// Every legacy resource has an `id` that only claims to be an input.
-fn input_fields(shape: &Shape) -> impl Iterator<Item = &Field> {
+pub(crate) fn input_fields(shape: &Shape) -> impl Iterator<Item = &Field> {
     shape
         .fields()
         .iter()
         .filter(|field| field.is_input() && !(field.name == "id" && field.usage.computed))
 }
 
+/// Takes out of `config`, and returns, the `doubtful` attributes whose values a new object usually gets by itself.
+async fn leave_out_defaults(
+    ty: &ResourceType,
+    object: &Value,
+    config: &mut Value,
+    doubtful: &BTreeSet<String>,
+) -> BTreeMap<String, Value> {
+    let is_set = |name: &&String| !config.get(name).is_null();
+    let candidates: Vec<_> = doubtful.iter().filter(is_set).collect();
+    if candidates.is_empty() {
+        return BTreeMap::new();
+    }
+    let learn = async || {
+        let mut least = config.clone();
+        doubtful.iter().for_each(|name| set(&mut least, name, Value::Null));
+        if !make_valid(ty, object, &mut least).await.is_empty() {
+            return Err(());
+        }
+        let planned = plan_new(ty, &least).await;
+        let filled_in = members(&planned).filter(|(name, _)| least.get(name).is_null());
+        Ok(filled_in.map(|(name, value)| (name, value.clone())).collect())
+    };
+    let Ok(defaults) = ty.defaults.get_or_try_init(learn).await else {
+        return BTreeMap::new();
+    };
+    let usual = candidates
+        .into_iter()
+        .filter(|name| defaults.get(name) == object.get(name));
+    usual.map(|name| (name.clone(), take(config, name))).collect()
+}
+
+/// The object that a valid `config` would create, or null if the provider refuses to plan.
+async fn plan_new(ty: &ResourceType, config: &Value) -> Value {
+    let plan = ty.resource.plan(None, config.clone(), &[], &mut Vec::new()).await;
+    plan.map(|plan| plan.planned).unwrap_or_default()
+}
+
 /// Changes `config` until the provider accepts it, as far as that can be done. Returns the errors that are left.
 async fn make_valid(ty: &ResourceType, object: &Value, config: &mut Value) -> Vec<Diagnostic> {
     let mut errors = errors_of(ty, config).await;
     // A member of a plain object may be required though no schema says so, and its value a zero.
-    for field in input_fields(&ty.shape) {
+    for field in input_fields(&ty.shape).filter(|field| !field.usage.write_only) {
         let concerns = |error: &Diagnostic| error.path.first() == Some(&Step::Attribute(field.name.clone()));
         for candidate in variants(object, field, config) {
             if !errors.iter().any(concerns) {
@@ -87,25 +199,60 @@ async fn make_valid(ty: &ResourceType, object: &Value, config: &mut Value) -> Ve
     }
 }
 
-/// Adds to a valid `config` the blanks that differ from a default. Returns the attributes that a plan still changes.
-async fn make_unchanging(ty: &ResourceType, object: &Object, config: &mut Value) -> Vec<String> {
-    let mut differing = changed_by_plan(ty, object, config).await.unwrap_or_default();
-    for field in input_fields(&ty.shape) {
-        for candidate in variants(&object.value, field, config) {
+/// Gives a valid `config` more of the state, wherever that keeps a plan from changing the object.
+async fn make_unchanging(ty: &ResourceType, object: &Object, mut config: Value, ignore_changes: &[String]) -> Settled {
+    let plan_for = async |config: &Value| {
+        let ignored = ignored_paths(ignore_changes, &ty.shape, &object.value, config);
+        ty.resource
+            .plan(Some(object), config.clone(), &ignored, &mut Vec::new())
+            .await
+            .ok()
+    };
+    let mut repaired = Vec::new();
+    let Some(mut plan) = plan_for(&config).await else {
+        return Settled {
+            config,
+            repaired,
+            difference: None,
+        };
+    };
+    for field in input_fields(&ty.shape).filter(|field| !field.usage.write_only) {
+        for candidate in variants(&object.value, field, &config) {
+            let differing = changed_by(&plan, object);
             if !differing.contains(&field.name) {
                 break;
             }
             if errors_of(ty, &candidate).await.is_empty()
-                && let Some(after) = changed_by_plan(ty, object, &candidate).await
+                && let Some(next) = plan_for(&candidate).await
+                && let after = changed_by(&next, object)
                 && !after.contains(&field.name)
                 && after.len() < differing.len()
             {
-                *config = candidate;
-                differing = after;
+                (config, plan) = (candidate, next);
+                repaired.push(field.name.clone());
             }
         }
     }
-    differing
+    Settled {
+        config,
+        repaired,
+        difference: difference(&plan, object, &ty.shape),
+    }
+}
+
+fn difference(plan: &Plan, object: &Object, shape: &Shape) -> Option<Difference> {
+    let property = |name: &String| shape.by_name(name).map(|field| field.property.clone());
+    let root = |path: &Path| shape.property_path(path).root_key().map(String::from);
+    match plan.action {
+        Action::NoOp => None,
+        Action::Replace => {
+            let properties: BTreeSet<_> = plan.replace_paths.iter().filter_map(root).collect();
+            Some(Difference::Replace(properties.into_iter().collect()))
+        }
+        _ => Some(Difference::Update(
+            changed_by(plan, object).iter().filter_map(property).collect(),
+        )),
+    }
 }
 
 async fn errors_of(ty: &ResourceType, config: &Value) -> Vec<Diagnostic> {
@@ -115,21 +262,14 @@ async fn errors_of(ty: &ResourceType, config: &Value) -> Vec<Diagnostic> {
     }
 }
 
-/// The attributes that a plan for `config` would change, or `None` if the provider refuses to plan.
-async fn changed_by_plan(ty: &ResourceType, object: &Object, config: &Value) -> Option<Vec<String>> {
-    let plan = ty
-        .resource
-        .plan(Some(object), config.clone(), &[], &mut Vec::new())
-        .await
-        .ok()?;
+/// The attributes that `plan` changes.
+fn changed_by(plan: &Plan, object: &Object) -> Vec<String> {
     let differs =
         |(name, planned): &(&str, &Value)| plan.action != Action::NoOp && !could_be(planned, object.value.get(name));
-    Some(
-        members(&plan.planned)
-            .filter(differs)
-            .map(|(name, _)| name.to_owned())
-            .collect(),
-    )
+    members(&plan.planned)
+        .filter(differs)
+        .map(|(name, _)| name.to_owned())
+        .collect()
 }
 
 /// The attributes to drop next, of those that the provider objects to: one in each object, as that may be enough.
@@ -192,6 +332,11 @@ fn configurable(value: &Value, shape: &Shape, keep: Keep) -> Value {
     }
 }
 
+/// What a config would have at `field` of `object`, with nothing but the state to go by.
+pub(crate) fn stored_input(object: &Value, field: &Field) -> Value {
+    member(object, field, Keep::Filled)
+}
+
 fn member(object: &Value, field: &Field, keep: Keep) -> Value {
     let value = object.get(&field.name);
     let needed = match value {
@@ -211,7 +356,14 @@ fn member(object: &Value, field: &Field, keep: Keep) -> Value {
 }
 
 fn set(config: &mut Value, name: &str, value: Value) {
-    if let Some(attribute) = config.at_mut(&[Step::Attribute(name.to_owned())]) {
-        *attribute = value;
+    if let Value::Object(attributes) = config {
+        attributes.insert(name.to_owned(), value);
     }
+}
+
+fn take(config: &mut Value, name: &str) -> Value {
+    config
+        .at_mut(&[Step::Attribute(name.to_owned())])
+        .map(std::mem::take)
+        .unwrap_or_default()
 }

@@ -65,7 +65,7 @@ pub(crate) async fn load_prior(cx: &mut Context, id: &str, outputs: &Property) -
     let is_from_go_bridge = notes.has_go_lists || !outputs.get(DELTA).is_null();
     notes.has_go_lists = is_from_go_bridge && holds_dynamic_list(&object.value);
     // Only the record remembers a change of settings that a failed or targeted run did not carry everywhere.
-    let is_outdated = notes.settings.is_some() && notes.settings != cx.session.setting_hashes().fingerprint();
+    let is_outdated = notes.settings.is_some() && notes.settings != cx.session.settings_fingerprint();
     Ok(Prior {
         object,
         notes,
@@ -125,7 +125,7 @@ pub(crate) async fn current_object<'a>(cx: &mut Context, prior: &'a Prior) -> Re
     for delete in deletes {
         delete.wait().await;
     }
-    match read_object(cx, stored).await {
+    match read_prior(cx, prior).await {
         Ok(found) => Ok(found.map(|found| CurrentObject {
             object: Cow::Owned(found),
             read_error: None,
@@ -141,7 +141,39 @@ pub(crate) async fn current_object<'a>(cx: &mut Context, prior: &'a Prior) -> Re
 
 /// Whether the object is read before every use. A provider that moves one may fill in only what a read needs.
 pub(crate) fn is_always_read(cx: &Context, prior: &Prior) -> bool {
-    prior.moved_from.is_some() || cx.spec().manifest.refresh_first
+    prior.moved_from.is_some() || cx.spec().manifest.refresh_first || has_other_working_dir(cx, prior)
+}
+
+/// Whether the object was last seen from another folder than the one that the provider runs in now.
+pub(crate) fn has_other_working_dir(cx: &Context, prior: &Prior) -> bool {
+    prior.notes.working_dir != cx.spec().working_dir
+}
+
+/// Reads a stored object. It is `None` if the object is gone.
+pub(crate) async fn read_prior(cx: &mut Context, prior: &Prior) -> Result<Option<Object>> {
+    let found = read_object(cx, &prior.object).await?;
+    if found.is_none() {
+        ensure_gone(cx, prior)?;
+    }
+    Ok(found)
+}
+
+/// For an object that the provider does not find. From another folder that proves nothing, since its relative paths
+/// now lead elsewhere.
+pub(crate) fn ensure_gone(cx: &Context, prior: &Prior) -> Result<()> {
+    if !has_other_working_dir(cx, prior) {
+        return Ok(());
+    }
+    let flag = |folder: &Option<String>| match folder {
+        Some(folder) => format!("`--working-dir {folder}`"),
+        None => "no `--working-dir`".to_owned(),
+    };
+    let (before, now) = (flag(&prior.notes.working_dir), flag(&cx.spec().working_dir));
+    Err(Error::new(format!(
+        "this object was last seen when its package had {before}, and the provider does not find it with {now}, so \
+         it is left as it is. Move its files to where the provider now runs; or add the package again with {before}, \
+         and run `pulumi up`. If the object is gone, take it out of the state with `pulumi state delete`"
+    )))
 }
 
 pub(crate) async fn read_object(cx: &mut Context, object: &Object) -> Result<Option<Object>> {

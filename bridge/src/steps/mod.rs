@@ -17,8 +17,11 @@ pub(crate) use self::{
     apply::{Applied, ApplyError, apply_plan, finish_apply, taint_hint},
     auto_name::Autonaming,
     context::Context,
-    import_inputs::derive_inputs,
-    load::{CurrentObject, Prior, current_object, is_always_read, load_prior, read_object},
+    import_inputs::{Difference, Draft, derive_inputs, input_fields, settle, stored_input},
+    load::{
+        CurrentObject, Prior, current_object, ensure_gone, has_other_working_dir, is_always_read, load_prior,
+        read_object, read_prior,
+    },
     outputs::{partial_state, planned_outputs, stored_outputs, warn_of_hidden_items},
     plan::{Desired, config_for_prior, config_of, plan_change, plan_create},
     timeouts::OwnTimeouts,

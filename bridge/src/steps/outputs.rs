@@ -40,7 +40,8 @@ pub(crate) fn stored_outputs(
     let stored = ty.resource.store(object);
     let notes = Notes {
         provider: cx.session.package.unimplied_address(ty.name()).map(String::from),
-        settings: cx.session.setting_hashes().fingerprint(),
+        settings: cx.session.settings_fingerprint(),
+        working_dir: cx.spec().working_dir.clone(),
         ..notes.clone()
     };
     let written = catch_unwind(AssertUnwindSafe(|| {

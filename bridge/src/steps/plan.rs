@@ -13,7 +13,7 @@ use crate::{
     pulumi::{Property, PropertyPath},
     shape::Shape,
     text::suggestion,
-    values::{Digits, ignore_within, ignored_paths, is_long, to_config},
+    values::{Digits, ignore_within, ignored_paths, is_long, keep_nulls, to_config},
 };
 
 /// The config that `inputs` give. A rounded number among them stands for the same one of the object's `long_numbers`.
@@ -34,6 +34,7 @@ pub(crate) fn config_of(cx: &Context, inputs: &Property, long_numbers: impl FnOn
 pub(crate) fn config_for_prior(cx: &Context, inputs: &Property, prior: &Prior, old_inputs: &Property) -> Result<Value> {
     let stored = &prior.object.value;
     let mut config = config_of(cx, inputs, || Digits::large(stored, &cx.ty.shape))?;
+    keep_nulls(&mut config, stored, &cx.ty.shape);
     if prior.notes.has_go_lists {
         keep_lists(&mut config, stored, &cx.ty.shape, old_inputs);
     }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Stacks store this, so it can never change.
-const WITHHELD: &str = "[write-only: not stored]";
+pub(crate) const WITHHELD: &str = "[write-only: not stored]";
 
 /// A request's inputs, with their write-only values.
 pub(crate) struct Inputs {
@@ -87,6 +87,22 @@ pub(crate) fn require_all(inputs: &Inputs) -> Result<()> {
     inputs.missing.first().map_or(Ok(()), |path| Err(needed(path)))
 }
 
+/// A replacement may delete first, so it must be refused before that if its create will lack a value. The engine checks
+/// it again, with the values that `ignore_changes` hides.
+pub(crate) fn require_for_replacement(inputs: &Inputs, ignore_changes: &[String]) -> Result<()> {
+    let patterns: Vec<PropertyPath> = ignore_changes
+        .iter()
+        .filter_map(|pattern| pattern.parse().ok())
+        .collect();
+    let is_hidden = |path: &&PropertyPath| {
+        patterns
+            .iter()
+            .any(|pattern| [Some("*"), path.root_key()].contains(&pattern.root_key()))
+    };
+    let lacking = inputs.missing.iter().find(|path| !is_hidden(path));
+    lacking.map_or(Ok(()), |path| Err(needed(path)))
+}
+
 /// Lets an update from `prior` to `planned` go on without the values that we lack, unless it would use one.
 pub(crate) fn require_used(cx: &mut Context, inputs: &Inputs, prior: &Value, planned: &Value) -> Result<()> {
     for path in &inputs.missing {
@@ -103,7 +119,7 @@ pub(crate) fn require_used(cx: &mut Context, inputs: &Inputs, prior: &Value, pla
 
 fn needed(path: &PropertyPath) -> Error {
     let reason = "the provider needs this write-only value now, and `ignoreChanges` hides it; take it, and whatever \
-                  holds it, out of that option";
+                  holds it, out of that option. If the program has the placeholder that an import wrote, set the real value";
     Fault::at(path, reason).into()
 }
 

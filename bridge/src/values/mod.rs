@@ -5,7 +5,9 @@ mod diff;
 mod digits;
 mod ignore;
 mod literal;
+mod nulls;
 mod outputs;
+mod provider_made;
 mod python;
 mod seen;
 mod set_order;
@@ -19,7 +21,9 @@ pub(crate) use self::{
     digits::{Digits, is_long, visit_leaves},
     ignore::{ignore_within, ignored_paths},
     literal::{is_blank, json_text, literal, members, scalar_text},
+    nulls::keep_nulls,
     outputs::{to_inputs, to_outputs, to_outputs_in_order},
+    provider_made::is_provider_made,
     python::setting_named,
     seen::{Blanks, as_seen},
     set_order::could_be,

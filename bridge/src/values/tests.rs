@@ -1,13 +1,16 @@
-//! The rules of conversion and of the diff, by example.
+//! The rules of conversion, by example.
 
-use causeway_shim::{Path, Step, Value};
+mod diff;
+
+use causeway_shim::{Path, Value};
 
 use super::{
-    Blanks, ChangeKind, DiffSides, Digits, as_seen, detailed_diff, ignore_within, ignored_paths, read_settings,
-    to_config, to_inputs, to_outputs, to_outputs_in_order, typed_settings,
+    Blanks, Digits, as_seen, ignore_within, ignored_paths, is_long, json_text, read_settings, scalar_text, to_config,
+    to_inputs, to_outputs, to_outputs_in_order, typed_settings,
 };
-use crate::pulumi::Property;
-use crate::testing::{block, filled, message, object, property, shape, value};
+use crate::pulumi::{Property, SIGNATURE};
+use crate::shape::Shape;
+use crate::testing::{message, object, property, shape, value};
 
 const SCHEMA: &str = r#"{
     "id computed": "string",
@@ -22,7 +25,18 @@ const SCHEMA: &str = r#"{
     "port": ["list", "number"],
     "group": ["set", "string"],
     "disk list block one": {"size_gb": "number", "kind": "string"},
-    "rule set block": {"port": "number", "note": "string", "ref computed": "string"}
+    "rule set block": {"port": "number", "note": "string", "ref computed": "string"},
+    "route set block": {
+        "name": "string",
+        "serial": "number",
+        "is_up": "bool",
+        "ref computed": "string",
+        "label": ["map", "string"],
+        "gate map": {"is_up": "bool", "ref computed": "string"},
+        "hop list block": {"host": "string", "note": "string", "ref computed": "string"},
+        "peer set block": {"host": "string", "note": "string"},
+        "log list block one": {"host": "string", "max_age": "number"}
+    }
 }"#;
 
 fn config(inputs: &str, prior: &str) -> Result<Value, String> {
@@ -54,6 +68,78 @@ fn inputs_get_their_terraform_names_and_forms() {
     ] {
         assert_eq!(config(inputs, "{}"), Ok(value(expected)), "{inputs}");
     }
+}
+
+#[test]
+fn an_asset_stands_for_the_path_of_its_file() {
+    let hash = "ab".repeat(32);
+    let fields = [(SIGNATURE, "c44067f5952c0a294b673a41bacd8c17"), ("hash", &hash)];
+    let asset = Property::Special(prost_types::Struct {
+        fields: fields.map(|(key, text)| (key.to_owned(), text.into())).into(),
+    });
+    let given_for = |key: &str, type_name| {
+        let inputs = [(key, asset.clone())].into_iter().collect();
+        to_config(&inputs, &shape(SCHEMA), type_name, &Digits::default()).map_err(message)
+    };
+    let path = value(&format!(r#"{{"zone": ".pulumi/assets/{hash}"}}"#));
+    assert_eq!(given_for("zone", Some("x_vm")), Ok(path));
+    let misfit = given_for("size", Some("x_vm")).unwrap_err();
+    assert!(misfit.ends_with("give a plain value here"), "{misfit}");
+    // A provider may read a setting's file after the asset's is gone.
+    let setting = given_for("zone", None).unwrap_err();
+    assert!(setting.starts_with("zone: a setting cannot be an asset"), "{setting}");
+}
+
+#[test]
+fn a_double_may_have_been_rounded_if_it_has_more_than_fifteen_digits() {
+    for (double, expected) in [
+        (0.1, false),
+        (0.123456789012345, false),
+        (0.1234567890123456, true),
+        (999_999_999_999_999.0, false),
+        (-1e15, true),
+    ] {
+        assert_eq!(is_long(double), expected, "{double}");
+    }
+}
+
+#[test]
+fn digits_that_a_double_cannot_hold_are_kept_by_place() {
+    let schema = r#"{"size": "number", "port": ["list", "number"], "disk map": {"size": "number"}}"#;
+    for (state, rounded, spelt_out) in [
+        (r#"{"size": 0.1}"#, "{}", "{}"),
+        (
+            r#"{"size": 0.10000000000000000001}"#,
+            r#"{"size":["0.10000000000000000001"]}"#,
+            "{}",
+        ),
+        // A place has no keys or indexes.
+        (
+            r#"{"disk": {"a": {"size": 9007199254740993}}}"#,
+            "{}",
+            r#"{"disk.size":["9007199254740993"]}"#,
+        ),
+        // A number that shows the same is kept too, so that it is not taken for the long one.
+        (
+            r#"{"port": [0.1, 0.2, 0.10000000000000000001]}"#,
+            r#"{"port":["0.10000000000000000001","0.1"]}"#,
+            "{}",
+        ),
+    ] {
+        let (state, shape) = (object(schema, state), shape(schema));
+        for (digits, expected) in [
+            (Digits::of(&state, &shape), rounded),
+            (Digits::spelt_out(&state, &shape), spelt_out),
+        ] {
+            assert_eq!(serde_json::to_string(&digits).unwrap(), expected);
+            assert_eq!(digits.is_empty(), expected == "{}");
+        }
+    }
+    let stored: Digits = serde_json::from_str(r#"{"disk.size": ["0.10000000000000000001", "-1e-400"]}"#).unwrap();
+    assert_eq!(stored.places().collect::<Vec<_>>(), ["disk.size"]);
+    let found = |double| stored.find(&["disk", "size"], double).len();
+    // Zero has no sign once Pulumi has stored it.
+    assert_eq!([0.1, 0.2, 0.0].map(found), [1, 0, 1]);
 }
 
 #[test]
@@ -95,15 +181,14 @@ fn a_wrong_input_is_named_as_the_user_spells_it() {
     ] {
         assert_eq!(config(inputs, "{}"), Err(expected.to_owned()));
     }
-    let too_deep = (0..256).fold(Property::Null, |inner, _| Property::Array(vec![inner]));
-    let refused = to_config(
-        &[("anything", too_deep)].into_iter().collect(),
-        &shape(SCHEMA),
-        None,
-        &Digits::default(),
-    );
+    let nested = |levels| {
+        let arrays = (0..levels).fold(Property::Null, |inner, _| Property::Array(vec![inner]));
+        let inputs = [("anything", arrays)].into_iter().collect();
+        to_config(&inputs, &shape(SCHEMA), None, &Digits::default())
+    };
+    assert!(nested(255).is_ok());
     assert_eq!(
-        message(refused.unwrap_err()),
+        message(nested(256).unwrap_err()),
         "anything: it is nested more than 256 levels deep; flatten it"
     );
 }
@@ -148,6 +233,22 @@ fn values_become_outputs() {
         to_inputs(&long, &shape(SCHEMA)),
         property(r#"{"size": 9007199254740992}"#)
     );
+    // An exact number is a string however short it is.
+    assert_eq!(to_outputs(&value("8"), &Shape::Exact), property(r#""8""#));
+}
+
+#[test]
+fn only_a_number_or_a_string_with_something_in_it_has_a_plain_text() {
+    for (json, expected) in [
+        (r#""a""#, Some("a")),
+        ("9007199254740993", Some("9007199254740993")),
+        (r#""""#, None),
+        ("true", None),
+        (r#"["a"]"#, None),
+    ] {
+        assert_eq!(scalar_text(&value(json)).as_deref(), expected, "{json}");
+        assert_eq!(json_text(&value(json)), json);
+    }
 }
 
 #[test]
@@ -157,6 +258,11 @@ fn a_set_is_shown_in_the_order_of_its_inputs() {
             r#"{"group": ["a", "b", "c"]}"#,
             r#"{"groups": ["c", "a"]}"#,
             r#"{"groups": ["c", "a", "b"]}"#,
+        ),
+        (
+            r#"{"group": ["a", "b"]}"#,
+            r#"{"groups": ["b"]}"#,
+            r#"{"groups": ["b", "a"]}"#,
         ),
         // One that the provider has rewritten takes the place that is left.
         (
@@ -182,6 +288,69 @@ fn a_set_is_shown_in_the_order_of_its_inputs() {
 }
 
 #[test]
+fn any_part_of_an_item_tells_which_element_is_its_own() {
+    for (items, elements) in [
+        (
+            [r#""isUp": false"#, r#""isUp": true"#],
+            [r#""is_up": false"#, r#""is_up": true"#],
+        ),
+        (
+            [r#""label": {"k": "a"}"#, r#""label": {"k": "b"}"#],
+            [r#""label": {"k": "a"}"#, r#""label": {"k": "b"}"#],
+        ),
+        (
+            [r#""log": {"host": "a"}"#, r#""log": {"host": "b"}"#],
+            [r#""log": [{"host": "a"}]"#, r#""log": [{"host": "b"}]"#],
+        ),
+        // What the provider has filled in does not hide an element.
+        (
+            [r#""peers": [{"host": "a"}]"#, r#""peers": [{"host": "b"}]"#],
+            [
+                r#""peer": [{"host": "a", "note": "n"}]"#,
+                r#""peer": [{"host": "b", "note": "n"}]"#,
+            ],
+        ),
+        // The item that says more chooses first, at any depth.
+        (
+            [r#""hops": [{"host": "a", "note": "a"}]"#, r#""hops": [{"host": "a"}]"#],
+            [
+                r#""hop": [{"host": "a", "note": "a"}]"#,
+                r#""hop": [{"host": "a", "note": "b"}]"#,
+            ],
+        ),
+        // A long number may have been rounded, so the rest decides.
+        (
+            [
+                r#""name": "a", "serial": 9007199254740992"#,
+                r#""name": "b", "serial": 9007199254740992"#,
+            ],
+            [
+                r#""name": "a", "serial": 9007199254740993"#,
+                r#""name": "b", "serial": 9007199254740993"#,
+            ],
+        ),
+    ] {
+        let [first, second] = elements;
+        let state = format!(r#"{{"route": [{{{first}, "ref": "0"}}, {{{second}, "ref": "1"}}]}}"#);
+        for order in [[0, 1], [1, 0]] {
+            let [first, second] = order.map(|index| items[index]);
+            let inputs = format!(r#"{{"routes": [{{{first}}}, {{{second}}}]}}"#);
+            let outputs = to_outputs_in_order(&object(SCHEMA, &state), &shape(SCHEMA), &property(&inputs));
+            let shown = [0, 1].map(|index| outputs.get("routes").item(index).get("ref").as_str().unwrap());
+            assert_eq!(shown, order.map(|index| index.to_string()), "{inputs}");
+        }
+    }
+}
+
+#[test]
+fn a_long_set_is_shown_in_the_order_of_its_inputs_too() {
+    let names: Vec<_> = (10..70).rev().map(|number| number.to_string()).collect();
+    let state = object(SCHEMA, &format!(r#"{{"group": {names:?}}}"#));
+    let inputs = property(&format!(r#"{{"groups": {names:?}}}"#));
+    assert_eq!(to_outputs_in_order(&state, &shape(SCHEMA), &inputs), inputs);
+}
+
+#[test]
 fn a_program_cannot_tell_some_outputs_apart() {
     for (a, b, same_at_all, same_but_for_blanks) in [
         (r#"{"groups": ["a", "b"]}"#, r#"{"groups": ["b", "a"]}"#, true, true),
@@ -200,6 +369,19 @@ fn a_program_cannot_tell_some_outputs_apart() {
             true,
         ),
         (r#"{"size": "5"}"#, r#"{"size": 5}"#, false, false),
+        // Outputs spell a long number out, where other bridges gave a double.
+        (
+            r#"{"size": "9007199254740992"}"#,
+            r#"{"size": 9007199254740992}"#,
+            true,
+            true,
+        ),
+        (
+            r#"{"routes": [{"hops": [{"note": ""}]}]}"#,
+            r#"{"routes": [{"hops": [{}]}]}"#,
+            false,
+            true,
+        ),
     ] {
         let is_same =
             |blanks| as_seen(&property(a), &shape(SCHEMA), blanks) == as_seen(&property(b), &shape(SCHEMA), blanks);
@@ -221,7 +403,7 @@ fn ignore_changes_becomes_terraform_paths() {
         ("tags.*", r#"tags["a"] tags["b"]"#),
         ("ports[1]", "port[1]"),
         ("ports[*]", "port[0] port[1]"),
-        ("*", "anything disk group is_on password port rule size tags zone"),
+        ("*", "anything disk group is_on password port route rule size tags zone"),
         // Config has no place for an output, and Terraform no path into a set.
         ("arn", ""),
         ("rules[0].port", ""),
@@ -242,12 +424,41 @@ fn ignore_changes_becomes_terraform_paths() {
 
 #[test]
 fn ignore_changes_holds_within_sets_and_dynamic_values() {
-    let prior = r#"{"size": 1, "anything": {"a": 1, "b": 1}, "rule": [{"port": 1, "note": "one", "ref": "r"}, {"port": 2, "note": "two"}]}"#;
+    let prior = r#"{"size": 1, "anything": {"a": 1, "b": 1}, "rule": [{"port": 1, "note": "one", "ref": "r"}, {"port": 2, "note": "two"}],
+        "route": [{"name": "a", "log": [{"host": "old", "max_age": 1}], "hop": [{"host": "old", "ref": "r"}], "gate": {"k": {"is_up": true, "ref": "r"}}}]}"#;
     for (pattern, inputs, expected) in [
         (
             "rules[*].note",
             r#"{"rules": [{"port": 2, "note": "new"}, {"port": 1}]}"#,
             r#"{"rule": [{"port": 2, "note": "two"}, {"port": 1, "note": "one"}]}"#,
+        ),
+        // What is ignored has no say in which element an item is.
+        (
+            "rules[*].note",
+            r#"{"rules": [{"port": 2, "note": "one"}, {"port": 1, "note": "two"}]}"#,
+            r#"{"rule": [{"port": 2, "note": "two"}, {"port": 1, "note": "one"}]}"#,
+        ),
+        // A new item has nothing to keep.
+        (
+            "routes[*].log.maxAge",
+            r#"{"routes": [{"name": "b", "log": {"maxAge": 2}}, {"name": "a", "log": {"maxAge": 2}}]}"#,
+            r#"{"route": [{"name": "b", "log": [{"max_age": 2}]}, {"name": "a", "log": [{"max_age": 1}]}]}"#,
+        ),
+        // Config has no place for an output, at any depth.
+        (
+            "rules[*].ref",
+            r#"{"rules": [{"port": 1}]}"#,
+            r#"{"rule": [{"port": 1}]}"#,
+        ),
+        (
+            "routes[*].hops",
+            r#"{"routes": [{}]}"#,
+            r#"{"route": [{"hop": [{"host": "old", "note": null}]}]}"#,
+        ),
+        (
+            "routes[*].gate",
+            r#"{"routes": [{}]}"#,
+            r#"{"route": [{"gate": {"k": {"is_up": true}}}]}"#,
         ),
         (
             "rules[0]",
@@ -299,6 +510,10 @@ fn settings_may_come_as_text_and_in_pythons_spelling() {
             r#"{"isOn": true, "tags": {"is_on": "a"}}"#,
         ),
         (
+            r#"{"routes": [{"gate": {"is_up": {"is_up": true}}}]}"#,
+            r#"{"routes": [{"gate": {"is_up": {"isUp": true}}}]}"#,
+        ),
+        (
             r#"{"rules": [{"port": 1}], "anything": ""}"#,
             r#"{"rules": [{"port": 1}], "anything": ""}"#,
         ),
@@ -316,225 +531,4 @@ fn settings_may_come_as_text_and_in_pythons_spelling() {
     );
     let typed = typed_settings(&property(r#"{"size": {"!": "12"}, "isOn": "1"}"#), &shape(SCHEMA));
     assert_eq!(typed, property(r#"{"size": {"!": 12}, "isOn": true}"#));
-}
-
-/// An edit of the inputs. The prior and the planned object are those inputs, with what the provider adds to each.
-#[derive(Default)]
-struct Edit {
-    old: &'static str,
-    new: &'static str,
-    prior: &'static str,
-    planned: &'static str,
-    /// The attributes that the provider replaces for.
-    replace: &'static str,
-}
-
-/// Each path with `+`, `-` or `~` before it, `!` after one that replaces and `^` after one that no input shows. Then
-/// what is put in words.
-fn described(edit: &Edit) -> String {
-    let shape = shape(SCHEMA);
-    let [old_inputs, new_inputs] = [edit.old, edit.new].map(|members| property(&format!("{{{members}}}")));
-    let side = |inputs, added: &str| {
-        let config = to_config(inputs, &shape, None, &Digits::default()).unwrap();
-        let Value::Object(mut members) = config else {
-            unreachable!()
-        };
-        let Value::Object(added) = value(&format!("{{{added}}}")) else {
-            unreachable!()
-        };
-        members.extend(added);
-        filled(Value::Object(members), &block(SCHEMA).implied_type())
-    };
-    let (prior, planned) = (&side(&old_inputs, edit.prior), &side(&new_inputs, edit.planned));
-    let old_outputs = &to_outputs_in_order(prior, &shape, &old_inputs);
-    let replace: Vec<_> = edit
-        .replace
-        .split_whitespace()
-        .map(|name| Path(vec![Step::Attribute(name.into())]))
-        .collect();
-    let sides = DiffSides {
-        shape: &shape,
-        prior,
-        planned,
-        old_outputs,
-        old_inputs: &old_inputs,
-        new_inputs: &new_inputs,
-    };
-    let diff = detailed_diff(sides, &replace);
-    let paths = diff.changes.iter().map(|(path, change)| {
-        let sign = match change.kind {
-            ChangeKind::Add => '+',
-            ChangeKind::Delete => '-',
-            ChangeKind::Update => '~',
-        };
-        format!(
-            "{sign}{path}{}{}",
-            if change.replaces { "!" } else { "" },
-            if change.is_beyond_inputs { "^" } else { "" }
-        )
-    });
-    paths
-        .chain(diff.by_provider.iter().map(|words| format!("({words})")))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-#[test]
-fn an_edit_is_shown_at_its_exact_path() {
-    for (old, new, expected) in [
-        (r#""size": 1"#, r#""size": 2"#, "~size"),
-        (r#""size": 1"#, r#""isOn": true"#, "+isOn -size"),
-        (r#""size": 1"#, r#""size": "?""#, "~size"),
-        (
-            r#""disk": {"sizeGb": 1, "kind": "a"}"#,
-            r#""disk": {"sizeGb": 2, "kind": "a"}"#,
-            "~disk.sizeGb",
-        ),
-        ("", r#""disk": {"sizeGb": 2}"#, "+disk"),
-        (
-            r#""tags": {"a": "1", "b.c": "1"}"#,
-            r#""tags": {"a": "1", "d": "1"}"#,
-            r#"-tags["b.c"] +tags.d"#,
-        ),
-        // The engine could not read this key back, and a path into a secret would give its keys away.
-        (r#""tags": {"*": "1"}"#, r#""tags": {"*": "2"}"#, "~tags"),
-        (r#""tags": {"a": "1"}"#, r#""tags": {"!": {"a": "2"}}"#, "~tags"),
-        // What follows an insertion or a removal has only moved.
-        (r#""ports": [1, 2, 3]"#, r#""ports": [1, 9, 2, 3]"#, "+ports[1]"),
-        (r#""ports": [1, 2, 3]"#, r#""ports": [2, 3]"#, "-ports[0]"),
-        (r#""ports": [1, 2, 3]"#, r#""ports": [1, 9, 3]"#, "~ports[1]"),
-        (r#""ports": [1]"#, r#""ports": [1, "?"]"#, "+ports[1]"),
-        // A set's elements go by their places in the program.
-        (r#""groups": ["c", "a"]"#, r#""groups": ["a", "c", "b"]"#, "+groups[2]"),
-        (r#""groups": ["c", "a", "b"]"#, r#""groups": ["b", "a"]"#, "-groups[0]"),
-        (
-            r#""rules": [{"port": 2}, {"port": 1}]"#,
-            r#""rules": [{"port": 2}, {"port": 3}]"#,
-            "~rules[1].port",
-        ),
-    ] {
-        assert_eq!(
-            described(&Edit {
-                old,
-                new,
-                ..Edit::default()
-            }),
-            expected,
-            "{old} to {new}"
-        );
-    }
-}
-
-#[test]
-fn what_the_provider_plans_by_itself_is_put_in_words_or_left_out() {
-    let resize = || Edit {
-        old: r#""size": 1"#,
-        new: r#""size": 2"#,
-        ..Edit::default()
-    };
-    let none = Edit::default;
-    for (edit, expected) in [
-        // An output that becomes unknown is no news beside an edit, and nor is a blank that becomes null.
-        (
-            Edit {
-                prior: r#""arn": "a""#,
-                planned: r#""arn": "?""#,
-                ..resize()
-            },
-            "~size",
-        ),
-        (
-            Edit {
-                prior: r#""zone": "", "tags": {}"#,
-                ..resize()
-            },
-            "~size",
-        ),
-        (
-            Edit {
-                prior: r#""arn": "a""#,
-                planned: r#""arn": "?""#,
-                ..none()
-            },
-            "~arn (arn is computed anew)",
-        ),
-        (
-            Edit {
-                prior: r#""zone": "a""#,
-                planned: r#""zone": "b""#,
-                ..resize()
-            },
-            r#"~size (zone becomes "b")"#,
-        ),
-        (
-            Edit {
-                planned: r#""password": "hush""#,
-                ..none()
-            },
-            "+password (password changes)",
-        ),
-        // Drift is undone.
-        (
-            Edit {
-                prior: r#""is_on": true"#,
-                ..none()
-            },
-            "-isOn",
-        ),
-        (
-            Edit {
-                prior: r#""tags_all": {"a": "1"}"#,
-                planned: r#""tags_all": {"a": "2"}"#,
-                ..none()
-            },
-            r#"~tagsAll.a^ (tagsAll.a becomes "2")"#,
-        ),
-        // The same change, where it only repeats the user's.
-        (
-            Edit {
-                old: r#""tags": {"a": "1"}"#,
-                new: r#""tags": {"a": "2"}"#,
-                prior: r#""tags_all": {"a": "1"}"#,
-                planned: r#""tags_all": {"a": "2"}"#,
-                ..none()
-            },
-            "~tags.a",
-        ),
-        (
-            Edit {
-                old: r#""rules": [{"port": 1}]"#,
-                new: r#""rules": [{"port": 2}, {"port": 1}]"#,
-                prior: r#""rule": [{"port": 1, "ref": "a"}]"#,
-                planned: r#""rule": [{"port": 1, "ref": "?"}, {"port": 2, "ref": "?"}]"#,
-                ..none()
-            },
-            "+rules[0]",
-        ),
-    ] {
-        assert_eq!(described(&edit), expected, "{} to {}", edit.prior, edit.planned);
-    }
-}
-
-#[test]
-fn a_replacement_is_laid_to_the_edit_that_forces_it() {
-    let edit = |replace| Edit {
-        old: r#""size": 1, "disk": {"kind": "a"}"#,
-        new: r#""size": 2, "disk": {"kind": "b"}"#,
-        prior: r#""id": "i-1", "zone": "a""#,
-        planned: r#""id": "?""#,
-        replace,
-    };
-    assert_eq!(described(&edit("disk")), "~disk.kind! ~size");
-    // The legacy SDK lists `id` too.
-    assert_eq!(described(&edit("id size")), "~disk.kind ~size!");
-    assert_eq!(described(&edit("id")), "~disk.kind ~id! ~size (id is computed anew)");
-    assert_eq!(described(&edit("is_on")), "~disk.kind ~isOn! ~size");
-    // The provider would not make this edit to the old object, but the new one is made with it.
-    assert_eq!(
-        described(&Edit {
-            planned: r#""size": 1"#,
-            ..edit("disk")
-        }),
-        "~disk.kind! ~size"
-    );
 }

@@ -44,7 +44,7 @@ fn a_mirror_of_the_project_serves_with_no_server() {
         web.put(&url, Reply::Body(fs::read(file.path()).unwrap().into()));
     }
     web.trust(&mut tofu);
-    let (said, _) = origins::tofu_init(
+    let (said, _) = tofu_init(
         &tofu,
         &format!("network_mirror {{ url = \"https://{}/\" }}", web.host()),
     );

@@ -4,17 +4,6 @@ use regress_tests::{Bridge, Tofu};
 
 use super::*;
 
-/// Has OpenTofu install `random` by its CLI config, and returns what it printed and its lock file.
-pub fn tofu_init(tofu: &Tofu, methods: &str) -> (String, String) {
-    tofu.write("empty.tfrc", format!("provider_installation {{\n  {methods}\n}}\n"));
-    tofu.config(json!({"terraform": {"required_providers": {"random": {"source": "hashicorp/random"}}}}));
-    let said = tofu.tofu(&["init"]).success().text();
-    (
-        said,
-        fs::read_to_string(tofu.folder("project").join(".terraform.lock.hcl")).unwrap(),
-    )
-}
-
 #[test]
 fn the_registry_serves_us_and_opentofu_alike() {
     let (web, mut stack, mut tofu) = (Web::start(), Stack::new(), Tofu::new());

@@ -8,6 +8,7 @@ mod bad_input;
 mod commands;
 mod controls;
 mod examples;
+mod named;
 mod outside;
 mod static_state;
 mod upgrades;

@@ -34,7 +34,7 @@ const NAMES: [Option<&str>; 7] = [
     None,
     Some("9 lives (eu::1) ${x}"),
     Some("数据"),
-    Some("web-2"),
+    Some("null"),
 ];
 
 /// A project with no resources, in an account with a server for each of [`NAMES`]. The first two are in the north.

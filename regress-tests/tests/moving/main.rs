@@ -1,9 +1,15 @@
 //! `causeway state import`, `causeway state export` and `causeway upgrade-check`. `aws.rs` runs them on moto.
 
+mod applied;
 mod bad_input;
+mod editing;
+mod estate;
 mod export;
+mod languages;
 mod objects;
 mod order;
+mod parts;
+mod program;
 mod round_trip;
 mod size;
 mod upgrade_check;

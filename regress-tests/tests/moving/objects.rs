@@ -59,7 +59,7 @@ fn a_tainted_object_is_replaced_and_a_deposed_one_deleted() {
         node("", "orphan", &[("orphan", json!({"deposed": "0a1b2c3d"}))]),
         node("", "shared", &[("shared", json!({"skip_destroy": true}))]),
     ]);
-    let imported = import(&stack, &state, &["--program=Main.yaml"]).success();
+    let imported = import(&stack, &state, &["--program=Main.yaml"]).fails_with("0 to update, 1 to replace");
     imported.assert_says("fixture_node.broken (fixture:index/node:Node); tainted");
     imported.assert_says("fixture_node.web (fixture:index/node:Node); deposed");
 
@@ -165,14 +165,11 @@ fn secrets_are_encrypted_and_write_only_values_dropped() {
     assert_previews_clean(&stack, 1);
 
     // A second run does not undo a rotation.
-    let key = config
-        .split_whitespace()
-        .find(|word| word.starts_with("secrets_"))
-        .unwrap();
+    let key = "aLoginToken";
     stack.pulumi(&["config", "set", "--secret", key, "rotated"]).success();
     import(&stack, &state, &["--program=Main.yaml"])
         .success()
-        .assert_says("already, and keeps it");
+        .assert_says("In the stack already: 1");
     stack.pulumi(&["config", "get", key]).success().assert_says("rotated");
 }
 
@@ -221,7 +218,7 @@ fn a_stack_keeps_all_that_it_has() {
 
     let dry = import(&stack, &first, &["--dry-run", "--program=New.yaml"]).success();
     dry.assert_says("+ fixture_node.a (fixture:index/node:Node)\nWould import 1 resource into dev");
-    import(&stack, &first, &["--program=Main.yaml"]).fails_with("Main.yaml exists; give --program another name");
+    import(&stack, &first, &["--program=Pulumi.dev.yaml"]).fails_with("exists; give --program another name");
     fs::remove_file(stack.folder("project").join("Main.yaml")).unwrap();
     import(&stack, &first, &["--program=Main.yaml"]).fails_with("in the place of the project's program");
     assert!(!stack.folder("project").join("New.yaml").exists());
@@ -231,6 +228,7 @@ fn a_stack_keeps_all_that_it_has() {
     imported.assert_says("Pulumi does not run this file");
     let after = stack.export_with_secrets();
     assert_eq!(after.resource("own"), before.resource("own"));
+    assert_eq!(after.resource("fixture_node.a")["protect"], true);
     assert_eq!(
         after.resource("fixture_node.a")["provider"],
         before.resource("own")["provider"]

@@ -5,11 +5,18 @@ use serde_json::{Value, json};
 
 use crate::{FIXTURE, import, node, nodes, stack_with, state};
 
+fn comes_after(later: &Value, earlier: &Value, all: &[Value]) -> bool {
+    let needs = later["dependencies"].as_array().into_iter().flatten();
+    let mut needs = needs.map(|urn| all.iter().find(|resource| resource["urn"] == *urn).unwrap());
+    needs.any(|need| need == earlier || comes_after(need, earlier, all))
+}
+
 /// Imports `state` and destroys it, and asserts that the first of each pair went before the second.
 #[track_caller]
 fn assert_destroy_order(state: &Value, pairs: &[(&str, &str)]) {
     let stack = stack_with("sdkv2", nodes());
-    import(&stack, state, &[]).success();
+    import(&stack, state, &["--no-preview"]).success();
+    fs_err::remove_file(stack.folder("project").join("Main.yaml")).unwrap();
     // A right order may come by chance, so the stored dependencies are checked too.
     let stored = stack.stored();
     let resources = stored.0["deployment"]["resources"].as_array().unwrap();
@@ -33,8 +40,10 @@ fn assert_destroy_order(state: &Value, pairs: &[(&str, &str)]) {
             position(first) < position(second),
             "{first} must go before {second} in {ledger:?}"
         );
-        let needs = by_id(first)["dependencies"].as_array().unwrap();
-        assert!(needs.contains(&by_id(second)["urn"]), "{first} has only {needs:?}");
+        assert!(
+            comes_after(by_id(first), by_id(second), resources),
+            "{first} does not depend on {second}"
+        );
     }
     assert_eq!(stack.stored().names(), [] as [String; 0]);
 }

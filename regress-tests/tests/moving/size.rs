@@ -1,4 +1,4 @@
-//! The benchmark of `docs/migrating.md`. It prints times, and asserts only that everything arrived.
+//! The benchmark of `docs/importing.md`. It prints times, and asserts only that everything arrived.
 
 use std::time::Instant;
 
@@ -50,7 +50,8 @@ fn long_run_of_ever_larger_imports() {
                 .assert_says(&format!("{outcome} {count} resources"));
             (processor_time() - used, start.elapsed().as_secs_f64())
         };
-        let (import, clock) = time(&["state", "import", "terraform.tfstate"], "Imported");
+        let (import, clock) = time(&["state", "import", "terraform.tfstate", "--no-preview"], "Imported");
+        assert!(stack.folder("project").join("Main.yaml").exists());
         let (export, _) = time(&["state", "export", "exported.tfstate"], "Exported");
         assert_eq!(stack.stored().names().len(), count);
         let (size, each) = (file.len() as f64 / 1e6, import * 1000.0 / count as f64);

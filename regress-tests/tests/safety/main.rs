@@ -11,6 +11,7 @@ mod packages;
 mod postgres;
 mod released;
 mod values;
+mod working_dir;
 
 /// The URN of a resource of the test stack.
 fn urn(token: &str, name: &str) -> String {

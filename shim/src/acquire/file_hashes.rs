@@ -50,17 +50,17 @@ impl FileHashes {
             return note.hashes;
         }
         reading();
-        let contents = Contents::read(&self.folder, address, None);
-        match (contents, stamp(&self.folder)) {
-            (Ok(contents), Ok(after)) if after == before => {
-                self.write(&Note {
-                    stamp: after,
-                    hashes: contents.hashes(),
-                });
-                contents.hashes()
-            }
-            _ => Hashes::new(),
+        let Ok(contents) = Contents::read(&self.folder, address, None) else {
+            return Hashes::new();
+        };
+        // Even a new hard link changes the stamp. The hashes are still those of what was read, but they are not kept.
+        if stamp(&self.folder).is_ok_and(|after| after == before) {
+            self.write(&Note {
+                stamp: before,
+                hashes: contents.hashes(),
+            });
         }
+        contents.hashes()
     }
 
     /// Notes the hashes of files that we have just put there.

@@ -38,6 +38,7 @@ const GRACE: Duration = Duration::from_secs(2);
 #[derive(Clone)]
 pub struct Launch {
     target: Target,
+    working_dir: Option<PathBuf>,
     log: Option<Log>,
     start_timeout: Duration,
     tls: bool,
@@ -69,11 +70,22 @@ impl Launch {
     fn new(target: Target) -> Launch {
         Launch {
             target,
+            working_dir: None,
             log: None,
             start_timeout: Duration::from_secs(60),
             tls: cfg!(windows),
             schema_cache: None,
             refreshes: false,
+        }
+    }
+
+    /// Runs the provider in `folder`. A relative path of its binary still starts from our own working folder, and a
+    /// provider that someone else runs stays where it is.
+    #[must_use]
+    pub fn working_dir(self, folder: impl Into<PathBuf>) -> Launch {
+        Launch {
+            working_dir: Some(folder.into()),
+            ..self
         }
     }
 
@@ -162,7 +174,8 @@ impl Plugin {
         let started = Instant::now();
         let identity = launch.tls.then(Identity::new).transpose().map_err(failed)?;
         let certificate = identity.as_ref().map(Identity::pem);
-        let (process, first_line) = Process::spawn(&path, certificate, launch.log).await.map_err(failed)?;
+        let spawned = Process::spawn(&path, launch.working_dir.as_deref(), certificate, launch.log).await;
+        let (process, first_line) = spawned.map_err(failed)?;
         let connected = async {
             let handshake: Handshake = match timeout(launch.start_timeout, first_line).await {
                 Ok(Ok(line)) => match line.parse() {

@@ -38,12 +38,18 @@ impl Process {
     /// Given our `certificate`, it serves TLS, to us alone.
     pub(super) async fn spawn(
         path: &Path,
+        working_dir: Option<&Path>,
         certificate: Option<String>,
         log: Option<Log>,
     ) -> Result<(Process, oneshot::Receiver<String>), String> {
         let folder = socket_folder().map_err(|error| format!("cannot make a folder for its socket: {error}"))?;
         // A bare file name would be looked up on PATH.
         let mut command = command(&std::path::absolute(path).map_err(spawn_error)?, folder.path());
+        if let Some(working_dir) = working_dir {
+            let working_dir = std::path::absolute(working_dir).map_err(spawn_error)?;
+            // The programs that a provider runs may take their folder from the variable.
+            command.current_dir(&working_dir).env("PWD", &working_dir);
+        }
         command.envs(certificate.map(|pem| ("PLUGIN_CLIENT_CERT", pem)));
         // HashiCorp's SDKs would trace each step of each call, which costs both sides more than the call itself.
         if log.is_none() && std::env::var_os("TF_LOG_SDK").is_none() {

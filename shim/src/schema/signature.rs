@@ -37,7 +37,31 @@ pub struct Parameter {
     pub(crate) allows_unknown: bool,
 }
 
+impl Parameter {
+    /// A parameter with no documentation, whose argument must be known and not null.
+    pub fn new(name: &str, ty: Type) -> Parameter {
+        Parameter {
+            name: name.to_owned(),
+            ty,
+            allows_null: false,
+            description: String::new(),
+            allows_unknown: false,
+        }
+    }
+}
+
 impl Signature {
+    /// A function with no documentation.
+    pub fn new(parameters: Vec<Parameter>, variadic: Option<Parameter>, returns: Type) -> Signature {
+        Signature {
+            parameters,
+            variadic,
+            returns,
+            description: String::new(),
+            deprecated: false,
+        }
+    }
+
     pub(crate) fn decode(bytes: Bytes) -> Result<Signature, ValueError> {
         let function: wire::Function = message(bytes, 0)?;
         let parameter = |wire: wire::function::Parameter| {

@@ -5,18 +5,24 @@ use std::{fmt, str::FromStr};
 use super::StateError;
 use crate::Address;
 
+const BUILT_IN: &str = "terraform.io/builtin/terraform";
+
 /// Which instance of a `count` or a `for_each`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Key {
+pub enum Key {
+    /// Of a `count`.
     Index(u64),
+    /// Of a `for_each`.
     Name(String),
 }
 
 /// One dotted part of an address, such as `web["a"]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Part {
-    pub(super) name: String,
-    pub(super) key: Option<Key>,
+pub struct Part {
+    /// What comes before any key.
+    pub name: String,
+    /// Which instance it is, if there can be several.
+    pub key: Option<Key>,
 }
 
 /// A resource instance's absolute address, such as `module.net["eu"].aws_subnet.private[0]`.
@@ -49,8 +55,23 @@ impl InstanceAddress {
         self.is_data
     }
 
+    /// The module calls that lead to the resource, from the root.
+    pub fn module(&self) -> &[Part] {
+        &self.module
+    }
+
+    /// The resource's name in its module.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Which instance of the resource this is, if it can have several.
+    pub fn key(&self) -> Option<&Key> {
+        self.key.as_ref()
+    }
+
     /// The resource's address in the configuration, which has no keys.
-    pub(super) fn resource(&self) -> InstanceAddress {
+    pub fn resource(&self) -> InstanceAddress {
         InstanceAddress {
             module: unkeyed(&self.module),
             key: None,
@@ -141,8 +162,28 @@ impl ProviderConfig {
         self.source.parse().ok().filter(|_| self.source.contains('/'))
     }
 
-    pub(super) fn is_built_in(&self) -> bool {
-        ["terraform", "terraform.io/builtin/terraform"].contains(&self.source.as_str())
+    /// The module calls that lead to the `provider` block, from the root.
+    pub fn module(&self) -> &[Part] {
+        &self.module
+    }
+
+    /// The block's `alias`, with the key of its `for_each`.
+    pub fn alias(&self) -> Option<&Part> {
+        self.alias.as_ref()
+    }
+
+    /// Core's own provider, whose one resource type is `terraform_data`.
+    pub fn built_in() -> ProviderConfig {
+        ProviderConfig {
+            module: Vec::new(),
+            source: BUILT_IN.to_owned(),
+            alias: None,
+        }
+    }
+
+    /// Whether this is [core's own](Self::built_in).
+    pub fn is_built_in(&self) -> bool {
+        ["terraform", BUILT_IN].contains(&self.source.as_str())
     }
 
     /// Reads `provider["SOURCE"].ALIAS`, the older `provider.TYPE.ALIAS`, or the oldest `TYPE.ALIAS`.
@@ -258,12 +299,13 @@ pub(super) fn split_module(mut parts: &[Part]) -> (Vec<Part>, &[Part]) {
 /// More than any address has. Work on an address grows with the square of this.
 const MAX_PARTS: usize = 128;
 
-/// Splits an address at the dots that lie outside its keys.
+/// Splits an address at the dots that lie outside its keys. Core reads it as HCL, which allows spaces between its parts.
 pub(super) fn parts(mut rest: &str) -> Option<Vec<Part>> {
     let mut parts = Vec::new();
     while parts.len() < MAX_PARTS {
         let name;
         (name, rest) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
+        let name = name.trim();
         if name != "*" && !is_name(name) {
             return None;
         }
@@ -276,6 +318,7 @@ pub(super) fn parts(mut rest: &str) -> Option<Vec<Part>> {
             name: name.to_owned(),
             key,
         });
+        rest = rest.trim_start();
         if rest.is_empty() {
             return Some(parts);
         }
@@ -296,10 +339,11 @@ fn is_name_letter(letter: char) -> bool {
 }
 
 fn take_key(rest: &mut &str) -> Option<Key> {
-    let Some(quoted) = rest.strip_prefix("[\"") else {
+    let within = rest.strip_prefix('[')?.trim_start();
+    let Some(quoted) = within.strip_prefix('"') else {
         let index;
-        (index, *rest) = rest.strip_prefix('[')?.split_once(']')?;
-        return index.parse().ok().map(Key::Index);
+        (index, *rest) = within.split_once(']')?;
+        return index.trim_end().parse().ok().map(Key::Index);
     };
     let (mut letters, mut name) = (quoted.chars(), String::new());
     loop {
@@ -318,6 +362,6 @@ fn take_key(rest: &mut &str) -> Option<Key> {
             letter => letter,
         });
     }
-    *rest = letters.as_str().strip_prefix(']')?;
+    *rest = letters.as_str().trim_start().strip_prefix(']')?;
     Some(Key::Name(name.replace("$${", "${").replace("%%{", "%{")))
 }

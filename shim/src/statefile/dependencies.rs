@@ -106,7 +106,7 @@ pub(super) fn order(entries: Vec<Entry>, file: &mut StateFile) -> Result<(), Sta
         };
         count_edges(&mut count, edges[at].iter().map(|need| positions[*need].len()).sum())?;
         let needs: BTreeSet<usize> = edges[at].iter().flat_map(|need| &positions[*need]).copied().collect();
-        if instance.address.is_data || instance.provider.is_built_in() {
+        if instance.address.is_data {
             positions[at].extend(needs);
             file.left_out.push(instance.address);
         } else {

@@ -14,7 +14,7 @@ mod write;
 use std::collections::BTreeMap;
 
 pub use self::{
-    address::{InstanceAddress, ProviderConfig},
+    address::{InstanceAddress, Key, Part, ProviderConfig},
     error::StateError,
 };
 use crate::{Path, Stored, Value};
@@ -29,8 +29,7 @@ pub struct StateFile {
     pub is_early: bool,
     /// The objects, each after those that it depends on.
     pub instances: Vec<Instance>,
-    /// The instances that stand for no object: data sources, and those of core's own provider. What depends on one
-    /// depends on all that it does.
+    /// The data sources, which stand for no object. What depends on one depends on all that it does.
     pub left_out: Vec<InstanceAddress>,
     /// The root module's outputs, each with whether it is sensitive.
     pub outputs: BTreeMap<String, (Value, bool)>,

@@ -49,10 +49,13 @@ fn graph(file: &serde_json::Value) -> Vec<String> {
 fn a_dependency_stays_within_its_module_instance_and_passes_through_what_is_left_out() {
     let needs = |all: &[&str]| json!({"dependencies": all});
     let file = file(&[
-        ("x.top", needs(&["terraform_data.gate", "x.top"])),
+        (
+            "x.top",
+            needs(&["terraform_data.gate", "x.top", "module.m.ephemeral.x.e"]),
+        ),
         ("terraform_data.gate", needs(&["data.x.d"])),
         ("data.x.d", needs(&["module.m.x.a"])),
-        ("module.m[0].module.n.x.b", needs(&["module.m.x.a"])),
+        ("module.m[0].module.n.x.b", needs(&["module. m .x.a"])),
         ("module.m[0].x.a", json!({})),
         ("module.m[1].x.a", json!({})),
     ]);
@@ -60,10 +63,11 @@ fn a_dependency_stays_within_its_module_instance_and_passes_through_what_is_left
         "module.m[0].x.a <",
         "module.m[0].module.n.x.b < module.m[0].x.a",
         "module.m[1].x.a <",
-        "x.top < module.m[0].x.a module.m[1].x.a",
+        "terraform_data.gate < module.m[0].x.a module.m[1].x.a",
+        "x.top < terraform_data.gate",
     ];
     assert_eq!(graph(&file), expected);
-    assert_eq!(read(&file).unwrap().left_out.len(), 2);
+    assert_eq!(read(&file).unwrap().left_out.len(), 1);
 }
 
 #[test]

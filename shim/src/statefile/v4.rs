@@ -26,6 +26,9 @@ pub(super) fn read(root: &Value, file: &mut StateFile) -> Result<Vec<Entry>, Str
         .filter_map(|resource| Some(address(resource).ok()?.resource()));
     let absolute = later.collect();
     for (position, resource) in resources.iter().enumerate() {
+        if *resource.get("mode") == "ephemeral".into() {
+            continue;
+        }
         let address = address(resource).map_err(|reason| format!("resource {}: {reason}", position + 1))?;
         let within = |reason| format!("{address}: {reason}");
         for object in list(resource, "instances").map_err(within)? {
@@ -96,6 +99,10 @@ fn entry(
     };
     let mut needs = Vec::new();
     for text in texts(object, "dependencies")? {
+        // No state has such an object, and what it depends on is listed too.
+        if is_ephemeral(text) {
+            continue;
+        }
         needs.push(Target::parse(text, &[]).ok_or_else(|| format!("the dependency {text:?} is not an address"))?);
     }
     // Terraform 0.12 named these from the resource's module. OpenTofu has since reused the key for absolute addresses.
@@ -109,6 +116,11 @@ fn entry(
         instance,
         needs: vec![needs.into()],
     })
+}
+
+fn is_ephemeral(address: &str) -> bool {
+    let parts = parts(address).unwrap_or_default();
+    matches!(split_module(&parts).1, [mode, _, _] if mode.name == "ephemeral")
 }
 
 fn stored(object: &Value) -> Result<Stored, String> {

@@ -1,17 +1,19 @@
-//! A state file in Pulumi's terms, and adding that to a stack's state. Nothing that the stack has is changed.
+//! A state file in Pulumi's terms.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use causeway_shim::{
     Value,
-    statefile::{Instance, ProviderConfig, StateFile},
+    statefile::{ProviderConfig, StateFile},
 };
 
 use crate::{
     host::Sdk,
-    pulumi::{PROVIDER_TYPES, Property, STACK_TYPE, StackResource, StackState, StoredProperties, Urn},
+    migrate::{configuration::Configuration, program::STASH},
+    pulumi::{PROVIDER_TYPES, Property, PropertyPath, STACK_TYPE, StackState, Urn},
     secrets::{Secrets, mark_paths},
     shape::Shape,
+    steps::Difference,
     values::to_outputs,
 };
 
@@ -43,10 +45,14 @@ impl StackName {
 pub(crate) struct ImportedProvider {
     pub(crate) urn: Urn,
     pub(crate) id: String,
-    pub(crate) sdk: Sdk,
+    /// The engine's own provider has none.
+    pub(crate) sdk: Option<Sdk>,
     pub(crate) is_default: bool,
-    /// Whether the stack has it already, with other settings than its config now gives.
-    pub(crate) is_outdated: bool,
+    /// The settings that differ from those with which the stack has deployed it.
+    pub(crate) outdated: Vec<String>,
+    /// The settings of a default provider that only the Terraform configuration gives, for the stack's config.
+    pub(crate) new_config: Property,
+    pub(crate) shape: Shape,
     /// Its settings: for a default provider as text, and for another as a YAML program gives them.
     pub(crate) inputs: Property,
 }
@@ -59,11 +65,34 @@ pub(crate) struct ImportedResource {
     pub(crate) outputs: Property,
     /// A position in [`Converted::providers`].
     pub(crate) provider: usize,
+    pub(crate) shape: Shape,
+    pub(crate) ignore_changes: Vec<PropertyPath>,
+    /// The `triggers_replace` of a `terraform_data`.
+    pub(crate) triggers: Property,
+    pub(crate) difference: Option<Difference>,
+    /// The warnings about it, without its name.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl ImportedResource {
+    pub(crate) fn is_stash(&self) -> bool {
+        self.urn.token() == STASH
+    }
+}
+
+/// The function that stands for an ephemeral resource.
+pub(crate) struct Function {
+    pub(crate) token: String,
+    pub(crate) shape: Shape,
 }
 
 pub(crate) struct Converted<'a> {
     pub(crate) file: &'a StateFile,
+    /// It is empty if there is none.
+    pub(crate) configuration: &'a Configuration,
     pub(crate) providers: Vec<ImportedProvider>,
+    /// By position among the configuration's ephemeral resources.
+    pub(crate) functions: BTreeMap<usize, Function>,
     /// One for each of the file's instances.
     pub(crate) resources: Vec<ImportedResource>,
     /// The root module's outputs.
@@ -73,7 +102,9 @@ pub(crate) struct Converted<'a> {
 impl<'a> Converted<'a> {
     pub(crate) fn new(
         file: &'a StateFile,
+        configuration: &'a Configuration,
         providers: Vec<ImportedProvider>,
+        functions: BTreeMap<usize, Function>,
         resources: Vec<ImportedResource>,
     ) -> Converted<'a> {
         let output = |(name, (value, is_sensitive)): (&String, &(Value, bool))| {
@@ -82,7 +113,9 @@ impl<'a> Converted<'a> {
         };
         let mut converted = Converted {
             file,
+            configuration,
             providers,
+            functions,
             resources,
             outputs: file.outputs.iter().map(output).collect(),
         };
@@ -128,102 +161,6 @@ impl<'a> Converted<'a> {
         let mut all = Secrets::default();
         of_each.iter().for_each(|own| all.extend(own));
         all.mark_copies(&mut self.outputs, &Shape::Dynamic, &Property::Null);
-    }
-
-    /// Adds the resources at these positions to `state`, with their providers and the outputs that it lacks.
-    pub(crate) fn add_to(&self, state: &mut StackState, name: &StackName, added: &[usize]) {
-        let all = &mut state.deployment.resources;
-        let root = all
-            .iter()
-            .position(|it| it.token == STACK_TYPE && it.parent.is_empty())
-            .unwrap_or_else(|| {
-                let urn = name.urn(STACK_TYPE, &format!("{}-{}", name.project, name.stack));
-                all.push(StackResource {
-                    urn,
-                    token: STACK_TYPE.into(),
-                    ..StackResource::default()
-                });
-                all.len() - 1
-            });
-        all[root].outputs.fill_from(StoredProperties::of(&self.outputs));
-        let parent = all[root].urn.clone();
-
-        let used: BTreeSet<_> = added.iter().map(|at| self.resources[*at].provider).collect();
-        for provider in used.into_iter().map(|at| &self.providers[at]) {
-            if !all.iter().any(|known| known.urn == provider.urn && !known.delete) {
-                all.push(provider.to_stored(&parent));
-            }
-        }
-        all.extend(added.iter().map(|at| self.to_stored(*at, &parent)));
-    }
-
-    /// The URNs that an instance depends on. A deposed object shares its successor's.
-    pub(crate) fn needs(&self, instance: &Instance) -> BTreeSet<&Urn> {
-        instance
-            .dependencies
-            .iter()
-            .map(|at| &self.resources[*at].urn)
-            .collect()
-    }
-
-    fn to_stored(&self, position: usize, parent: &Urn) -> StackResource {
-        let (instance, resource) = (&self.file.instances[position], &self.resources[position]);
-        let provider = &self.providers[resource.provider];
-        StackResource {
-            urn: resource.urn.clone(),
-            token: resource.urn.token().to_owned(),
-            custom: true,
-            id: resource.id.clone(),
-            delete: instance.is_deposed,
-            retain_on_delete: instance.skip_destroy,
-            inputs: StoredProperties::of(&resource.inputs),
-            outputs: StoredProperties::of(&resource.outputs),
-            parent: parent.clone(),
-            provider: format!("{}::{}", provider.urn, provider.id),
-            dependencies: self.needs(instance).into_iter().cloned().collect(),
-            ..StackResource::default()
-        }
-    }
-}
-
-impl ImportedProvider {
-    fn to_stored(&self, parent: &Urn) -> StackResource {
-        let Sdk { plugin, parameter, .. } = &self.sdk;
-        let mut outputs = self.inputs.clone();
-        // For an explicit provider the YAML host gives the plugin's version, and would show any other as a change.
-        let version = if self.is_default {
-            &self.sdk.version
-        } else {
-            &plugin.version
-        };
-        outputs.set("version", version.as_str().into());
-        let internal = [
-            ("name", &plugin.name),
-            ("version", &plugin.version),
-            ("parameterization", parameter),
-        ];
-        let mut inputs = outputs.clone();
-        inputs.set(
-            "__internal",
-            internal
-                .into_iter()
-                .map(|(key, text)| (key, text.as_str().into()))
-                .collect(),
-        );
-        StackResource {
-            urn: self.urn.clone(),
-            token: self.urn.token().to_owned(),
-            custom: true,
-            id: self.id.clone(),
-            inputs: StoredProperties::of(&inputs),
-            outputs: StoredProperties::of(&outputs),
-            parent: if self.is_default {
-                Urn::default()
-            } else {
-                parent.clone()
-            },
-            ..StackResource::default()
-        }
     }
 }
 

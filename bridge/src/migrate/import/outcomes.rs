@@ -8,8 +8,24 @@ use causeway_shim::{StoredIdentity, Value};
 use super::converted::{Converted, visible_outputs};
 use crate::{
     pulumi::{Property, StackResource, StackState, Urn, is_default_provider},
+    shape::Shape,
     state::{ObjectName, SameObject, compare_identities, record},
+    values::{Blanks, as_seen, json_text},
 };
+
+/// Settings and outputs that say where objects lie. Two places can each have an object of one ID.
+pub(crate) const PLACES: [&str; 7] = [
+    "accountId",
+    "location",
+    "namespace",
+    "project",
+    "region",
+    "subscriptionId",
+    "zone",
+];
+
+/// Outputs that make another object of one whose ID is only a hash or a time.
+const DISTINCTIONS: [&str; 3] = ["filename", "keepers", "triggers"];
 
 /// What an import does with one object.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +43,8 @@ pub(crate) enum ImportOutcome {
 struct Described {
     key: Key,
     identity: Option<StoredIdentity>,
+    /// By kind, its [`PLACES`] and its [`DISTINCTIONS`].
+    marks: HashMap<&'static str, String>,
     /// Of the visible outputs.
     fingerprint: String,
 }
@@ -56,8 +74,26 @@ impl Described {
                 .id
                 .unwrap_or_else(|| fingerprint.clone()),
         };
+        // An ARN has the region and the account, where no attribute does.
+        let arn: Vec<_> = outputs.get("arn").as_str().unwrap_or_default().split(':').collect();
+        let in_arn = ["region", "accountId"].into_iter().zip(arn.into_iter().skip(3));
+        let named = PLACES
+            .into_iter()
+            .filter_map(|key| Some((key, outputs.get(key).as_str()?)));
+        let places = in_arn.chain(named).filter(|(_, place)| !place.is_empty());
+        let distinctions = DISTINCTIONS.into_iter().filter(|key| !outputs.get(key).is_null());
+        let distinctions = distinctions.map(|key| {
+            (
+                key,
+                json_text(&as_seen(outputs.get(key), &Shape::Dynamic, Blanks::AreNull)),
+            )
+        });
         Described {
             key,
+            marks: places
+                .map(|(key, place)| (key, place.to_lowercase()))
+                .chain(distinctions)
+                .collect(),
             identity: record::identity(outputs),
             fingerprint,
         }
@@ -79,20 +115,30 @@ impl Described {
             .as_ref()
             .zip(other.identity.as_ref())
             .filter(|(a, b)| a.version == b.version);
-        self.key == other.key && both.is_none_or(|(a, b)| compare_identities(&a.value, &b.value) != SameObject::No)
+        let is_other = self
+            .marks
+            .iter()
+            .any(|(key, own)| other.marks.get(key).is_some_and(|it| it != own));
+        self.key == other.key
+            && !is_other
+            && both.is_none_or(|(a, b)| compare_identities(&a.value, &b.value) != SameObject::No)
     }
 }
 
 /// What becomes of each object in a stack with this `revealed` state. One that the stack has under another name takes
-/// that name.
-pub(crate) fn import_outcomes(converted: &mut Converted, revealed: &StackState) -> Result<Vec<ImportOutcome>> {
+/// that name, unless the name is among the `addresses` of the whole file, and so another object's.
+pub(crate) fn import_outcomes(
+    converted: &mut Converted,
+    addresses: &HashSet<String>,
+    revealed: &StackState,
+) -> Result<Vec<ImportOutcome>> {
     let wanted: HashSet<_> = converted.resources.iter().map(|new| &new.urn).collect();
     let mut by_urn = HashMap::<_, Vec<Described>>::new();
     let mut under_other_names = HashMap::<_, Vec<(&Urn, Described)>>::new();
     for old in revealed.resources().iter().filter(|old| old.custom) {
         if wanted.contains(&old.urn) {
             by_urn.entry(&old.urn).or_default().push(Described::of_stored(old));
-        } else if !old.delete && !old.external {
+        } else if !old.delete && !old.external && !addresses.contains(old.urn.name()) {
             let described = Described::of_stored(old);
             under_other_names
                 .entry(described.key.clone())
@@ -137,9 +183,21 @@ pub(crate) fn import_outcomes(converted: &mut Converted, revealed: &StackState) 
         taken[..taken.len().min(20)].join(", ")
     );
 
-    let was_imported_before = outcomes.iter().any(|outcome| *outcome != ImportOutcome::Added);
-    for (instance, outcome) in converted.file.instances.iter().zip(&mut outcomes) {
-        if was_imported_before && instance.is_deposed && *outcome == ImportOutcome::Added {
+    // With no current object to go by, a deposed one came with the others of its module.
+    let instances = &converted.file.instances;
+    let earlier = instances
+        .iter()
+        .zip(&outcomes)
+        .filter(|(_, outcome)| **outcome != ImportOutcome::Added);
+    let earlier_modules: HashSet<_> = earlier.map(|(instance, _)| instance.address.module()).collect();
+    let current: HashSet<_> = instances
+        .iter()
+        .filter(|it| !it.is_deposed)
+        .map(|it| &it.address)
+        .collect();
+    for (instance, outcome) in instances.iter().zip(&mut outcomes) {
+        let is_orphan = instance.is_deposed && !current.contains(&instance.address);
+        if is_orphan && *outcome == ImportOutcome::Added && earlier_modules.contains(instance.address.module()) {
             *outcome = ImportOutcome::Superseded;
         }
     }
@@ -148,6 +206,14 @@ pub(crate) fn import_outcomes(converted: &mut Converted, revealed: &StackState) 
 
 #[test]
 fn two_resources_have_one_object_unless_something_tells_them_apart() {
+    let in_region = |key: &str, place: &str| {
+        let urn = Urn::new("s", "p", "t", "a");
+        Described::new(&urn, &urn, "app", &Property::from_iter([(key, place.into())]))
+    };
+    assert!(in_region("region", "north").is_same(&in_region("arn", "arn:aws:logs:north:1:app")));
+    assert!(!in_region("region", "north").is_same(&in_region("arn", "arn:aws:logs:south:1:app")));
+    assert!(!in_region("region", "north").is_same(&in_region("region", "south")));
+    assert!(!in_region("filename", "a.txt").is_same(&in_region("filename", "b.txt")));
     // Each is a provider's name, an ID, the value of an output, and the version and region of an identity.
     let describe = |text: &str| {
         let [provider, id, output, version, region] = text.split(' ').collect::<Vec<_>>()[..] else {

@@ -1,5 +1,7 @@
 //! What the processes of a run tell one another about a delete. They may be of different releases of Causeway.
 
+use std::path::PathBuf;
+
 use causeway_shim::{RawState, Stored, Value, json};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +23,9 @@ pub(crate) struct Deletion {
     pub(crate) is_early: bool,
     /// Those of the provider that deletes it.
     pub(crate) settings: SettingHashes,
+    /// Where that provider runs, unless it is the program's folder, which all the processes share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) working_dir: Option<PathBuf>,
 }
 
 /// An object as core stores it, which a process on another release can read too.

@@ -21,7 +21,7 @@ use crate::{
     error::{Error, Failure, Fault, Result},
     pulumi::{Property, Urn},
     session::Session,
-    steps::{Context, apply_plan, is_always_read, load_prior, read_object, timeouts},
+    steps::{Context, apply_plan, is_always_read, load_prior, read_object, read_prior, timeouts},
 };
 
 pub(crate) struct DeleteRequest {
@@ -53,7 +53,7 @@ async fn run(cx: &mut Context, request: DeleteRequest) -> Result<()> {
     let prior = load_prior(cx, &id, &outputs).await?;
     let is_doubted = cx.ledger().is_gone(&urn) || is_always_read(cx, &prior);
     let found = if is_doubted {
-        read_object(cx, &prior.object).await?
+        read_prior(cx, &prior).await?
     } else {
         Some(prior.object)
     };
@@ -66,6 +66,7 @@ async fn run(cx: &mut Context, request: DeleteRequest) -> Result<()> {
         object: Snapshot::of(&cx.ty.resource.store(&old)),
         creation: prior.notes.creation,
         settings: cx.session.setting_hashes().clone(),
+        working_dir: cx.session.package.working_dir.clone(),
     };
     let watchers = peers::watchers(&cx.session, Arc::new(deletion)).await;
     let mut watchers = watchers.map_err(|reason| relayed(cx, &reason))?;

@@ -1,7 +1,7 @@
 //! One process's watch over its live resources, for the length of one delete: which of them the delete could harm,
 //! whether one has the very object, and what must be applied again afterwards.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use tokio_util::sync::DropGuard;
 
@@ -12,7 +12,7 @@ use super::{
     take_over::take_over_if_own,
 };
 use crate::{
-    footprint::{Footprint, Relation, relation_to},
+    footprint::{Footprint, FootprintType, Relation, relation_to},
     session::{Live, ObjectOrigin, Session},
 };
 
@@ -34,11 +34,12 @@ impl Watch {
                 _underway: None,
             });
         };
-        let deleted = Arc::new(Footprint::of(
-            ty.for_footprint(),
-            &deletion.object.value,
-            &deletion.object.identity,
-        ));
+        // The deleted object's paths start where its own provider runs.
+        let kind = FootprintType {
+            folder: deletion.working_dir.as_deref().unwrap_or(Path::new("")),
+            ..ty.for_footprint()
+        };
+        let deleted = Arc::new(Footprint::of(kind, &deletion.object.value, &deletion.object.identity));
         // From here on no create that overlaps can begin.
         let underway = session.underway.lock().begin_delete(&deletion.urn, deleted.clone());
         let creates = session.underway.lock().creates_overlapping(&deleted);

@@ -154,6 +154,7 @@ async fn compare(cx: &mut Context, request: DiffRequest, purpose: Purpose) -> Re
         ));
     }
     if plan.action == Action::Replace {
+        write_only::require_for_replacement(&inputs, &ignore_changes)?;
         if prior.moved_from.is_none() && earlier_type::has_strange_outputs(&old_outputs, &ty.shape) {
             refuse_unseen_move(&current.object.value, &plan)?;
         }

@@ -9,7 +9,7 @@ use crate::{
     session::ResourceType,
     shape::{Field, RECORD},
     state::record,
-    steps::{Context, Prior, id},
+    steps::{Context, Prior, has_other_working_dir, id},
     values::{Blanks, as_seen, to_outputs},
 };
 
@@ -45,6 +45,9 @@ pub(crate) fn reasons(cx: &mut Context, prior: &Prior, compared: Compared) -> Ve
     if !prior.notes.has_stale_id && id::needs_new(cx, compared.id, outputs, value) {
         reasons.push("its ID has changed".to_owned());
     }
+    if has_other_working_dir(cx, prior) {
+        reasons.push("its package's `--working-dir` has changed".to_owned());
+    }
     reasons
 }
 
@@ -75,6 +78,9 @@ pub(crate) fn newly_secret(cx: &mut Context, compared: Compared) -> Vec<String> 
     let shape = &cx.ty.shape;
     let mut secrets = cx.session.setting_secrets();
     secrets.register(new_inputs, shape);
+    if secrets.is_empty() && !shape.has_secret() && !new_inputs.any(&Property::is_secret) {
+        return Vec::new();
+    }
     let mut marked = outputs.clone();
     mark_paths(&mut marked, &[new_inputs]);
     mark_sensitive(&mut marked, shape);

@@ -44,7 +44,7 @@ impl ContentError {
         match self {
             ContentError::Io(error) => format!(
                 "cannot copy this asset or archive to {ASSET_FOLDER} ({}); see that its files can be read, and that the \
-                 program's folder can be written to",
+                 program's folder, or the package's --working-dir, can be written to",
                 if is_secret {
                     error.kind().to_string()
                 } else {

@@ -8,6 +8,7 @@ mod turn;
 use std::{
     collections::{BTreeMap, BTreeSet},
     io::Read,
+    path::{Path, PathBuf},
     sync::{Arc, Weak},
 };
 
@@ -27,8 +28,9 @@ use crate::{
 /// This much of a secret file is looked for in outputs and messages.
 const MAX_SECRET: u64 = 1 << 20;
 
-#[derive(Default)]
 pub(crate) struct Assets {
+    /// The provider's folder, from which their paths start.
+    folder: PathBuf,
     /// Those that the run has seen, by their paths.
     known: Mutex<BTreeMap<String, Arc<Mutex<Known>>>>,
     /// Changes each time that the run is cancelled.
@@ -74,6 +76,14 @@ impl DeployedAssets {
 }
 
 impl Assets {
+    pub(crate) fn new(folder: PathBuf) -> Assets {
+        Assets {
+            folder,
+            known: Mutex::default(),
+            cancels: watch::Sender::default(),
+        }
+    }
+
     /// Fails the requests under way that wait for another process to finish with an asset.
     pub(crate) fn stop_waiting(&self) {
         self.cancels.send_replace(());
@@ -108,7 +118,7 @@ impl Assets {
             };
             let known = self.known.lock().entry(path.clone()).or_default().clone();
             loop {
-                let (known, own_path, asset) = (known.clone(), path.clone(), asset.clone());
+                let (known, own_path, asset) = (known.clone(), self.folder.join(&path), asset.clone());
                 let made =
                     tokio::task::spawn_blocking(move || make(&mut known.lock(), &own_path, asset, is_secret)).await;
                 match made.map_err(|_| Error::new("an asset could not be written, through a bug in Causeway"))? {
@@ -179,7 +189,7 @@ fn ensure_takes_a_path(at: &PropertyPath, shape: &Shape) -> Result<(), Fault> {
     Ok(())
 }
 
-fn make(known: &mut Known, path: &str, given: Property, is_secret: bool) -> Result<Made, ContentError> {
+fn make(known: &mut Known, path: &Path, given: Property, is_secret: bool) -> Result<Made, ContentError> {
     let is_whole = Asset::of(&given).is_some_and(|asset| !matches!(asset.content(), Content::Withheld));
     let whole = if is_whole { given } else { known.whole.clone() };
     let Some(asset) = Asset::of(&whole) else {
@@ -188,7 +198,7 @@ fn make(known: &mut Known, path: &str, given: Property, is_secret: bool) -> Resu
     let lent = match known.lent.upgrade() {
         Some(lent) => lent,
         None => {
-            let Some(lent) = Lent::new(path.as_ref(), is_secret, |to| content::write(asset, to))? else {
+            let Some(lent) = Lent::new(path, is_secret, |to| content::write(asset, to))? else {
                 return Ok(Made::Busy);
             };
             // Only now is it known to have the content that its hash stands for.
@@ -205,7 +215,7 @@ fn make(known: &mut Known, path: &str, given: Property, is_secret: bool) -> Resu
 }
 
 /// The start of a file, if that is text.
-fn start_of(path: &str) -> Option<String> {
+fn start_of(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .ok()?

@@ -1,21 +1,21 @@
-// Command sdkgen writes a package's SDK with Pulumi's own generators, which otherwise need a language host.
-//
-//	sdkgen python|nodejs|go SCHEMA FOLDER
 package main
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 
 	"github.com/blang/semver"
+	dotnet "github.com/pulumi/pulumi-dotnet/pulumi-language-dotnet/v3/codegen"
+	"github.com/pulumi/pulumi-java/pkg/codegen/java"
 	golang "github.com/pulumi/pulumi/pkg/v3/codegen/go"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
+	"github.com/pulumi/pulumi/pkg/v3/codegen/pcl"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/python"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 )
 
 const tool = "sdkgen"
@@ -31,32 +31,26 @@ func (n noPackages) LoadPackageV2(_ context.Context, wanted *schema.PackageDescr
 	return n.LoadPackage(wanted.Name, wanted.Version)
 }
 
-func main() {
-	if len(os.Args) != 4 {
-		log.Fatal("usage: sdkgen python|nodejs|go SCHEMA FOLDER")
-	}
-	files, err := generate(os.Args[1], os.Args[2])
+func writeSDK(language string, schemaText []byte, folder string) error {
+	files, err := generateSDK(language, schemaText)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
 	for name, content := range files {
-		path := filepath.Join(os.Args[3], name)
+		path := filepath.Join(folder, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			log.Fatal(err)
+			return err
 		}
 		if err := os.WriteFile(path, content, 0o644); err != nil {
-			log.Fatal(err)
+			return err
 		}
 	}
+	return nil
 }
 
-func generate(language, schemaFile string) (map[string][]byte, error) {
-	text, err := os.ReadFile(schemaFile)
-	if err != nil {
-		return nil, err
-	}
+func generateSDK(language string, schemaText []byte) (map[string][]byte, error) {
 	var spec schema.PackageSpec
-	if err := json.Unmarshal(text, &spec); err != nil {
+	if err := json.Unmarshal(schemaText, &spec); err != nil {
 		return nil, err
 	}
 	pkg, diagnostics, err := schema.BindSpec(spec, noPackages{}, schema.ValidationOptions{})
@@ -73,6 +67,24 @@ func generate(language, schemaFile string) (map[string][]byte, error) {
 		return nodejs.GeneratePackage(tool, pkg, nil, nil, false, nil)
 	case "go":
 		return golang.GeneratePackage(tool, pkg, nil)
+	case "java":
+		return java.GeneratePackage(tool, pkg, nil, nil, true, false)
 	}
-	return nil, fmt.Errorf("no generator for %q", language)
+	return nil, fmt.Errorf("no SDK generator for %q", language)
+}
+
+func writeProject(language, folder string, project workspace.Project, program *pcl.Program) error {
+	switch language {
+	case "python":
+		return python.GenerateProject(folder, project, program, nil, "", "")
+	case "nodejs":
+		return nodejs.GenerateProject(folder, project, program, nil, false, "nodejs")
+	case "go":
+		return golang.GenerateProject(folder, project, program, nil)
+	case "dotnet":
+		return dotnet.GenerateProject(folder, project, program, nil)
+	case "java":
+		return java.GenerateProject(folder, project, program, nil)
+	}
+	return fmt.Errorf("no generator for %q", language)
 }
