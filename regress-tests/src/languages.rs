@@ -6,6 +6,7 @@ use fs_err as fs;
 use fs_err::os::unix::fs::symlink;
 use serde_json::json;
 
+use crate::sandbox::duplicate;
 use crate::{Output, Stack, tools};
 
 impl Stack {
@@ -13,24 +14,31 @@ impl Stack {
     /// `python`, `nodejs`, `go`, `dotnet` and `java`, but only the first two can run.
     pub fn in_language(runtime: &str) -> Self {
         let mut stack = Self::new();
-        let bin = stack.folder("bin");
-        symlink(tools::language_host(), bin.join(format!("pulumi-language-{runtime}"))).unwrap();
+        stack.add_language_host(runtime);
         stack.write("Pulumi.yaml", format!("name: test\nruntime: {runtime}\n"));
-        if runtime == "python" {
-            stack.set_env("PULUMI_PYTHON_CMD", tools::pulumi_python());
-        }
         if runtime == "nodejs" {
-            let (node, modules) = tools::pulumi_node();
-            symlink(node, bin.join("node")).unwrap();
-            // Above the project, whose own `node_modules` gets the SDKs.
-            symlink(&modules, stack.folder("").join("node_modules")).unwrap();
-            stack.set_env("NODE_PATH", modules);
             stack.write("package.json", json!({"name": "test", "main": "index.ts"}).to_string());
             // With this file, a run checks the program's types.
             let options = json!({"strict": true, "target": "es2020", "module": "nodenext", "skipLibCheck": true});
             stack.write("tsconfig.json", json!({"compilerOptions": options}).to_string());
         }
         stack
+    }
+
+    /// Lets any project of the sandbox have this runtime.
+    pub fn add_language_host(&mut self, runtime: &str) {
+        let bin = self.folder("bin");
+        duplicate(&tools::language_host(), &bin.join(format!("pulumi-language-{runtime}")));
+        if runtime == "python" {
+            self.set_env("PULUMI_PYTHON_CMD", tools::pulumi_python());
+        }
+        if runtime == "nodejs" {
+            let (node, modules) = tools::pulumi_node();
+            symlink(node, bin.join("node")).unwrap();
+            // Above the project, whose own `node_modules` gets the SDKs.
+            symlink(&modules, self.folder("").join("node_modules")).unwrap();
+            self.set_env("NODE_PATH", modules);
+        }
     }
 
     /// Compiles the project's Go program against the SDKs in `sdks/`, which may fail.

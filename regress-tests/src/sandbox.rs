@@ -119,6 +119,14 @@ impl Sandbox {
         binary
     }
 
+    /// Empties the provider cache into the folder `mirror`, from which the CLI config then takes every provider.
+    pub fn move_providers_to_a_mirror(&self) {
+        let mirror = self.folder("mirror");
+        fs::rename(self.provider_cache(), &mirror).unwrap();
+        let config = format!("provider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n");
+        fs::write(self.folder("home").join(".tofurc"), config).unwrap();
+    }
+
     /// Where the binary of a release belongs. Any that was there is removed.
     fn provider_path(&self, source: &str, version: &str) -> PathBuf {
         let os = env::consts::OS.replace("macos", "darwin");

@@ -8,14 +8,8 @@
 //! | An `sh` block | Does not run it. It builds Causeway, which the harness does too |
 //!
 //! The engine, the YAML host and the providers are real, and the registry is served on loopback. Pulumi's language
-//! hosts for Python and Node are not among the test tools, so three commands in those languages are not run as written:
-//!
-//! - `pulumi install` is left out. It would also reach PyPI or npm, so the libraries come from the tools' cache, and
-//!   `requirements.txt`, `package.json` and the runtime's options in `Pulumi.yaml` go unused.
-//! - `pulumi package add` becomes `pulumi package get-schema` and Pulumi's own SDK generator. The page shows no output
-//!   for it.
-//! - `pulumi up` gets `--client`, and `programs/tutorial_host.*` runs the page's program for it. TypeScript is checked
-//!   and compiled by `tsc` first.
+//! hosts for Python and Node are not among the test tools, so our own takes their place. It generates the SDKs with
+//! Pulumi's generators, and takes Pulumi's libraries from the tools' cache, so the page's lists of them go unused.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -178,12 +172,8 @@ impl Terminal {
         }
         match language {
             Language::Yaml => {}
-            Language::Python => stack.set_env("PYTHONPATH", "sdks/random/site:sdks/local/site"),
-            Language::TypeScript => {
-                let (_, modules) = tools::pulumi_node();
-                symlink(&modules, stack.folder("home").join("node_modules")).unwrap();
-                stack.set_env("NODE_PATH", modules);
-            }
+            Language::Python => stack.add_language_host("python"),
+            Language::TypeScript => stack.add_language_host("nodejs"),
         }
         Self {
             language,
@@ -196,31 +186,18 @@ impl Terminal {
     }
 
     fn run(&mut self, line: &str, shown: &[&str]) {
-        let needs_host = self.language != Language::Yaml;
         let printed = match line.split(' ').collect::<Vec<_>>()[..] {
             ["cd", folder] => return self.folder.push(folder.trim_start_matches("~/")),
             ["export", ..] => return self.exports.push_str(&format!("{line}\n")),
-            ["pulumi", "install"] if needs_host => return assert_eq!(shown, ["..."]),
-            ["pulumi", "package", "add", plugin, source, version] if needs_host => {
-                self.generate_sdk(plugin, source, version);
-                return assert_eq!(shown, ["..."]);
-            }
-            ["pulumi", "up", "--yes"] if needs_host => {
-                // Python's SDKs can serve only one run in a process, so the preview gets its own.
-                let host = self.host();
-                self.shell(&format!("{host} preview && {host} up --yes --skip-preview"))
+            ["pulumi", "up", ..] if self.language == Language::TypeScript => {
+                self.check_types();
+                self.shell(line)
             }
             _ => self.shell(line),
         };
         // With `--nocapture`, this gives the text to put on the page.
         println!("$ {line}\n{}", printed.stdout);
-        // The status 3 says that the release would update a resource.
-        let status = if line.starts_with("causeway upgrade-check") {
-            3
-        } else {
-            0
-        };
-        assert_eq!(printed.status.code(), Some(status), "{printed}");
+        assert!(printed.status.success(), "{printed}");
         self.compare(&printed, shown);
     }
 
@@ -247,49 +224,10 @@ impl Terminal {
         command
     }
 
-    /// Does the work of `pulumi package add` that needs a language host.
-    fn generate_sdk(&self, plugin: &str, source: &str, version: &str) {
-        let name = source.rsplit('/').next().unwrap();
-        let arguments = ["package", "get-schema", plugin, source, version];
-        let schema = Output::of(self.command("pulumi").args(arguments)).success();
-        let schema = self.stack.write("schema.json", schema.stdout);
-        let sdk = self.folder.join("sdks").join(name);
-        if sdk.exists() {
-            fs::remove_dir_all(&sdk).unwrap();
-        }
-        let mut sdkgen = self.command(tools::sdkgen());
-        if self.language == Language::Python {
-            Output::of(sdkgen.arg("python").arg(schema).arg(&sdk)).success();
-            let install = "-m pip install --no-index --no-deps --no-build-isolation --isolated --target site .";
-            let mut python = self.command(tools::pulumi_python());
-            Output::of(python.current_dir(sdk).args(install.split(' '))).success();
-            return;
-        }
-        Output::of(sdkgen.arg("nodejs").arg(schema).arg(&sdk)).success();
-        self.tsc(&format!("--project sdks/{name} --noCheck"));
-        // The SDK reads its version from there.
-        fs::copy(sdk.join("package.json"), sdk.join("bin/package.json")).unwrap();
-        let link = self.folder.join("node_modules/@pulumi").join(name);
-        if !link.exists() {
-            fs::create_dir_all(link.parent().unwrap()).unwrap();
-            symlink(sdk.join("bin"), link).unwrap();
-        }
-    }
-
-    /// Makes the program ready to run, and returns the command that takes the place of `pulumi`.
-    fn host(&self) -> String {
-        let programs = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs");
-        let (interpreter, script) = if self.language == Language::Python {
-            (tools::pulumi_python(), "tutorial_host.py")
-        } else {
-            self.tsc("index.ts --strict --skipLibCheck --target es2020 --module commonjs");
-            (tools::pulumi_node().0, "tutorial_host.cjs")
-        };
-        format!("'{}' '{}'", interpreter.display(), programs.join(script).display())
-    }
-
-    fn tsc(&self, arguments: &str) {
+    /// A run does not, where there is no `tsconfig.json`.
+    fn check_types(&self) {
         let (node, modules) = tools::pulumi_node();
+        let arguments = "index.ts --noEmit --strict --skipLibCheck --target es2020 --module commonjs";
         let mut tsc = self.command(node);
         Output::of(tsc.arg(modules.join("typescript/bin/tsc")).args(arguments.split(' '))).success();
     }
@@ -326,7 +264,7 @@ fn steady_lines<'a>(text: &'a str) -> Vec<&'a str> {
         start.unwrap_or(line.trim_end())
     };
     let mut lines: Vec<_> = text.lines().map(steady).filter(|line| !line.is_empty()).collect();
-    // `upgrade-check` lists the pet and the password in the order in which their creates happened to end.
+    // An upgrade lists the pet and the password in the order in which their creates happened to end.
     let is_row = |line: &str| line.contains("  random:index/");
     for rows in lines.chunk_by_mut(|a, b| is_row(a) && is_row(b)) {
         rows.sort();

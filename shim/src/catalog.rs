@@ -43,6 +43,8 @@ pub(crate) struct Catalog {
     /// The provider's reply without its maps, and with the warnings of both calls.
     pub(crate) head: wire::SchemaResponse,
     content: Content,
+    /// Why the next start will have to ask the provider again, though it need not.
+    pub(crate) cache_fault: Option<io::Error>,
 }
 
 enum Content {
@@ -85,6 +87,7 @@ impl Catalog {
         Ok(Catalog {
             head,
             content: Content::InMemory(sections),
+            cache_fault: None,
         })
     }
 
@@ -113,22 +116,31 @@ impl Catalog {
         Some(Catalog {
             head: wire::SchemaResponse::decode(head).ok()?,
             content: Content::InFile(Mutex::new(file), index.sections),
+            cache_fault: None,
         })
     }
 
     /// Moves the schemas out of memory and into `entry`, if the disk takes them.
     pub(crate) fn stored(self, entry: &CacheEntry) -> Catalog {
-        self.write(entry).ok().flatten().unwrap_or(self)
+        match self.write(entry) {
+            Ok(written) => written.unwrap_or(self),
+            Err(error) => Catalog {
+                cache_fault: self.may_skip_call().then_some(error),
+                ..self
+            },
+        }
+    }
+
+    fn may_skip_call(&self) -> bool {
+        let can = self.head.server_capabilities.unwrap_or_default();
+        can.get_provider_schema_optional
     }
 
     fn write(&self, entry: &CacheEntry) -> io::Result<Option<Catalog>> {
         let Content::InMemory(sections) = &self.content else {
             return Ok(None);
         };
-        let may_skip = self
-            .head
-            .server_capabilities
-            .is_some_and(|can| can.get_provider_schema_optional);
+        let may_skip = self.may_skip_call();
         if !may_skip
             && sections
                 .iter()
@@ -153,7 +165,7 @@ impl Catalog {
         let finished = partial.finish(&index)?;
         // Any other provider must be asked at each start, so its file gets no name and goes with this process.
         let file = if may_skip {
-            entry.keep(finished)
+            entry.keep(finished)?
         } else {
             finished.into_file()
         };

@@ -37,6 +37,7 @@ pub use lifecycle::{
 };
 pub use plugin::{Launch, LogLevel};
 pub use schema::{Block, Kind, Member, Nested, Nesting, Parameter, Schema, Signature, Usage};
+pub use schema_cache::SchemaCache;
 pub use stored::{Object, RawState, Stored, StoredIdentity};
 pub use value::{Number, Path, Step, Type, Value, ValueError, pair};
 

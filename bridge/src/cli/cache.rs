@@ -1,20 +1,20 @@
 //! `causeway cache`.
 
 use anyhow::{Context, Error, Result, ensure};
-use causeway_shim::{Address, Cached, Constraint};
+use causeway_shim::{Address, Cached, Constraint, SchemaCache};
 
-use crate::host::provider_cache;
+use crate::host::{provider_cache, schema_cache};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Show each provider in the cache, and its size
+    /// Show each provider in the cache with its size, and that of the cached schemas
     List,
-    /// Remove providers from the cache; a stack that needs one fetches it again
+    /// Remove providers from the cache, with their schemas; a stack that needs one fetches it again
     Prune(Prune),
 }
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("what").required(true).args(["source", "all"]))]
+#[command(group = clap::ArgGroup::new("what").required(true).args(["source", "all", "schemas"]))]
 pub(super) struct Prune {
     /// The provider whose releases go: [HOST/]NAMESPACE/TYPE
     source: Option<Address>,
@@ -23,6 +23,9 @@ pub(super) struct Prune {
     /// Every provider
     #[arg(long)]
     all: bool,
+    /// Only the cached schemas, of every provider
+    #[arg(long, conflicts_with = "keep")]
+    schemas: bool,
     /// Spare each provider's newest N releases
     #[arg(long, value_name = "N", default_value_t = 0)]
     keep: usize,
@@ -33,33 +36,56 @@ pub(super) struct Prune {
 
 pub(super) fn run(command: &Command) -> Result<String> {
     let cache = provider_cache().map_err(Error::msg)?;
+    let schemas = schema_cache().context("there is no home folder; set PULUMI_HOME")?;
     let (held, root) = (cache.list(), cache.root().display());
     let Command::Prune(prune) = command else {
-        return Ok(format!("{} in {root}\n", table(&held.iter().collect::<Vec<_>>())));
+        let packages = table(&held.iter().collect::<Vec<_>>(), &schemas);
+        let place = format!("in {}", schemas.root().display());
+        return Ok(format!(
+            "{packages} in {root}\n{}",
+            schema_line(schemas.size(None), &place)
+        ));
     };
     let named: Vec<_> = held.iter().filter(|cached| prune.names(cached)).collect();
     ensure!(
-        prune.all || !named.is_empty(),
+        prune.source.is_none() || !named.is_empty(),
         "nothing in {root} fits; `causeway cache list` shows what is there"
     );
     let chosen: Vec<_> = named
         .into_iter()
         .filter(|cached| !prune.spares(cached, &held))
         .collect();
+    // That includes those of binaries, and of packages that another program has removed.
+    let takes_all_schemas = prune.source.is_none() && prune.keep == 0;
+    let size = if takes_all_schemas {
+        schemas.size(None)
+    } else {
+        chosen.iter().map(|cached| schemas.size(Some(&cached.package))).sum()
+    };
+    let fate = if prune.dry_run { "would be removed" } else { "removed" };
+    let report = if prune.schemas {
+        format!("Schemas ({}) {fate}\n", megabytes(size))
+    } else {
+        format!("{} {fate}\n{}", table(&chosen, &schemas), schema_line(size, fate))
+    };
     if prune.dry_run {
-        return Ok(format!("{} would be removed\n", table(&chosen)));
+        return Ok(report);
     }
-    for (done, cached) in chosen.iter().enumerate() {
-        cache
-            .remove(&cached.package)
+    for (done, Cached { package, .. }) in chosen.iter().enumerate() {
+        (cache.remove(package))
+            .and_then(|()| schemas.remove(Some(package)))
             .with_context(|| format!("stopped with {done} of {} removed", chosen.len()))?;
     }
-    Ok(format!("{} removed\n", table(&chosen)))
+    if takes_all_schemas {
+        schemas.remove(None)?;
+    }
+    Ok(report)
 }
 
 impl Prune {
     fn names(&self, Cached { package, .. }: &Cached) -> bool {
-        self.source.as_ref().is_none_or(|address| *address == package.address)
+        !self.schemas
+            && self.source.as_ref().is_none_or(|address| *address == package.address)
             && self
                 .constraint
                 .as_ref()
@@ -83,10 +109,13 @@ impl Prune {
 }
 
 /// A line for each package, then the start of one that sums them up.
-fn table(packages: &[&Cached]) -> String {
-    let megabytes = |size: u64| format!("{:.1} MB", size as f64 / 1e6);
+fn table(packages: &[&Cached], schemas: &SchemaCache) -> String {
     let line = |cached: &&Cached| {
-        let note = if cached.complete { "" } else { ", unfinished" };
+        let note = match schemas.size(Some(&cached.package)) {
+            _ if !cached.complete => ", unfinished",
+            0 => "",
+            _ => ", schemas cached",
+        };
         format!("{:>9}  {}{note}\n", megabytes(cached.size), cached.package)
     };
     let (count, total) = (
@@ -98,4 +127,17 @@ fn table(packages: &[&Cached]) -> String {
         String::from_iter(packages.iter().map(line)),
         if count == 1 { "" } else { "s" }
     )
+}
+
+fn schema_line(size: u64, ending: &str) -> String {
+    match size {
+        0 => String::new(),
+        _ => format!("Schemas ({}) {ending}\n", megabytes(size)),
+    }
+}
+
+fn megabytes(size: u64) -> String {
+    // What is there at all is never shown as nothing.
+    let shown = if size == 0 { 0 } else { size.max(100_000) };
+    format!("{:.1} MB", shown as f64 / 1e6)
 }

@@ -47,12 +47,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
             out.display()
         );
     }
-    let project = Project::current().context("there is no Pulumi.yaml here or above; run this in a Pulumi project")?;
+    let project = Project::required()?;
     project.enter()?;
     let packages = project.sdks().into_iter().collect::<Result<Vec<_>>>()?;
     ensure!(
         !packages.is_empty(),
-        "the project has no package of a Terraform provider; run `pulumi package add` first"
+        "the project has no package of a Terraform provider; run `causeway add` first"
     );
     let stack = arguments.stack.reveal()?;
     let found = runtime()?.block_on(discover::run(&search, packages, &stack))?;

@@ -1,6 +1,9 @@
 //! `causeway install`.
 
-use std::env;
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use fs_err as fs;
@@ -9,7 +12,8 @@ use semver::Version;
 use super::stand_in::PluginFolder;
 use crate::{
     VERSION,
-    host::{forget_package_schemas, link_or_copy, pulumi_home},
+    host::{Project, beside_binary, find_plugin, forget_package_schemas, link_or_copy, pulumi_home, say},
+    pulumi::PluginName,
 };
 
 #[derive(clap::Args)]
@@ -22,32 +26,72 @@ pub(super) struct Arguments {
     undo: bool,
 }
 
-/// Installs the plugin that lies beside this command.
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
-    let home = pulumi_home().context("there is no home folder; set PULUMI_HOME")?;
-    if let (Some(version), true) = (&arguments.stand_in, arguments.undo) {
-        return PluginFolder::lock(&home, version)?.give_back();
+    let home = home()?;
+    if let Some(version) = &arguments.stand_in {
+        if arguments.undo {
+            return PluginFolder::lock(&home, version)?.give_back();
+        }
+        let plugin = plugin_beside()?;
+        return PluginFolder::lock(&home, version)?.take(&plugin);
     }
-    let name = format!("pulumi-resource-causeway{}", env::consts::EXE_SUFFIX);
-    let plugin = fs::canonicalize(env::current_exe()?)?.with_file_name(&name);
+    let folder = own_plugin_folder(&home);
+    let done = match plugin_beside() {
+        Ok(plugin) => install(&plugin, &home)?,
+        Err(_) if folder.join(plugin_file()).is_file() => format!("The plugin is in {} already.", folder.display()),
+        Err(error) => return Err(error),
+    };
+    Ok(format!("{done}\nIn a Pulumi project, run: causeway add SOURCE\n"))
+}
+
+/// Installs `plugin` if it is the one of this release, and Pulumi would not find it.
+pub(super) fn if_missing(plugin: &PluginName, project: &Project) -> Result<()> {
+    if *plugin != PluginName::causeway() {
+        return Ok(());
+    }
+    let home = home()?;
+    let found = find_plugin(plugin, Some(project))?;
+    // Pulumi runs one that is on PATH, but only once it has seen the release installed.
+    let is_installed = own_plugin_folder(&home).join(plugin_file()).is_file();
+    if found.is_none() || (!is_installed && plugin_beside().is_ok()) {
+        say(&install(&plugin_beside()?, &home)?);
+    }
+    Ok(())
+}
+
+fn home() -> Result<PathBuf> {
+    pulumi_home().context("there is no home folder; set PULUMI_HOME")
+}
+
+fn plugin_file() -> String {
+    format!("pulumi-resource-causeway{}", env::consts::EXE_SUFFIX)
+}
+
+fn own_plugin_folder(home: &Path) -> PathBuf {
+    home.join("plugins").join(format!("resource-causeway-v{VERSION}"))
+}
+
+/// The plugin that lies beside this command.
+fn plugin_beside() -> Result<PathBuf> {
+    let plugin = beside_binary(plugin_file().as_ref())?;
     ensure!(
         plugin.is_file(),
         "{} is missing; keep the plugin beside the `causeway` command",
         plugin.display()
     );
-    if let Some(version) = &arguments.stand_in {
-        return PluginFolder::lock(&home, version)?.take(&plugin);
-    }
-    let folder = home.join("plugins").join(format!("resource-causeway-v{VERSION}"));
+    Ok(plugin)
+}
+
+fn install(plugin: &Path, home: &Path) -> Result<String> {
+    let folder = own_plugin_folder(home);
     fs::create_dir_all(&folder)?;
     // Renamed into place, it is never half written, and a running copy is not disturbed.
     let aside = tempfile::tempdir_in(&folder)?;
-    let staged = aside.path().join(&name);
-    link_or_copy(&plugin, &staged)?;
-    fs::rename(staged, folder.join(name))?;
-    forget_package_schemas(&home, "causeway", VERSION)?;
-    Ok(format!(
-        "Installed the plugin in {}.\nIn a Pulumi project, run: pulumi package add causeway@{VERSION} SOURCE\n",
-        folder.display()
-    ))
+    let staged = aside.path().join(plugin_file());
+    link_or_copy(plugin, &staged)?;
+    fs::rename(staged, folder.join(plugin_file()))?;
+    // A download that was cut short leaves this, and Pulumi then passes over the folder.
+    _ = fs::remove_file(folder.with_added_extension("partial"));
+    forget_package_schemas(home, "causeway", VERSION)?;
+    Ok(format!("Installed the plugin in {}.", folder.display()))
 }

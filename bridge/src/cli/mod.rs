@@ -1,5 +1,6 @@
 //! The `causeway` command: its arguments, what it prints, and the `pulumi` program that it runs.
 
+mod add;
 mod cache;
 mod discover;
 mod export;
@@ -8,8 +9,12 @@ mod install;
 mod language;
 mod mirror;
 mod new;
+mod package_add;
 mod pulumi;
+mod sources;
 mod stand_in;
+mod table;
+mod types;
 mod untaint;
 mod upgrade_check;
 
@@ -23,6 +28,10 @@ use crate::{host::run_command, plugin::completions};
 #[derive(Parser)]
 #[command(name = "causeway", version)]
 enum Command {
+    /// Add a provider to the Pulumi project as a package, or change or upgrade one that it has
+    Add(Box<add::Arguments>),
+    /// List a provider's types, with their Pulumi names
+    Types(types::Arguments),
     /// Put the plugin where Pulumi finds it
     Install(install::Arguments),
     /// Move state between Terraform and a stack, or change a stack's state
@@ -34,7 +43,7 @@ enum Command {
     Discover(discover::Arguments),
     /// Write a project's providers to a folder, for machines with no network
     Mirror(mirror::Arguments),
-    /// List or prune the provider cache
+    /// List or prune the cached providers and their schemas
     #[command(subcommand)]
     Cache(cache::Command),
     /// Write the repository of a provider binary with names and documentation of its own
@@ -55,6 +64,12 @@ enum State {
 
 /// The help of a command shows those that are about it, and the help of them all shows one for each.
 const EXAMPLES: &[&str] = &[
+    "add hashicorp/random 3.9.0",
+    "add aws 6.46.0 --include aws_s3_bucket",
+    "add aws --include aws_vpc,aws_subnet",
+    "add aws 6.47.0",
+    "add aws --without include=aws_subnet",
+    "types aws bucket",
     "install",
     "install --stand-in 1.1.0",
     "state import terraform.tfstate --dry-run",
@@ -67,6 +82,7 @@ const EXAMPLES: &[&str] = &[
     "mirror ./providers --provider hashicorp/random@3.9.0",
     "cache list",
     "cache prune --all --keep 1",
+    "cache prune --schemas",
     "new random hashicorp/random 3.9.0",
     "new acme registry.example.com/acme/acme --git https://git.example.com/causeway.git",
     "completions bash > ~/.local/share/bash-completion/completions/causeway",
@@ -101,6 +117,8 @@ pub fn main() -> ExitCode {
     let command = with_examples(Command::command(), "");
     let given = Command::from_arg_matches(&command.clone().get_matches()).unwrap_or_else(|error| error.exit());
     match given {
+        Command::Add(arguments) => run_command(|| add::run(&arguments)),
+        Command::Types(arguments) => run_command(|| types::run(&arguments)),
         Command::Install(arguments) => run_command(|| install::run(&arguments)),
         Command::State(State::Untaint(arguments)) => run_command(|| untaint::run(&arguments)),
         Command::State(State::Import(arguments)) => run_command(|| import::run(&arguments)),

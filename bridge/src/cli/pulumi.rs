@@ -16,6 +16,8 @@ use crate::{
     pulumi::{Property, StackState},
 };
 
+pub(super) const NO_PULUMI: &str = "cannot run `pulumi`; install it, or put it on PATH";
+
 /// The stack that a command works on.
 #[derive(clap::Args)]
 pub(super) struct Stack {
@@ -128,12 +130,13 @@ impl Stack {
 
     /// Whether another stack of the project has resources, which a program may declare for that stack alone.
     pub(super) fn has_deployed_sibling(&self) -> Result<bool> {
-        let words = ["stack", "ls", "--json"];
-        let listed: Vec<ListedStack> = parse(&run_pulumi(&words, None, "")?, &words)?;
+        let deployed = deployed_stacks()?;
         let own = self.short_name()?;
-        Ok(listed
-            .iter()
-            .any(|stack| stack.name.rsplit('/').next() != Some(&own) && stack.resource_count > 1))
+        Ok(deployed.iter().any(|stack| stack.name.rsplit('/').next() != Some(&own)))
+    }
+
+    pub(super) fn is_any_deployed() -> Result<bool> {
+        Ok(!deployed_stacks()?.is_empty())
     }
 
     /// Sets a secret of the config. It goes through a pipe, and never into an argument.
@@ -163,6 +166,14 @@ impl Stack {
     pub(super) fn run(&self, words: &[&str], input: &str) -> Result<String> {
         run_pulumi(words, self.stack.as_deref(), input)
     }
+}
+
+/// The project's stacks that have resources.
+fn deployed_stacks() -> Result<Vec<ListedStack>> {
+    let words = ["stack", "ls", "--json"];
+    let mut listed: Vec<ListedStack> = parse(&run_pulumi(&words, None, "")?, &words)?;
+    listed.retain(|stack| stack.resource_count > 1);
+    Ok(listed)
 }
 
 /// Reads the output of `pulumi WORDS`. Only the place of an error is told, since its message could quote a secret.
@@ -211,7 +222,7 @@ fn spawn_pulumi(words: &[&str], stack: Option<&str>, input: &str, messages: Stdi
         .stdout(Stdio::piped())
         .stderr(messages)
         .spawn();
-    let mut child = child.context("cannot run `pulumi`; install it, or put it on PATH")?;
+    let mut child = child.context(NO_PULUMI)?;
     let stdin = child.stdin.take();
     Ok(std::thread::scope(|scope| {
         // If Pulumi stops reading, its status tells why.

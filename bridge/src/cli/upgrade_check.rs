@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, process::ExitCode};
 
 use anyhow::{Result, ensure};
 
-use super::pulumi::Stack;
+use super::{pulumi::Stack, table::table};
 use crate::{
     host::{Printed, Project, runtime, terminal_installer},
     migrate::{
@@ -61,7 +61,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Printed> {
             serde_json::json!({"provider": name, "version": version, "resources": forecasts})
         )
     } else {
-        describe(&forecasts, &format!("{name} {version}"))
+        describe(&forecasts, &format!("{name} {version}")) + " Nothing was changed.\n"
     };
     Ok(Printed {
         text,
@@ -88,7 +88,7 @@ fn new_source(Arguments { source, release, .. }: &Arguments) -> Result<Source> {
     Ok(wanted.at(&terminal_installer()?.choose(&wanted.address, &wanted.constraint)?))
 }
 
-fn describe(forecasts: &[Forecast], release: &str) -> String {
+pub(super) fn describe(forecasts: &[Forecast], release: &str) -> String {
     let word = |outcome: Outcome| format!("{outcome:?}").to_lowercase();
     let mut lines = vec![["RESOURCE", "TYPE", "OUTCOME", "WHY"].map(String::from)];
     let (mut properties, mut notes) = (BTreeMap::<_, usize>::new(), String::new());
@@ -138,27 +138,7 @@ fn describe(forecasts: &[Forecast], release: &str) -> String {
     let counts = [Outcome::Same, Outcome::Update, Outcome::Replace, Outcome::Fail].map(count);
     let [same, update, replace, fail] = counts;
     format!(
-        "{text}\n{notes}{}With {release}: {same} the same, {update} to update, {replace} to replace, {fail} failing. \
-         Nothing was changed.\n",
+        "{text}\n{notes}{}With {release}: {same} the same, {update} to update, {replace} to replace, {fail} failing.",
         if notes.is_empty() { "" } else { "\n" }
     )
-}
-
-fn table(lines: &[[String; 4]]) -> String {
-    let width = |column: usize| {
-        lines
-            .iter()
-            .map(|line| line[column].chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(60)
-    };
-    let [a, b, c] = [0, 1, 2].map(width);
-    let line = |[first, second, third, last]: &[String; 4]| {
-        format!(
-            "{}\n",
-            format!("{first:a$}  {second:b$}  {third:c$}  {last}").trim_end()
-        )
-    };
-    lines.iter().map(line).collect()
 }

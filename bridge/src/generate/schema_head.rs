@@ -62,6 +62,11 @@ pub(crate) fn of(spec: &PackageSpec, plugin: &PluginName) -> Map<String, Json> {
         },
         "python": {"compatibility": "tfbridge20", "respectSchemaVersion": true, "pyproject": {"enabled": true}},
     });
+    if !spec.is_plugin && plugin.name == "causeway" {
+        let readme = readme(&description, &plugin.version);
+        language["nodejs"]["readme"] = readme.as_str().into();
+        language["python"]["readme"] = readme.into();
+    }
     for (name, settings) in &spec.manifest.language {
         settings
             .iter()
@@ -94,4 +99,13 @@ pub(crate) fn of(spec: &PackageSpec, plugin: &PluginName) -> Map<String, Json> {
         }
     };
     [guessed, given, ours].into_iter().flat_map(members).collect()
+}
+
+/// Pulumi's own message for a missing plugin names no cure.
+fn readme(description: &str, version: &str) -> String {
+    format!(
+        "{description}\n\nPulumi generated this SDK, which runs on the plugin Causeway {version}. If `pulumi install` \
+         says that the package causeway@{version} is not found, install that release of Causeway, run \
+         `causeway install`, and try again.\n"
+    )
 }

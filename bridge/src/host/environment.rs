@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use causeway_shim::ProviderCache;
+use causeway_shim::{ProviderCache, SchemaCache};
 
 /// An environment variable. An empty one is unset.
 pub(crate) fn variable(name: &str) -> Option<String> {
@@ -23,6 +23,15 @@ fn account_home() -> Option<PathBuf> {
         return Some(user.dir);
     }
     std::env::home_dir()
+}
+
+/// A folder of our own in Pulumi's home.
+pub(crate) fn own_folder(name: &str) -> Option<PathBuf> {
+    Some(pulumi_home()?.join("causeway").join(name))
+}
+
+pub(crate) fn schema_cache() -> Option<SchemaCache> {
+    own_folder("schemas").map(SchemaCache::new)
 }
 
 /// The provider cache, which we share with the Go bridge.

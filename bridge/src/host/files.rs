@@ -4,9 +4,11 @@ use std::{
     fs::{File, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use anyhow::Context as _;
+use sha2::{Digest, Sha256};
 
 /// Options for a file that only the user can read.
 pub(crate) fn private_file() -> OpenOptions {
@@ -33,6 +35,15 @@ pub(crate) fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
     aside.write_all(contents)?;
     aside.persist(path)?;
     Ok(())
+}
+
+/// Whether no other process has raised `topic` today. A run has many, and so has a day.
+pub(crate) fn is_first_today(topic: &str) -> bool {
+    let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let day = since_epoch.as_secs() / (24 * 60 * 60);
+    let mark = format!("causeway-{day}-{}", hex::encode(&Sha256::digest(topic)[..8]));
+    let made = private_file().create_new(true).open(std::env::temp_dir().join(mark));
+    !made.is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
 }
 
 /// A file in the folder of this process's binary.

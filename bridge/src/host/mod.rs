@@ -15,14 +15,17 @@ mod schemas;
 mod terminal;
 mod working_dir;
 
+#[cfg(feature = "cli")]
+pub(crate) use terminal::Spinner;
+
 pub(crate) use self::{
     arguments::{TypedPackage, read_manifest},
     ask_plugin::plugin_spec,
-    environment::{provider_cache, pulumi_home, variable},
-    files::{beside_binary, link_or_copy, private_file, write_private, write_whole},
+    environment::{own_folder, provider_cache, pulumi_home, schema_cache, variable},
+    files::{beside_binary, is_first_today, link_or_copy, private_file, write_private, write_whole},
     find_plugin::find_plugin,
     paths::resolve_path,
-    project::{Project, Sdk, stored_spec},
+    project::{ListedPackage, Project, Sdk, stored_spec},
     project_plugins::used_plugins,
     runtime::{STACK_SIZE, runtime},
     schemas::forget_package_schemas,

@@ -27,6 +27,20 @@ pub(crate) struct Sdk {
     /// `spec` in base64, just as it was stored.
     pub(crate) parameter: String,
     pub(crate) spec: PackageSpec,
+    /// Where Pulumi downloads the plugin.
+    pub(crate) server: Option<String>,
+}
+
+/// An entry of the project's `packages` that runs on Causeway or on the Go bridge.
+pub(crate) struct ListedPackage {
+    pub(crate) name: String,
+    /// Its name may be a path or a URL.
+    pub(crate) plugin: PluginName,
+    /// What followed the plugin's name when it was added.
+    pub(crate) words: Vec<String>,
+    /// Where Pulumi downloads the plugin.
+    pub(crate) server: Option<String>,
+    pub(crate) has_checksums: bool,
 }
 
 impl Project {
@@ -39,6 +53,11 @@ impl Project {
             .flat_map(files)
             .find(|file| file.is_file())
             .map(|file| Project { file })
+    }
+
+    /// The same, for a command that needs one.
+    pub(crate) fn required() -> Result<Project> {
+        Project::current().context("there is no Pulumi.yaml here or above; run this in a Pulumi project")
     }
 
     /// Makes its folder the working one, so that providers start where the engine would start them.
@@ -82,35 +101,63 @@ impl Project {
         &self.file
     }
 
-    /// What followed the plugin's name when a package was added.
-    pub(crate) fn package_words(&self, name: &str) -> Result<Option<Vec<String>>> {
-        Ok(serde_json::from_value(read(&self.file)?["packages"][name]["parameters"].take()).ok())
-    }
-
     pub(crate) fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
     }
 
-    /// The releases that were asked for with `pulumi package add`.
-    pub(crate) fn wanted_releases(&self) -> Result<Vec<WantedRelease>> {
+    pub(crate) fn listed_packages(&self) -> Result<Vec<ListedPackage>> {
         let project = read(&self.file)?;
-        let mut releases = Vec::new();
-        let packages = project["packages"].as_object().into_iter().flatten();
-        for (name, package) in packages.filter(|(_, package)| package["source"].as_str().is_some_and(is_ours)) {
-            let object = || format!("cannot use the package `{name}` of {}", self.file.display());
+        let mut listed = Vec::new();
+        for (name, package) in project["packages"].as_object().into_iter().flatten() {
+            let Some(source) = package["source"].as_str().filter(|source| is_ours(source)) else {
+                continue;
+            };
             // As a number, 3.10 would be 3.1.
-            let words = serde_json::from_value::<Vec<String>>(package["parameters"].clone()).ok();
+            let words = serde_json::from_value(package["parameters"].clone()).ok();
             let words = words
                 .context("its `parameters` are not a list of text; put each in quotes")
-                .with_context(object)?;
-            let typed = TypedPackage::read(&words, self.folder())
-                .map_err(Error::into_unredacted)
-                .with_context(object)?;
-            if let WantedSource::Registry(release) = typed.source {
+                .with_context(|| self.cannot_use(name))?;
+            let version = package["version"].as_str().unwrap_or_default();
+            let (plugin, version) = source.rsplit_once('@').unwrap_or((source, version));
+            listed.push(ListedPackage {
+                name: name.clone(),
+                plugin: PluginName {
+                    name: plugin.to_owned(),
+                    version: version.to_owned(),
+                },
+                words,
+                server: package["pluginDownloadURL"].as_str().map(String::from),
+                has_checksums: !package["checksums"].is_null(),
+            });
+        }
+        Ok(listed)
+    }
+
+    /// What a package's words say, with the manifest that they name.
+    pub(crate) fn read_package(&self, package: &ListedPackage) -> Result<TypedPackage> {
+        TypedPackage::read(&package.words, self.folder())
+            .map_err(Error::into_unredacted)
+            .with_context(|| self.cannot_use(&package.name))
+    }
+
+    fn cannot_use(&self, package: &str) -> String {
+        format!("cannot use the package `{package}` of {}", self.file.display())
+    }
+
+    /// The releases that its packages ask for.
+    pub(crate) fn wanted_releases(&self) -> Result<Vec<WantedRelease>> {
+        let mut releases = Vec::new();
+        for package in self.listed_packages()? {
+            if let WantedSource::Registry(release) = self.read_package(&package)?.source {
                 releases.push(release);
             }
         }
         Ok(releases)
+    }
+
+    /// The SDK of one package, if it is there and can be read.
+    pub(crate) fn sdk(&self, package: &str) -> Option<Sdk> {
+        self.sdks().into_iter().flatten().find(|sdk| sdk.spec.name() == package)
     }
 
     /// Each SDK in `sdks/`, from where Pulumi's code generators declare it.
@@ -157,6 +204,10 @@ fn read_sdk(path: &Path) -> Result<Option<Sdk>> {
         version: version_of(parameterization),
         parameter: parameter.into(),
         spec,
+        server: plugin["server"]
+            .as_str()
+            .or(plugin["downloadUrl"].as_str())
+            .map(String::from),
     }))
 }
 

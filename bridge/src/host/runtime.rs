@@ -13,11 +13,18 @@ pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     }));
     return_large_blocks();
     // A request is a fraction of a millisecond of our own work, and handing it between threads would cost as much again.
-    tokio::runtime::Builder::new_multi_thread()
+    let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
         .thread_stack_size(STACK_SIZE)
         .enable_all()
-        .build()
+        .build()?;
+    // A write past `ulimit -f` is to fail as on a full disk, and not to end the process. The handler outlives the stream.
+    #[cfg(unix)]
+    {
+        let _entered = runtime.enter();
+        let _stream = tokio::signal::unix::signal(nix::libc::SIGXFSZ.into())?;
+    }
+    Ok(runtime)
 }
 
 /// Left to itself, glibc keeps freed blocks of up to 32 MiB for each thread, which doubles the cost of a large value.

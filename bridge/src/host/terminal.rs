@@ -40,7 +40,41 @@ pub(crate) fn run_command<T: Into<Printed>>(command: impl FnOnce() -> Result<T>)
 
 /// Tells the user at once what they must know even if a later step fails.
 pub(crate) fn say(line: &str) {
-    _ = writeln!(std::io::stderr(), "{line}");
+    let write = || _ = writeln!(std::io::stderr(), "{line}");
+    #[cfg(feature = "cli")]
+    if let Some(spinner) = &*SPINNER.lock() {
+        return spinner.suspend(write);
+    }
+    write();
+}
+
+#[cfg(feature = "cli")]
+static SPINNER: parking_lot::Mutex<Option<indicatif::ProgressBar>> = parking_lot::Mutex::new(None);
+
+/// Shows on a terminal what is taking time, and for how long, until it is dropped.
+#[cfg(feature = "cli")]
+pub(crate) struct Spinner(());
+
+#[cfg(feature = "cli")]
+impl Spinner {
+    pub(crate) fn start(doing: &str) -> Spinner {
+        let spinner = indicatif::ProgressBar::new_spinner().with_message(doing.to_owned());
+        if let Ok(style) = indicatif::ProgressStyle::with_template("{spinner} {msg} ({elapsed})") {
+            spinner.set_style(style);
+        }
+        spinner.enable_steady_tick(std::time::Duration::from_millis(100));
+        *SPINNER.lock() = Some(spinner);
+        Spinner(())
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Drop for Spinner {
+    fn drop(&mut self) {
+        if let Some(spinner) = SPINNER.lock().take() {
+            spinner.finish_and_clear();
+        }
+    }
 }
 
 /// An installer that tells of its progress on the terminal.

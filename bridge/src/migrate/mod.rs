@@ -17,7 +17,7 @@ pub(crate) mod upgrade_check;
 
 pub(crate) use self::{
     changes::PropertyChange,
-    packages::{PackageChoice, Packages},
+    packages::{PackageChoice, Packages, is_from},
     plugins::Plugins,
     stack::RevealedStack,
 };

@@ -8,7 +8,6 @@ use causeway_shim::{Address, Locked, statefile::ProviderConfig};
 use semver::Version;
 
 use crate::{
-    VERSION,
     error::Error,
     host::Sdk,
     pulumi::PluginName,
@@ -109,6 +108,15 @@ impl Packages {
         Ok(Packages { all, listed })
     }
 
+    /// Has Pulumi download the plugin from `server`, for each package that the project lacks.
+    pub(crate) fn set_server(&mut self, server: Option<&str>) {
+        for package in 0..self.all.len() {
+            if self.in_project(self.all[package].sdk.spec.name()).is_none() {
+                self.all[package].sdk.server = server.map(String::from);
+            }
+        }
+    }
+
     /// Gives a package these types. One that the project lacks gets no others, which keeps its SDK small.
     pub(crate) fn include<'a>(&mut self, package: usize, types: impl Iterator<Item = &'a str>) {
         let is_new = self.in_project(self.all[package].sdk.spec.name()).is_none();
@@ -178,8 +186,8 @@ impl Packages {
                 bail!("the package for {ty} leaves out `{type_name}`; add it again without that type in --exclude")
             }
             (None, None) => bail!(
-                "no release of the provider {ty} is known; run `pulumi package add causeway@{VERSION} {source} \
-                 VERSION`, name the folder that has the configuration and its .terraform.lock.hcl with --config, or \
+                "no release of the provider {ty} is known; run `causeway add {source} VERSION`, \
+                 name the folder that has the configuration and its .terraform.lock.hcl with --config, or \
                  give --provider {source}@VERSION"
             ),
         }
@@ -233,6 +241,7 @@ fn released(address: &Address, version: &Version, hashes: &[String], like: Optio
         version: version.to_string(),
         parameter: STANDARD.encode(parameter::write(&spec)),
         spec,
+        server: like.and_then(|like| like.server.clone()),
     })
 }
 
@@ -246,6 +255,7 @@ fn a_flag_goes_before_the_project_and_that_before_the_lock_file() {
             version: "2.0.0".into(),
             parameter: String::new(),
             spec,
+            server: None,
         }
     };
     let lock = ["a/x", "a/y", "a/z"].map(|source| format!("provider \"{source}\" {{ version = \"1.0.0\" }}\n"));

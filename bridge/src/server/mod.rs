@@ -7,4 +7,4 @@ mod process;
 mod provider;
 mod service;
 
-pub(crate) use self::process::serve_engine;
+pub(crate) use self::process::{Signals, serve_engine};

@@ -71,14 +71,14 @@ fn orphaned(has_engine: bool) -> impl Future<Output = ()> {
 }
 
 /// The requests to end.
-struct Signals {
+pub(crate) struct Signals {
     #[cfg(unix)]
     streams: [tokio::signal::unix::Signal; 3],
 }
 
 impl Signals {
     #[cfg(unix)]
-    fn new() -> Result<Signals> {
+    pub(crate) fn new() -> Result<Signals> {
         use tokio::signal::unix::{SignalKind, signal};
         let streams = [
             signal(SignalKind::interrupt())?,
@@ -89,7 +89,7 @@ impl Signals {
     }
 
     #[cfg(unix)]
-    async fn next(&mut self) {
+    pub(crate) async fn next(&mut self) {
         let [interrupt, terminate, hangup] = &mut self.streams;
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -99,12 +99,12 @@ impl Signals {
     }
 
     #[cfg(not(unix))]
-    fn new() -> Result<Signals> {
+    pub(crate) fn new() -> Result<Signals> {
         Ok(Signals {})
     }
 
     #[cfg(not(unix))]
-    async fn next(&mut self) {
+    pub(crate) async fn next(&mut self) {
         _ = tokio::signal::ctrl_c().await;
     }
 }

@@ -86,6 +86,14 @@ fn unused_auto_name(package: &RunningPackage) -> Result<Option<Flaw>> {
 fn check_flags(package: &RunningPackage, flags: &Flags, report: &mut Report) -> Result<()> {
     let RunningPackage { spec, provider, .. } = package;
     let types = all_types(package);
+    if let Some(name) = flags.required_types.iter().find(|name| !types.contains(&name.as_str())) {
+        let flag = if flags.exclude.contains(name) {
+            "--exclude"
+        } else {
+            "--include"
+        };
+        return Err(no_such_type(package, flag, name).into());
+    }
     // The Go bridge lets these pass, so existing projects may have them.
     for (flag, names) in [("--include", &flags.include), ("--exclude", &flags.exclude)] {
         for name in names.iter().filter(|name| !types.contains(&name.as_str())) {

@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::reporter::{Reporter, Severity};
 use crate::{
     error::{Error, Result},
-    host::{Project, TypedPackage, pins, provider_cache, pulumi_home, variable},
+    host::{Project, TypedPackage, own_folder, pins, provider_cache, variable},
     pulumi::Urn,
     spec::{Flags, PackageSpec, Source, WantedRelease, WantedSource},
 };
@@ -18,6 +18,8 @@ use crate::{
 pub(crate) enum WantedPackage {
     /// What follows the plugin's name in `pulumi package add`.
     Typed(Vec<String>),
+    /// The same, read already.
+    Read(Box<TypedPackage>),
     Known(Box<PackageSpec>),
 }
 
@@ -56,8 +58,8 @@ impl Finder {
         let sender = notices.clone();
         let installer = provider_cache().map_err(Error::new).map(|cache| {
             let installer = Installer::new(cache, move |notice| _ = sender.send(notice));
-            match pulumi_home() {
-                Some(home) => installer.remembering_in(home.join("causeway").join("checked")),
+            match own_folder("checked") {
+                Some(folder) => installer.remembering_in(folder),
                 None => installer,
             }
         });
@@ -72,10 +74,12 @@ impl Finder {
         let (mut spec, flags) = match wanted {
             WantedPackage::Known(spec) => (*spec, None),
             WantedPackage::Typed(words) => {
-                let project = Project::current();
-                let typed = TypedPackage::read(&words, &manifest_folder(project.as_ref()))?;
+                let typed = TypedPackage::read(&words, &manifest_folder(Project::current().as_ref()))?;
+                return self.find(WantedPackage::Read(Box::new(typed)));
+            }
+            WantedPackage::Read(typed) => {
                 let flags = typed.flags.clone();
-                (self.resolve(typed, project.as_ref())?, Some(flags))
+                (self.resolve(*typed, Project::current().as_ref())?, Some(flags))
             }
         };
         let launch = match spec.source.clone() {
@@ -153,7 +157,7 @@ impl Finder {
             // They are those of an earlier download, which another program may have replaced since.
             installed = installer.install(&package, hashes)?;
         }
-        Ok(Launch::binary(installed.binary))
+        Ok(Launch::installed(installed))
     }
 }
 

@@ -2,23 +2,42 @@
 
 use std::{io::Write, sync::Arc};
 
-use causeway_shim::{Launch, LogLevel};
+use causeway_shim::{Launch, LogLevel, Provider};
 
 use super::reporter::{Reporter, Severity};
 use crate::{
     error::{Error, Result},
-    host::{private_file, pulumi_home, variable},
+    host::{is_first_today, private_file, schema_cache, variable},
     pulumi::Urn,
     secrets::Secrets,
 };
 
+/// What `causeway add` sets for the plugin, once it has asked the provider for its schemas itself.
+pub(crate) const SCHEMAS_ARE_FRESH: &str = "CAUSEWAY_SCHEMAS_ARE_FRESH";
+
 /// A package that is being added is made of the provider's own answer, which also mends whatever the cache holds.
 pub(crate) fn with_schema_cache(launch: Launch, is_added: bool) -> Launch {
-    let Some(home) = pulumi_home().filter(|_| variable("CAUSEWAY_NO_SCHEMA_CACHE").is_none()) else {
+    let Some(cache) = schema_cache().filter(|_| variable("CAUSEWAY_NO_SCHEMA_CACHE").is_none()) else {
         return launch;
     };
-    let launch = launch.schema_cache(home.join("causeway").join("schemas"));
-    if is_added { launch.refresh_schemas() } else { launch }
+    let launch = launch.schema_cache(cache.root());
+    if is_added && variable(SCHEMAS_ARE_FRESH).is_none() {
+        launch.refresh_schemas()
+    } else {
+        launch
+    }
+}
+
+/// What to tell the user if the schema cache cannot be written, unless they have been told.
+pub(crate) fn schema_cache_warning(provider: &Provider) -> Option<String> {
+    let fault = provider.schema_cache_fault()?;
+    let folder = schema_cache()?.root().display().to_string();
+    is_first_today(&folder).then(|| {
+        format!(
+            "cannot write the schema cache in {folder}: {fault}. Providers start more slowly without it; make that \
+             folder writable, or set CAUSEWAY_NO_SCHEMA_CACHE=1"
+        )
+    })
 }
 
 /// Passes a provider's log on without secrets, if the user has asked for it.

@@ -17,12 +17,12 @@ use super::{
     membership::Membership,
     package::RunningPackage,
     report::Report,
-    reporter::Reporter,
+    reporter::{Reporter, Severity},
     underway::Underway,
 };
 use crate::{
     error::{Error, Failure, Result},
-    host::{variable, working_dir},
+    host::{TypedPackage, variable, working_dir},
     pulumi::{Property, Urn},
     secrets::{Secrets, hide_credentials},
     shape::Shape,
@@ -88,6 +88,14 @@ impl Session {
         result
     }
 
+    /// The spec that `pulumi package add` would make, once the provider has been got and the flags held to it.
+    pub(crate) async fn try_package(typed: TypedPackage) -> Result<PackageSpec, Failure> {
+        let wanted = WantedPackage::Read(Box::new(typed));
+        let session = Session::start(wanted, &Arc::new(Reporter::for_terminal())).await?;
+        session.shut_down().await;
+        Ok(session.package.spec.clone())
+    }
+
     pub(crate) async fn shut_down(&self) {
         self.membership.lock().take();
         self.package.provider.shut_down().await;
@@ -145,6 +153,9 @@ async fn start_package(wanted: WantedPackage, reporter: &Arc<Reporter>, report: 
     let launch = launch::with_schema_cache(launch, is_added);
     let launch = launch::with_log(launch, reporter)?;
     let provider = Provider::start(launch, &mut report.warnings).await?;
+    if let Some(warning) = launch::schema_cache_warning(&provider) {
+        reporter.show(Severity::Warning, &Urn::default(), warning).await;
+    }
     if is_added {
         earlier_sdk::keep_as_aliases(&mut spec, &provider.resource_types().collect::<Vec<_>>());
     }

@@ -17,8 +17,7 @@ use crate::{
     go_bridge::DocsFlags,
 };
 
-// Types and attributes go by their Terraform names.
-#[derive(Clone, Parser)]
+#[derive(Parser)]
 #[command(
     name = "causeway",
     override_usage = "pulumi package add causeway@VERSION SOURCE [CONSTRAINT] [-- FLAGS]"
@@ -30,6 +29,13 @@ use crate::{
   pulumi package add causeway@VERSION hashicorp/aws 6.46.0 -- --include aws_vpc,aws_subnet
   pulumi package add causeway@VERSION -- --manifest causeway.toml"
 )]
+struct CommandLine {
+    #[command(flatten)]
+    flags: Flags,
+}
+
+// Types and attributes go by their Terraform names.
+#[derive(Clone, clap::Args)]
 pub(crate) struct Flags {
     /// [HOST/]NAMESPACE/TYPE, or the path of a provider's binary, starting with . or /
     #[arg(required_unless_present = "manifest")]
@@ -68,6 +74,9 @@ pub(crate) struct Flags {
     working_dir: Option<String>,
     #[command(flatten)]
     pub(crate) docs: DocsFlags,
+    /// Types that the provider must have. Of others in `include` and `exclude`, a wrong one is only a warning.
+    #[arg(skip)]
+    pub(crate) required_types: Vec<String>,
 }
 
 /// A provider as the user named it, before a release is chosen.
@@ -107,7 +116,7 @@ impl WantedRelease {
 impl Flags {
     pub(crate) fn read(words: &[String]) -> Result<Flags> {
         let command_line = std::iter::once("causeway").chain(words.iter().map(String::as_str));
-        let mut flags = Flags::try_parse_from(command_line).map_err(|error| {
+        let CommandLine { mut flags } = CommandLine::try_parse_from(command_line).map_err(|error| {
             // Pulumi adds its own `error:`, and would take a bare `--help` for itself.
             Error::new(
                 error

@@ -322,7 +322,7 @@ fn a_disk_that_fills_fails_no_deployment() {
     fs::rename(&plugin, plugin.with_file_name("real")).unwrap();
     let script = stack.write(
         "script",
-        "#!/bin/sh\ntrap '' XFSZ\nulimit -f 200\nexec \"$(dirname \"$0\")/real\" \"$@\"\n",
+        "#!/bin/sh\nulimit -f 200\nexec \"$(dirname \"$0\")/real\" \"$@\"\n",
     );
     Output::of(stack.command("install").arg(script).arg(plugin)).success();
     stack.program(servers(json!({"a": {}})));

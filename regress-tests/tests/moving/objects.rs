@@ -295,7 +295,7 @@ fn a_flag_names_the_release_and_another_stack_with_a_passphrase_takes_standard_i
         .into_iter()
         .for_each(|version| _ = stack.put_fixture(version, &spec));
     let mut state = state([node("", "a", &[("a", json!({"private": "bnVsbA=="}))])]);
-    import(&stack, &state, &[]).fails_with("no release of the provider fixture is known; run `pulumi package add");
+    import(&stack, &state, &[]).fails_with("no release of the provider fixture is known; run `causeway add");
 
     state["resources"][0]["provider"] = json!(r#"provider["registry.terraform.io/-/fixture"]"#);
     stack.write("terraform.tfstate", state.to_string());

@@ -153,15 +153,16 @@ impl Contents {
 
     /// The `h1:` hash. There are two if the archive lists its folders, which OpenTofu counts there but not on disk.
     pub(super) fn hashes(&self) -> Hashes {
-        let hash = |with_folders: bool| {
-            let counted = self
-                .digests
-                .iter()
-                .filter(|(name, _)| with_folders || !name.ends_with('/'));
-            let list: String = counted.map(|(name, digest)| format!("{digest}  {name}\n")).collect();
-            format!("h1:{}", STANDARD.encode(Sha256::digest(list)))
-        };
-        [hash(false), hash(true)].into()
+        [self.hash(false), self.hash(true)].into()
+    }
+
+    pub(super) fn hash(&self, with_folders: bool) -> String {
+        let counted = self
+            .digests
+            .iter()
+            .filter(|(name, _)| with_folders || !name.ends_with('/'));
+        let list: String = counted.map(|(name, digest)| format!("{digest}  {name}\n")).collect();
+        format!("h1:{}", STANDARD.encode(Sha256::digest(list)))
     }
 
     /// Lets the copy be run, once it has passed every check.

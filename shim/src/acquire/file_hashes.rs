@@ -42,12 +42,8 @@ impl FileHashes {
         let Ok(before) = stamp(&self.folder) else {
             return Hashes::new();
         };
-        let mut notes = self
-            .notes
-            .iter()
-            .filter_map(|path| serde_json::from_slice::<Note>(&fs::read(path).ok()?).ok());
-        if let Some(note) = notes.find(|note| note.stamp == before) {
-            return note.hashes;
+        if let Some(hashes) = self.noted(&before) {
+            return hashes;
         }
         reading();
         let Ok(contents) = Contents::read(&self.folder, address, None) else {
@@ -61,6 +57,17 @@ impl FileHashes {
             });
         }
         contents.hashes()
+    }
+
+    /// The `h1:` hash of the files as they are now, if it can be had without reading them.
+    pub(super) fn known_hash(&self) -> Option<String> {
+        self.noted(&stamp(&self.folder).ok()?)?.pop_first()
+    }
+
+    fn noted(&self, stamp: &str) -> Option<Hashes> {
+        let read = |path| serde_json::from_slice::<Note>(&fs::read(path).ok()?).ok();
+        let note = self.notes.iter().filter_map(read).find(|note| note.stamp == stamp)?;
+        Some(note.hashes)
     }
 
     /// Notes the hashes of files that we have just put there.

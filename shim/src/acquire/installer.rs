@@ -53,6 +53,9 @@ pub struct Installed {
     pub binary: PathBuf,
     /// The hashes to pin: its release's, for each platform that its origin had. None if another program cached it.
     pub hashes: Vec<String>,
+    pub(crate) package: Package,
+    /// The `h1:` hash of its files, if they have been read since they last changed.
+    pub(crate) files_hash: Option<String>,
 }
 
 /// A package that has passed its checks.
@@ -154,6 +157,8 @@ impl Installer {
             Ok(Installed {
                 binary,
                 hashes: release.into_iter().collect(),
+                package: package.clone(),
+                files_hash: self.file_hashes(package).known_hash(),
             })
         };
         install().map_err(|reason| Error::Source(format!("cannot install {package}: {reason}")))
@@ -254,7 +259,7 @@ impl Installer {
         let fetched = self.fetch(package, offer, pins, &entry.scratch, Some(&unpacked))?;
         fetched.contents.make_executable()?;
         entry.fill(&unpacked, &fetched.receipt)?;
-        self.file_hashes(package).note(fetched.contents.hashes());
+        self.file_hashes(package).note([fetched.contents.hash(false)].into());
         Ok(())
     }
 

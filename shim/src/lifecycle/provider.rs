@@ -18,6 +18,7 @@ use crate::{
     error::{Diagnostic, Error, Result},
     plugin::{Launch, Plugin},
     schema::{self, Schema, Signature},
+    schema_cache::{CacheEntry, CacheKey},
     value::{Value, ValueError},
 };
 
@@ -25,35 +26,51 @@ use crate::{
 #[derive(Clone)]
 pub struct Provider(Arc<Running>);
 
+/// What the schema cache has for a binary.
+struct Lookup {
+    key: CacheKey,
+    entry: CacheEntry,
+    cached: Option<Catalog>,
+}
+
+impl Lookup {
+    fn of(key: CacheKey, refreshes: bool) -> Lookup {
+        let entry = key.schemas();
+        let cached = if refreshes { None } else { Catalog::cached(&entry) };
+        Lookup { key, entry, cached }
+    }
+}
+
 impl Provider {
     /// Starts a provider and gets its schemas. Needs a multi-threaded Tokio runtime.
     pub async fn start(launch: Launch, warnings: &mut Vec<Diagnostic>) -> Result<Provider> {
-        let entry = launch.cache_entry();
-        let looked_up = entry.clone().filter(|_| !launch.refreshes);
-        let cached = tokio::task::spawn_blocking(move || Catalog::cached(&looked_up?));
+        let key = launch.cache_key();
+        let refreshes = launch.refreshes;
+        // The cache is read while the provider starts.
+        let looked_up = tokio::task::spawn_blocking(move || key.map(|key| Lookup::of(key, refreshes)));
         let plugin = Plugin::start(launch.clone()).await?;
         let fetched = async {
             // If the binary has just been replaced, nothing tells which of the two is running.
-            let catalog = match (
-                entry.filter(|entry| launch.cache_entry().as_ref() == Some(entry)),
-                cached.await,
-            ) {
-                (Some(_), Ok(Some(cached))) => {
+            let is_unchanged = |lookup: &Lookup| launch.cache_key().as_ref() == Some(&lookup.key);
+            let catalog = match looked_up.await.ok().flatten().filter(is_unchanged) {
+                Some(Lookup {
+                    cached: Some(cached), ..
+                }) => {
                     debug!("schema cache hit");
                     cached.initialize_provider(&plugin).await?;
                     cached
                 }
-                (Some(entry), _) => {
-                    debug!(refresh = launch.refreshes, "schema cache miss");
+                Some(Lookup { key, entry, .. }) => {
+                    debug!(refresh = refreshes, "schema cache miss");
                     let fresh = Catalog::fetch(&plugin).await?;
                     run_blocking(|| {
-                        if launch.refreshes {
-                            entry.clear();
+                        if refreshes {
+                            key.forget_unless_hashed();
                         }
                         fresh.stored(&entry)
                     })
                 }
-                (None, _) => {
+                None => {
                     debug!("schema cache not used");
                     Catalog::fetch(&plugin).await?
                 }
@@ -83,6 +100,11 @@ impl Provider {
             meta,
             capabilities,
         })))
+    }
+
+    /// Why its schemas could not be kept in the [schema cache](Launch::schema_cache), if they could not.
+    pub fn schema_cache_fault(&self) -> Option<&std::io::Error> {
+        self.0.catalog.cache_fault.as_ref()
     }
 
     /// The schema of the provider's own config.

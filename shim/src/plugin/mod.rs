@@ -24,10 +24,10 @@ use self::{
     tls::Identity,
 };
 use crate::{
-    acquire::Address,
+    acquire::{Address, Installed},
     error::{Error, Result},
     schema::Protocol,
-    schema_cache::CacheEntry,
+    schema_cache::{CacheKey, SchemaCache},
 };
 pub use output::LogLevel;
 
@@ -42,7 +42,8 @@ pub struct Launch {
     log: Option<Log>,
     start_timeout: Duration,
     tls: bool,
-    schema_cache: Option<PathBuf>,
+    schema_cache: Option<SchemaCache>,
+    installed: Option<Installed>,
     pub(crate) refreshes: bool,
 }
 
@@ -56,6 +57,16 @@ impl Launch {
     /// Runs the binary at `path`, in our working folder and environment.
     pub fn binary(path: impl Into<PathBuf>) -> Launch {
         Launch::new(Target::Binary(path.into()))
+    }
+
+    /// Runs a provider that an [`Installer`](crate::Installer) has got. The [schema cache](Self::schema_cache) then
+    /// knows it by its hash, and so is of use on another machine too.
+    pub fn installed(installed: Installed) -> Launch {
+        let launch = Launch::binary(&installed.binary);
+        Launch {
+            installed: Some(installed),
+            ..launch
+        }
     }
 
     /// Connects to a provider that someone else runs, in a debugger perhaps, and will leave it running.
@@ -75,6 +86,7 @@ impl Launch {
             start_timeout: Duration::from_secs(60),
             tls: cfg!(windows),
             schema_cache: None,
+            installed: None,
             refreshes: false,
         }
     }
@@ -115,7 +127,7 @@ impl Launch {
     #[must_use]
     pub fn schema_cache(self, folder: impl Into<PathBuf>) -> Launch {
         Launch {
-            schema_cache: Some(folder.into()),
+            schema_cache: Some(SchemaCache::new(folder)),
             ..self
         }
     }
@@ -129,12 +141,12 @@ impl Launch {
         }
     }
 
-    /// The place in the schema cache of the binary as it is now.
-    pub(crate) fn cache_entry(&self) -> Option<CacheEntry> {
+    /// What the schema cache knows the binary by, as it is now.
+    pub(crate) fn cache_key(&self) -> Option<CacheKey> {
         let Target::Binary(path) = &self.target else {
             return None;
         };
-        CacheEntry::of(self.schema_cache.as_ref()?, path)
+        CacheKey::of(self.schema_cache.as_ref()?, path, self.installed.as_ref())
     }
 
     /// Asks the provider for mutual TLS, as is always done on Windows, where providers listen on TCP.

@@ -68,7 +68,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Printed> {
 fn import(arguments: &Arguments) -> Result<Printed> {
     let Arguments { stack, dry_run, .. } = arguments;
     let runtime = runtime()?;
-    let project = Project::current().context("there is no Pulumi.yaml here; run this in a Pulumi project")?;
+    let project = Project::required()?;
     let Reading {
         estate,
         packages,

@@ -11,6 +11,7 @@ use fs_err as fs;
 use semver::Version;
 
 use crate::{
+    cli::package_add::usual_server,
     host::{Project, say, terminal_installer},
     migrate::{
         Packages,
@@ -137,12 +138,10 @@ impl Wanted {
             .into_iter()
             .map(|wanted| wanted.address)
             .collect();
-        Packages::new(
-            &flags,
-            project.sdks().into_iter().collect::<Result<_>>()?,
-            listed,
-            &locked,
-        )
+        let sdks = project.sdks().into_iter().collect::<Result<_>>()?;
+        let mut packages = Packages::new(&flags, sdks, listed, &locked)?;
+        packages.set_server(usual_server(&project.listed_packages()?));
+        Ok(packages)
     }
 }
 

@@ -4,7 +4,10 @@ use anyhow::{Context, Result};
 
 use super::destination::Destination;
 use crate::{
-    cli::pulumi::{Export, Stack, run_pulumi_quietly},
+    cli::{
+        install, package_add,
+        pulumi::{Export, Stack, run_pulumi_quietly},
+    },
     host::{Project, say},
     migrate::{
         PackageChoice,
@@ -96,9 +99,10 @@ impl Prepared<'_> {
                 .filter(|choice| !choice.added_flags().is_empty())
         };
         for choice in changed() {
-            let words = package_add(choice, project)?;
+            let words = add_words(choice, project)?;
             if has_program {
                 say(&format!("Adding the package {}", choice.sdk.spec.name()));
+                install::if_missing(&choice.sdk.plugin, project)?;
                 run_pulumi_quietly(&words.iter().map(String::as_str).collect::<Vec<_>>())?;
                 text += &describe_package(choice);
             } else {
@@ -106,29 +110,24 @@ impl Prepared<'_> {
             }
         }
         if has_program && changed().any(|choice| !choice.added_types.is_empty()) {
-            text +=
-                "To use another type, add it to the package's `--include` in Pulumi.yaml, and run `pulumi install`.\n";
+            text += "To use another type, run `causeway add PACKAGE --include TYPE`.\n";
         }
         Ok(text)
     }
 }
 
 /// The words that add a package to the project, or add it again with more flags.
-fn package_add(choice: &PackageChoice, project: &Project) -> Result<Vec<String>> {
+fn add_words(choice: &PackageChoice, project: &Project) -> Result<Vec<String>> {
     let sdk = &choice.sdk;
     let source = match &sdk.spec.source {
         Source::Remote { url, version } => vec![url.clone(), version.clone()],
         Source::Local { path } => vec![path.clone()],
     };
-    let own = project.package_words(sdk.spec.name())?.unwrap_or(source);
-    let command = [
-        "package",
-        "add",
-        &format!("{}@{}", sdk.plugin.name, sdk.plugin.version),
-        "--",
-    ]
-    .map(String::from);
-    Ok([&command[..], &own, &choice.added_flags()].concat())
+    let mut listed = project.listed_packages()?.into_iter();
+    let own = listed.find(|package| package.name == sdk.spec.name());
+    let own = own.map_or(source, |package| package.words);
+    let package = [own, choice.added_flags()].concat();
+    Ok(package_add::words(&sdk.plugin, sdk.server.as_deref(), &package))
 }
 
 fn describe_package(choice: &PackageChoice) -> String {

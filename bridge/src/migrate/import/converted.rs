@@ -33,12 +33,29 @@ impl StackName {
         let (release, tags) = sdk.version.split_once('+').unwrap_or((&sdk.version, ""));
         let version = format!("{}_{tags}", release.replacen('-', "_", 1)).replace('.', "_");
         let name = if config.is_default() {
-            format!("default_{}", version.trim_end_matches('_'))
+            let server = sdk.server.as_deref().map(|url| format!("_{}", qualified_name(url)));
+            format!(
+                "default_{}{}",
+                version.trim_end_matches('_'),
+                server.unwrap_or_default()
+            )
         } else {
             config.name()
         };
         self.urn(&format!("{PROVIDER_TYPES}{}", sdk.spec.name()), &name)
     }
+}
+
+/// `text` as the engine makes a name of it.
+fn qualified_name(text: &str) -> String {
+    let plain = |byte: u8| match byte {
+        b'.' | b'-' => char::from(byte),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte),
+        _ => '_',
+    };
+    let parts = text.split('/').filter(|part| !part.is_empty());
+    let parts: Vec<String> = parts.map(|part| part.bytes().map(plain).collect()).collect();
+    parts.join("/")
 }
 
 /// A provider configuration as a Pulumi provider.

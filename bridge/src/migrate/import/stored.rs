@@ -130,6 +130,7 @@ fn stored_provider(provider: &ImportedProvider, parent: &Urn) -> StackResource {
         plugin,
         parameter,
         version,
+        server,
         ..
     }) = &provider.sdk
     {
@@ -143,6 +144,7 @@ fn stored_provider(provider: &ImportedProvider, parent: &Urn) -> StackResource {
         ];
         internal = members
             .into_iter()
+            .chain(server.iter().map(|url| ("pluginDownloadURL", url)))
             .map(|(key, text)| (key, text.as_str().into()))
             .collect();
     }

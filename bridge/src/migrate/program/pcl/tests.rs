@@ -166,6 +166,7 @@ fn a_local_provider_is_found_from_any_folder() {
         version: "1.2.3".into(),
         parameter: String::new(),
         spec: spec("bin/terraform-provider-x"),
+        server: None,
     };
     let moved = STANDARD.encode(parameter::write(&spec("/project/bin/terraform-provider-x")));
     let expected = format!("    name = \"x\"\n    version = \"1.2.3\"\n    value = \"{moved}\"\n");

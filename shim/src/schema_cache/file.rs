@@ -1,79 +1,33 @@
-//! The schema cache: a file for each provider binary and environment. Whatever is wrong with one makes it a miss.
+//! One file of the schema cache. Whatever is wrong with it makes it a miss.
 //!
-//! A file is `[schemas][index][the index's offset][checksum of all before]`, after a stamp of the binary that gave the
-//! schemas. It is written aside and renamed into place, so starts need no lock, and on a local disk one that has the
-//! file open keeps its content though the folder be deleted.
+//! A file is `[stamp][records][index][the index's offset][checksum of all before]`. It is written aside and renamed into
+//! place, so starts need no lock, and on a local disk one that has the file open keeps its content though the folder be
+//! deleted.
 
 use std::{
     cmp::Reverse,
-    ffi::OsString,
-    fmt::Debug,
     fs::{self, File},
     io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
-use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-/// Files of another release of ours may lack what this one reads.
-const FORMAT: &str = concat!("causeway schemas 2 ", env!("CARGO_PKG_VERSION"));
 /// Above this size, the least recently used files are removed. The largest providers take tens of megabytes each.
 const MAX_FOLDER: u64 = 512 << 20;
 /// The index's offset, and the checksum.
 const TRAILER: u64 = 8 + 4;
 
-/// Where the schemas of one binary belong.
-#[derive(Clone, PartialEq)]
+/// The place of one file, which need not exist.
 pub(crate) struct CacheEntry {
-    folder: PathBuf,
-    /// `BINARY-ENVIRONMENT`, a hash of each.
-    name: String,
-    /// Changes whenever the binary does, and costs no read of what may be a gigabyte.
-    stamp: [u8; 32],
+    pub(super) folder: PathBuf,
+    pub(super) name: String,
+    /// A file that starts with another is of another binary.
+    pub(super) stamp: [u8; 32],
 }
 
 impl CacheEntry {
-    /// Gives `None` for a script, which may run anything.
-    pub(crate) fn of(folder: &Path, binary: &Path) -> Option<CacheEntry> {
-        let (real, mut start) = (binary.canonicalize().ok()?, [0; 4]);
-        let mut file = File::open(&real).ok()?;
-        file.read_exact(&mut start).ok()?;
-        if !matches!(
-            start,
-            [0x7f, b'E', b'L', b'F'] | [b'M', b'Z', ..] | [0xcf, 0xfa, 0xed, 0xfe] | [0xca, 0xfe, 0xba, 0xbe]
-        ) {
-            return None;
-        }
-        // One binary may be several programs, by the name that it is run under.
-        let program = short_hash((FORMAT, real, binary.file_name()));
-        let name = format!("{program}-{}", short_hash(switches(std::env::vars_os())));
-        let about = file.metadata().ok()?;
-        #[cfg(unix)]
-        let identity = {
-            use std::os::unix::fs::MetadataExt;
-            (about.dev(), about.ino(), about.ctime(), about.ctime_nsec())
-        };
-        #[cfg(not(unix))]
-        let identity = about.created().ok()?;
-        let stamp = Sha256::digest(format!("{:?}", (&name, identity, about.len(), about.modified().ok()?))).into();
-        Some(CacheEntry {
-            folder: folder.into(),
-            name,
-            stamp,
-        })
-    }
-
-    /// Removes the binary's files, for every environment.
-    pub(crate) fn clear(&self) {
-        let program = self.name.split_inclusive('-').next().unwrap_or(&self.name);
-        let files = self.folder.read_dir().into_iter().flatten().flatten();
-        for file in files.filter(|file| file.file_name().as_encoded_bytes().starts_with(program.as_bytes())) {
-            _ = fs::remove_file(file.path());
-        }
-    }
-
     /// The file and its index, if it is whole and of this very binary.
     pub(crate) fn open(&self) -> Option<(File, Vec<u8>)> {
         let (mut file, mut stamp) = (File::open(self.folder.join(&self.name)).ok()?, [0; 32]);
@@ -105,17 +59,24 @@ impl CacheEntry {
 
     pub(crate) fn begin(&self) -> io::Result<PartialFile> {
         fs::create_dir_all(&self.folder)?;
-        let mut out = Checksummed::new(BufWriter::new(NamedTempFile::new_in(&self.folder)?));
+        // It holds no secret, and another user may be the one who runs from an image that has it.
+        let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
+        let file = tempfile::Builder::new().make_in(&self.folder, create)?;
+        let mut out = Checksummed::new(BufWriter::new(file));
         out.write_all(&self.stamp)?;
         Ok(PartialFile(out))
     }
 
     /// Renames a finished file into place.
-    pub(crate) fn keep(&self, finished: NamedTempFile) -> File {
+    pub(crate) fn keep(&self, finished: NamedTempFile) -> io::Result<File> {
         self.evict_oldest();
-        finished
-            .persist(self.folder.join(&self.name))
-            .unwrap_or_else(|refused| refused.file.into_file())
+        let path = self.folder.join(&self.name);
+        match finished.persist(&path) {
+            Ok(file) => Ok(file),
+            // Windows may refuse to replace a file that another start has just written, and holds open.
+            Err(refused) if cfg!(windows) && path.is_file() => Ok(refused.file.into_file()),
+            Err(refused) => Err(refused.error),
+        }
     }
 
     /// Keeps the folder within its limit. In time this also removes what killed runs have left half written.
@@ -191,20 +152,4 @@ impl<W: Write> Write for Checksummed<W> {
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
-}
-
-fn short_hash(key: impl Debug) -> String {
-    hex::encode(&Sha256::digest(format!("{key:?}"))[..12])
-}
-
-/// What of the environment can change a schema: which variables are set, as SDKv2 makes a setting optional while its
-/// variable is, and whether a switch is on, as for a provider's previews. Other values would be tokens that rotate.
-fn switches(variables: impl Iterator<Item = (OsString, OsString)>) -> Vec<(OsString, Option<&'static str>)> {
-    const WORDS: [&str; 11] = ["", "0", "1", "f", "t", "false", "true", "no", "yes", "off", "on"];
-    // The engine sets others of its own for each kind of command.
-    let variables = variables.filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"PULUMI_"));
-    let word = |value: OsString| WORDS.into_iter().find(|word| value.eq_ignore_ascii_case(word));
-    let mut switches: Vec<_> = variables.map(|(name, value)| (name, word(value))).collect();
-    switches.sort();
-    switches
 }
