@@ -1,4 +1,4 @@
-//! The figures that have a target, as an SVG: a pair of bars for each, scaled to the longer.
+//! The headline figures, as an SVG: a pair of bars for each, scaled to the longer.
 
 use super::figures::{Figures, Side, three_digits};
 
@@ -11,7 +11,7 @@ const SIDES: [(Side, &str, &str); 2] = [
 ];
 
 pub(super) fn draw(figures: &Figures) -> String {
-    let drawn = figures.0.iter().filter(|figure| figure.row.target.is_some());
+    let drawn = figures.0.iter().filter(|figure| figure.row.is_headline);
     let (mut body, mut top) = (String::new(), 10);
     for (figure, ratio) in drawn.filter_map(|figure| Some((figure, figure.ratio()?))) {
         let (label, times) = (figure.row.label.replace('`', ""), three_digits(ratio));

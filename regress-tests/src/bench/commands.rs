@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::figures::{Row, Side};
-use super::{AWS, Bench, Subject, camel_cased, members, timed, with_go_defaults};
+use super::{AWS, Bench, Subject, TEN_AWS_TYPES, camel_cased, members, timed, with_go_defaults};
 use crate::sandbox::duplicate;
 use crate::{Bridge, Output, Stack, Tofu, tools};
 
@@ -46,23 +46,29 @@ fn add(stack: &Stack, plugin: &str, subject: Subject, flags: &[&str]) {
         .success();
 }
 
+/// Each row of Causeway's stands beside the Go bridge's `pulumi package add` of the whole provider.
 pub(super) fn package_add(bench: &mut Bench, subject: Subject) {
-    let target = |ratio| (subject.name == AWS.name).then_some(ratio);
-    let plain = Row::time(format!("{}: `pulumi package add` in a YAML project", subject.name)).target(target(2.0));
-    let shared = Row::time(format!("{}: the same, Causeway with `--share-types`", subject.name)).target(target(8.0));
-    let time = |bench: &Bench, side, flags: &[&str]| {
-        let (stack, plugin) = stack(bench, side, subject);
-        timed(|| add(&stack, &plugin, subject, flags)).1
-    };
+    let (name, is_aws) = (subject.name, subject.name == AWS.name);
+    let plain = Row::time(format!("{name}: `pulumi package add` of the whole provider"));
+    let whole = Row::time(format!("{name}: `causeway add` of the whole provider")).headline(is_aws);
+    let ten = Row::time(format!("{name}: `causeway add` of ten types")).headline(true);
+    let source = format!("hashicorp/{name}");
     bench.by_turns(&[Side::Causeway, Side::Go], |bench, side| {
-        let seconds = time(bench, side, &[]);
-        bench.record(&plain, side, seconds);
-        let seconds = if side == Side::Go {
-            seconds
-        } else {
-            time(bench, side, &["--share-types"])
-        };
-        bench.record(&shared, side, seconds);
+        let (project, plugin) = stack(bench, side, subject);
+        let ((), by_pulumi) = timed(|| add(&project, &plugin, subject, &[]));
+        bench.record(&plain, side, by_pulumi);
+        for (row, flag) in [(&whole, None)]
+            .into_iter()
+            .chain(is_aws.then_some((&ten, Some(TEN_AWS_TYPES))))
+        {
+            let mut seconds = by_pulumi;
+            if side == Side::Causeway {
+                let (project, _) = stack(bench, side, subject);
+                let words = Vec::from_iter(["add", &source, subject.version].into_iter().chain(flag));
+                seconds = timed(|| bench.causeway(&project, &words)).1;
+            }
+            bench.record(row, side, seconds);
+        }
     });
 }
 

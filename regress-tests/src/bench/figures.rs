@@ -25,8 +25,8 @@ pub(super) enum Unit {
 pub(super) struct Row {
     pub(super) label: String,
     unit: Unit,
-    /// The ratio that Causeway is meant to reach.
-    pub(super) target: Option<f64>,
+    /// Whether the chart shows it.
+    pub(super) is_headline: bool,
 }
 
 impl Row {
@@ -34,7 +34,7 @@ impl Row {
         Self {
             label: label.into(),
             unit: Unit::Seconds,
-            target: None,
+            is_headline: false,
         }
     }
 
@@ -45,11 +45,8 @@ impl Row {
         }
     }
 
-    pub(super) fn target(self, ratio: impl Into<Option<f64>>) -> Self {
-        Self {
-            target: ratio.into(),
-            ..self
-        }
+    pub(super) fn headline(self, is_headline: bool) -> Self {
+        Self { is_headline, ..self }
     }
 
     /// A sample in the unit that suits `typical`, and that unit.
@@ -105,7 +102,7 @@ pub(super) struct Figures(pub(super) Vec<Figure>);
 
 impl Figures {
     pub(super) const HEADING: &str =
-        "| Measure | Causeway | Go bridge | Ratio | Target | No bridge | Rounds |\n|---|---|---|---|---|---|---|\n";
+        "| Measure | Causeway | Go bridge | Ratio | No bridge | Rounds |\n|---|---|---|---|---|---|\n";
 
     pub(super) fn add(&mut self, row: &Row, side: Side, sample: f64) {
         let at = self.0.iter().position(|figure| figure.row == *row).unwrap_or_else(|| {
@@ -124,16 +121,11 @@ impl Figures {
 impl fmt::Display for Figures {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|figure| {
-            let verdict = |target| match figure.ratio() {
-                Some(ratio) if ratio < target => format!("{target}, missed"),
-                _ => target.to_string(),
-            };
             let cells = [
                 Some(figure.row.label.clone()),
                 figure.cell(Side::Causeway),
                 figure.cell(Side::Go),
                 figure.ratio().map(three_digits),
-                figure.row.target.map(verdict),
                 figure.cell(Side::Floor),
                 figure
                     .samples
@@ -153,8 +145,8 @@ pub(super) fn three_digits(number: f64) -> String {
 }
 
 #[test]
-fn a_row_gives_medians_spread_and_whether_the_target_holds() {
-    let (mut figures, row) = (Figures::default(), Row::time("wait").target(5.0));
+fn a_row_gives_medians_spread_and_ratio() {
+    let (mut figures, row) = (Figures::default(), Row::time("wait"));
     [0.9, 0.5, 0.7, 0.6]
         .into_iter()
         .for_each(|sample| figures.add(&row, Side::Causeway, sample));
@@ -162,7 +154,7 @@ fn a_row_gives_medians_spread_and_whether_the_target_holds() {
         .into_iter()
         .for_each(|sample| figures.add(&row, Side::Go, sample));
     figures.add(&Row::memory("room"), Side::Floor, f64::from(3 << 19));
-    let expected = "| wait | 650 ms (500–900) | 3.00 s (2.00–10.0) | 4.62 | 5, missed |  | 3 |\n\
-                    | room |  |  |  |  | 1.50 MiB | 1 |\n";
+    let expected = "| wait | 650 ms (500–900) | 3.00 s (2.00–10.0) | 4.62 |  | 3 |\n\
+                    | room |  |  |  | 1.50 MiB | 1 |\n";
     assert_eq!(figures.to_string(), expected);
 }

@@ -6,6 +6,7 @@ mod alone;
 mod chart;
 mod commands;
 mod figures;
+mod machines;
 mod requests;
 mod session;
 
@@ -16,7 +17,7 @@ use clap::Parser;
 use fs_err as fs;
 
 use self::figures::{Figures, Row, Side};
-use crate::{Sandbox, tools};
+use crate::{Output, Sandbox, tools};
 
 /// A published provider, and a resource of it with settings that need no cloud.
 #[derive(Clone, Copy)]
@@ -41,6 +42,9 @@ const AWS: Subject = Subject {
     ),
     inputs: r#"{"name": "jobs"}"#,
 };
+/// A package that is large enough for a small service.
+const TEN_AWS_TYPES: &str = "--include=aws_iam_role,aws_instance,aws_lambda_function,aws_route_table,aws_s3_bucket,\
+                             aws_security_group,aws_sns_topic,aws_sqs_queue,aws_subnet,aws_vpc";
 const GOOGLE: Subject = Subject {
     name: "google",
     version: "7.33.0",
@@ -61,8 +65,9 @@ const AZURERM: Subject = Subject {
 /// A name, how many rounds it gets by default, and what it does.
 type Measure = (&'static str, usize, fn(&mut Bench));
 
-const MEASURES: [Measure; 18] = [
+const MEASURES: [Measure; 19] = [
     ("launch", 9, |bench| requests::launch(bench, AWS)),
+    ("new-machine", 5, machines::first_plan),
     ("four", 3, |bench| requests::four_instances(bench, AWS)),
     ("schema", 3, |bench| requests::get_schema(bench, AWS)),
     ("queue", 5, |bench| requests::check_and_diff(bench, false)),
@@ -95,7 +100,7 @@ struct Arguments {
     /// Run only these sides
     #[arg(long, value_delimiter = ',')]
     only: Vec<Side>,
-    /// Measure nothing: print the last figures of each measure, and draw those that have a target in this file
+    /// Measure nothing: print the last figures of each measure, and draw the main ones in this file
     #[arg(long, value_name = "SVG", conflicts_with_all = ["measures", "rounds", "only"])]
     report: Option<PathBuf>,
 }
@@ -130,6 +135,11 @@ impl Bench {
 
     fn record(&mut self, row: &Row, side: Side, sample: f64) {
         self.figures.add(row, side, sample);
+    }
+
+    /// Runs the `causeway` command, which must succeed.
+    fn causeway(&self, sandbox: &Sandbox, words: &[&str]) {
+        Output::of(sandbox.command(self.binaries.join("causeway")).args(words)).success();
     }
 
     fn plugin(&self, side: Side) -> PathBuf {

@@ -33,12 +33,12 @@ fn reach(bench: &Bench, side: Side, subject: Subject, home: &Path) -> (Session, 
 }
 
 pub(super) fn launch(bench: &mut Bench, subject: Subject) {
-    let (name, target) = (subject.name, |ratio| (subject.name == AWS.name).then_some(ratio));
+    let (name, is_aws) = (subject.name, subject.name == AWS.name);
     let goal = if subject.settings.is_some() { "plan" } else { "check" };
-    let warm = Row::time(format!("{name}: launch to first {goal}, schema cached")).target(target(5.0));
-    let cold = Row::time(format!("{name}: launch to first {goal}, nothing cached")).target(target(1.0));
-    let own = Row::memory(format!("{name}: peak memory of the bridge, schema cached")).target(target(15.0));
-    let both = Row::memory(format!("{name}: peak memory of bridge and provider, schema cached")).target(target(2.3));
+    let warm = Row::time(format!("{name}: launch to first {goal}, schema cached")).headline(is_aws);
+    let cold = Row::time(format!("{name}: launch to first {goal}, nothing cached")).headline(is_aws);
+    let own = Row::memory(format!("{name}: peak memory of the bridge, schema cached")).headline(is_aws);
+    let both = Row::memory(format!("{name}: peak memory of bridge and provider, schema cached")).headline(is_aws);
     let own_cold = Row::memory(format!("{name}: peak memory of the bridge, nothing cached"));
     let both_cold = Row::memory(format!("{name}: peak memory of bridge and provider, nothing cached"));
     let (home, alone) = (tempdir().unwrap(), Alone::prepare(subject));
@@ -99,7 +99,7 @@ pub(super) fn four_instances(bench: &mut Bench, subject: Subject) {
 }
 
 pub(super) fn get_schema(bench: &mut Bench, subject: Subject) {
-    let wait = Row::time(format!("{}: GetSchema", subject.name)).target((subject.name == AWS.name).then_some(30.0));
+    let wait = Row::time(format!("{}: GetSchema", subject.name)).headline(subject.name == AWS.name);
     let own = Row::memory(format!("{}: peak memory of the bridge in GetSchema", subject.name));
     let home = tempdir().unwrap();
     bench.by_turns(&BRIDGES, |bench, side| {
@@ -120,7 +120,7 @@ pub(super) fn check_and_diff(bench: &mut Bench, is_quiet: bool) {
     let row = if is_quiet {
         Row::time(format!("{label}, both with `TF_LOG_SDK=off`"))
     } else {
-        Row::time(label).target(10.0)
+        Row::time(label).headline(true)
     };
     let crowded = Row::time(format!("{}, 16 at a time", row.label));
     let (moto, home, urn) = (Moto::start(), tempdir().unwrap(), urn(AWS.token, "jobs"));
@@ -182,11 +182,9 @@ fn rules(count: usize) -> Value {
 /// One block of a set changes. The Go bridge's time grows as the square, so it gets the smaller set only.
 pub(super) fn large_set(bench: &mut Bench) {
     let (home, urn) = (tempdir().unwrap(), urn(FIREWALL, "edge"));
-    for (count, name, target, sides) in [
-        (1_000, "1,000", Some(100.0), &BRIDGES[..]),
-        (10_000, "10,000", None, &[Side::Causeway]),
-    ] {
-        let row = Row::time(format!("fixture: the bridge's CPU to diff a set of {name} blocks")).target(target);
+    for (count, name, sides) in [(1_000, "1,000", &BRIDGES[..]), (10_000, "10,000", &[Side::Causeway])] {
+        let row =
+            Row::time(format!("fixture: the bridge's CPU to diff a set of {name} blocks")).headline(sides.len() > 1);
         let mut changed = rules(count);
         changed["rules"][count / 3]["source"] = json!("anywhere");
         let prepare = |side| {

@@ -36,10 +36,18 @@ pub(super) struct Stored {
 impl Session {
     /// Starts `program` and names the package, as a deployment does. The provider must be in the sandbox's cache.
     pub(super) fn open(sandbox: Sandbox, program: &Path, source: &str, version: &str) -> Self {
+        Self::pinned(sandbox, program, source, version, &[])
+    }
+
+    /// The same, for a package with `hashes`.
+    pub(super) fn pinned(sandbox: Sandbox, program: &Path, source: &str, version: &str, hashes: &[String]) -> Self {
         let (plugin, engine_address) = Plugin::launch(sandbox, program);
         // Like the engine, go on without it if the plugin has no such call.
         _ = plugin.call(plugin.client().handshake(rpc::HandshakeRequest { engine_address }));
-        let parameter = json!({"remote": {"url": format!("registry.opentofu.org/{source}"), "version": version}});
+        let mut parameter = json!({"remote": {"url": format!("registry.opentofu.org/{source}"), "version": version}});
+        if !hashes.is_empty() {
+            parameter["hashes"] = json!(hashes);
+        }
         let (name, value) = (source.rsplit('/').next().unwrap().into(), parameter.to_string().into());
         let parameters = Some(Parameters::Value(parameterize_request::Value {
             name,
