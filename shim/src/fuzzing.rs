@@ -1,6 +1,6 @@
 //! Ways in to the private parsers, for the targets in `fuzz/`.
 
-pub use crate::acquire::fuzzing::{cli_config, package_names};
+pub use crate::acquire::fuzzing::{cli_config, network_settings, package_names};
 use crate::{
     plugin::handshake::{Handshake, Listener},
     schema::Protocol,

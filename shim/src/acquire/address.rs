@@ -8,6 +8,11 @@ use crate::error::{Error, Result};
 
 pub(super) const DEFAULT_HOST: &str = "registry.opentofu.org";
 
+/// A host as addresses spell it.
+pub(super) fn host_key(host: &str) -> String {
+    host.trim().trim_end_matches(":443").to_lowercase()
+}
+
 /// A provider's address in a registry: `[host/]namespace/type`, or a bare type under `hashicorp`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]

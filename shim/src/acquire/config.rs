@@ -1,10 +1,14 @@
 //! What a CLI config (`.tofurc`, `.terraformrc`) says about getting providers. Other settings are passed over.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use super::{
-    address::{Address, DEFAULT_HOST},
+    address::{Address, DEFAULT_HOST, host_key},
     hcl::{self, Item, Node},
+    oci::{Logins, Template},
 };
 
 /// It holds tokens, so it has no `Debug`.
@@ -17,6 +21,7 @@ pub(super) struct Config {
     pub(super) tokens: BTreeMap<String, String>,
     /// The name of a credentials helper, and its arguments.
     pub(super) helper: Option<(String, Vec<String>)>,
+    pub(super) oci_logins: Logins,
     /// By host, the registry's URL that a `host` block gives in place of discovery.
     pub(super) registries: BTreeMap<String, String>,
     /// As written, with its variables not yet expanded.
@@ -37,7 +42,7 @@ pub(super) enum Origin {
     Folder(PathBuf),
     /// A network mirror, by a URL that ends in `/`.
     Network(String),
-    Oci,
+    Oci(Template),
 }
 
 /// A host, a namespace and a type, any of which may be `*`.
@@ -75,6 +80,8 @@ impl Config {
                         self.helper = Some((helper.key.clone(), helper.texts("args")?));
                     }
                 }
+                "oci_credentials" => self.oci_logins.read_credentials(&item)?,
+                "oci_default_credentials" => self.oci_logins.read_defaults(&item)?,
                 "host" => {
                     for host in item.members()? {
                         let services = host.member("services")?;
@@ -109,7 +116,7 @@ impl Config {
                 "direct" => Origin::Registry,
                 "filesystem_mirror" => Origin::Folder(required("path")?.into()),
                 "network_mirror" => Origin::Network(format!("{}/", required("url")?.trim_end_matches('/'))),
-                "oci_mirror" => Origin::Oci,
+                "oci_mirror" => Origin::Oci(item.template(required("repository_template")?)?),
                 "dev_overrides" => {
                     for entry in item.members()? {
                         let address = entry
@@ -121,7 +128,7 @@ impl Config {
                     continue;
                 }
                 _ => {
-                    let known = "direct, filesystem_mirror, network_mirror or dev_overrides";
+                    let known = "direct, filesystem_mirror, network_mirror, oci_mirror or dev_overrides";
                     return Err(item.fault(&format!("is not a way to install providers; write {known}")));
                 }
             };
@@ -134,11 +141,6 @@ impl Config {
         self.methods = Some(methods);
         Ok(())
     }
-}
-
-/// A host as addresses spell it.
-pub(super) fn host_key(host: &str) -> String {
-    host.trim().trim_end_matches(":443").to_lowercase()
 }
 
 /// Replaces `$NAME` and `${NAME}`. One that is unset becomes nothing, as in a shell.
@@ -164,73 +166,20 @@ pub(super) fn expand(text: &str, variable: impl Fn(&str) -> Option<String>) -> S
 }
 
 impl Item {
-    fn fault(&self, reason: &str) -> String {
-        format!(
-            "line {}: `{:.100}` {reason}",
-            self.line,
-            self.key.escape_debug().to_string()
-        )
-    }
-
-    /// JSON writes a repeated block as a list.
-    fn repeats(&self) -> Vec<Item> {
-        match &self.value {
-            Node::List(each) => each
-                .iter()
-                .map(|value| Item {
-                    line: self.line,
-                    key: self.key.clone(),
-                    value: value.clone(),
-                })
-                .collect(),
-            _ => vec![self.clone()],
-        }
-    }
-
-    fn members(&self) -> Result<Vec<&Item>, String> {
-        let bodies = if let Node::List(bodies) = &self.value {
-            bodies
-        } else {
-            std::slice::from_ref(&self.value)
-        };
-        let mut members = Vec::new();
-        for body in bodies {
-            match body {
-                Node::Body(items) => members.extend(items),
-                Node::Word(word) if word == "null" => {}
-                _ => return Err(self.fault("must be a block; write it with `{ ... }`")),
+    /// The template of an `oci_mirror`, which must tell apart the providers that the block serves.
+    fn template(&self, text: &str) -> Result<Template, String> {
+        let fault = |reason: String| self.fault(&format!("has a `repository_template` that {reason}"));
+        let template = Template::parse(text).map_err(fault)?;
+        let include = self.patterns("include")?;
+        for (index, variable) in Template::VARIABLES.into_iter().enumerate() {
+            let named = include.iter().map(|pattern| &pattern[index]);
+            let named: BTreeSet<_> = named.filter(|part| *part != "*").collect();
+            if named.len() != 1 && !template.uses(variable) {
+                let remedy = format!("add that, or an `include` that names one {variable}");
+                return Err(fault(format!("lacks `${{{variable}}}`; {remedy}")));
             }
         }
-        Ok(members)
-    }
-
-    fn member(&self, name: &str) -> Result<Option<&Item>, String> {
-        Ok(self
-            .members()?
-            .into_iter()
-            .rfind(|member| member.key.eq_ignore_ascii_case(name)))
-    }
-
-    fn text(&self) -> Result<&str, String> {
-        match &self.value {
-            // The `\t` of "C:\tools" is a tab.
-            Node::Text(text) if text.trim().contains(char::is_control) => {
-                Err(self.fault("holds a control character; in a path, write `/` or `\\\\` for `\\`"))
-            }
-            Node::Text(text) => Ok(text),
-            _ => Err(self.fault("must be text; put it in double quotes")),
-        }
-    }
-
-    fn texts(&self, name: &str) -> Result<Vec<String>, String> {
-        let lists = self
-            .members()?
-            .into_iter()
-            .filter(|member| member.key.eq_ignore_ascii_case(name));
-        lists
-            .flat_map(Item::repeats)
-            .map(|element| element.text().map(String::from))
-            .collect()
+        Ok(template)
     }
 
     fn patterns(&self, name: &str) -> Result<Vec<Pattern>, String> {
@@ -375,6 +324,21 @@ provider_installation {
         ] {
             let error = read(USUAL.replace(from, to)).err().unwrap();
             assert!(error.contains(expected) && !error.contains("s3cret"), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_oci_template_must_tell_apart_the_providers_that_it_serves() {
+        let mirror = |template: &str, include: &str| {
+            let block = format!("oci_mirror {{ repository_template = {template:?}, include = [{include}] }}");
+            read(format!("provider_installation {{ {block} }}")).err()
+        };
+        assert_eq!(mirror("r.test/${hostname}/${namespace}/${type}", ""), None);
+        assert_eq!(mirror("r.test/${type}", r#""acme/*""#), None);
+        assert_eq!(mirror("r.test/thing", r#""acme/thing""#), None);
+        for (include, lacking) in [("", "${hostname}"), (r#""a/*", "b/*""#, "${namespace}")] {
+            let error = mirror("r.test/${type}", include).unwrap();
+            assert!(error.contains(&format!("lacks `{lacking}`")), "{error}");
         }
     }
 

@@ -4,8 +4,11 @@ use std::path::{Component, Path};
 
 use super::{
     address::{Address, Constraint, Platform},
-    config::{Config, expand},
+    config::{Config, Origin, expand},
     hcl::{Item, Node, parse},
+    netrc,
+    oci::{Manifest, docker_candidates},
+    proxy::Proxies,
     text::{checksums, enclosed, printable},
 };
 
@@ -18,6 +21,13 @@ pub fn cli_config(file: &[u8]) {
         Ok(()) => {
             again.read(body(&parse(&text).unwrap()).as_bytes()).unwrap();
             assert!(config == again);
+            for method in config.methods.iter().flatten() {
+                if let Origin::Oci(template) = &method.origin
+                    && let Ok(repository) = template.expand(&"a/b".parse().unwrap())
+                {
+                    assert_eq!(repository.url.path(), format!("/v2/{}/", repository.path));
+                }
+            }
             _ = config
                 .plugin_cache
                 .map(|folder| expand(&folder, |name| Some(name.into())));
@@ -47,6 +57,23 @@ pub fn package_names(text: &str) {
     }
     assert!(checksums(text).all(|(hash, name)| !hash.contains(char::is_whitespace) && !name.contains('\n')));
     assert!(!printable(text).contains(char::is_control));
+}
+
+/// Panics if `file`, taken as each of the other things that steer a download, proxies loopback or is quoted in an error.
+pub fn network_settings(file: &[u8]) {
+    let text = String::from_utf8_lossy(file);
+    let proxies = Proxies::read(|_| Some(text.to_string()), drop);
+    assert!(proxies.for_url(&"https://localhost".parse().unwrap()).is_none());
+    _ = proxies.for_url(&"https://a.test".parse().unwrap());
+    let errors = [netrc::find(file, "a").err(), docker_candidates(file, "").err()];
+    assert!(
+        errors
+            .iter()
+            .flatten()
+            .all(|reason| reason.len() < 100 && !reason.contains(char::is_control))
+    );
+    _ = serde_json::from_slice(file).map(Manifest::targets);
+    _ = serde_json::from_slice(file).map(Manifest::archive);
 }
 
 fn body(items: &[Item]) -> String {

@@ -1,40 +1,37 @@
-//! HTTP with proxies, timeouts, bounded retries and limits of size, and with each token kept to its own host.
+//! HTTP with redirects and bounded retries, and with each credential kept to its own host.
 
 use std::{
     cell::RefCell,
     collections::HashMap,
-    error::Error,
-    io::{self, Read, Write},
     path::Path,
     time::{Duration, Instant},
 };
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use fs_err as fs;
 use reqwest::{
-    StatusCode, Url,
-    blocking::{Client, Response},
-    header::{AUTHORIZATION, HeaderValue, LOCATION, RETRY_AFTER},
+    Url,
+    header::{AUTHORIZATION, HeaderMap, HeaderValue, LOCATION, RETRY_AFTER},
 };
 use serde::de::DeserializeOwned;
 use tracing::debug;
 
 use super::{
     Notice, Outcome,
+    client::{Client, Failure, host, receive, redacted_url, setting},
     config::Config,
     contents::MAX_ARCHIVE,
+    proxy::Proxies,
+    reply::{Document, Reply},
     settings::{self, variable},
-    text::printable,
 };
 
-const MAX_DOCUMENT: u64 = 16 << 20;
 const MAX_REDIRECTS: usize = 10;
-/// For a reply that trickles, and so never times out.
-const MAX_TIME: Duration = Duration::from_secs(60 * 60);
 
 pub(super) struct Http {
     client: Client,
     /// How long a credentials helper may take. It may be waiting for the user to log in.
-    helper_timeout: Duration,
+    pub(super) helper_timeout: Duration,
     /// By host. A helper is asked once.
     tokens: RefCell<HashMap<String, Option<String>>>,
 }
@@ -46,35 +43,31 @@ pub(super) struct Web<'a> {
     pub(super) notify: &'a dyn Fn(Notice),
 }
 
-enum Failure {
-    /// Another try may succeed, after the pause that the server asked for if it did.
-    Transient(String, Option<Duration>),
-    Permanent(Box<dyn Error + Send + Sync>),
+/// What goes with a request, besides its URL.
+#[derive(Default)]
+pub(super) struct Request<'a> {
+    pub(super) credentials: Credentials<'a>,
+    pub(super) headers: HeaderMap,
+    /// With one the request is a POST, and is not redirected.
+    pub(super) body: Option<&'a str>,
 }
 
-impl<T: Into<Box<dyn Error + Send + Sync>>> From<T> for Failure {
-    fn from(reason: T) -> Failure {
-        Failure::Permanent(reason.into())
-    }
+#[derive(Default)]
+pub(super) enum Credentials<'a> {
+    #[default]
+    None,
+    /// For each host, the token that the user's settings have for it.
+    Tokens,
+    /// An `Authorization` for one host and port.
+    Only { host: &'a str, header: &'a HeaderValue },
 }
 
 impl Http {
-    #[expect(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc"
-    )]
-    pub(super) fn new() -> Outcome<Http> {
-        // This fails only if the program has chosen a backend already.
-        _ = rustls::crypto::ring::default_provider().install_default();
+    pub(super) fn new(notify: &dyn Fn(Notice)) -> Outcome<Http> {
         let timeout = Duration::from_secs(setting("TF_REGISTRY_CLIENT_TIMEOUT", 30, 3600)?.max(1));
-        let client = Client::builder()
-            .user_agent(concat!("Causeway/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .timeout(timeout)
-            .build();
-        let unusable = |error| format!("cannot set up HTTPS: {}; check SSL_CERT_FILE", causes(&error));
+        let proxies = Proxies::read(variable, |warning| notify(Notice::Warning(warning)));
         Ok(Http {
-            client: client.map_err(unusable)?,
+            client: Client::new(proxies, timeout)?,
             helper_timeout: timeout * 10,
             tokens: RefCell::default(),
         })
@@ -84,30 +77,46 @@ impl Http {
 impl Web<'_> {
     /// A document of a registry or mirror, with the URL that it came from in the end, or none for a 404.
     pub(super) fn json<T: DeserializeOwned>(&self, url: &Url) -> Outcome<Option<(T, Url)>> {
-        let Some((body, url)) = self.document(url, true)? else {
+        let Some(document) = self.document(url, || self.open_metadata(url))? else {
             return Ok(None);
         };
-        // serde's own message would quote the reply, which may quote our request.
-        let not_json = |error: serde_json::Error| {
-            let (url, line, column) = (redacted_url(&url), error.line(), error.column());
-            format!(
-                "{url} did not answer with the protocol's JSON (line {line}, column {column}); check the URL, and that \
-                 no login page is in the way"
-            )
-        };
-        Ok(Some((serde_json::from_slice(&body).map_err(not_json)?, url)))
+        Ok(Some((document.json()?, document.url)))
     }
 
     /// A small file that a document names.
     pub(super) fn bytes(&self, url: &Url) -> Outcome<Vec<u8>> {
-        Ok(self.document(url, false)?.ok_or_else(|| missing(url))?.0)
+        let document = self.document(url, || self.send(url, &Request::default())?.found())?;
+        Ok(document.ok_or_else(|| missing(url))?.body)
     }
 
-    /// Saves an archive as `path`. `label` is what the progress calls it.
+    /// Saves an archive that a document names as `path`. `label` is what the progress calls it.
     pub(super) fn download(&self, url: &Url, path: &Path, label: &str) -> Outcome<()> {
+        let login = self.netrc_login(url);
+        self.save(url, path, label, || self.open_archive(url, login.as_ref()))
+    }
+
+    /// Reads what `open` gets from `url`, and tries again if need be.
+    pub(super) fn document(
+        &self,
+        url: &Url,
+        mut open: impl FnMut() -> Result<Option<Reply>, Failure>,
+    ) -> Outcome<Option<Document>> {
+        self.retry(url, "TF_REGISTRY_DISCOVERY_RETRY", || {
+            open()?.map(Reply::read).transpose()
+        })
+    }
+
+    /// Saves the archive that `open` gets from `url`, and tries again if need be.
+    pub(super) fn save(
+        &self,
+        url: &Url,
+        path: &Path,
+        label: &str,
+        mut open: impl FnMut() -> Result<Option<Reply>, Failure>,
+    ) -> Outcome<()> {
         self.retry(url, "TF_PROVIDER_DOWNLOAD_RETRY", || {
             let started = Instant::now();
-            let (response, _) = self.get(url, false)?.ok_or_else(|| missing(url))?;
+            let response = open()?.ok_or_else(|| missing(url))?.response;
             let (total, mut said) = (response.content_length(), Instant::now());
             let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
             let size = total.map(|total| format!(", {}", megabytes(total))).unwrap_or_default();
@@ -127,18 +136,7 @@ impl Web<'_> {
         })
     }
 
-    fn document(&self, url: &Url, is_metadata: bool) -> Outcome<Option<(Vec<u8>, Url)>> {
-        self.retry(url, "TF_REGISTRY_DISCOVERY_RETRY", || {
-            let Some((response, url)) = self.get(url, is_metadata)? else {
-                return Ok(None);
-            };
-            let mut body = Vec::new();
-            receive(response, MAX_DOCUMENT, &mut body, drop)?;
-            Ok(Some((body, url)))
-        })
-    }
-
-    fn retry<T>(&self, url: &Url, variable: &str, attempt: impl Fn() -> Result<T, Failure>) -> Outcome<T> {
+    fn retry<T>(&self, url: &Url, variable: &str, mut attempt: impl FnMut() -> Result<T, Failure>) -> Outcome<T> {
         let (retries, mut failures) = (setting(variable, 2, 10)?, 0);
         loop {
             let (reason, asked) = match attempt() {
@@ -163,69 +161,107 @@ impl Web<'_> {
         }
     }
 
-    /// Follows redirects itself, so that each hop gets only the token of its own host. Only metadata gets any.
-    /// Returns the last URL too, since the response's own lacks the password that a relative link must inherit.
-    fn get(&self, first: &Url, is_metadata: bool) -> Result<Option<(Response, Url)>, Failure> {
+    /// Follows redirects itself, so that each hop gets only the credentials of its own host.
+    pub(super) fn send(&self, first: &Url, request: &Request) -> Result<Reply, Failure> {
         // Metadata has the hashes that vouch for the rest, so only the rest may travel in the clear.
-        let (mut url, needs_tls) = (first.clone(), is_metadata || first.scheme() != "http");
+        let is_plain = matches!(request.credentials, Credentials::None) && request.body.is_none();
+        let (mut url, needs_tls) = (first.clone(), !is_plain || first.scheme() != "http");
         for _ in 0..=MAX_REDIRECTS {
-            if needs_tls && url.scheme() != "https" {
-                Err(format!(
-                    "{} is not an https: URL; have the server use HTTPS",
-                    redacted_url(&url)
-                ))?;
+            if needs_tls {
+                require_tls(&url)?;
             }
-            let token = if is_metadata && url.username().is_empty() {
-                self.token(&host(&url))?
-            } else {
-                None
-            };
-            let has_token = token.is_some();
-            let headers = token.map(|token| (AUTHORIZATION, token)).into_iter().collect();
-            let started = Instant::now();
-            let response = self.http.client.get(url.clone()).headers(headers).send();
-            let status = response.as_ref().ok().map(|response| response.status().as_u16());
-            debug!(host = host(&url), status, duration = ?started.elapsed(), "sent an HTTP request");
-            let response = response.map_err(|error| unanswered(&url, error))?;
-            let header = |name| {
-                response
-                    .headers()
-                    .get(name)
-                    .and_then(|value: &HeaderValue| value.to_str().ok())
-            };
-            let (status, host) = (response.status(), host(&url));
-            match (status, header(LOCATION).and_then(|location| url.join(location).ok())) {
-                (StatusCode::OK, _) => return Ok(Some((response, url))),
-                (StatusCode::NOT_FOUND, _) => return Ok(None),
-                (_, Some(location)) if status.is_redirection() => url = location,
-                _ if status.is_server_error() || [408, 429].contains(&status.as_u16()) => {
-                    let pause = header(RETRY_AFTER)
-                        .and_then(|seconds| seconds.parse().ok())
-                        .map(Duration::from_secs);
-                    return Err(Failure::Transient(format!("{host} answered {status}"), pause));
-                }
-                (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) if is_metadata => {
-                    let (sent, name) = (
-                        if has_token { "the" } else { "no" },
-                        host.replace('-', "__").replace('.', "_"),
-                    );
-                    Err(format!(
-                        "{} answered {status} to a request with {sent} token for {host}; put a valid one in \
-                         TF_TOKEN_{name}, or in a `credentials \"{host}\"` block of the CLI config",
-                        redacted_url(&url)
-                    ))?
-                }
-                _ => Err(format!(
-                    "{} answered {status}; tell whoever runs that server",
-                    redacted_url(&url)
-                ))?,
+            let mut headers = request.headers.clone();
+            headers.extend(
+                self.authorization(&url, &request.credentials)?
+                    .map(|header| (AUTHORIZATION, header)),
+            );
+            let response = self.http.client.send(&url, headers, request.body)?;
+            let reply = Reply { response, url };
+            let status = reply.status();
+            if status.is_server_error() || [408, 429].contains(&status.as_u16()) {
+                let seconds = reply.headers(RETRY_AFTER).find_map(|seconds| seconds.parse().ok());
+                let reason = format!("{} answered {status}", host(&reply.url));
+                return Err(Failure::Transient(reason, seconds.map(Duration::from_secs)));
+            }
+            let location = reply
+                .headers(LOCATION)
+                .find_map(|location| reply.url.join(location).ok());
+            match location {
+                Some(location) if status.is_redirection() && request.body.is_none() => url = location,
+                _ => return Ok(reply),
             }
         }
+        let first = redacted_url(first);
+        Err(format!("{first} redirects more than {MAX_REDIRECTS} times; tell whoever runs that server").into())
+    }
+
+    fn open_metadata(&self, url: &Url) -> Result<Option<Reply>, Failure> {
+        let request = Request {
+            credentials: Credentials::Tokens,
+            ..Request::default()
+        };
+        let reply = self.send(url, &request)?;
+        if !reply.is_refusal() {
+            return reply.found();
+        }
+        let has_token = self.authorization(&reply.url, &request.credentials)?.is_some();
+        let (sent, host) = (if has_token { "the" } else { "no" }, host(&reply.url));
+        let name = host.replace('-', "__").replace('.', "_");
         Err(format!(
-            "{} redirects more than {MAX_REDIRECTS} times; tell whoever runs that server",
-            redacted_url(first)
+            "{} to a request with {sent} token for {host}; put a valid one in TF_TOKEN_{name}, or in a \
+             `credentials \"{host}\"` block of the CLI config",
+            reply.summary()
         )
         .into())
+    }
+
+    fn open_archive(&self, url: &Url, login: Option<&HeaderValue>) -> Result<Option<Reply>, Failure> {
+        let host = host(url);
+        let mut reply = self.send(url, &Request::authorized(&host, login))?;
+        // OpenTofu sends no login, so one that is stale, or meant for another use, must not bar a public file.
+        if login.is_some() && reply.status().is_client_error() {
+            let anonymous = self.send(url, &Request::default())?;
+            if anonymous.status().is_success() {
+                reply = anonymous;
+            }
+        }
+        if !reply.is_refusal() {
+            return reply.found();
+        }
+        let file = settings::netrc_file();
+        let remedy = match login {
+            Some(_) => format!("check the login for `machine {host}` in {}", file.display()),
+            None if can_take_login(url) => {
+                format!(
+                    "if it needs a login, add one for `machine {host}` to {}",
+                    file.display()
+                )
+            }
+            None => "tell whoever runs that server".into(),
+        };
+        Err(format!("{}; {remedy}", reply.summary()).into())
+    }
+
+    /// The file serves other programs too, so a fault in it stops nothing.
+    fn netrc_login(&self, url: &Url) -> Option<HeaderValue> {
+        if !can_take_login(url) {
+            return None;
+        }
+        match settings::netrc_login(&host(url)) {
+            Ok(login) => login.and_then(|login| basic(&login.name, &login.password)),
+            Err(reason) => {
+                (self.notify)(Notice::Warning(reason.to_string()));
+                None
+            }
+        }
+    }
+
+    fn authorization(&self, url: &Url, credentials: &Credentials) -> Outcome<Option<HeaderValue>> {
+        match *credentials {
+            Credentials::Tokens if url.username().is_empty() => self.token(&host(url)),
+            Credentials::Only { host: own, header } if own == host(url) => Ok(Some(header.clone())),
+            _ => Ok(None),
+        }
     }
 
     fn token(&self, host: &str) -> Outcome<Option<HeaderValue>> {
@@ -239,86 +275,47 @@ impl Web<'_> {
         let Some(Some(token)) = tokens.get(host) else {
             return Ok(None);
         };
-        let unfit = |_| format!("the token for {host} has a line break or the like in it; correct it");
-        let mut header = HeaderValue::from_str(&format!("Bearer {token}")).map_err(unfit)?;
-        header.set_sensitive(true);
-        Ok(Some(header))
+        let unfit = || format!("the token for {host} has a line break or the like in it; correct it");
+        Ok(Some(bearer(token).ok_or_else(unfit)?))
     }
 }
 
-/// Says why a request got no answer, and whether another try could get one.
-fn unanswered(url: &Url, error: reqwest::Error) -> Failure {
-    let error = error.without_url();
-    let reason = causes(&error);
-    if is_untrusted(&error) {
-        Failure::from(format!(
-            "cannot trust {}: {reason}; add its CA to the system's store, or name it in SSL_CERT_FILE",
-            host(url)
-        ))
-    } else {
-        Failure::Transient(reason, None)
-    }
-}
-
-/// Whether a request failed because the server's certificate could not be verified.
-fn is_untrusted(error: &(dyn Error + 'static)) -> bool {
-    use rustls::Error::{InvalidCertRevocationList, InvalidCertificate, NoCertificatesPresented};
-    if let Some(tls) = error.downcast_ref::<rustls::Error>() {
-        return matches!(
-            tls,
-            InvalidCertificate(_) | InvalidCertRevocationList(_) | NoCertificatesPresented
-        );
-    }
-    // The `source` of an I/O error skips the error that it wraps.
-    match error.downcast_ref::<io::Error>() {
-        Some(wrapper) => wrapper.get_ref().is_some_and(|inner| is_untrusted(inner)),
-        None => error.source().is_some_and(is_untrusted),
-    }
-}
-
-/// Copies the body of a reply, and returns its length.
-fn receive(mut from: Response, limit: u64, mut to: impl Write, mut progress: impl FnMut(u64)) -> Result<u64, Failure> {
-    let (start, stated, mut done, mut buffer) = (Instant::now(), from.content_length(), 0, vec![0; 64 << 10]);
-    while stated.unwrap_or(0).max(done) <= limit {
-        let count = from.read(&mut buffer).map_err(|error| {
-            // The outermost error names the URL, with any signature in it.
-            let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
-            Failure::Transient(
-                format!("the reply broke off ({})", cause.map(causes).unwrap_or_default()),
-                None,
-            )
-        })?;
-        if count == 0 {
-            return Ok(done);
-        } else if start.elapsed() > MAX_TIME {
-            Err(format!(
-                "{} has taken an hour; name a nearer mirror in the CLI config",
-                redacted_url(from.url())
-            ))?;
+impl<'a> Request<'a> {
+    /// One with an `Authorization`, if there is one, that only `host` gets.
+    pub(super) fn authorized(host: &'a str, header: Option<&'a HeaderValue>) -> Request<'a> {
+        Request {
+            credentials: header.map_or(Credentials::None, |header| Credentials::Only { host, header }),
+            ..Request::default()
         }
-        to.write_all(&buffer[..count])?;
-        done += count as u64;
-        progress(done);
     }
-    let (url, limit) = (redacted_url(from.url()), limit >> 20);
-    Err(format!("{url} is larger than the limit of {limit} MiB; tell whoever runs that server").into())
 }
 
-fn setting(name: &str, default: u64, most: u64) -> Outcome<u64> {
-    let value = variable(name).map_or(Some(default), |value| value.trim().parse().ok());
-    Ok(value
-        .ok_or_else(|| format!("{name} is not a whole number; correct or unset it"))?
-        .min(most))
+pub(super) fn require_tls(url: &Url) -> Outcome<()> {
+    if url.scheme() != "https" {
+        return Err(format!("{} is not an https: URL; have the server use HTTPS", redacted_url(url)).into());
+    }
+    Ok(())
 }
 
-fn host(url: &Url) -> String {
-    let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-    format!("{}{port}", url.host_str().unwrap_or_default())
+/// A password never travels in the clear, and one in the URL comes first.
+fn can_take_login(url: &Url) -> bool {
+    url.scheme() == "https" && url.username().is_empty()
 }
 
-/// A URL without its password and its query, which often holds a signature that grants access.
-pub(super) fn redacted_url(url: &Url) -> String {
-    printable(&format!("{}://{}{}", url.scheme(), host(url), url.path()))
+pub(super) fn basic(name: impl AsRef<[u8]>, password: impl AsRef<[u8]>) -> Option<HeaderValue> {
+    let pair = [name.as_ref(), password.as_ref()].join(&b':');
+    secret_header(&format!("Basic {}", STANDARD.encode(pair)))
+}
+
+/// None for a token that no header can hold.
+pub(super) fn bearer(token: &str) -> Option<HeaderValue> {
+    secret_header(&format!("Bearer {token}"))
+}
+
+fn secret_header(text: &str) -> Option<HeaderValue> {
+    let mut header = HeaderValue::from_str(text).ok()?;
+    header.set_sensitive(true);
+    Some(header)
 }
 
 fn missing(url: &Url) -> String {
@@ -328,16 +325,13 @@ fn missing(url: &Url) -> String {
     )
 }
 
-fn causes(error: &(dyn Error + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |error| (*error).source());
-    let causes: Vec<_> = chain.map(|error| error.to_string()).collect();
-    // The outer ones say only that a request failed.
-    printable(&causes[causes.len().saturating_sub(2)..].join(": "))
-}
-
 #[cfg(test)]
 mod tests {
-    use std::{io::BufRead, net::TcpListener, thread};
+    use std::{
+        io::{self, BufRead, Write},
+        net::TcpListener,
+        thread,
+    };
 
     use super::*;
 
@@ -353,8 +347,7 @@ mod tests {
                 .write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\narchive")
                 .unwrap();
         });
-        let mut http = Http::new().unwrap();
-        http.client = Client::builder().no_proxy().build().unwrap();
+        let http = Http::new(&drop).unwrap();
         let web = Web {
             http: &http,
             config: &Config::default(),

@@ -301,7 +301,13 @@ impl Installer {
                 self.origins
                     .web()?
                     .download(&url, &scratch.join("archive"), &package.to_string())?;
-                (scratch.join("archive"), super::http::redacted_url(&url))
+                (scratch.join("archive"), super::client::redacted_url(&url))
+            }
+            Location::Blob(repository, digest) => {
+                let (web, archive) = (self.origins.web()?, scratch.join("archive"));
+                let mut mirror = self.origins.oci_mirror(&repository);
+                mirror.download(&web, &digest, &archive, &package.to_string())?;
+                (archive, format!("the archive in {repository}"))
             }
         };
         let check = |own: &Hashes, is_complete: bool| -> Outcome<()> {

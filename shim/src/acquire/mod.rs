@@ -2,23 +2,35 @@
 
 mod address;
 mod cache;
+mod client;
 mod config;
 mod contents;
+mod docker;
 mod file_hashes;
 mod folders;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
 mod hcl;
+mod helper;
 mod http;
 mod installer;
+mod item;
 mod lock_file;
 mod mirror;
+mod netrc;
+mod oci;
+mod oci_mirror;
+mod oci_session;
 mod offer;
 mod origins;
+mod proxy;
 mod registry;
+mod reply;
 mod settings;
 mod signature;
 mod text;
+#[cfg(target_os = "linux")]
+mod trust;
 
 pub use address::{Address, Constraint, Package, Platform};
 pub use cache::{Cached, ProviderCache};

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::contents::Hashes;
+use super::{
+    contents::Hashes,
+    oci::{Digest, Repository},
+};
 
 /// A package as a registry or mirror has it.
 pub(super) struct Offer {
@@ -15,6 +18,8 @@ pub(super) struct Offer {
 
 pub(super) enum Location {
     Url(reqwest::Url),
+    /// An archive in an OCI registry.
+    Blob(Repository, Digest),
     /// An archive or a folder.
     Path(PathBuf),
 }

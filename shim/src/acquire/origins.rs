@@ -1,7 +1,7 @@
 //! Asking a provider's origins in turn: its registry and the mirrors of it.
 
 use std::{
-    cell::{OnceCell, RefCell},
+    cell::{OnceCell, RefCell, RefMut},
     collections::{BTreeSet, HashMap},
 };
 
@@ -11,15 +11,15 @@ use semver::Version;
 use super::{
     Notice, Outcome,
     address::{Address, Constraint, DEFAULT_HOST, Package},
+    client::redacted_url,
     config::{Config, Origin},
-    http::{Http, Web, redacted_url},
+    http::{Http, Web},
     mirror,
+    oci::Repository,
+    oci_mirror::OciMirror,
     offer::Offer,
     registry, settings,
 };
-
-const NO_OCI: &str = "the CLI config sends it to an `oci_mirror`, which is not supported; write it to a folder with \
-                      `tofu providers mirror`, and name that in a `filesystem_mirror` in its place";
 
 pub(super) struct Origins {
     /// A fault in it matters only once a provider is missing from the cache.
@@ -28,6 +28,8 @@ pub(super) struct Origins {
     http: OnceCell<Http>,
     /// By host.
     registries: RefCell<HashMap<String, Url>>,
+    /// Each keeps its login.
+    oci_mirrors: RefCell<HashMap<Repository, OciMirror>>,
     pub(super) notify: Box<dyn Fn(Notice) + Send>,
 }
 
@@ -38,6 +40,7 @@ impl Origins {
             config,
             http: OnceCell::new(),
             registries: RefCell::default(),
+            oci_mirrors: RefCell::default(),
             notify,
         }
     }
@@ -49,7 +52,7 @@ impl Origins {
     pub(super) fn web(&self) -> Outcome<Web<'_>> {
         let http = match self.http.get() {
             Some(http) => http,
-            None => Http::new().map(|http| self.http.get_or_init(|| http))?,
+            None => Http::new(&self.notify).map(|http| self.http.get_or_init(|| http))?,
         };
         Ok(Web {
             http,
@@ -69,7 +72,7 @@ impl Origins {
                     .into_iter()
                     .map(|(held, _)| held.version)
                     .collect(),
-                Origin::Oci => return Err(NO_OCI.into()),
+                Origin::Oci(template) => self.oci_mirror(&template.expand(address)?).versions(&self.web()?)?,
             });
         }
         if let Some(version) = versions.iter().rfind(|version| constraint.allows(version)) {
@@ -83,14 +86,17 @@ impl Origins {
         })?
     }
 
-    /// The package from the first origin that has it. `hash_all_platforms` may read a folder's other packages.
+    /// The package from the first origin that has it. `hash_all_platforms` may read the release's other packages.
     pub(super) fn offer(&self, package: &Package, hash_all_platforms: bool) -> Outcome<Offer> {
         for origin in settings::origins(self.config()?, &package.address) {
             let offer = match origin {
                 Origin::Registry => registry::offer(&self.web()?, &self.registry(&package.address)?, package)?,
                 Origin::Network(url) => mirror::network_offer(&self.web()?, &mirror::base_url(&url)?, package)?,
                 Origin::Folder(root) => mirror::folder_offer(&root, package, hash_all_platforms)?,
-                Origin::Oci => return Err(NO_OCI.into()),
+                Origin::Oci(template) => {
+                    let mut mirror = self.oci_mirror(&template.expand(&package.address)?);
+                    mirror.offer(&self.web()?, package, hash_all_platforms)?
+                }
             };
             if let Some(offer) = offer {
                 return Ok(offer);
@@ -99,6 +105,12 @@ impl Origins {
         Err(self
             .not_found(&package.address, "choose a release that is there for this platform")?
             .into())
+    }
+
+    pub(super) fn oci_mirror(&self, repository: &Repository) -> RefMut<'_, OciMirror> {
+        RefMut::map(self.oci_mirrors.borrow_mut(), |mirrors| {
+            mirrors.entry(repository.clone()).or_insert_with_key(OciMirror::new)
+        })
     }
 
     fn registry(&self, address: &Address) -> Outcome<Url> {
@@ -115,7 +127,11 @@ impl Origins {
         let name = |origin: &Origin| match origin {
             Origin::Folder(root) => root.display().to_string(),
             Origin::Network(url) => mirror::base_url(url).map(|url| redacted_url(&url)).unwrap_or_default(),
-            Origin::Registry | Origin::Oci => format!("the registry {}", address.host),
+            Origin::Oci(template) => template
+                .expand(address)
+                .map(|name| name.to_string())
+                .unwrap_or_default(),
+            Origin::Registry => format!("the registry {}", address.host),
         };
         let mut reason = match origins.iter().map(name).collect::<Vec<_>>().join(" or ") {
             names if names.is_empty() => {
@@ -125,7 +141,10 @@ impl Origins {
             }
             names => format!("it is not in {names}; {remedy}"),
         };
-        if address.host == DEFAULT_HOST && !origins.contains(&Origin::Registry) {
+        let is_oci = |origin: &Origin| matches!(origin, Origin::Oci(_));
+        if origins.iter().any(is_oci) {
+            reason += ". An OCI mirror has a tag for each release, such as 1.2.3, with no `v`";
+        } else if address.host == DEFAULT_HOST && !origins.contains(&Origin::Registry) {
             let Address { namespace, name, .. } = address;
             reason += &format!(
                 ". A mirror files it under HOST/NAMESPACE/TYPE, and one made for Terraform has it as \

@@ -182,7 +182,7 @@ pub(super) fn resolve(base: &Url, reference: &str) -> Outcome<Url> {
     let invalid = |error| {
         format!(
             "{} names an invalid URL ({error}); tell whoever runs it",
-            super::http::redacted_url(base)
+            super::client::redacted_url(base)
         )
     };
     Ok(base.join(reference).map_err(invalid)?)

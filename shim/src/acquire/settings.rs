@@ -4,18 +4,19 @@ use std::{
     env,
     io::Read,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
-    thread,
-    time::{Duration, Instant},
+    process::Command,
+    time::Duration,
 };
 
 use fs_err as fs;
 
 use super::{
     Outcome,
-    address::Address,
-    config::{Config, Origin, expand, host_key},
+    address::{Address, host_key},
+    config::{Config, Origin, expand},
     folders::{self, names},
+    helper,
+    netrc::{self, Login},
 };
 
 const MAX_FILE: u64 = 1 << 20;
@@ -29,16 +30,22 @@ pub(super) fn variable(name: &str) -> Option<String> {
 pub(super) fn load() -> Outcome<Config> {
     let mut config = Config::default();
     for path in files()? {
-        let mut file = Vec::new();
-        fs::File::open(&path)?.take(MAX_FILE + 1).read_to_end(&mut file)?;
-        let read = if file.len() as u64 > MAX_FILE {
-            Err("it is larger than 1 MiB; check that it is the right file".into())
-        } else {
-            config.read(&file)
-        };
+        let read = config.read(&read_file(&path)?);
         read.map_err(|reason| format!("cannot read the CLI config {}: {reason}", path.display()))?;
+        config.oci_logins.anchor_files(&std::path::absolute(path)?);
     }
     Ok(config)
+}
+
+/// A file of settings, which is never large.
+pub(super) fn read_file(path: &Path) -> Outcome<Vec<u8>> {
+    let mut file = Vec::new();
+    fs::File::open(path)?.take(MAX_FILE + 1).read_to_end(&mut file)?;
+    if file.len() as u64 > MAX_FILE {
+        let path = path.display();
+        return Err(format!("cannot read {path}: it is larger than 1 MiB; check that it is the right file").into());
+    }
+    Ok(file)
 }
 
 fn files() -> Outcome<Vec<PathBuf>> {
@@ -169,37 +176,25 @@ fn ask_helper(name: &str, arguments: &[String], host: &str, timeout: Duration) -
             path.display()
         )
     };
-    // What it prints may hold the token, so none of that is shown.
     let mut command = Command::new(&path);
-    command
-        .args(arguments)
-        .args(["get", host])
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null());
-    let mut helper = command
-        .spawn()
-        .map_err(|error| failed(format!("cannot be run ({error})")))?;
-    let (start, stdout) = (Instant::now(), helper.stdout.take());
-    let read = |stdout| serde_json::from_reader::<_, serde_json::Value>(stdout).ok();
-    let reader = thread::Builder::new().spawn(move || stdout.and_then(read))?;
-    let status = loop {
-        match helper.try_wait()? {
-            Some(status) if reader.is_finished() => break status,
-            _ if start.elapsed() < timeout => thread::sleep(Duration::from_millis(10)),
-            _ => {
-                _ = helper.kill().and_then(|()| helper.wait());
-                return Err(failed(format!("gave no answer in {} seconds", timeout.as_secs())).into());
-            }
-        }
-    };
-    if !status.success() {
-        return Err(failed(format!("failed ({status})")).into());
-    }
-    let reply = reader
-        .join()
-        .ok()
-        .flatten()
-        .ok_or_else(|| failed("gave no JSON".into()))?;
+    command.args(arguments).args(["get", host]);
+    let answer = helper::run(command, "", timeout).map_err(failed)?;
+    let reply: serde_json::Value = answer.json().map_err(failed)?;
     Ok(reply["token"].as_str().map(String::from))
+}
+
+/// Where the user's `.netrc` is, or would be.
+pub(super) fn netrc_file() -> PathBuf {
+    let name = if cfg!(windows) { "_netrc" } else { ".netrc" };
+    variable("NETRC").map_or_else(|| env::home_dir().unwrap_or_default().join(name), PathBuf::from)
+}
+
+/// What the user's `.netrc` has for exactly this host and port.
+pub(super) fn netrc_login(host: &str) -> Outcome<Option<Login>> {
+    let path = netrc_file();
+    if !path.exists() || path.is_dir() {
+        return Ok(None);
+    }
+    let login = netrc::find(&read_file(&path)?, host);
+    Ok(login.map_err(|reason| format!("cannot read {}: {reason}", path.display()))?)
 }
