@@ -15,14 +15,17 @@
 //! ```
 
 pub mod bench;
+mod connection;
 pub mod cross;
 mod deployment;
 pub mod exact;
 mod fixture;
 mod home;
+mod identity;
 mod languages;
 mod loopback;
 mod moto;
+pub mod oci;
 pub mod plugin;
 mod postgres;
 mod process;
@@ -33,9 +36,11 @@ mod tofu;
 pub mod tools;
 mod web;
 
+pub use connection::Route;
 pub use deployment::{Deployment, Diagnostic, Step};
 pub use fixture::Fixture;
 pub use home::Home;
+pub use identity::Identity;
 pub use moto::Moto;
 pub use postgres::Postgres;
 pub use process::{Output, Process, Running, Signal, eventually};

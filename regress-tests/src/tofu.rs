@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 use serde_json::{Value, json};
@@ -71,6 +71,11 @@ impl Tofu {
     /// Replaces the configuration, in the JSON syntax: an object of `resource`, `data`, `provider` and so on.
     pub fn config(&self, config: Value) {
         self.write("main.tf.json", exact::print(&config));
+    }
+
+    /// The binary of OpenTofu or Terraform.
+    pub fn program(&self) -> &Path {
+        &self.program
     }
 
     /// Runs any `tofu` command, which may fail.

@@ -125,6 +125,11 @@ pub(crate) fn postgresql() -> PathBuf {
     conda_install("postgresql", POSTGRESQL_VERSION, &["--relocate-prefix=.."])
 }
 
+/// The reference OCI registry: the one on `PATH`, or else the system's package of it, unpacked with no need for root.
+pub(crate) fn docker_registry() -> PathBuf {
+    on_path("docker-registry").unwrap_or_else(|| debian_package("docker-registry").join("usr/bin/docker-registry"))
+}
+
 /// A Python interpreter that has moto.
 pub(crate) fn moto_python() -> PathBuf {
     python_with(
@@ -332,6 +337,35 @@ fn conda_install(name: &str, version: &str, flags: &[&str]) -> PathBuf {
             ])
             .args(flags);
         set_up(micromamba.arg("--prefix").arg(prefix).arg(format!("{name}=={version}")));
+    })
+}
+
+/// The files of a package whose programs need no other, at the version that the system's release has.
+fn debian_package(name: &str) -> PathBuf {
+    cached(name, |root| {
+        let source = format!("Debian or Ubuntu, or else put `{name}` itself on PATH");
+        let scratch = tempfile::tempdir().unwrap();
+        let lists = scratch.path().join("lists");
+        fs::create_dir(&lists).unwrap();
+        // Lists of our own, since only root may refresh the system's, and none of the hooks that follow that.
+        let settings = format!(
+            "Dir::State::Lists {lists:?};\nDir::Cache {lists:?};\n\
+             #clear APT::Update::Post-Invoke;\n#clear APT::Update::Post-Invoke-Success;\n"
+        );
+        let config = scratch.path().join("apt.conf");
+        fs::write(&config, settings).unwrap();
+        for action in [&["update"][..], &["download", name]] {
+            let mut apt = Command::new(prerequisite("apt-get", &source));
+            set_up(apt.current_dir(&scratch).args(["-qq", "-c"]).arg(&config).args(action));
+        }
+        let is_package = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "deb");
+        let package = files_under(scratch.path()).into_iter().find(is_package).unwrap();
+        set_up(
+            Command::new(prerequisite("dpkg-deb", &source))
+                .arg("-x")
+                .arg(package)
+                .arg(root),
+        );
     })
 }
 

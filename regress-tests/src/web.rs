@@ -5,12 +5,11 @@ use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::pki_types::PrivatePkcs8KeyDer;
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use rustls::ServerConfig;
 use serde_json::Value;
 
-use crate::Sandbox;
+use crate::connection::{self, Connection, Route, header};
+use crate::{Identity, Sandbox};
 
 /// Serves `localhost`, and through its proxy `registry.opentofu.org` and `*.example.test`. URLs are given without
 /// `https://`, and one that was never [`put`](Self::put) is a 404.
@@ -31,19 +30,26 @@ pub enum Reply {
     Stall(Arc<[u8]>),
     /// A head that announces this many bytes, and none of them.
     Announce(u64),
+    /// A status, one `NAME: VALUE` header and a body.
+    With(u16, String, Arc<[u8]>),
 }
 
 #[derive(Debug, Clone)]
 pub struct Request {
+    /// Without its query.
     pub url: String,
     pub authorization: Option<String>,
+    /// The query, or the body of a POST.
+    pub form: String,
+    pub route: Route,
 }
 
 #[derive(Default)]
 struct Site {
     /// Each request takes the first, and the last one stays.
     replies: HashMap<String, VecDeque<Reply>>,
-    tokens: HashMap<String, String>,
+    /// By the start of a URL, the `Authorization` that it needs.
+    guards: HashMap<String, String>,
     requests: Vec<Request>,
 }
 
@@ -55,28 +61,19 @@ impl From<Value> for Reply {
 
 impl Web {
     /// What the proxy asks of its users.
-    pub const PROXY_PASSWORD: &str = "pr0xy-pass";
+    pub const PROXY_PASSWORD: &str = connection::PASSWORD;
 
     pub fn start() -> Self {
-        let mut ca = CertificateParams::default();
-        ca.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        ca.distinguished_name.push(DnType::CommonName, "Causeway test CA");
-        let (ca, key) = (
-            CertifiedIssuer::self_signed(ca, KeyPair::generate().unwrap()).unwrap(),
-            KeyPair::generate().unwrap(),
-        );
-        let names = ["localhost", "registry.opentofu.org", "*.example.test"].map(String::from);
-        let certificate = CertificateParams::new(names).unwrap().signed_by(&key, &ca).unwrap();
-        let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
-        #[expect(deprecated, reason = "it is the backend that Causeway is built with")]
-        let tls = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let tls = tls.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-        let tls = Arc::new(tls.with_single_cert(vec![certificate.into()], key).unwrap());
+        Self::showing(&Identity::issued())
+    }
 
+    /// One that shows this certificate.
+    pub fn showing(identity: &Identity) -> Self {
+        let tls = identity.server_config();
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let web = Self {
             address: listener.local_addr().unwrap(),
-            ca: ca.pem(),
+            ca: identity.ca.clone(),
             site: Arc::default(),
         };
         let site = Arc::downgrade(&web.site);
@@ -86,7 +83,7 @@ impl Web {
                     return;
                 };
                 // A client that hangs up wants no answer.
-                std::thread::spawn(move || drop(answer(stream, tls, &site)));
+                std::thread::spawn(move || drop(answer(stream, &tls, &site)));
             }
         });
         web
@@ -94,7 +91,16 @@ impl Web {
 
     /// The host by which it is reached with no proxy.
     pub fn host(&self) -> String {
-        format!("localhost:{}", self.address.port())
+        format!("localhost:{}", self.port())
+    }
+
+    pub fn port(&self) -> u16 {
+        self.address.port()
+    }
+
+    /// The URL of its proxy, for `http`, `https` or `socks5`.
+    pub fn proxy(&self, scheme: &str) -> String {
+        format!("{scheme}://user:{}@{}", Self::PROXY_PASSWORD, self.address)
     }
 
     /// Has a sandbox trust its CA, and reach [`host`](Self::host) past the sandbox's proxy.
@@ -106,10 +112,7 @@ impl Web {
     /// Has a sandbox trust it, and send it every HTTPS request.
     pub fn attach(&self, sandbox: &mut Sandbox) {
         self.trust(sandbox);
-        sandbox.set_env(
-            "HTTPS_PROXY",
-            format!("http://user:{}@{}", Self::PROXY_PASSWORD, self.address),
-        );
+        sandbox.set_env("HTTPS_PROXY", self.proxy("http"));
     }
 
     pub fn put(&self, url: &str, reply: impl Into<Reply>) {
@@ -151,11 +154,16 @@ impl Web {
 
     /// Answers 401 to every request to `host` that lacks this token.
     pub fn require_token(&self, host: &str, token: &str) {
+        self.require(&format!("{host}/"), &format!("Bearer {token}"));
+    }
+
+    /// Answers 401 to every request for a URL that starts so, unless it has this `Authorization`.
+    pub fn require(&self, start: &str, authorization: &str) {
         self.site
             .lock()
             .unwrap()
-            .tokens
-            .insert(host.into(), format!("Bearer {token}"));
+            .guards
+            .insert(start.into(), authorization.into());
     }
 
     /// The requests since the last call.
@@ -172,30 +180,32 @@ impl Drop for Web {
     }
 }
 
-fn answer(mut stream: TcpStream, tls: Arc<ServerConfig>, site: &Mutex<Site>) -> io::Result<()> {
-    stream.set_nodelay(true)?;
-    let mut first = [0];
-    if stream.peek(&mut first)? == 1 && first == *b"C" {
-        // `user:` and the password, in base64.
-        if header(&head(&mut stream)?, "proxy-authorization").as_deref() != Some("Basic dXNlcjpwcjB4eS1wYXNz") {
-            return stream.write_all(b"HTTP/1.1 407 Proxy Authentication Required\r\n\r\n");
-        }
-        stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-    }
-    let mut stream = StreamOwned::new(ServerConnection::new(tls).unwrap(), stream);
-    let head = head(&mut stream)?;
+fn answer(stream: TcpStream, tls: &Arc<ServerConfig>, site: &Mutex<Site>) -> io::Result<()> {
+    let Connection {
+        mut stream,
+        head,
+        route,
+    } = Connection::accept(stream, tls)?;
     let (host, authorization) = (header(&head, "host").unwrap(), header(&head, "authorization"));
-    let url = format!("{host}{}", head.split([' ', '?']).nth(1).unwrap());
+    let target = head.split(' ').nth(1).unwrap();
+    // A proxy is given the whole URL.
+    let target = target.strip_prefix(&format!("http://{host}")).unwrap_or(target);
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let (url, mut form) = (format!("{host}{path}"), query.to_owned());
+    let length = header(&head, "content-length").map_or(0, |length| length.parse().unwrap());
+    (&mut stream).take(length).read_to_string(&mut form)?;
     let reply = {
         let mut site = site.lock().unwrap();
+        let is_refused = site
+            .guards
+            .iter()
+            .any(|(start, due)| url.starts_with(start) && Some(due) != authorization.as_ref());
         site.requests.push(Request {
             url: url.clone(),
-            authorization: authorization.clone(),
+            authorization,
+            form,
+            route,
         });
-        let is_refused = site
-            .tokens
-            .get(&host)
-            .is_some_and(|token| Some(token) != authorization.as_ref());
         match site.replies.get_mut(&url) {
             _ if is_refused => Reply::Status(401),
             Some(replies) if replies.len() > 1 => replies.pop_front().unwrap(),
@@ -208,31 +218,17 @@ fn answer(mut stream: TcpStream, tls: Arc<ServerConfig>, site: &Mutex<Site>) -> 
         Reply::Redirect(location) => (302, format!("Location: {location}"), 0, &[]),
         Reply::Cut(body) | Reply::Stall(body) => (200, "Age: 0".into(), body.len() as u64, &body[..body.len() / 2]),
         Reply::Announce(length) => (200, "Age: 0".into(), *length, &[]),
+        Reply::With(status, header, body) => (*status, header.clone(), body.len() as u64, body),
     };
+    let is_head = head.starts_with("HEAD ");
     let head = format!("HTTP/1.1 {status} Reply\r\nConnection: close\r\n{more}\r\nContent-Length: {length}\r\n\r\n");
     stream.write_all(head.as_bytes())?;
-    stream.write_all(body)?;
+    if !is_head {
+        stream.write_all(body)?;
+    }
     stream.flush()?;
     if let Reply::Stall(_) | Reply::Announce(_) = reply {
         io::copy(&mut stream, &mut io::sink())?;
     }
-    stream.conn.send_close_notify();
-    stream.flush()
-}
-
-/// Reads a byte at a time, so as to leave what follows in the stream.
-fn head(stream: &mut impl Read) -> io::Result<String> {
-    let (mut head, mut byte) = (String::new(), [0]);
-    while !head.ends_with("\r\n\r\n") {
-        stream.read_exact(&mut byte)?;
-        head.push(byte[0].into());
-    }
-    Ok(head)
-}
-
-fn header(head: &str, name: &str) -> Option<String> {
-    let mut fields = head.lines().filter_map(|line| line.split_once(": "));
-    fields
-        .find(|(field, _)| field.eq_ignore_ascii_case(name))
-        .map(|(_, value)| value.into())
+    stream.close()
 }

@@ -1,18 +1,11 @@
 //! The CLI config: tokens, the choice among origins, overrides and OpenTofu's own cache.
 
-use std::process::Command;
-
-use regress_tests::{Output, Reply};
+use regress_tests::Reply;
 
 use super::*;
 
 const HOST: &str = "my-registry.example.test";
 const PRIVATE: &str = "my-registry.example.test/acme/thing";
-
-/// Were we to write the script, a fork on another thread could hold it open, and it would refuse to run.
-fn put_script(sandbox: &Sandbox, path: &Path, script: &str) {
-    Output::of(Command::new("install").arg(sandbox.write("script", script)).arg(path)).success();
-}
 
 #[test]
 fn a_token_comes_from_where_opentofu_looks() {
@@ -122,11 +115,6 @@ fn releases_are_pooled_and_the_first_origin_that_has_one_serves_it() {
     assert_refused(&plugin, &["tls"], &["not an https: URL"]);
     install_from(&plugin, "filesystem_mirror { path = \"gone\" }");
     assert_refused(&plugin, &["tls"], &["gone", "correct the `filesystem_mirror`"]);
-    install_from(
-        &plugin,
-        "oci_mirror { repository_template = \"oci.example.test/${type}\" }",
-    );
-    assert_refused(&plugin, &["tls"], &["`oci_mirror`, which is not supported"]);
 }
 
 #[test]

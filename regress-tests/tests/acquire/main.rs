@@ -1,13 +1,22 @@
 //! Getting providers, from a registry and mirrors that are served on loopback.
 
+mod both;
+#[cfg(target_os = "linux")]
+mod certificates;
 mod commands;
 mod config;
 mod guards;
+mod netrc;
+#[cfg(target_os = "linux")]
+mod oci;
+mod oci_guards;
 mod origins;
 mod pins;
+mod proxies;
 mod random;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 
 use base64::Engine;
@@ -15,7 +24,7 @@ use fs_err as fs;
 use random::*;
 use regress_tests::plugin::Plugin;
 use regress_tests::registry::{Release, archive, platform};
-use regress_tests::{Sandbox, Stack, Web, tools};
+use regress_tests::{Output, Sandbox, Stack, Web, tools};
 use serde_json::{Value, json};
 
 /// A release whose binary is a script that runs `random`, and so costs nothing to unpack.
@@ -26,6 +35,11 @@ fn light(address: &str, version: &str) -> Release {
 
 fn script() -> String {
     format!("#!/bin/sh\nexec '{}'\n", tools::published("random", "3.9.0").display())
+}
+
+/// Were we to write the script, a fork on another thread could hold it open, and it would refuse to run.
+fn put_script(sandbox: &Sandbox, path: &Path, script: &str) {
+    Output::of(Command::new("install").arg(sandbox.write("script", script)).arg(path)).success();
 }
 
 /// The plugin by itself, with `web` as its network.
