@@ -41,3 +41,32 @@ jobs:
           path: ~/.cache/causeway
           key: tools-${{ hashFiles('.ci/run', 'regress-tests/src/tools.rs', 'regress-tests/**/go.sum') }}
       - run: .ci/run
+
+  # Most of regress-tests needs Linux. `.ci/run` checks that these tests compile for the other systems.
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: regress-tests/fixtures/go.mod
+          cache-dependency-path: regress-tests/**/go.sum
+      - name: Keep the programs that the tests build
+        uses: actions/cache@v4
+        with:
+          path: ${{ runner.temp }}/causeway
+          key: ${{ matrix.os }}-tools-${{ hashFiles('regress-tests/src/tools.rs', 'regress-tests/**/go.sum') }}
+      - run: cargo test --locked --workspace --no-fail-fast --lib --test codecs --test events --test start --test platform
+        env:
+          CAUSEWAY_TEST_CACHE: ${{ runner.temp }}/causeway

@@ -14,6 +14,10 @@
 //! stack.preview().assert_no_changes();
 //! ```
 
+// Windows builds only what `tests/platform.rs` needs, and so leaves helpers unused.
+#![cfg_attr(windows, allow(dead_code))]
+
+#[cfg(unix)]
 pub mod bench;
 mod connection;
 pub mod cross;
@@ -22,11 +26,13 @@ pub mod exact;
 mod fixture;
 mod home;
 mod identity;
+#[cfg(unix)]
 mod languages;
 mod loopback;
 mod moto;
 pub mod oci;
 pub mod plugin;
+#[cfg(unix)]
 mod postgres;
 mod process;
 pub mod registry;
@@ -35,6 +41,8 @@ mod stack;
 mod tofu;
 pub mod tools;
 mod web;
+#[cfg(target_os = "linux")]
+mod wine;
 
 pub use connection::Route;
 pub use deployment::{Deployment, Diagnostic, Step};
@@ -42,9 +50,14 @@ pub use fixture::Fixture;
 pub use home::Home;
 pub use identity::Identity;
 pub use moto::Moto;
+#[cfg(unix)]
 pub use postgres::Postgres;
-pub use process::{Output, Process, Running, Signal, eventually};
+#[cfg(unix)]
+pub use process::Signal;
+pub use process::{Output, Process, Running, eventually};
 pub use sandbox::Sandbox;
 pub use stack::{Bridge, Stack, State};
 pub use tofu::Tofu;
 pub use web::{Reply, Request, Web};
+#[cfg(target_os = "linux")]
+pub use wine::{Ending, Wine};

@@ -1,12 +1,13 @@
 //! Running a command and keeping what it printed.
 
 use std::fmt;
-use std::os::unix::fs::FileExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
 pub use rustix::process::Signal;
 use serde_json::Value;
+use tempfile::NamedTempFile;
 
 /// A command that takes longer has hung.
 const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
@@ -71,7 +72,7 @@ pub struct Running {
     command: String,
     child: Child,
     // Files and not pipes, which an orphaned grandchild could hold open for ever.
-    captured: [std::fs::File; 2],
+    captured: [NamedTempFile; 2],
 }
 
 impl Running {
@@ -79,8 +80,8 @@ impl Running {
     pub fn start(command: &mut Command) -> Self {
         let words = std::iter::once(command.get_program()).chain(command.get_args());
         let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-        let captured = [(); 2].map(|()| tempfile::tempfile().unwrap());
-        let [stdout, stderr] = captured.each_ref().map(|file| file.try_clone().unwrap());
+        let captured = [(); 2].map(|()| NamedTempFile::new().unwrap());
+        let [stdout, stderr] = captured.each_ref().map(|file| file.as_file().try_clone().unwrap());
         let child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn();
         Self {
             child: child.unwrap_or_else(|error| panic!("cannot start `{line}`: {error}")),
@@ -95,6 +96,7 @@ impl Running {
     }
 
     /// Signals this process alone. [`Signal::INT`] is Ctrl-C.
+    #[cfg(unix)]
     pub fn signal(&self, signal: Signal) {
         rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal).unwrap();
     }
@@ -102,10 +104,8 @@ impl Running {
     /// Its standard output and standard error so far.
     pub fn printed(&self) -> [String; 2] {
         self.captured.each_ref().map(|file| {
-            // The process shares the file's offset, so a read must not move it.
-            let mut bytes = vec![0; file.metadata().unwrap().len() as usize];
-            file.read_exact_at(&mut bytes, 0).unwrap();
-            String::from_utf8_lossy(&bytes).into_owned()
+            // The process shares the file's offset, so it is opened anew.
+            String::from_utf8_lossy(&fs_err::read(file.path()).unwrap()).into_owned()
         })
     }
 
@@ -184,6 +184,7 @@ impl Process {
     }
 
     /// Signals it, unless it has ended meanwhile.
+    #[cfg(unix)]
     pub fn signal(self, signal: Signal) {
         let _ = rustix::process::kill_process(rustix::process::Pid::from_raw(self.0 as i32).unwrap(), signal);
     }

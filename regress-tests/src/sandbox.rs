@@ -46,12 +46,27 @@ impl Sandbox {
         for name in ["HTTP_PROXY", "HTTPS_PROXY"] {
             sandbox.set_env(name, sandbox.proxy.url());
         }
-        sandbox.set_env("PATH", format!("{}:/usr/bin:/bin", sandbox.folder("bin").display()));
+        if cfg!(windows) {
+            sandbox.set_windows_env();
+        } else {
+            sandbox.set_env("PATH", format!("{}:/usr/bin:/bin", sandbox.folder("bin").display()));
+        }
         sandbox.set_env("CHECKPOINT_DISABLE", "1");
         sandbox.set_env("AWS_EC2_METADATA_DISABLED", "true");
         // These Go processes are short-lived, so memory is cheaper than collecting it.
         sandbox.set_env("GOGC", "400");
         sandbox
+    }
+
+    fn set_windows_env(&mut self) {
+        for name in ["USERPROFILE", "APPDATA", "LOCALAPPDATA"] {
+            self.set_env(name, self.folder("home"));
+        }
+        self.set_env("TMP", self.folder("tmp"));
+        // No program can use a socket without it.
+        let system = env::var("SystemRoot").unwrap();
+        self.set_env("SystemRoot", &system);
+        self.set_env("PATH", format!(r"{};{system}\System32", self.folder("bin").display()));
     }
 
     /// A folder of the sandbox, made if need be. Commands run in `project`; `tmp` is their `TMPDIR`.
@@ -99,9 +114,9 @@ impl Sandbox {
 
     /// Links `binary` into the provider cache as a release of `source` (`namespace/type`), and returns the link.
     pub fn put_provider(&self, source: &str, version: &str, binary: &Path) -> PathBuf {
-        let link = self.provider_path(source, version);
-        fs::os::unix::fs::symlink(binary, &link).unwrap();
-        link
+        let path = self.provider_path(source, version);
+        link(binary, &path);
+        path
     }
 
     /// Puts the published provider `hashicorp/NAME` in the provider cache, and returns its binary's path there.
@@ -135,8 +150,9 @@ impl Sandbox {
             "providers/registry.opentofu.org/{source}/{version}/{os}_{arch}"
         ));
         let binary = folder.join(format!(
-            "terraform-provider-{}_v{version}",
-            source.rsplit('/').next().unwrap()
+            "terraform-provider-{}_v{version}{}",
+            source.rsplit('/').next().unwrap(),
+            env::consts::EXE_SUFFIX
         ));
         let _ = fs::remove_file(&binary);
         binary
@@ -151,6 +167,14 @@ impl Drop for Sandbox {
             "a command tried to reach the network: {calls:?}"
         );
     }
+}
+
+/// Gives a program a second path. On Windows not every user may make a symbolic link.
+pub(crate) fn link(from: &Path, to: &Path) {
+    #[cfg(unix)]
+    fs::os::unix::fs::symlink(from, to).unwrap();
+    #[cfg(windows)]
+    fs::copy(from, to).unwrap();
 }
 
 /// Gives a program a second real path.

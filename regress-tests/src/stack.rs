@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::deployment::resource_name;
 use crate::loopback::Server;
-use crate::sandbox::duplicate;
+use crate::sandbox::{duplicate, link};
 use crate::tools::{self, CAUSEWAY_VERSION, GO_BRIDGE_VERSION};
 use crate::{Deployment, Fixture, Output, Running, Sandbox};
 
@@ -55,12 +55,13 @@ impl Stack {
     pub fn with_cli(bridge: Bridge, pulumi: &Path, yaml_host: &Path) -> Self {
         let mut sandbox = Sandbox::new();
         for (name, program) in [("pulumi", pulumi), ("pulumi-language-yaml", yaml_host)] {
-            fs::os::unix::fs::symlink(program, sandbox.folder("bin").join(name)).unwrap();
+            link(program, &sandbox.folder("bin").join(tools::executable(name)));
         }
         sandbox.set_env("PULUMI_HOME", sandbox.folder("pulumi-home"));
+        let state = sandbox.folder("state").display().to_string().replace('\\', "/");
         sandbox.set_env(
             "PULUMI_BACKEND_URL",
-            format!("file://{}", sandbox.folder("state").display()),
+            format!("file:///{}", state.trim_start_matches('/')),
         );
         sandbox.set_env("PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR", sandbox.provider_cache());
         sandbox.set_env("VAULT_SERVER_URL", KEY_SERVICE.url());
@@ -236,7 +237,7 @@ impl Stack {
     }
 
     fn cli(&self) -> Command {
-        let mut command = self.command(self.folder("bin").join("pulumi"));
+        let mut command = self.command(self.folder("bin").join(tools::executable("pulumi")));
         command.args(["--non-interactive", "--color=never"]);
         command
     }

@@ -72,6 +72,11 @@ pub fn fixture() -> PathBuf {
     go_build("terraform-provider-fixture", "fixtures", "./fixture", None)
 }
 
+/// The recording provider, built for Windows.
+pub fn windows_fixture() -> PathBuf {
+    go_build("terraform-provider-fixture.exe", "fixtures", "./fixture", None)
+}
+
 /// The demo's provider, at version 1.0.0 or 2.0.0.
 pub fn example(version: &str) -> PathBuf {
     go_build(
@@ -236,12 +241,12 @@ pub fn causeway() -> PathBuf {
     FOLDER
         .as_ref()
         .unwrap_or_else(|output| panic!("cannot build Causeway: {output}"))
-        .join("causeway")
+        .join(executable("causeway"))
 }
 
 /// Causeway's plugin, `pulumi-resource-causeway`.
 pub fn causeway_plugin() -> PathBuf {
-    causeway().with_file_name("pulumi-resource-causeway")
+    causeway().with_file_name(executable("pulumi-resource-causeway"))
 }
 
 /// The program in `examples/NAME`, up to date with the checkout.
@@ -276,8 +281,12 @@ pub(crate) fn build_causeway(flags: &[&str]) -> Result<PathBuf, Output> {
         "--bin=causeway",
         "--bin=pulumi-resource-causeway",
     ]);
-    cargo.arg("--message-format=json-render-diagnostics").args(flags);
-    let mut output = Output::of(&mut cargo);
+    folder_of_causeway(cargo.args(flags))
+}
+
+/// Runs a build, and returns the folder that it has put the `causeway` command in.
+pub(crate) fn folder_of_causeway(build: &mut Command) -> Result<PathBuf, Output> {
+    let mut output = Output::of(build.arg("--message-format=json-render-diagnostics"));
     let messages = std::mem::take(&mut output.stdout);
     let binary = messages
         .lines()
@@ -286,7 +295,7 @@ pub(crate) fn build_causeway(flags: &[&str]) -> Result<PathBuf, Output> {
             message["executable"]
                 .as_str()
                 .map(PathBuf::from)
-                .filter(|binary| binary.ends_with("causeway"))
+                .filter(|binary| binary.file_stem().is_some_and(|stem| stem == "causeway"))
         });
     binary
         .filter(|_| output.status.success())
@@ -295,6 +304,7 @@ pub(crate) fn build_causeway(flags: &[&str]) -> Result<PathBuf, Output> {
 }
 
 /// Builds a package of one of our Go modules. `variable` is a `NAME=VALUE` for the linker to set.
+/// A `name` that ends in `.exe` is built for Windows.
 fn go_build(name: &str, module: &str, package: &str, variable: Option<&str>) -> PathBuf {
     let module = Path::new(env!("CARGO_MANIFEST_DIR")).join(module);
     let flags = format!(
@@ -313,9 +323,12 @@ fn go_build(name: &str, module: &str, package: &str, variable: Option<&str>) -> 
         let mut go = Command::new(prerequisite("go", "https://go.dev/dl/"));
         go.current_dir(&module)
             .args(["build", "-buildvcs=false", "-ldflags", &flags, "-o"]);
-        set_up(go.arg(folder.join(name)).arg(package));
+        if name.ends_with(".exe") {
+            go.env("GOOS", "windows").env("GOARCH", "amd64");
+        }
+        set_up(go.arg(folder.join(executable(name))).arg(package));
     });
-    folder.join(name)
+    folder.join(executable(name))
 }
 
 /// A package whose programs need no other.
@@ -427,14 +440,19 @@ pub(crate) fn progress(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 
+/// The name of a program's file on this system.
+pub fn executable(program: &str) -> String {
+    format!("{program}{}", env::consts::EXE_SUFFIX)
+}
+
 /// Where `program` is on `PATH`.
 pub fn on_path(program: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(program))
+        .map(|folder| folder.join(executable(program)))
         .find(|path| path.is_file())
 }
 
-fn prerequisite(program: &str, source: &str) -> PathBuf {
+pub(crate) fn prerequisite(program: &str, source: &str) -> PathBuf {
     on_path(program).unwrap_or_else(|| panic!("`{program}` is needed and is not on PATH. Get it from {source}"))
 }
 

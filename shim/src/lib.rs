@@ -27,6 +27,9 @@ pub mod statefile;
 mod stored;
 mod value;
 
+// For the `causeway` crate, which puts programs in place too.
+#[doc(hidden)]
+pub use acquire::rename;
 pub use acquire::{
     Address, Cached, Constraint, Installed, Installer, Locked, Notice, Package, Platform, ProviderCache,
 };

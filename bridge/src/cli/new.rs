@@ -80,7 +80,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
             fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
         }
     }
-    fs::rename(staged, &folder)?;
+    causeway_shim::rename(staged, &folder)?;
     Ok(format!(
         "Wrote {}. Run `cargo test` there, and see its README.md.\n{notes}",
         folder.display()

@@ -11,7 +11,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
-    host::{Project, say, write_private},
+    host::{Project, on_path, say, write_private},
     migrate::RevealedStack,
     pulumi::{Property, StackState},
 };
@@ -215,7 +215,8 @@ fn command_name(words: &[&str]) -> String {
 
 fn spawn_pulumi(words: &[&str], stack: Option<&str>, input: &str, messages: Stdio) -> Result<Output> {
     tracing::debug!(command = command_name(words), "running pulumi");
-    let mut command = Command::new("pulumi");
+    let found = on_path("pulumi").filter(|_| cfg!(windows));
+    let mut command = Command::new(found.unwrap_or("pulumi".into()));
     command.args(words).args(stack.map(|stack| format!("--stack={stack}")));
     let child = command
         .stdin(Stdio::piped())

@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use causeway_shim::rename;
 use fs_err as fs;
 use semver::Version;
 
@@ -81,11 +82,11 @@ impl PluginFolder {
         fs::copy(plugin, aside.join(name))?;
         if folder.exists() {
             self.keep_displaced()?;
-            fs::rename(aside.join(name), binary)?;
+            rename(aside.join(name), binary)?;
             fs::remove_dir_all(aside)?;
         } else {
             fs::write(aside.join(VACANT), "")?;
-            fs::rename(aside, folder)?;
+            rename(aside, folder)?;
         }
         forget_package_schemas(&self.home, NAME, &version.to_string())?;
         let paths = env::var_os("PATH").unwrap_or_default();
@@ -132,7 +133,7 @@ impl PluginFolder {
         }
         if is_there(&self.binary) {
             link_or_copy(&self.binary, &self.aside.join(DISPLACED))?;
-            fs::rename(self.aside.join(DISPLACED), displaced)?;
+            rename(self.aside.join(DISPLACED), displaced)?;
         } else {
             fs::write(vacant, "")?;
         }
@@ -150,7 +151,7 @@ impl PluginFolder {
         let (displaced, vacant) = (folder.join(DISPLACED), folder.join(VACANT));
         self.check_binary()?;
         let report = if is_there(&displaced) {
-            fs::rename(&displaced, binary)?;
+            rename(&displaced, binary)?;
             // Renaming one link to a file onto another does nothing.
             remove_if_there(&displaced)?;
             format!("Put back the {NAME} {version} that was there before.\n")
@@ -160,7 +161,7 @@ impl PluginFolder {
                 .all(|entry| [binary, &vacant].contains(&&entry.path()))
             {
                 // Pulumi would take an empty folder for an installed plugin.
-                fs::rename(folder, aside)?;
+                rename(folder, aside)?;
                 fs::remove_dir_all(aside)?;
                 format!("Removed the stand-in. Pulumi downloads {NAME} {version} when it next needs it.\n")
             } else {

@@ -10,7 +10,9 @@ use std::{
 use anyhow::Context as _;
 use sha2::{Digest, Sha256};
 
-/// Options for a file that only the user can read.
+use super::paths::real_path;
+
+/// Options for a file that only the user can read. On Windows its folder decides that, as it does for Pulumi's files.
 pub(crate) fn private_file() -> OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]
@@ -33,7 +35,9 @@ pub(crate) fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
     let folder = std::path::absolute(path)?.with_file_name("");
     let mut aside = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     aside.write_all(contents)?;
-    aside.persist(path)?;
+    let mut aside = aside.into_temp_path();
+    causeway_shim::rename(&aside, path)?;
+    aside.disable_cleanup(true);
     Ok(())
 }
 
@@ -48,9 +52,7 @@ pub(crate) fn is_first_today(topic: &str) -> bool {
 
 /// A file in the folder of this process's binary.
 pub(crate) fn beside_binary(path: &Path) -> io::Result<PathBuf> {
-    Ok(fs_err::canonicalize(std::env::current_exe()?)?
-        .with_file_name("")
-        .join(path))
+    Ok(real_path(std::env::current_exe()?)?.with_file_name("").join(path))
 }
 
 pub(crate) fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {

@@ -7,7 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use fs_err as fs;
 use serde_json::Value as Json;
 
-use super::arguments::TypedPackage;
+use super::{arguments::TypedPackage, paths::real_path};
 use crate::{
     error::Error,
     pulumi::PluginName,
@@ -86,7 +86,7 @@ impl Project {
         let project = read(&self.file)?;
         let is_yaml = self.runtime().as_deref() == Some("yaml");
         let folder = self.folder().join(project["main"].as_str().unwrap_or_default());
-        Ok(folder.canonicalize().ok().filter(|_| is_yaml))
+        Ok(real_path(folder).ok().filter(|_| is_yaml))
     }
 
     /// Whether the project's own file holds a program, which a `Main.yaml` would displace.
@@ -237,11 +237,12 @@ pub(super) fn children(folder: &Path) -> Vec<PathBuf> {
 /// Whether a plugin, as `NAME[@VERSION]` or the end of a longer source, is Causeway or the Go bridge.
 fn is_ours(plugin: &str) -> bool {
     let name = plugin
-        .rsplit('/')
+        .rsplit(['/', '\\'])
         .next()
         .and_then(|last| last.split('@').next())
         .unwrap_or_default();
-    ["causeway", "terraform-provider"].contains(&name.trim_start_matches("pulumi-resource-"))
+    let name = name.trim_start_matches("pulumi-resource-").trim_end_matches(".exe");
+    ["causeway", "terraform-provider"].contains(&name)
 }
 
 /// A YAML or JSON file.
@@ -254,4 +255,16 @@ pub(super) fn read(path: &Path) -> Result<Json> {
             error.to_string().lines().next().unwrap_or_default()
         )
     })
+}
+
+#[test]
+fn our_plugin_is_known_by_its_name_or_by_a_path_of_any_system() {
+    for plugin in [
+        "causeway@0.1.0",
+        "../bin/pulumi-resource-causeway",
+        r"..\bin\pulumi-resource-causeway.exe",
+    ] {
+        assert!(is_ours(plugin), "{plugin}");
+    }
+    assert!(!is_ours(r"causeway\pulumi-resource-aws.exe"));
 }

@@ -7,6 +7,9 @@ use causeway_shim::{Installer, Notice};
 
 use super::{environment::provider_cache, log::start_log};
 
+/// What a main thread has on Linux and macOS, and so what commands are written for.
+const MAIN_STACK_SIZE: usize = 8 << 20;
+
 /// How a command that has run ends.
 pub(crate) struct Printed {
     /// For standard output.
@@ -24,8 +27,8 @@ impl From<String> for Printed {
 }
 
 /// Runs a command as the whole of this process, and shows its result or its error.
-pub(crate) fn run_command<T: Into<Printed>>(command: impl FnOnce() -> Result<T>) -> ExitCode {
-    match start_log().and_then(|()| command()).map(Into::into) {
+pub(crate) fn run_command<T: Into<Printed>>(command: impl FnOnce() -> Result<T> + Send) -> ExitCode {
+    match start_log().and_then(|()| with_main_stack(|| command().map(Into::into))) {
         Ok(Printed { text, status }) => {
             // Whoever closed our output does not want the report.
             _ = std::io::stdout().write_all(text.as_bytes());
@@ -36,6 +39,18 @@ pub(crate) fn run_command<T: Into<Printed>>(command: impl FnOnce() -> Result<T>)
             ExitCode::FAILURE
         }
     }
+}
+
+/// On Windows the main thread's stack is a single megabyte, which a deep value would overflow.
+fn with_main_stack(command: impl FnOnce() -> Result<Printed> + Send) -> Result<Printed> {
+    if !cfg!(windows) {
+        return command();
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(MAIN_STACK_SIZE);
+        let ended = thread.spawn_scoped(scope, command)?.join();
+        ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 /// Tells the user at once what they must know even if a later step fails.

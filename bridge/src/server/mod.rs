@@ -1,10 +1,11 @@
 //! The resource provider that the Pulumi engine talks to. Each RPC decodes its request, calls its operation and encodes
 //! the result. What concerns the plugin as a whole, such as its version and its cached schema, is seen to here.
 
+mod ending;
 mod messages;
 mod pages;
 mod process;
 mod provider;
 mod service;
 
-pub(crate) use self::process::{Signals, serve_engine};
+pub(crate) use self::{ending::Signals, process::serve_engine};

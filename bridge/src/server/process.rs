@@ -7,7 +7,10 @@ use causeway_proto::pulumi::resource_provider_server::ResourceProviderServer;
 use tokio::{sync::oneshot, time::timeout};
 use tonic::transport::{Server, server::TcpIncoming};
 
-use super::provider::ProviderServer;
+use super::{
+    ending::{Signals, orphaned},
+    provider::ProviderServer,
+};
 use crate::{host::runtime, pulumi::PluginName, spec::PackageSpec};
 
 /// The engine's own limit.
@@ -54,57 +57,4 @@ async fn listen(provider: Arc<ProviderServer>) -> Result<()> {
     drop(close);
     _ = tokio::join!(provider.shut_down(), timeout(Duration::from_secs(2), server));
     Ok(())
-}
-
-/// Ends when the engine that started us has died. It leaves us in a process group of our own, so no signal would come.
-fn orphaned(has_engine: bool) -> impl Future<Output = ()> {
-    #[cfg(unix)]
-    let parent = std::os::unix::process::parent_id;
-    #[cfg(not(unix))]
-    let parent = || 0;
-    let engine = parent();
-    async move {
-        while !has_engine || parent() == engine {
-            tokio::time::sleep(Duration::from_millis(250)).await;
-        }
-    }
-}
-
-/// The requests to end.
-pub(crate) struct Signals {
-    #[cfg(unix)]
-    streams: [tokio::signal::unix::Signal; 3],
-}
-
-impl Signals {
-    #[cfg(unix)]
-    pub(crate) fn new() -> Result<Signals> {
-        use tokio::signal::unix::{SignalKind, signal};
-        let streams = [
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-            signal(SignalKind::hangup())?,
-        ];
-        Ok(Signals { streams })
-    }
-
-    #[cfg(unix)]
-    pub(crate) async fn next(&mut self) {
-        let [interrupt, terminate, hangup] = &mut self.streams;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
-        }
-    }
-
-    #[cfg(not(unix))]
-    pub(crate) fn new() -> Result<Signals> {
-        Ok(Signals {})
-    }
-
-    #[cfg(not(unix))]
-    pub(crate) async fn next(&mut self) {
-        _ = tokio::signal::ctrl_c().await;
-    }
 }

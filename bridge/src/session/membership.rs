@@ -5,7 +5,11 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Write},
+    io::{
+        self,
+        ErrorKind::{ConnectionAborted, ConnectionReset},
+        Write,
+    },
     net::Ipv4Addr,
     path::Path,
 };
@@ -57,7 +61,13 @@ impl Membership {
 
         let token = address.token.clone();
         let listening = tokio::spawn(async move {
-            while let Ok((stream, _)) = listener.accept().await {
+            loop {
+                let stream = match listener.accept().await {
+                    Ok((stream, _)) => stream,
+                    // So macOS and Windows tell of a caller that gave up before it was accepted.
+                    Err(error) if matches!(error.kind(), ConnectionAborted | ConnectionReset) => continue,
+                    Err(_) => return,
+                };
                 let (token, answer) = (token.clone(), answer.clone());
                 tokio::spawn(async move {
                     let connection = Connection::accept(stream, &token).await?;

@@ -1,6 +1,6 @@
 //! Where a package's provider comes from.
 
-use std::{fmt, path::Path};
+use std::fmt;
 
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -40,9 +40,11 @@ impl fmt::Display for Source {
     }
 }
 
-/// Whether what the user typed as a source is a binary, and not an address.
+/// Whether what the user typed as a source is a binary, and not an address. A project's files travel, so every system
+/// gives the same answer.
 pub(crate) fn is_path(source: &str) -> bool {
-    source.starts_with(['.', '/']) || Path::new(source).is_absolute()
+    let has_drive = matches!(source.as_bytes(), [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic());
+    source.starts_with(['.', '/', '\\']) || has_drive
 }
 
 /// What a binary's name, `terraform-provider-TYPE[_vVERSION]`, says.
@@ -53,7 +55,7 @@ struct FileName<'a> {
 
 impl FileName<'_> {
     fn of(path: &str) -> FileName<'_> {
-        let path = path.trim_end_matches(".exe");
+        let path = path.trim_end_matches(".exe").trim_end_matches(".EXE");
         let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
         let name = file.rsplit_once("terraform-provider-").map_or("", |(_, name)| name);
         if let Some((provider_type, rest)) = name.rsplit_once("_v") {
@@ -67,5 +69,27 @@ impl FileName<'_> {
             provider_type: name,
             version: "0.0.0",
         }
+    }
+}
+
+#[test]
+fn a_path_of_any_system_is_a_binary() {
+    for folder in [
+        "./",
+        "/opt/",
+        r".\",
+        r"..\bin\",
+        r"C:\bin\",
+        "c:/bin/",
+        r"\bin\",
+        r"\\server\share\",
+    ] {
+        let path = format!("{folder}terraform-provider-thing_v1.2.3.exe");
+        assert!(is_path(&path), "{path}");
+        let source = Source::Local { path };
+        assert_eq!((source.provider_type(), source.version()), ("thing", "1.2.3"));
+    }
+    for address in ["aws", "hashicorp/aws", "c:8443/team/thing"] {
+        assert!(!is_path(address), "{address}");
     }
 }

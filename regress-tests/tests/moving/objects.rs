@@ -220,7 +220,9 @@ fn a_stack_keeps_all_that_it_has() {
     dry.assert_says("+ fixture_node.a (fixture:index/node:Node)\nWould import 1 resource into dev");
     import(&stack, &first, &["--program=Pulumi.dev.yaml"]).fails_with("exists; give --program another name");
     fs::remove_file(stack.folder("project").join("Main.yaml")).unwrap();
-    import(&stack, &first, &["--program=Main.yaml"]).fails_with("in the place of the project's program");
+    for program in ["--program=Main.yaml", "--program=main.yaml"] {
+        import(&stack, &first, &[program]).fails_with("in the place of the project's program");
+    }
     assert!(!stack.folder("project").join("New.yaml").exists());
     assert_eq!(stack.stored().names(), ["own"]);
 

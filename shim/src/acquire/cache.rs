@@ -17,6 +17,7 @@ use super::{
     address::{Address, Package, Platform},
     contents::Hashes,
     folders::{self, names},
+    renaming::rename,
 };
 use crate::error::{Error, Result};
 
@@ -80,8 +81,10 @@ impl ProviderCache {
         let package = |path: &String| {
             let (release, platform) = path.trim_end_matches(".partial").rsplit_once('/')?;
             let (address, version) = release.rsplit_once('/')?;
+            let (host, rest) = address.split_once('/')?;
+            let host = host.replace(folders::PORT_MARK, ":");
             Some(Package::new(
-                address.parse().ok()?,
+                format!("{host}/{rest}").parse().ok()?,
                 version.parse().ok()?,
                 platform.parse().ok()?,
             ))
@@ -102,15 +105,12 @@ impl ProviderCache {
     /// Removes a package, once any install of it has ended. Of a package that is a link, only the link goes.
     pub fn remove(&self, package: &Package) -> Result<()> {
         let remove = || -> Outcome<()> {
-            let release = self
-                .0
-                .join(package.address.to_string())
-                .join(package.version.to_string());
+            let release = folders::of_provider(&self.0, &package.address).join(package.version.to_string());
             let real = fs::canonicalize(release)?;
             if !real.starts_with(fs::canonicalize(&self.0)?) {
                 Err(format!(
                     "a link leads out of the cache, to {}; remove it there if you mean to",
-                    real.display()
+                    dunce::simplified(&real).display()
                 ))?;
             }
             let entry = self.lock(package, || {})?;
@@ -123,8 +123,7 @@ impl ProviderCache {
     }
 
     pub(super) fn folder(&self, package: &Package) -> PathBuf {
-        self.0
-            .join(package.address.to_string())
+        folders::of_provider(&self.0, &package.address)
             .join(package.version.to_string())
             .join(package.platform.to_string())
     }
@@ -135,7 +134,7 @@ impl ProviderCache {
 
     /// The releases that can run on this machine.
     pub(super) fn versions(&self, address: &Address) -> BTreeSet<Version> {
-        let named = names(&self.0.join(address.to_string()))
+        let named = names(&folders::of_provider(&self.0, address))
             .into_iter()
             .filter_map(|name| name.parse().ok());
         let package = |version: &Version| Package::new(address.clone(), version.clone(), Platform::current());
@@ -157,9 +156,11 @@ impl ProviderCache {
         fs::create_dir_all(folder.parent().unwrap_or(&self.0)).map_err(unwritable)?;
         // The file is never removed, or two processes could each lock one of their own.
         let path = folder.with_extension("lock");
+        // Windows locks no file that is open only to append.
         let lock = fs::OpenOptions::new()
             .create(true)
-            .append(true)
+            .truncate(false)
+            .write(true)
             .open(&path)
             .map_err(unwritable)?;
         let (start, mut waiting) = (Instant::now(), Some(waiting));
@@ -194,11 +195,11 @@ impl LockedEntry {
     pub(super) fn fill(&self, unpacked: &Path, receipt: &Receipt) -> Outcome<()> {
         self.remove_package()?;
         fs::write(self.folder.with_extension("hashes"), serde_json::to_vec(receipt)?)?;
-        Ok(fs::rename(unpacked, &self.folder)?)
+        Ok(rename(unpacked, &self.folder)?)
     }
 
     fn remove_package(&self) -> io::Result<()> {
-        unless_absent(fs::rename(&self.folder, self.scratch.join("old")))?;
+        unless_absent(rename(&self.folder, self.scratch.join("old")))?;
         // If the record of hashes cannot be removed, its stamp keeps it from being used for other files.
         _ = fs::remove_file(self.folder.with_extension("checked"));
         unless_absent(fs::remove_file(self.folder.with_extension("hashes")))
@@ -228,4 +229,24 @@ fn size(path: &Path) -> u64 {
         Ok(metadata) if metadata.is_dir() => names(path).iter().map(|name| size(&path.join(name))).sum(),
         metadata => metadata.map_or(0, |metadata| metadata.len()),
     }
+}
+
+#[test]
+fn a_package_from_a_host_with_a_port_is_installed_listed_and_removed() {
+    let root = tempfile::tempdir().unwrap();
+    let cache = ProviderCache::new(root.path());
+    let address = "example.test:8443/our_team/thing".parse().unwrap();
+    let package = Package::new(address, Version::new(1, 0, 0), Platform::current());
+
+    let entry = cache.lock(&package, || {}).unwrap();
+    let unpacked = entry.scratch.join("package");
+    fs::create_dir(&unpacked).unwrap();
+    fs::write(unpacked.join("terraform-provider-thing.exe"), "").unwrap();
+    entry.fill(&unpacked, &Receipt::default()).unwrap();
+    drop(entry);
+
+    let listed: Vec<_> = cache.list().into_iter().map(|cached| cached.package).collect();
+    assert_eq!(listed, std::slice::from_ref(&package));
+    cache.remove(&package).unwrap();
+    assert!(cache.list().is_empty());
 }

@@ -16,7 +16,7 @@ use super::{
     Outcome,
     address::Address,
     folders,
-    text::{enclosed, printable},
+    text::{enclosed, printable, suits_windows},
 };
 
 /// The largest provider, AWS's, is a quarter of each.
@@ -132,9 +132,7 @@ impl Contents {
         let file = file.take(size + 1);
         let copied = match &self.copy {
             Some(folder) => {
-                let path = folder.join(&name);
-                fs::create_dir_all(path.parent().unwrap_or(folder))?;
-                let copy = fs::File::create_new(path)?;
+                let copy = create_file(folder, &name)?;
                 copy_and_hash(file, &copy).and_then(|copied| copy.sync_all().map(|()| copied))
             }
             None => copy_and_hash(file, io::sink()),
@@ -180,6 +178,21 @@ impl Contents {
         }
         Ok(())
     }
+}
+
+/// Makes the file `name` of a package that is being copied into `folder`.
+fn create_file(folder: &Path, name: &str) -> Outcome<fs::File> {
+    let unfit = |reason| format!("the package's file `{}` {reason}; tell its publisher", printable(name));
+    if cfg!(windows) && !suits_windows(name) {
+        return Err(unfit("has a name that Windows does not allow").into());
+    }
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap_or(folder))?;
+    fs::File::create_new(path).map_err(|error| match error.kind() {
+        // As a rule, macOS and Windows tell no capitals from small letters.
+        io::ErrorKind::AlreadyExists => unfit("has the name of another, as this disk compares names").into(),
+        _ => error.into(),
+    })
 }
 
 fn is_executable(metadata: &std::fs::Metadata) -> bool {

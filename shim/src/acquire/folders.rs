@@ -4,6 +4,20 @@ use std::path::{Path, PathBuf};
 
 use super::address::{Address, Package};
 
+/// What stands before a host's port in the name of its folder. Windows allows no colon there, and no host has a `_`.
+pub(super) const PORT_MARK: &str = if cfg!(windows) { "_" } else { ":" };
+
+/// The folder below `root` that a provider's releases belong in.
+pub(super) fn of_provider(root: &Path, address: &Address) -> PathBuf {
+    root.join(host_folder(address))
+        .join(&address.namespace)
+        .join(&address.name)
+}
+
+fn host_folder(address: &Address) -> String {
+    address.host.replace(':', PORT_MARK)
+}
+
 /// What a folder holds, in order. One that cannot be read holds nothing.
 pub(super) fn names(folder: &Path) -> Vec<String> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
@@ -44,7 +58,7 @@ pub(super) fn packages_in(root: &Path, address: &Address) -> Vec<(Package, PathB
             .map(|(path, _)| path)
             .collect()
     };
-    let folders = [&address.host, &address.namespace, &address.name]
+    let folders = [&host_folder(address), &address.namespace, &address.name]
         .into_iter()
         .fold(vec![root.to_owned()], spelt);
     let package = |version: &str, platform: &str| {

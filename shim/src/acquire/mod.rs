@@ -25,6 +25,7 @@ mod offer;
 mod origins;
 mod proxy;
 mod registry;
+mod renaming;
 mod reply;
 mod settings;
 mod signature;
@@ -36,6 +37,7 @@ pub use address::{Address, Constraint, Package, Platform};
 pub use cache::{Cached, ProviderCache};
 pub use installer::{Installed, Installer};
 pub use lock_file::Locked;
+pub use renaming::rename;
 
 /// An error here gives the cause and the remedy. The public methods add which provider it concerns.
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;

@@ -21,6 +21,20 @@ pub(super) fn enclosed(name: &str) -> Option<String> {
     (!escapes && !name.contains(char::is_control)).then(|| parts.join("/"))
 }
 
+/// Whether Windows would make a plain file of just this name. It takes some names for devices, whatever their
+/// extension, and drops a dot or a space from the end of any.
+pub(super) fn suits_windows(name: &str) -> bool {
+    let is_device = |part: &str| {
+        let stem = part.split('.').next().unwrap_or(part).trim_end().to_uppercase();
+        match stem.strip_prefix("COM").or(stem.strip_prefix("LPT")) {
+            Some(number) => number.parse().is_ok_and(|digit: char| "123456789¹²³".contains(digit)),
+            None => ["AUX", "CON", "CONIN$", "CONOUT$", "NUL", "PRN"].contains(&stem.as_str()),
+        }
+    };
+    let is_unfit = |part: &str| is_device(part) || part.ends_with(['.', ' ']);
+    !name.contains(['<', '>', ':', '"', '|', '?', '*']) && !name.split('/').any(is_unfit)
+}
+
 /// Whether a server's text is a hash of a kind that we can check.
 pub(super) fn is_hash(text: &str) -> bool {
     match text.split_once(':') {
@@ -41,6 +55,31 @@ pub(super) fn printable(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn names_that_windows_would_change_or_take_for_devices_are_known() {
+        for name in [
+            "NUL",
+            "docs/aux.txt",
+            "Com1.tar.gz",
+            "lpt²",
+            "con .md",
+            "a./b",
+            ".. /b",
+            "a?",
+        ] {
+            assert!(!suits_windows(name), "{name}");
+        }
+        for name in [
+            "terraform-provider-null_v3.2.4_x5.exe",
+            "docs/.keep",
+            "com10",
+            "auxiliary",
+            "com",
+        ] {
+            assert!(suits_windows(name), "{name}");
+        }
+    }
 
     #[test]
     fn checksums_are_read_in_each_form_that_tools_write() {

@@ -3,6 +3,9 @@
 pub(crate) mod handshake;
 mod output;
 mod process;
+// Linux only tests it.
+#[cfg(any(test, not(target_os = "linux")))]
+mod tether;
 #[cfg_attr(not(any(windows, feature = "tls")), path = "no_tls.rs")]
 mod tls;
 

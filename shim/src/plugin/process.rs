@@ -73,6 +73,10 @@ impl Process {
             match command.spawn() {
                 Err(error) => _ = spawned.send(Err(error)),
                 Ok(child) => {
+                    // This fails for a provider that has ended already, whose own words say more.
+                    #[cfg(not(target_os = "linux"))]
+                    let _tether = super::tether::Tether::new(&child)
+                        .inspect_err(|error| debug!(?binary, %error, "the provider would outlive a kill of ours"));
                     let (pid, started) = (child.id(), Instant::now());
                     debug!(?binary, pid, "started a provider");
                     _ = spawned.send(Ok(()));
@@ -132,7 +136,7 @@ fn socket_folder() -> io::Result<tempfile::TempDir> {
     {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         // A socket's whole path must fit in about 104 bytes.
-        if std::env::temp_dir().as_os_str().len() > 64 {
+        if std::path::absolute(std::env::temp_dir())?.as_os_str().len() > 64 {
             return builder.tempdir_in("/tmp");
         }
     }
@@ -145,6 +149,9 @@ fn command(path: &Path, socket_folder: &Path) -> Command {
     command
         .env("TF_PLUGIN_MAGIC_COOKIE", MAGIC_COOKIE)
         .env("PLUGIN_PROTOCOL_VERSIONS", "5,6")
+        // On Windows it listens on one of these ports, which are core's. An old provider fails without them.
+        .env("PLUGIN_MIN_PORT", "10000")
+        .env("PLUGIN_MAX_PORT", "25000")
         .env("PLUGIN_UNIX_SOCKET_DIR", socket_folder)
         .env_remove("PLUGIN_CLIENT_CERT")
         .env_remove("PLUGIN_MULTIPLEX_GRPC")
@@ -219,6 +226,7 @@ async fn supervise(
 fn spawn_error(error: io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "there is no such file; check the path".to_owned(),
+        _ if cfg!(windows) => format!("{error}; check that the path is that of an .exe file for this machine"),
         io::ErrorKind::PermissionDenied => "it is not an executable file; check the path, or run chmod +x".to_owned(),
         _ => error.to_string(),
     }

@@ -11,7 +11,7 @@ use crate::{
         language::{entry_file, generate, language_of},
         pulumi::Stack,
     },
-    host::{Project, say, write_whole},
+    host::{Project, real_path, say, write_whole},
     migrate::{
         import::Surroundings,
         program::{Language, Program, YamlFile, yaml},
@@ -49,19 +49,21 @@ impl Destination {
     pub(super) fn choose(wanted: Option<PathBuf>, situation: &Situation) -> Result<Destination> {
         let own = Destination::of_project(situation)?;
         let Some(path) = wanted else { return Ok(own) };
-        let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+        let folder = path.parent().and_then(|folder| real_path(folder).ok());
         let folder = folder.with_context(|| format!("the folder of {} does not exist; make it", path.display()))?;
         let path = folder.join(path.file_name().unwrap_or_default());
         if own.is_run() && own.path == path {
             return Ok(own);
         }
         let (shown, remedy) = (path.display(), "leave --program out, or give it another name");
+        // On macOS and Windows, where the project may be checked out, Pulumi finds these however they are capitalised.
+        let is_named = |name: &str| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
         ensure!(
-            !path.ends_with("Main.json"),
+            !is_named("Main.json"),
             "the program is YAML, so {shown} cannot hold it; {remedy}"
         );
         ensure!(
-            !path.ends_with("Main.yaml") || situation.project.yaml_folder()? != Some(folder),
+            !is_named("Main.yaml") || situation.project.yaml_folder()? != Some(folder),
             "Pulumi would run {shown} in the place of the project's program, and delete its resources; {remedy}"
         );
         let is_in_language = |language: &Language| extension(*language) == path.extension().unwrap_or_default();

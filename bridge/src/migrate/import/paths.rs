@@ -10,6 +10,7 @@ use causeway_shim::{RawState, Value, statefile::Instance};
 use heck::ToSnakeCase;
 
 use crate::{
+    host::real_path,
     migrate::configuration::Arguments,
     pulumi::StackState,
     shape::Shape,
@@ -46,8 +47,8 @@ pub(crate) struct Origin {
 impl Origin {
     pub(crate) fn new(folder: &Path, project: &Path, is_certain: bool) -> Result<Origin> {
         Ok(Origin {
-            folder: fs_err::canonicalize(folder)?,
-            project: fs_err::canonicalize(project)?,
+            folder: real_path(folder)?,
+            project: real_path(project)?,
             is_certain,
         })
     }
@@ -70,7 +71,7 @@ impl Origin {
     /// The `--working-dir` that a package must have, unless that would move paths that the stack has already.
     pub(crate) fn working_dir_for(&self, spec: &PackageSpec, stack: &StackState) -> Result<Option<String>> {
         let now = self.project.join(spec.working_dir.as_deref().unwrap_or("."));
-        if now.canonicalize().is_ok_and(|now| now == self.folder) {
+        if real_path(&now).is_ok_and(|now| now == self.folder) {
             return Ok(spec.working_dir.clone());
         }
         let relative = pathdiff::diff_paths(&self.folder, &self.project).unwrap_or(self.folder.clone());

@@ -43,6 +43,10 @@ impl Lent {
             private_file().create_new(true).open(path)
         };
         write(lent.content.insert(file?))?;
+        // Only Linux needs it open. On Windows, many programs cannot read a file that is open to be written.
+        if !cfg!(target_os = "linux") {
+            lent.content = None;
+        }
         Ok(Some(lent))
     }
 }
@@ -51,6 +55,7 @@ impl Drop for Lent {
     fn drop(&mut self) {
         self.content = None;
         _ = fs::remove_file(&self.path);
+        // On Windows the next holder could not tell that its lock is on a removed file, so the empty file stays.
         #[cfg(unix)]
         drop(fs::remove_file(self.path.with_added_extension("lock")));
     }
@@ -106,5 +111,8 @@ fn those_who_want_one_path_take_turns_and_leave_nothing() {
             });
         }
     });
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    let left = fs::read_dir(folder.path()).unwrap();
+    let left: Vec<_> = left.map(|entry| entry.unwrap().file_name()).collect();
+    let expected: &[&str] = if cfg!(windows) { &["file.lock"] } else { &[] };
+    assert_eq!(left, expected);
 }

@@ -168,7 +168,8 @@ fn a_local_provider_is_found_from_any_folder() {
         spec: spec("bin/terraform-provider-x"),
         server: None,
     };
-    let moved = STANDARD.encode(parameter::write(&spec("/project/bin/terraform-provider-x")));
+    let moved = format!("/project{}bin/terraform-provider-x", std::path::MAIN_SEPARATOR);
+    let moved = STANDARD.encode(parameter::write(&spec(&moved)));
     let expected = format!("    name = \"x\"\n    version = \"1.2.3\"\n    value = \"{moved}\"\n");
     assert_has(&package(&sdk, Path::new("/project")), &expected);
 }
