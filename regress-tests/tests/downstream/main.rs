@@ -8,6 +8,7 @@ mod bad_input;
 mod commands;
 mod controls;
 mod examples;
+mod install_script;
 mod named;
 mod outside;
 mod static_state;
