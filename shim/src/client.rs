@@ -9,6 +9,7 @@ use causeway_proto::{
 };
 
 use crate::{
+    call_span,
     codec::{json, msgpack},
     error::{Diagnostic, Error, Result},
     plan::take_unstorable,
@@ -30,6 +31,7 @@ macro_rules! calls {
         impl Plugin {$(
             pub(crate) async fn $v6(&self, request: $request) -> Result<$response> {
                 let started = Instant::now();
+                let span = call_span::begin($call, &request);
                 let channel = self.channel.clone();
                 let reply = match self.protocol {
                     Protocol::V5 => {
@@ -41,6 +43,7 @@ macro_rules! calls {
                         client.max_decoding_message_size(MAX_MESSAGE).$v6(request).await
                     }
                 };
+                call_span::end(span, &reply);
                 trace_call($call, started, &reply);
                 match reply {
                     Ok(reply) => Ok(reply.into_inner()),

@@ -10,6 +10,7 @@
 #![warn(missing_docs)]
 
 mod acquire;
+mod call_span;
 mod catalog;
 mod client;
 mod codec;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow};
-use tracing::level_filters::LevelFilter;
+use tracing::{Subscriber, level_filters::LevelFilter};
 use tracing_subscriber::{
+    Layer,
     filter::Targets,
     fmt::{
         format::Writer,
@@ -12,9 +13,10 @@ use tracing_subscriber::{
         writer::BoxMakeWriter,
     },
     prelude::*,
+    registry::LookupSpan,
 };
 
-use super::{environment::variable, files::private_file};
+use super::{environment::variable, files::private_file, traces};
 
 /// What each line starts with. The processes of a run all write to one file.
 struct TimeAndProcess;
@@ -26,11 +28,28 @@ impl FormatTime for TimeAndProcess {
     }
 }
 
-/// Starts the log, if `CAUSEWAY_LOG` asks for one.
+/// Starts the log, if `CAUSEWAY_LOG` asks for one, and passes spans on if traces are on.
 pub(crate) fn start_log() -> Result<()> {
-    let Some(level) = variable("CAUSEWAY_LOG") else {
+    let log = variable("CAUSEWAY_LOG").map(|level| log_layer(&level)).transpose()?;
+    let traces = traces::layer();
+    // With no subscriber, a span or an event costs one comparison.
+    if log.is_none() && traces.is_none() {
         return Ok(());
-    };
+    }
+    // Only our own crates are let through, since the gRPC and HTTP libraries log what they carry.
+    let ours = Targets::new()
+        .with_target("causeway", LevelFilter::TRACE)
+        .with_target("causeway_shim", LevelFilter::TRACE);
+    tracing_subscriber::registry()
+        .with(log)
+        .with(traces)
+        .with(ours)
+        .try_init()?;
+    tracing::info!(version = crate::VERSION, os = std::env::consts::OS, "Causeway starts");
+    Ok(())
+}
+
+fn log_layer<S: Subscriber + for<'a> LookupSpan<'a>>(level: &str) -> Result<impl Layer<S> + use<S>> {
     let level: LevelFilter = level
         .trim()
         .parse()
@@ -44,15 +63,9 @@ pub(crate) fn start_log() -> Result<()> {
             BoxMakeWriter::new(Arc::new(file))
         }
     };
-    // Only our own crates are let through, since the gRPC and HTTP libraries log what they carry.
-    let ours = Targets::new()
-        .with_target("causeway", level)
-        .with_target("causeway_shim", level);
     let format = tracing_subscriber::fmt::layer()
         .with_writer(writer)
         .with_timer(TimeAndProcess)
         .with_target(false);
-    tracing_subscriber::registry().with(format).with(ours).try_init()?;
-    tracing::info!(version = crate::VERSION, os = std::env::consts::OS, "Causeway starts");
-    Ok(())
+    Ok(format.with_filter(level))
 }

@@ -1,5 +1,6 @@
 //! The machine that we run on: its environment, the Pulumi project in the working folder, and this process.
 
+mod allocator;
 mod arguments;
 mod ask_plugin;
 mod environment;
@@ -13,6 +14,7 @@ mod project_plugins;
 mod runtime;
 mod schemas;
 mod terminal;
+mod traces;
 mod working_dir;
 
 #[cfg(feature = "cli")]
@@ -30,5 +32,6 @@ pub(crate) use self::{
     runtime::{STACK_SIZE, runtime},
     schemas::forget_package_schemas,
     terminal::{Printed, run_command, say, terminal_installer},
+    traces::{is_tracing, remote_parent},
     working_dir::working_dir,
 };

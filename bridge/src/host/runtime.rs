@@ -1,6 +1,6 @@
 //! Setting this process up to run providers.
 
-use super::terminal::say;
+use super::{terminal::say, traces::adopt_thread};
 
 /// Enough for the deepest value that we accept, even in a debug build. Only the pages that are used cost memory.
 pub(crate) const STACK_SIZE: usize = 32 << 20;
@@ -11,11 +11,12 @@ pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         say(&format!("Causeway has a bug at {place}"));
     }));
-    return_large_blocks();
+    adopt_thread();
     // A request is a fraction of a millisecond of our own work, and handing it between threads would cost as much again.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
         .thread_stack_size(STACK_SIZE)
+        .on_thread_start(adopt_thread)
         .enable_all()
         .build()?;
     // A write past `ulimit -f` is to fail as on a full disk, and not to end the process. The handler outlives the stream.
@@ -25,14 +26,4 @@ pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
         let _stream = tokio::signal::unix::signal(nix::libc::SIGXFSZ.into())?;
     }
     Ok(runtime)
-}
-
-/// Left to itself, glibc keeps freed blocks of up to 32 MiB for each thread, which doubles the cost of a large value.
-fn return_large_blocks() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the call only sets a parameter of the allocator, and no other thread runs yet.
-    #[allow(unsafe_code)]
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
-    }
 }

@@ -5,7 +5,7 @@ use std::{io::Write, process::ExitCode};
 use anyhow::Result;
 use causeway_shim::{Installer, Notice};
 
-use super::{environment::provider_cache, log::start_log};
+use super::{allocator::return_large_blocks, environment::provider_cache, log::start_log, traces};
 
 /// What a main thread has on Linux and macOS, and so what commands are written for.
 const MAIN_STACK_SIZE: usize = 8 << 20;
@@ -28,6 +28,11 @@ impl From<String> for Printed {
 
 /// Runs a command as the whole of this process, and shows its result or its error.
 pub(crate) fn run_command<T: Into<Printed>>(command: impl FnOnce() -> Result<T> + Send) -> ExitCode {
+    return_large_blocks();
+    if let Err(error) = traces::start() {
+        say(&format!("warning: Causeway sends no traces: {error:#}"));
+    }
+    let _flush = traces::Flush;
     match start_log().and_then(|()| with_main_stack(|| command().map(Into::into))) {
         Ok(Printed { text, status }) => {
             // Whoever closed our output does not want the report.

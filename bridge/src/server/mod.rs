@@ -7,5 +7,6 @@ mod pages;
 mod process;
 mod provider;
 mod service;
+mod spans;
 
 pub(crate) use self::{ending::Signals, process::serve_engine};

@@ -8,9 +8,9 @@ use std::{
 use parking_lot::Mutex;
 use tokio_util::task::TaskTracker;
 use tonic::{Response, Status};
-use tracing::{Instrument, Span};
+use tracing::Span;
 
-use super::pages::Pages;
+use super::{pages::Pages, spans::within};
 use crate::{
     pulumi::PluginName,
     session::{Reporter, Session, WantedPackage},
@@ -124,7 +124,7 @@ impl ProviderServer {
             result
         };
         let bug = "Causeway failed on this request through a bug of its own; please report it";
-        let result = self.requests.spawn(request.instrument(span)).await;
+        let result = self.requests.spawn(within(span, request)).await;
         result.unwrap_or_else(|_| Err(Status::internal(bug))).map(Response::new)
     }
 

@@ -9,9 +9,12 @@ use causeway_proto::pulumi::{
     self as wire, parameterize_request::Parameters, resource_provider_server::ResourceProvider,
 };
 use tonic::{Request, Response, Status, codegen::tokio_stream};
-use tracing::debug_span;
 
-use super::{messages::diff_of_keys, provider::ProviderServer};
+use super::{
+    messages::diff_of_keys,
+    provider::ProviderServer,
+    spans::{span_of, within},
+};
 use crate::{
     generate::{CONVERTER_KEYS, terraform_config_token},
     ops::{self, DiffRequest, ReadRequest},
@@ -28,22 +31,31 @@ const MAX_CANCEL: Duration = Duration::from_secs(3);
 #[tonic::async_trait]
 impl ResourceProvider for ProviderServer {
     async fn handshake(self: Arc<Self>, request: Request<wire::HandshakeRequest>) -> Reply<wire::HandshakeResponse> {
-        self.begin_run(&request.get_ref().engine_address).await;
-        Ok(Response::new(wire::HandshakeResponse {
-            accept_secrets: true,
-            supports_autonaming_configuration: true,
-        }))
+        within(span_of!(request, "Handshake"), async {
+            self.begin_run(&request.get_ref().engine_address).await;
+            Ok(Response::new(wire::HandshakeResponse {
+                accept_secrets: true,
+                supports_autonaming_configuration: true,
+            }))
+        })
+        .await
     }
 
-    async fn get_plugin_info(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::PluginInfo> {
-        Ok(Response::new(wire::PluginInfo {
-            version: self.plugin.version.clone(),
-        }))
+    async fn get_plugin_info(self: Arc<Self>, request: Request<wire::Empty>) -> Reply<wire::PluginInfo> {
+        within(span_of!(request, "GetPluginInfo"), async {
+            Ok(Response::new(wire::PluginInfo {
+                version: self.plugin.version.clone(),
+            }))
+        })
+        .await
     }
 
     async fn attach(self: Arc<Self>, request: Request<wire::PluginAttach>) -> Reply<wire::Empty> {
-        self.begin_run(&request.get_ref().address).await;
-        Ok(Response::new(wire::Empty {}))
+        within(span_of!(request, "Attach"), async {
+            self.begin_run(&request.get_ref().address).await;
+            Ok(Response::new(wire::Empty {}))
+        })
+        .await
     }
 
     async fn parameterize(
@@ -56,7 +68,7 @@ impl ResourceProvider for ProviderServer {
                 "the package {name} takes no parameters; give none"
             )));
         }
-        self.run(debug_span!("Parameterize"), async move |server| {
+        self.run(span_of!(request, "Parameterize"), async move |server| {
             match request.into_inner().parameters {
                 Some(Parameters::Args(typed)) => {
                     let session = server.start(WantedPackage::Typed(typed.args)).await?;
@@ -82,8 +94,8 @@ impl ResourceProvider for ProviderServer {
         .await
     }
 
-    async fn get_schema(self: Arc<Self>, _: Request<wire::Empty>) -> Reply<wire::GetSchemaResponse> {
-        self.run(debug_span!("GetSchema"), async move |server| {
+    async fn get_schema(self: Arc<Self>, request: Request<wire::Empty>) -> Reply<wire::GetSchemaResponse> {
+        self.run(span_of!(request, "GetSchema"), async move |server| {
             let session = server.session()?;
             let schema = tokio::task::block_in_place(|| ops::package_schema(&session, &server.plugin))?;
             Ok(wire::GetSchemaResponse { schema })
@@ -93,7 +105,7 @@ impl ResourceProvider for ProviderServer {
 
     // `pulumi convert` asks every installed plugin for mappings, so to have none is no error.
     async fn get_mappings(self: Arc<Self>, request: Request<wire::MappingsRequest>) -> Reply<wire::MappingsResponse> {
-        self.run(debug_span!("GetMappings"), async move |server| {
+        self.run(span_of!(request, "GetMappings"), async move |server| {
             let session = server
                 .session()
                 .ok()
@@ -108,7 +120,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn get_mapping(self: Arc<Self>, request: Request<wire::MappingRequest>) -> Reply<wire::MappingResponse> {
-        self.run(debug_span!("GetMapping"), async move |server| {
+        self.run(span_of!(request, "GetMapping"), async move |server| {
             let wire::MappingRequest { key, provider } = request.into_inner();
             let Ok(session) = server.session() else {
                 return Ok(wire::MappingResponse::default());
@@ -127,7 +139,7 @@ impl ResourceProvider for ProviderServer {
 
     async fn check_config(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {
         self.has_program.store(true, Ordering::SeqCst);
-        self.run(debug_span!("CheckConfig"), async move |server| {
+        self.run(span_of!(request, "CheckConfig"), async move |server| {
             let wire::CheckRequest { urn, news, .. } = request.into_inner();
             Ok(
                 ops::check_config(&*server.session()?, &urn.into(), Property::decode(news))
@@ -139,7 +151,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn diff_config(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
-        self.run(debug_span!("DiffConfig"), async move |server| {
+        self.run(span_of!(request, "DiffConfig"), async move |server| {
             let DiffRequest { old_inputs, inputs, .. } = request.into_inner().into();
             Ok(diff_of_keys(ops::diff_config(
                 server.session().ok().as_deref(),
@@ -151,7 +163,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn configure(self: Arc<Self>, request: Request<wire::ConfigureRequest>) -> Reply<wire::ConfigureResponse> {
-        self.run(debug_span!("Configure"), async move |server| {
+        self.run(span_of!(request, "Configure"), async move |server| {
             let session = server.session()?;
             let inputs = Property::decode(request.into_inner().args);
             explain_version(&server, &session, &inputs).await;
@@ -169,7 +181,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn check(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {
-        let span = debug_span!("Check", urn = request.get_ref().urn);
+        let span = span_of!(request, "Check", urn = request.get_ref().urn);
         self.run(span, async move |server| {
             Ok(ops::check(&server.session()?, request.into_inner().into())
                 .await?
@@ -179,7 +191,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn diff(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
-        let span = debug_span!("Diff", urn = request.get_ref().urn);
+        let span = span_of!(request, "Diff", urn = request.get_ref().urn);
         self.run(span, async move |server| {
             Ok(ops::diff(&server.session()?, request.into_inner().into()).await?.into())
         })
@@ -187,7 +199,8 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn create(self: Arc<Self>, request: Request<wire::CreateRequest>) -> Reply<wire::CreateResponse> {
-        let span = debug_span!(
+        let span = span_of!(
+            request,
             "Create",
             urn = request.get_ref().urn,
             preview = request.get_ref().preview
@@ -201,7 +214,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn read(self: Arc<Self>, request: Request<wire::ReadRequest>) -> Reply<wire::ReadResponse> {
-        let span = debug_span!("Read", urn = request.get_ref().urn);
+        let span = span_of!(request, "Read", urn = request.get_ref().urn);
         self.run(span, async move |server| {
             let session = server.session()?;
             let request = ReadRequest::from(request.into_inner());
@@ -217,7 +230,7 @@ impl ResourceProvider for ProviderServer {
     type ListStream = tokio_stream::Iter<std::vec::IntoIter<Result<wire::ListResponse, Status>>>;
 
     async fn list(self: Arc<Self>, request: Request<wire::ListRequest>) -> Reply<Self::ListStream> {
-        let span = debug_span!("List", token = request.get_ref().token);
+        let span = span_of!(request, "List", token = request.get_ref().token);
         self.run(span, async move |server| {
             let page = server.pages.next(&*server.session()?, request.into_inner()).await?;
             let messages: Vec<_> = page
@@ -230,7 +243,8 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn update(self: Arc<Self>, request: Request<wire::UpdateRequest>) -> Reply<wire::UpdateResponse> {
-        let span = debug_span!(
+        let span = span_of!(
+            request,
             "Update",
             urn = request.get_ref().urn,
             preview = request.get_ref().preview
@@ -244,7 +258,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn delete(self: Arc<Self>, request: Request<wire::DeleteRequest>) -> Reply<wire::Empty> {
-        let span = debug_span!("Delete", urn = request.get_ref().urn);
+        let span = span_of!(request, "Delete", urn = request.get_ref().urn);
         self.run(span, async move |server| {
             ops::delete(&server.session()?, request.into_inner().into()).await?;
             Ok(wire::Empty {})
@@ -253,7 +267,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn invoke(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::InvokeResponse> {
-        let span = debug_span!("Invoke", token = request.get_ref().tok);
+        let span = span_of!(request, "Invoke", token = request.get_ref().tok);
         self.run(span, async move |server| {
             Ok(ops::invoke(&*server.session()?, request.into_inner().into())
                 .await?
@@ -263,7 +277,7 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn call(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::CallResponse> {
-        self.run(debug_span!("Call"), async move |server| {
+        self.run(span_of!(request, "Call"), async move |server| {
             let (session, token) = (server.session()?, &request.get_ref().tok);
             if *token != terraform_config_token(session.package.spec.name()) {
                 return Err(Status::unimplemented(format!("the package has no method `{token}`")));
@@ -278,16 +292,19 @@ impl ResourceProvider for ProviderServer {
     }
 
     async fn cancel(self: Arc<Self>, request: Request<wire::Empty>) -> Reply<wire::Empty> {
-        tracing::debug!(is_interrupt = is_interrupt(&request), "the engine ends the run");
-        let cancelled = async {
-            self.stop().await;
-            // After Ctrl-C another plugin may still be applying with an ephemeral value. A second Cancel ends the run.
-            if !is_interrupt(&request) {
-                self.finish_requests().await;
-            }
-        };
-        _ = tokio::time::timeout(MAX_CANCEL, cancelled).await;
-        Ok(Response::new(wire::Empty {}))
+        within(span_of!(request, "Cancel"), async {
+            tracing::debug!(is_interrupt = is_interrupt(&request), "the engine ends the run");
+            let cancelled = async {
+                self.stop().await;
+                // After Ctrl-C another plugin may still be applying with an ephemeral value. A second Cancel ends the run.
+                if !is_interrupt(&request) {
+                    self.finish_requests().await;
+                }
+            };
+            _ = tokio::time::timeout(MAX_CANCEL, cancelled).await;
+            Ok(Response::new(wire::Empty {}))
+        })
+        .await
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::Context as _;
 use causeway_shim::{Provider, Value};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, debug_span};
 
 use super::{
     assets::Assets,
@@ -137,7 +138,9 @@ async fn start_package(wanted: WantedPackage, reporter: &Arc<Reporter>, report: 
         mut spec,
         flags,
         mut launch,
-    } = find::package(wanted, reporter).await?;
+    } = find::package(wanted, reporter)
+        .instrument(debug_span!("FindProvider"))
+        .await?;
     let is_added = flags.is_some();
     tracing::info!(
         package = spec.name(),
@@ -152,7 +155,8 @@ async fn start_package(wanted: WantedPackage, reporter: &Arc<Reporter>, report: 
     }
     let launch = launch::with_schema_cache(launch, is_added);
     let launch = launch::with_log(launch, reporter)?;
-    let provider = Provider::start(launch, &mut report.warnings).await?;
+    let span = debug_span!("StartProvider", package = spec.name(), version = spec.version());
+    let provider = Provider::start(launch, &mut report.warnings).instrument(span).await?;
     if let Some(warning) = launch::schema_cache_warning(&provider) {
         reporter.show(Severity::Warning, &Urn::default(), warning).await;
     }

@@ -4,6 +4,7 @@
 //! shows what the plugin says before the engine masks the secrets that it knows.
 
 mod bad_input;
+mod collector;
 mod crashes;
 mod edits;
 mod leaks;
@@ -16,6 +17,7 @@ mod seeded;
 mod settings;
 mod signals;
 mod size;
+mod traces;
 
 use regress_tests::plugin::{Plugin, Resource};
 use regress_tests::{Fixture, Process, Sandbox, Stack, eventually};
