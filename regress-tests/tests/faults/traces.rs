@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 
 use regress_tests::plugin::Plugin;
-use regress_tests::{Process, Signal, Stack, eventually};
+use regress_tests::{Fixture, Process, Signal, Stack, eventually};
 use serde_json::{Value, json};
 use tonic::transport::Identity;
 
@@ -176,6 +176,25 @@ fn a_collector_gets_each_call_with_its_outcome_and_no_value() {
         head.starts_with("POST /base/v1/traces ") && head.contains("x-team: a b"),
         "{head}"
     );
+    assert_nothing_private(&collector);
+}
+
+#[test]
+fn a_command_is_one_trace_if_it_runs_a_provider() {
+    let (mut stack, collector) = (stack("framework"), Collector::http("200 OK"));
+    stack.program(servers(json!({"a": {"note": "hush-plain"}})));
+    stack.up();
+    stack.set_env("NO_PROXY", "127.0.0.1");
+    stack.set_env(ENDPOINT, collector.url());
+    stack.causeway(&["cache", "list"]).success();
+    assert!(collector.exports().is_empty());
+
+    stack.causeway(&["upgrade-check", Fixture::SOURCE, "1.0.0"]).success();
+    let mut spans = collector.spans();
+    spans.retain(|span| span.service == "causeway");
+    let process = spans.iter().find(|span| span.otlp.name == "causeway").unwrap();
+    child(&spans, process, "PlanResourceChange");
+    assert!(spans.iter().all(|span| span.otlp.trace_id == process.otlp.trace_id));
     assert_nothing_private(&collector);
 }
 
