@@ -1,23 +1,9 @@
 //! Runs any Terraform or OpenTofu provider under Pulumi.
 //!
-//! This crate holds the plugin `pulumi-resource-causeway` and the command `causeway`. As a library it makes the plugin
-//! of one named package, whose `main` is a call to [`serve`]:
+//! This crate makes the plugin of one named package, whose `main` is a call to [`serve`]. To drive a provider with no
+//! Pulumi, use `causeway-shim`.
 //!
-//! ```no_run
-//! use causeway::{ProviderInfo, manifest::{self, Manifest}};
-//!
-//! fn main() -> Result<std::process::ExitCode, manifest::Error> {
-//!     let mut manifest = Manifest::default();
-//!     manifest.provider.source = Some("hashicorp/random".into());
-//!     manifest.provider.version = Some("3.9.0".into());
-//!     manifest.resources.entry("random_pet".into()).or_default().name = Some("RandomPet".into());
-//!     Ok(causeway::serve(ProviderInfo::new(manifest)?))
-//! }
-//! ```
-//!
-//! [`ProviderInfo::from_manifest`] reads the same from TOML. To drive a provider with no Pulumi, use `causeway-shim`.
-//!
-//! The default feature `cli` is the `causeway` command, which a plugin does not need.
+//! The feature `cli` is the code of the `causeway` command, which a plugin does not need.
 
 #![warn(missing_docs)]
 // The build with the command finds what is unused. Without it, so is all that only the command calls.

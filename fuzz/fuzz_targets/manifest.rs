@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| causeway::fuzzing::manifest(text));
+libfuzzer_sys::fuzz_target!(|text: &str| causeway_bridge::fuzzing::manifest(text));

@@ -5,5 +5,5 @@
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut lines = text.splitn(3, '\n');
     let [outputs, prior, kept] = [(); 3].map(|()| lines.next().unwrap_or_default());
-    causeway::fuzzing::record(outputs, prior, kept);
+    causeway_bridge::fuzzing::record(outputs, prior, kept);
 });

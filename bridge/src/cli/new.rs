@@ -103,7 +103,7 @@ fn dependency(git: Option<&str>, notes: &mut String) -> Result<String> {
     );
     *notes += "Its Cargo.toml names Causeway by a path on this machine. To build elsewhere, make that a `git` URL.\n";
     Ok(format!(
-        "{{ path = {}, default-features = false }}",
+        "{{ path = {}, package = \"causeway-bridge\" }}",
         toml::Value::from(source)
     ))
 }

@@ -58,6 +58,21 @@ struct Plugin {
 ///
 /// Started by Pulumi, it serves the package until the engine is done. Started by a person, it has the commands that
 /// `--help` lists. It makes its own runtime and sets the panic hook, so call it first and from the main thread.
+///
+/// ```no_run
+/// # use causeway_bridge as causeway;
+/// use causeway::{ProviderInfo, manifest::{self, Manifest}};
+///
+/// fn main() -> Result<std::process::ExitCode, manifest::Error> {
+///     let mut manifest = Manifest::default();
+///     manifest.provider.source = Some("hashicorp/random".into());
+///     manifest.provider.version = Some("3.9.0".into());
+///     manifest.resources.entry("random_pet".into()).or_default().name = Some("RandomPet".into());
+///     Ok(causeway::serve(ProviderInfo::new(manifest)?))
+/// }
+/// ```
+///
+/// [`ProviderInfo::from_manifest`] reads the same from TOML.
 pub fn serve(info: ProviderInfo) -> ExitCode {
     run_command(|| Plugin::of(info)?.run())
 }

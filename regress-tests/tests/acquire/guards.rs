@@ -47,11 +47,8 @@ fn each_link_from_the_key_to_the_archive_is_checked() {
         let message = assert_refused(&plugin, &[THING, "1.0.0"], &[&format!("{THING} 1.0.0"), cause]);
         assert!(!message.contains("pre-signed"), "{message}");
     }
-    assert_refused(
-        &plugin,
-        &[THING, "> 2"],
-        &["no release fits; the newest are 2.0.0, 1.0.0"],
-    );
+    assert_refused(&plugin, &[THING, "> 2"], &["no release fits; the newest is 2.0.0"]);
+    assert_refused(&plugin, &[THING, "1.0.1"], &["nearest to what you asked for: 1.0.0"]);
     assert_refused(
         &plugin,
         &["registry.example.test/acme/thnig"],

@@ -35,13 +35,13 @@ enum Prefer {
 }
 
 impl Source {
-    /// Reads a `src` folder. The programs in `bin/` are crates of their own, and are left out.
+    /// Reads a `src` folder.
     pub fn read(folder: &Path) -> Source {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(folder) {
             let path = entry.unwrap().into_path();
             let name = path.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/");
-            if name.ends_with(".rs") && !name.starts_with("bin/") {
+            if name.ends_with(".rs") {
                 files.push((name, fs_err::read_to_string(path).unwrap()));
             }
         }

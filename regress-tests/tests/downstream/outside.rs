@@ -161,11 +161,11 @@ fn the_crates_package_and_build_from_their_packages() {
         "--allow-dirty",
         "-p=causeway-proto",
         "-p=causeway-shim",
-        "-p=causeway",
+        "-p=causeway-bridge",
     ]);
     let output = Output::of(&mut package).success();
     assert_eq!(output.stderr.matches("Verifying").count(), 3, "{output}");
-    for name in ["causeway-proto", "causeway-shim", "causeway"] {
+    for name in ["causeway-proto", "causeway-shim", "causeway-bridge"] {
         let unpacked = TARGET.join(format!("package/{name}-{CAUSEWAY_VERSION}"));
         assert!(
             ["LICENSE", "README.md"]

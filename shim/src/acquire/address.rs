@@ -1,6 +1,6 @@
 //! Which provider is meant: its address, release and platform.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeSet, fmt, str::FromStr};
 
 use semver::Version;
 
@@ -97,6 +97,16 @@ impl Constraint {
         };
         let exact = self.parts.iter().any(|(operator, _)| *operator == Operator::Equal);
         (exact || version.pre.is_empty()) && self.parts.iter().all(meets)
+    }
+
+    /// The releases on either side of each version that it names, oldest first.
+    pub(super) fn nearest<'a>(&self, releases: &'a BTreeSet<Version>) -> BTreeSet<&'a Version> {
+        let mut nearest = BTreeSet::new();
+        for (_, bound) in &self.parts {
+            nearest.extend(releases.range(..bound).next_back());
+            nearest.extend(releases.range(bound..).next());
+        }
+        nearest
     }
 }
 

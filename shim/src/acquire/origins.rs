@@ -78,12 +78,17 @@ impl Origins {
         if let Some(version) = versions.iter().rfind(|version| constraint.allows(version)) {
             return Ok(version.clone());
         }
-        let newest: Vec<_> = versions.iter().rev().take(5).map(Version::to_string).collect();
-        Err(if newest.is_empty() {
-            self.not_found(address, "check the address")?
-        } else {
-            format!("no release fits; the newest are {}", newest.join(", "))
-        })?
+        let Some(newest) = versions.last() else {
+            return Err(self.not_found(address, "check the address")?.into());
+        };
+        let mut nearest = constraint.nearest(&versions);
+        nearest.remove(newest);
+        let nearest: Vec<_> = nearest.into_iter().map(Version::to_string).collect();
+        let mut reason = format!("no release fits; the newest is {newest}");
+        if !nearest.is_empty() {
+            reason += &format!(", and nearest to what you asked for: {}", nearest.join(", "));
+        }
+        Err(reason.into())
     }
 
     /// The package from the first origin that has it. `hash_all_platforms` may read the release's other packages.

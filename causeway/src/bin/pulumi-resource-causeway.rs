@@ -1,5 +1,5 @@
 //! The plugin that the Pulumi engine runs.
 
 fn main() -> std::process::ExitCode {
-    causeway::plugin_main()
+    causeway_bridge::plugin_main()
 }

@@ -1,5 +1,5 @@
 //! The `causeway` command.
 
 fn main() -> std::process::ExitCode {
-    causeway::command_main()
+    causeway_bridge::command_main()
 }
