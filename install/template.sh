@@ -134,7 +134,9 @@
     first_made=
     # Pulumi has its own copy of each earlier plugin.
     for other in "$bin/.causeway"/*; do
-      [ "$other" = "$folder" ] || rm -rf "$other" || true
+      if [ "$other" != "$folder" ] && [ -f "$other/pulumi-resource-causeway$exe" ]; then
+        rm -rf "$other" || true
+      fi
     done
   }
 

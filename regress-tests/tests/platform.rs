@@ -11,7 +11,11 @@ use serde_json::{Value, json};
 fn a_provider_is_installed_and_its_resource_lives_and_ends() {
     let mut stack = Stack::new();
     use_mirror(&mut stack);
-    stack.package_add(&[Fixture::SOURCE, "1.0.0"]).success();
+    stack.causeway(&["add", Fixture::SOURCE, "1.0.0"]).success();
+    stack
+        .causeway(&["types", "fixture"])
+        .success()
+        .assert_says("fixture:Server");
 
     for (size, operation) in [(1, "create"), (2, "update")] {
         stack.program(json!({"resources": {"web": {"type": "fixture:Server", "properties": {"size": size}}}}));

@@ -28,12 +28,12 @@ pub mod statefile;
 mod stored;
 mod value;
 
-// For the `causeway` crate, which puts programs in place too.
-#[doc(hidden)]
-pub use acquire::rename;
+// For `causeway-bridge`, which also puts programs in place and sends requests.
 pub use acquire::{
     Address, Cached, Constraint, Installed, Installer, Locked, Notice, Package, Platform, ProviderCache,
 };
+#[doc(hidden)]
+pub use acquire::{proxy_for, rename};
 pub use codec::{json, msgpack};
 pub use error::{Diagnostic, Error, Result};
 pub use lifecycle::{

@@ -73,6 +73,11 @@ fn own_plugin_folder(home: &Path) -> PathBuf {
 
 /// The plugin that lies beside this command.
 fn plugin_beside() -> Result<PathBuf> {
+    // Where the install script cannot link the command, it copies it, and leaves the plugin here.
+    let apart = beside_binary(&Path::new(".causeway").join(VERSION).join(plugin_file()))?;
+    if apart.is_file() {
+        return Ok(apart);
+    }
     let plugin = beside_binary(plugin_file().as_ref())?;
     ensure!(
         plugin.is_file(),
@@ -89,7 +94,7 @@ fn install(plugin: &Path, home: &Path) -> Result<String> {
     let aside = tempfile::tempdir_in(&folder)?;
     let staged = aside.path().join(plugin_file());
     link_or_copy(plugin, &staged)?;
-    fs::rename(staged, folder.join(plugin_file()))?;
+    causeway_shim::rename(staged, folder.join(plugin_file()))?;
     // A download that was cut short leaves this, and Pulumi then passes over the folder.
     _ = fs::remove_file(folder.with_added_extension("partial"));
     forget_package_schemas(home, "causeway", VERSION)?;

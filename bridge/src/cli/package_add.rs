@@ -25,6 +25,17 @@ pub(super) fn usual_server(listed: &[ListedPackage]) -> Option<&str> {
         .or(RELEASE_SERVER.filter(|url| !url.is_empty()))
 }
 
+/// Refuses a package whose entry Pulumi would strip of its checksums, so that teammates ran the plugin unchecked.
+pub(super) fn ensure_no_checksums(package: &ListedPackage) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        !package.has_checksums,
+        "Pulumi would drop the `checksums` of the package {}; take them out of its entry, run this again, and put \
+         them back",
+        package.name
+    );
+    Ok(())
+}
+
 /// Refuses a server that Pulumi cannot use, or that is unsafe to store. The error never quotes it.
 pub(super) fn check_server(text: &str) -> Result<(), &'static str> {
     let url = Url::parse(text).ok();

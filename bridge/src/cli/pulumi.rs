@@ -213,10 +213,15 @@ fn command_name(words: &[&str]) -> String {
     before_flags.copied().collect::<Vec<_>>().join(" ")
 }
 
+/// On Windows it may be a script, which is not found by its bare name.
+pub(super) fn pulumi_command() -> Command {
+    let found = on_path("pulumi").filter(|_| cfg!(windows));
+    Command::new(found.unwrap_or("pulumi".into()))
+}
+
 fn spawn_pulumi(words: &[&str], stack: Option<&str>, input: &str, messages: Stdio) -> Result<Output> {
     tracing::debug!(command = command_name(words), "running pulumi");
-    let found = on_path("pulumi").filter(|_| cfg!(windows));
-    let mut command = Command::new(found.unwrap_or("pulumi".into()));
+    let mut command = pulumi_command();
     command.args(words).args(stack.map(|stack| format!("--stack={stack}")));
     let child = command
         .stdin(Stdio::piped())

@@ -51,6 +51,15 @@ pub(crate) fn release(project: &Project, wanted: &WantedRelease) -> Result<Optio
     }
 }
 
+/// The package that an SDK in any language declares under this name.
+pub(crate) fn sdk_spec(project: &Project, package: &str) -> Option<PackageSpec> {
+    let declared = project.sdk(package).map(|sdk| sdk.spec);
+    declared.or_else(|| {
+        let mut others = overlooked(&project.folder().join("sdks")).into_iter().flatten();
+        others.find(|spec| spec.name() == package)
+    })
+}
+
 /// What [`Project::sdks`] takes for no SDK at all: one for Java, and one whose file is empty or was cut short.
 fn overlooked(sdks: &Path) -> Vec<anyhow::Result<PackageSpec>> {
     let declaring = WalkDir::new(sdks)

@@ -56,13 +56,13 @@ fn after_pulumi(stack: &Stack, ending: &str) {
     .success();
 }
 
-/// Starts an add, and waits until Pulumi has done its work and `harm`.
-fn begin(stack: &Stack, words: &[&str], harm: &str) -> Running {
+/// Starts an add, and waits until Pulumi has done its work and `harm`. It does `late` once the file `waiting` is gone.
+fn begin(stack: &Stack, words: &[&str], harm: &str, late: &str) -> Running {
     let mark = stack.folder("tmp").join("waiting");
     _ = fs::remove_file(&mark);
     after_pulumi(
         stack,
-        &format!("{harm}; touch {mark:?}; while [ -e {mark:?} ]; do sleep 0.05; done"),
+        &format!("{harm}; touch {mark:?}; while [ -e {mark:?} ]; do sleep 0.05; done; sleep 0.2; {late}"),
     );
     Running::start(stack.command(tools::causeway()).arg("add").args(words)).wait_until(|| mark.exists())
 }
@@ -71,25 +71,31 @@ fn begin(stack: &Stack, words: &[&str], harm: &str) -> Running {
 fn a_late_failure_or_an_interrupt_is_undone() {
     let stack = machine();
     stack.write("requirements.txt", "pulumi\n");
+    let of_workspace = stack.write("../pyproject.toml", "[project]\n");
     let empty = files(&stack.folder("project"));
     after_pulumi(
         &stack,
-        "echo ./sdks/fixture >>requirements.txt; touch uv.lock; echo pip has failed >&2; exit 1",
+        "echo ./sdks/fixture | tee -a requirements.txt ../pyproject.toml; touch uv.lock; echo pip has failed >&2; exit 1",
     );
     add(&stack, "SOURCE 1.0.0")
         .fails_with("pip has failed")
         .assert_says("are as they were");
     assert_eq!(files(&stack.folder("project")), empty);
+    assert_eq!(fs::read_to_string(of_workspace).unwrap(), "[project]\n");
 
     after_pulumi(&stack, "");
     add(&stack, "SOURCE 1.0.0").success();
     let before = files(&stack.folder("project"));
     for signal in [Signal::INT, Signal::TERM] {
-        let running = begin(&stack, &["fixture", "2.0.0"], "true");
+        let running = begin(&stack, &["fixture", "2.0.0"], "true", "echo late >>requirements.txt");
         assert_ne!(files(&stack.folder("project")), before);
         add(&stack, "fixture").fails_with("another `causeway add` is changing this project");
         running.signal(signal);
-        running.wait().fails_with("interrupted. The project is as it was");
+        // What Pulumi still does after the signal is undone too.
+        fs::remove_file(stack.folder("tmp").join("waiting")).unwrap();
+        running
+            .wait()
+            .fails_with("interrupted. The project's files are as they were");
         assert_eq!(files(&stack.folder("project")), before);
     }
 }
@@ -100,7 +106,7 @@ fn pins_that_a_killed_add_has_deleted_come_back() {
     add(&stack, "SOURCE >=1,<2").success();
     let pinned = parameter(&stack);
     stack.put_fixture("1.1.0", &spec(2));
-    let running = begin(&stack, &["fixture"], "rm -r sdks/fixture");
+    let running = begin(&stack, &["fixture"], "rm -r sdks/fixture", "true");
     running.signal(Signal::KILL);
     running.wait();
     after_pulumi(&stack, "");
@@ -108,4 +114,22 @@ fn pins_that_a_killed_add_has_deleted_come_back() {
 
     add(&stack, "fixture").success().assert_says("Put sdks/fixture back");
     assert_eq!(parameter(&stack), pinned);
+}
+
+#[test]
+fn what_only_the_old_entry_or_sdk_has_is_never_dropped() {
+    let stack = machine();
+    add(&stack, "SOURCE 1.0.0 --include fixture_net").success();
+    let file = stack.folder("project").join("Pulumi.yaml");
+    let mut project = read_yaml(&file);
+    project["packages"]["fixture"]["checksums"] = json!({"linux-amd64": "00"});
+    for (project, remedy) in [
+        (project, "put them back"),
+        (json!({"name": "test", "runtime": "yaml"}), "does not list it"),
+    ] {
+        fs::write(&file, project.to_string()).unwrap();
+        let before = files(&stack.folder("project"));
+        add(&stack, "SOURCE --include fixture_disk").fails_with(remedy);
+        assert_eq!(files(&stack.folder("project")), before);
+    }
 }

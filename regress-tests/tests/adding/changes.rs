@@ -91,6 +91,8 @@ fn a_whole_package_is_narrowed_only_when_asked() {
     );
     add(&stack, "SOURCE --without include --include fixture_net").success();
     assert_eq!(parameter(&stack)["includes"], json!(["fixture_net"]));
+    add(&stack, "fixture --without include=fixture_net --include fixture_disk").success();
+    assert_eq!(parameter(&stack)["includes"], json!(["fixture_disk"]));
 }
 
 #[test]
@@ -127,9 +129,16 @@ fn a_manifest_stays_the_place_for_what_it_says() {
 #[test]
 fn a_package_of_the_go_bridge_stays_on_it() {
     let stack = Stack::on(Bridge::Go);
-    stack.add_fixture("1.0.0", &spec(1), &["--include", "fixture_net"]);
+    stack.put_fixture("1.0.0", &spec(1));
+    stack
+        .package_add(&[Fixture::SOURCE, "~> 1.0", "--include", "fixture_net"])
+        .success();
     let before = entry(&stack, "fixture");
-    add(&stack, "fixture --include fixture_disk").success();
+    // It has no pins to keep it on its release.
+    stack.put_fixture("1.1.0", &spec(2));
+    add(&stack, "fixture --include fixture_disk")
+        .success()
+        .assert_says("Updated fixture 1.0.0");
     let after = entry(&stack, "fixture");
     assert_eq!(
         (&after["source"], &after["version"]),

@@ -68,7 +68,6 @@ fn create_under(variables: &[(&str, &str)]) -> Plugin {
 
 fn start_under(variables: &[(&str, &str)]) -> Plugin {
     let plugin = Plugin::start(&spec("sdkv2"), |sandbox| {
-        sandbox.set_env("NO_PROXY", "127.0.0.1");
         variables.iter().for_each(|(name, value)| sandbox.set_env(name, value));
     });
     plugin.configure(&json!({})).unwrap();
@@ -136,7 +135,6 @@ fn under_the_engines_flag_our_spans_are_children_of_its_own() {
 #[test]
 fn a_collector_gets_each_call_with_its_outcome_and_no_value() {
     let (mut stack, collector) = (stack_with_secrets(), Collector::http("200 OK"));
-    stack.set_env("NO_PROXY", "127.0.0.1");
     stack.set_env(ENDPOINT, collector.url() + "/base");
     stack.set_env("OTEL_EXPORTER_OTLP_HEADERS", "x-team=a%20b");
     stack.set_env("TRACEPARENT", format!("00-{}-{}-01", "07".repeat(16), "09".repeat(8)));
@@ -184,7 +182,6 @@ fn a_command_is_one_trace_if_it_runs_a_provider() {
     let (mut stack, collector) = (stack("framework"), Collector::http("200 OK"));
     stack.program(servers(json!({"a": {"note": "hush-plain"}})));
     stack.up();
-    stack.set_env("NO_PROXY", "127.0.0.1");
     stack.set_env(ENDPOINT, collector.url());
     stack.causeway(&["cache", "list"]).success();
     assert!(collector.exports().is_empty());

@@ -15,6 +15,7 @@ use super::{
     folders, mirror,
     offer::{Location, Offer},
     origins::Origins,
+    renaming::rename,
     settings,
     text::{is_hash, printable},
 };
@@ -166,7 +167,10 @@ impl Installer {
 
     /// Adds a package to the filesystem mirror in `root`, and returns its path there. One that is there is checked.
     pub fn mirror(&self, package: &Package, pins: &[String], root: &Path) -> Result<PathBuf> {
-        let (pins, folder) = (pins.iter().cloned().collect(), root.join(package.address.to_string()));
+        let (pins, folder) = (
+            pins.iter().cloned().collect(),
+            folders::of_provider(root, &package.address),
+        );
         let add = || -> Outcome<PathBuf> {
             fs::create_dir_all(root)?;
             let scratch = tempfile::Builder::new().prefix(".partial").tempdir_in(root)?;
@@ -203,7 +207,7 @@ impl Installer {
                     path = folder.join(package.archive_name());
                 }
                 fs::create_dir_all(path.parent().unwrap_or(root))?;
-                fs::rename(staged, &path)?;
+                rename(staged, &path)?;
             }
             if path == folder.join(package.archive_name()) {
                 mirror::index(root, package, receipt.own, scratch.path())?;

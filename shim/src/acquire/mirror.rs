@@ -15,10 +15,11 @@ use super::{
     Outcome,
     address::{Address, Package},
     contents::{Contents, Hashes, archive_hash},
-    folders::packages_in,
+    folders::{self, packages_in},
     http::Web,
     offer::{Location, Offer},
     registry::resolve,
+    renaming::rename,
     text::is_hash,
 };
 
@@ -123,16 +124,16 @@ pub(super) fn listed_hashes(root: &Path, package: &Package) -> Hashes {
 }
 
 fn listed_release(root: &Path, package: &Package) -> Release {
-    let file = fs::read(root.join(format!("{}/{}.json", package.address, package.version)));
+    let file = fs::read(folders::of_provider(root, &package.address).join(format!("{}.json", package.version)));
     serde_json::from_slice(&file.unwrap_or_default()).unwrap_or_default()
 }
 
 /// Lists an archive in the documents with which any web server makes the mirror a network mirror.
 pub(super) fn index(root: &Path, package: &Package, hashes: Hashes, scratch: &Path) -> Outcome<()> {
-    let folder = root.join(package.address.to_string());
+    let folder = folders::of_provider(root, &package.address);
     let write = |name: &str, document: String| {
         fs::write(scratch.join(name), document + "\n")?;
-        fs::rename(scratch.join(name), folder.join(name))
+        rename(scratch.join(name), folder.join(name))
     };
     let (name, mut release) = (format!("{}.json", package.version), listed_release(root, package));
     let archive = Archive {

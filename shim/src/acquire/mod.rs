@@ -37,6 +37,7 @@ pub use address::{Address, Constraint, Package, Platform};
 pub use cache::{Cached, ProviderCache};
 pub use installer::{Installed, Installer};
 pub use lock_file::Locked;
+pub use proxy::proxy_for;
 pub use renaming::rename;
 
 /// An error here gives the cause and the remedy. The public methods add which provider it concerns.

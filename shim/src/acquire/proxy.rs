@@ -35,6 +35,13 @@ enum Hosts {
     Below(String),
 }
 
+/// The proxy that a Go program would choose for `url` under our environment.
+pub fn proxy_for(url: &Url) -> Option<Url> {
+    Proxies::read(|name| std::env::var(name).ok(), drop)
+        .for_url(url)
+        .cloned()
+}
+
 impl Proxies {
     /// `variable` gives the value of an environment variable that is set and not empty.
     pub(super) fn read(variable: impl Fn(&str) -> Option<String>, warn: impl Fn(String)) -> Proxies {

@@ -12,6 +12,9 @@ use crate::{
     error::{Error, Result},
 };
 
+/// What ends the name of the file that lists the variables in a binary.
+pub(super) const VARIABLES: &str = "variables";
+
 /// A folder in which [`Launch::schema_cache`](crate::Launch::schema_cache) keeps schemas.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SchemaCache(PathBuf);
@@ -27,9 +30,10 @@ impl SchemaCache {
         &self.0
     }
 
-    /// The bytes that it holds for one package, or with `None` in all.
+    /// The bytes of schemas that it holds for one package, or with `None` in all.
     pub fn size(&self, package: Option<&Package>) -> u64 {
-        let files = self.files(&package.map(prefix_of).unwrap_or_default());
+        let mut files = self.files(&package.map(prefix_of).unwrap_or_default());
+        files.retain(|file| !file.to_string_lossy().ends_with(VARIABLES));
         files.iter().flat_map(|file| file.metadata()).map(|it| it.len()).sum()
     }
 

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::{
     environment::{Mentions, switches},
     file::CacheEntry,
-    folder::{SchemaCache, prefix_of, short_hash},
+    folder::{SchemaCache, VARIABLES, prefix_of, short_hash},
 };
 use crate::acquire::Installed;
 
@@ -81,7 +81,7 @@ impl CacheKey {
 
     fn mentions(&self) -> Option<Mentions> {
         self.hashed_type.as_ref()?;
-        let entry = self.entry("variables");
+        let entry = self.entry(VARIABLES);
         if let Some((_, kept)) = entry.open() {
             return String::from_utf8(kept).ok().map(Mentions);
         }

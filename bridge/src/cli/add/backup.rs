@@ -11,11 +11,11 @@ use fs_err as fs;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use crate::host::{Project, link_or_copy, own_folder, say};
+use crate::host::{Project, link_or_copy, own_folder, pins::sdk_spec, say};
 
 /// What the language hosts edit to link an SDK, besides a .NET project's file.
 const LINKING_FILES: &str = "package.json package-lock.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock \
-                             requirements.txt pyproject.toml uv.lock poetry.lock go.mod go.sum";
+                             bun.lockb package.yaml requirements.txt pyproject.toml uv.lock poetry.lock go.mod go.sum";
 
 /// A project that no other `causeway add` will change until this is dropped.
 pub(super) struct LockedProject<'a> {
@@ -57,8 +57,12 @@ impl<'a> LockedProject<'a> {
             shelf,
             _lock: lock,
         };
+        // If the project's file has changed, that add went on to its end, or the user has seen to it since.
+        let is_unchanged = fs::read(locked.shelf.join("project")).ok() == Some(fs::read(project.file())?);
         if let Ok(package) = fs::read_to_string(locked.shelf.join("package"))
-            && project.sdk(&package).is_none()
+            && is_unchanged
+            && locked.shelf.join("sdk").is_dir()
+            && sdk_spec(project, &package).is_none()
         {
             locked.restore_sdk(&package)?;
             say(&format!(
@@ -71,8 +75,13 @@ impl<'a> LockedProject<'a> {
 
     pub(super) fn back_up(&self, package: &str) -> Result<Backup<'_>> {
         let folder = self.project.folder();
-        let mut paths: Vec<_> = LINKING_FILES.split(' ').map(|name| folder.join(name)).collect();
-        paths.push(self.project.file().to_owned());
+        let mut paths = vec![self.project.file().to_owned()];
+        for name in LINKING_FILES.split(' ') {
+            paths.push(folder.join(name));
+            // The project may be a part of a workspace.
+            let mut above = folder.ancestors().skip(1).map(|up| up.join(name));
+            paths.extend(above.find(|path| File::open(path).is_ok()));
+        }
         for entry in fs::read_dir(folder)? {
             let path = entry?.path();
             let extension = path.extension().unwrap_or_default();
@@ -87,6 +96,7 @@ impl<'a> LockedProject<'a> {
         }
         fs::create_dir_all(&self.shelf)?;
         link_tree(&self.sdk_folder(package), &self.shelf.join("sdk"))?;
+        fs::copy(self.project.file(), self.shelf.join("project"))?;
         // Last, since it says that the copy is whole.
         fs::write(self.shelf.join("package"), package)?;
         Ok(Backup {

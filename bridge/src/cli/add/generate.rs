@@ -10,11 +10,14 @@ use tokio::process::Command;
 
 use super::backup::LockedProject;
 use crate::{
-    cli::pulumi::NO_PULUMI,
+    cli::pulumi::{NO_PULUMI, pulumi_command},
     host::{Spinner, say},
     server::Signals,
     session::SCHEMAS_ARE_FRESH,
 };
+
+#[cfg(windows)]
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
 /// Returns what Pulumi says of how to use the SDK.
 pub(super) async fn generate(locked: &LockedProject<'_>, package: &str, words: &[String]) -> Result<String> {
@@ -43,7 +46,13 @@ pub(super) async fn generate(locked: &LockedProject<'_>, package: &str, words: &
 async fn run_pulumi(words: &[String], signals: &mut Signals) -> Result<String> {
     // If we are killed, a closed pipe would end Pulumi half-way.
     let (printed, messages) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let mut pulumi = Command::new("pulumi")
+    let mut command = Command::from(pulumi_command());
+    // Ctrl-C would end Pulumi alone, and leave the package manager that it has started to write after our undoing.
+    #[cfg(unix)]
+    command.process_group(0);
+    #[cfg(windows)]
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+    let mut pulumi = command
         .args(words)
         .env(SCHEMAS_ARE_FRESH, "1")
         .stdin(Stdio::null())
@@ -54,7 +63,11 @@ async fn run_pulumi(words: &[String], signals: &mut Signals) -> Result<String> {
     let status = tokio::select! {
         status = pulumi.wait() => status?,
         () = signals.next() => {
-            pulumi.kill().await?;
+            say("Waiting for Pulumi to end, so that all it does can be undone. Interrupt again to stop it now.");
+            tokio::select! {
+                _ = pulumi.wait() => {}
+                () = signals.next() => pulumi.kill().await?,
+            }
             bail!("interrupted");
         }
     };

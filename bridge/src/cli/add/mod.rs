@@ -12,7 +12,7 @@ use self::{backup::LockedProject, generate::generate, request::Request, words::P
 use super::{install, package_add, pulumi::Stack, sources::with_nearest_source, upgrade_check};
 use crate::{
     VERSION,
-    host::{Project, Spinner, runtime, say},
+    host::{Project, Spinner, pins::sdk_spec, runtime, say},
     migrate,
     pulumi::Token,
     session::Session,
@@ -61,9 +61,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     request.settle(&project, &spec)?;
 
     let name = spec.name();
-    let earlier = request.listed.as_ref().and_then(|_| project.sdk(name));
+    let earlier = sdk_spec(&project, name);
     let is_other_release = match &earlier {
-        Some(sdk) => sdk.spec.source != spec.source,
+        Some(earlier) => earlier.source != spec.source,
         None => request.listed.is_some(),
     };
     if is_other_release && !arguments.no_check {
@@ -80,14 +80,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let instructions = runtime.block_on(generate(&locked, name, &words))?;
 
     let mut lines = Vec::from_iter((!instructions.is_empty()).then_some(instructions));
-    lines.push(summary(&spec, earlier.as_ref().map(|sdk| &sdk.spec)));
-    if let Some(package) = &request.listed {
-        if package.plugin != plugin {
-            lines.push(format!("It now runs on Causeway {VERSION}."));
-        }
-        if package.has_checksums {
-            say("warning: Pulumi has taken the plugin's `checksums` out of the package's entry; put them back");
-        }
+    lines.push(summary(&spec, earlier.as_ref()));
+    if request.listed.as_ref().is_some_and(|package| package.plugin != plugin) {
+        lines.push(format!("It now runs on Causeway {VERSION}."));
     }
     if server.is_none() && plugin.name == "causeway" {
         lines.push(format!(

@@ -5,9 +5,12 @@ use semver::Version;
 
 use super::words::{PackageWords, is_all_includes};
 use crate::{
-    cli::sources::{check_constraint, package_meant, provider_of},
+    cli::{
+        package_add::ensure_no_checksums,
+        sources::{check_constraint, package_meant, provider_of},
+    },
     error::Error,
-    host::{ListedPackage, Project, TypedPackage, say},
+    host::{ListedPackage, Project, TypedPackage, pins::sdk_spec, say},
     migrate::is_from,
     pulumi::PluginName,
     spec::{PackageSpec, Source, WantedSource, is_path},
@@ -25,13 +28,17 @@ impl Request {
     pub(super) fn new(project: &Project, typed: &PackageWords, unwanted: &[String]) -> Result<Request> {
         let typed = with_constraint_apart(typed.clone())?;
         let listed = find_package(project, &typed)?;
-        let mut words = PackageWords::of_new_package();
+        let mut words = PackageWords::of_new_package(&typed);
         let mut has_every_type = false;
         if let Some(package) = &listed {
+            ensure_no_checksums(package)?;
             let own = project.read_package(package)?;
             words = PackageWords::read(&package.words)?;
             has_every_type = own.flags.include.is_empty() && own.manifest.include.is_empty();
             has_every_type &= !unwanted.iter().any(|it| is_all_includes(it));
+            if let Some(version) = unpinned_release(project, package, &own).filter(|_| words.source.is_some()) {
+                words.constraint = Some(version);
+            }
             change_source(&mut words, &typed, package, &own)?;
         } else {
             words.source.clone_from(&typed.source);
@@ -60,8 +67,13 @@ impl Request {
                  add {name} beside it with --provider-name",
                 listed.name
             ),
-            None => ensure!(
-                project.settings()?["packages"][name].is_null(),
+            None if project.settings()?["packages"][name].is_null() => ensure!(
+                sdk_spec(project, name).is_none(),
+                "sdks/ has the package {name}, but {} does not list it, so its flags would be lost; add it once more \
+                 with `pulumi package add` as it was, or delete its SDK",
+                project.file().display()
+            ),
+            None => bail!(
                 "the project has another package named {name}; add this one beside it with --provider-name, or first \
                  take the other out of {}",
                 project.file().display()
@@ -96,6 +108,16 @@ impl Request {
             _ => ours,
         }
     }
+}
+
+/// The release that a package is on, if no pins would keep it there.
+fn unpinned_release(project: &Project, package: &ListedPackage, own: &TypedPackage) -> Option<String> {
+    let sdk = sdk_spec(project, &package.name).filter(|sdk| sdk.hashes.is_empty())?;
+    let (WantedSource::Registry(wanted), Source::Remote { version, .. }) = (&own.source, sdk.source) else {
+        return None;
+    };
+    let fits = version != "0.0.0" && wanted.constraint.allows(&version.parse().ok()?);
+    fits.then_some(version)
 }
 
 /// Takes `SOURCE@CONSTRAINT` too, as Pulumi and npm write it.

@@ -22,11 +22,13 @@ pub(super) struct PackageWords {
 
 impl PackageWords {
     /// What a package starts from. `pulumi package add` has the Go bridge's defaults, which programs depend on.
-    pub(super) fn of_new_package() -> PackageWords {
-        PackageWords {
-            flags: BTreeMap::from([("share-types".to_owned(), Vec::new())]),
-            ..PackageWords::default()
+    pub(super) fn of_new_package(typed: &PackageWords) -> PackageWords {
+        let mut words = PackageWords::default();
+        // A manifest has a key for this.
+        if typed.values("manifest").is_empty() {
+            words.flags.insert("share-types".to_owned(), Vec::new());
         }
+        words
     }
 
     pub(super) fn read(words: &[String]) -> Result<PackageWords> {
@@ -72,7 +74,7 @@ impl PackageWords {
                 let near = suggestion(value, own.iter().map(String::as_str));
                 bail!("--without: the package's --{flag} does not have `{value}`{near}");
             }
-            self.remove_value(flag, value)?;
+            self.remove_value(flag, value);
         }
         Ok(())
     }
@@ -104,25 +106,25 @@ impl PackageWords {
                     !typed.values(opposite).contains(name),
                     "`{name}` is given to both --include and --exclude; take it out of one"
                 );
-                self.remove_value(opposite, name)?;
+                self.remove_value(opposite, name);
             }
         }
+        ensure!(
+            self.flags.get(INCLUDE).is_none_or(|types| !types.is_empty()),
+            "that takes out the package's last type; include another, or give `--without include` for all of them"
+        );
         Ok(())
     }
 
-    fn remove_value(&mut self, flag: &str, value: &str) -> Result<()> {
+    /// An empty `--include` stays, since without it the package would have every type.
+    fn remove_value(&mut self, flag: &str, value: &str) {
         let Some(own) = self.flags.get_mut(flag) else {
-            return Ok(());
+            return;
         };
         own.retain(|it| it != value);
-        if own.is_empty() {
-            ensure!(
-                flag != INCLUDE,
-                "`{value}` is the package's last type; include another, or give `--without include` for all of them"
-            );
+        if own.is_empty() && flag != INCLUDE {
             self.flags.remove(flag);
         }
-        Ok(())
     }
 }
 

@@ -125,6 +125,7 @@ fn add_words(choice: &PackageChoice, project: &Project) -> Result<Vec<String>> {
     };
     let mut listed = project.listed_packages()?.into_iter();
     let own = listed.find(|package| package.name == sdk.spec.name());
+    own.iter().try_for_each(package_add::ensure_no_checksums)?;
     let own = own.map_or(source, |package| package.words);
     let package = [own, choice.added_flags()].concat();
     Ok(package_add::words(&sdk.plugin, sdk.server.as_deref(), &package))
