@@ -83,6 +83,14 @@ impl Error {
         matches!(self, Error::Provider(causeway_shim::Error::Diagnostics(_)))
     }
 
+    /// Whether the provider has answered that it cannot say yet.
+    pub(crate) fn is_deferral(&self) -> bool {
+        match self {
+            Error::Hinted { cause, .. } => cause.is_deferral(),
+            error => matches!(error, Error::Provider(causeway_shim::Error::Deferred(_))),
+        }
+    }
+
     /// The text as it is, with no secret removed. This is only for an error in arguments or in a parameter, which hold
     /// none. Any other goes through a `Report`.
     pub(crate) fn into_unredacted(self) -> anyhow::Error {

@@ -26,6 +26,7 @@ pub mod exact;
 mod fixture;
 mod home;
 mod identity;
+mod kubernetes;
 #[cfg(unix)]
 mod languages;
 mod loopback;
@@ -49,6 +50,7 @@ pub use deployment::{Deployment, Diagnostic, Step};
 pub use fixture::Fixture;
 pub use home::Home;
 pub use identity::Identity;
+pub use kubernetes::Kubernetes;
 pub use moto::Moto;
 #[cfg(unix)]
 pub use postgres::Postgres;

@@ -179,6 +179,7 @@ impl Plugin {
         let reply = self.call(self.client().invoke(rpc::InvokeRequest {
             tok: token.into(),
             args: encode(arguments),
+            preview: false,
         }))?;
         refuse(&reply.failures).map(|()| from_struct(reply.r#return))
     }

@@ -23,6 +23,8 @@ const PULUMI_VERSION: &str = "3.277.0";
 const OPENTOFU_VERSION: &str = "1.11.5";
 const TERRAFORM_VERSION: &str = "1.15.5";
 const MOTO_VERSION: &str = "5.2.7";
+const KUBERNETES_VERSION: &str = "1.34.3";
+const ETCD_VERSION: &str = "3.4.16";
 const POSTGRESQL_VERSION: &str = "18.6";
 /// That of the SDK generators in `tools/hosts`, whose Python calls private parts of the library.
 const PULUMI_PYTHON_VERSION: &str = "3.246.0";
@@ -133,6 +135,16 @@ pub(crate) fn postgresql() -> PathBuf {
 /// The reference OCI registry: the one on `PATH`, or else the system's package of it, unpacked with no need for root.
 pub(crate) fn docker_registry() -> PathBuf {
     on_path("docker-registry").unwrap_or_else(|| debian_package("docker-registry").join("usr/bin/docker-registry"))
+}
+
+/// Kubernetes' API server.
+pub(crate) fn kubernetes_server() -> PathBuf {
+    conda_package("kubernetes-server", KUBERNETES_VERSION).join("bin/kube-apiserver")
+}
+
+/// The database of that server.
+pub(crate) fn etcd() -> PathBuf {
+    conda_package("etcd", ETCD_VERSION).join("bin/etcd")
 }
 
 /// A Python interpreter that has moto.

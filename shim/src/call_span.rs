@@ -63,6 +63,7 @@ impl Request for Empty {}
 impl Request for ValidateProviderRequest {}
 impl Request for ConfigureRequest {}
 subjects!(name: CallRequest);
+subjects!(action_type: ActionRequest);
 subjects!(target_type_name: MoveRequest);
 subjects!(type_name:
     ApplyRequest, ImportRequest, LeaseRequest, ListRequest, OpenRequest, PlanRequest, ReadDataSourceRequest, ReadRequest,
@@ -80,14 +81,14 @@ macro_rules! with_diagnostics {
 }
 
 impl Reply for Empty {}
-impl Reply for tonic::Streaming<ListEvent> {}
+impl<T> Reply for tonic::Streaming<T> {}
 impl Reply for CallResponse {
     fn has_errors(&self) -> bool {
         self.error.is_some()
     }
 }
 with_diagnostics! {
-    ApplyResponse, Diagnostics, IdentitySchemasResponse, ImportResponse, MoveResponse, OpenResponse, PlanResponse,
-    ReadDataSourceResponse, ReadResponse, RenewResponse, SchemaResponse, UpgradeIdentityResponse, UpgradeResponse,
-    ValidateProviderResponse
+    ApplyResponse, Diagnostics, IdentitySchemasResponse, ImportResponse, MoveResponse, OpenResponse, PlanActionResponse,
+    PlanResponse, ReadDataSourceResponse, ReadResponse, RenewResponse, SchemaResponse, UpgradeIdentityResponse,
+    UpgradeResponse, ValidateProviderResponse
 }

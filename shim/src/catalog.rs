@@ -31,6 +31,7 @@ pub(crate) enum Section {
     Ephemerals,
     Functions,
     Listings,
+    Actions,
     Identities,
 }
 
@@ -82,6 +83,7 @@ impl Catalog {
             take(&mut head.ephemeral_resource_schemas),
             take(&mut head.functions),
             take(&mut head.list_resource_schemas),
+            take(&mut head.action_schemas),
             identities.identity_schemas,
         ];
         Ok(Catalog {

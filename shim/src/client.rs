@@ -20,6 +20,7 @@ use crate::{
 
 /// What we tell a provider that we can do.
 pub(crate) const CAPABILITIES: Option<wire::ClientCapabilities> = Some(wire::ClientCapabilities {
+    deferral_allowed: true,
     write_only_attributes_allowed: true,
 });
 
@@ -78,6 +79,9 @@ calls! {
     "CallFunction": call_function / call_function (CallRequest) -> CallResponse;
     "ValidateListResourceConfig": validate_list_resource_config / validate_list_resource_config (ValidateListRequest) -> Diagnostics;
     "ListResource": list_resource / list_resource (ListRequest) -> tonic::Streaming<ListEvent>;
+    "ValidateActionConfig": validate_action_config / validate_action_config (ValidateDataSourceRequest) -> Diagnostics;
+    "PlanAction": plan_action / plan_action (ActionRequest) -> PlanActionResponse;
+    "InvokeAction": invoke_action / invoke_action (ActionRequest) -> tonic::Streaming<ActionEvent>;
     "StopProvider": stop_provider / stop (Empty) -> Empty;
 }
 
@@ -102,6 +106,17 @@ pub(crate) fn check_diagnostics(all: Vec<wire::Diagnostic>, warnings: &mut Vec<D
     } else {
         Err(Error::Diagnostics(errors))
     }
+}
+
+/// Fails if the provider has deferred its answer. The rest of such a reply is only a guess.
+pub(crate) fn check_deferral(deferred: Option<wire::Deferred>) -> Result<()> {
+    let Some(deferred) = deferred else { return Ok(()) };
+    Err(Error::Deferred(match deferred.reason() {
+        deferred::Reason::ResourceConfigUnknown => "a value that it was given is not known yet",
+        deferred::Reason::ProviderConfigUnknown => "its own settings are not known yet",
+        deferred::Reason::AbsentPrereq => "something that this needs does not exist yet",
+        deferred::Reason::Unknown => "it gives no reason",
+    }))
 }
 
 pub(crate) fn path(wire: wire::AttributePath) -> Path {

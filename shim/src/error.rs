@@ -65,7 +65,7 @@ pub enum Error {
         /// gRPC's account of it.
         reason: String,
     },
-    /// The provider has no resource type, data source, ephemeral resource or function of this name.
+    /// The provider has no resource type, data source, ephemeral resource, function or action of this name.
     #[error("the provider has no type `{0}`")]
     UnknownType(String),
     /// The state was written under a later schema than this provider's.
@@ -90,6 +90,9 @@ pub enum Error {
         /// The provider's.
         current: i64,
     },
+    /// The provider cannot plan or read this until something else has been applied. Nothing has changed.
+    #[error("the provider has deferred this: {0}")]
+    Deferred(&'static str),
     /// The provider lacks the feature that was used.
     #[error("{0}")]
     Unsupported(String),

@@ -7,7 +7,10 @@ use anyhow::{Context, Result, ensure};
 use super::pulumi::Stack;
 use crate::{
     host::{Project, runtime, say, write_private},
-    migrate::discover::{self, Filter, Search},
+    migrate::{
+        TypedInput,
+        discover::{self, Search},
+    },
     text::counted,
 };
 
@@ -32,7 +35,11 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let filters = arguments.filter.iter().map(|filter| {
         let (name, text) = filter.split_once('=').context("write each --filter as NAME=VALUE")?;
-        Ok(Filter { name, text })
+        Ok(TypedInput {
+            name,
+            text,
+            is_secret: false,
+        })
     });
     let search = Search {
         wanted: &arguments.wanted,
@@ -49,11 +56,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     }
     let project = Project::required()?;
     project.enter()?;
-    let packages = project.sdks().into_iter().collect::<Result<Vec<_>>>()?;
-    ensure!(
-        !packages.is_empty(),
-        "the project has no package of a Terraform provider; run `causeway add` first"
-    );
+    let packages = project.required_sdks()?;
     let stack = arguments.stack.reveal()?;
     let found = runtime()?.block_on(discover::run(&search, packages, &stack))?;
 

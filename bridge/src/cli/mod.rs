@@ -6,6 +6,7 @@ mod discover;
 mod export;
 mod import;
 mod install;
+mod invoke;
 mod language;
 mod mirror;
 mod new;
@@ -41,6 +42,8 @@ enum Command {
     UpgradeCheck(upgrade_check::Arguments),
     /// Find the existing objects of a resource type, for `pulumi import --file`
     Discover(discover::Arguments),
+    /// Run one of a provider's actions now, with the stack's settings
+    Invoke(invoke::Arguments),
     /// Write a project's providers to a folder, for machines with no network
     Mirror(mirror::Arguments),
     /// List or prune the cached providers and their schemas
@@ -78,6 +81,8 @@ const EXAMPLES: &[&str] = &[
     "state untaint web",
     "upgrade-check hashicorp/aws 6.46.0",
     "discover aws_ssm_parameter --filter region=us-east-1 --out found.json",
+    "invoke aws_lambda_invoke function_name=migrate payload={}",
+    "invoke local_command command=./deploy.sh --secret stdin=DEPLOY_TOKEN",
     "mirror ./providers --platform linux_amd64,darwin_arm64",
     "mirror ./providers --provider hashicorp/random@3.9.0",
     "cache list",
@@ -125,6 +130,7 @@ pub fn main() -> ExitCode {
         Command::State(State::Export(arguments)) => run_command(|| export::run(&arguments)),
         Command::UpgradeCheck(arguments) => run_command(|| upgrade_check::run(&arguments)),
         Command::Discover(arguments) => run_command(|| discover::run(&arguments)),
+        Command::Invoke(arguments) => run_command(|| invoke::run(&arguments)),
         Command::Mirror(arguments) => run_command(|| mirror::run(&arguments)),
         Command::Cache(command) => run_command(|| cache::run(&command)),
         Command::New(arguments) => run_command(|| new::run(&arguments)),

@@ -11,7 +11,7 @@ use crate::{
     host::{Project, Spinner, TypedPackage, runtime, terminal_installer},
     model::{Tokens, TypeName},
     pulumi::Token,
-    session::{RunningPackage, Session, function_types},
+    session::{RunningPackage, Session, other_types},
     spec::{Category, PackageSpec, WantedSource, is_path},
     text::suggestion,
 };
@@ -98,7 +98,7 @@ fn rows(package: &RunningPackage) -> Vec<Row> {
     whole.manifest.include.clear();
     whole.manifest.exclude.clear();
     let resources: Vec<_> = package.provider.resource_types().collect();
-    let all = Tokens::new(&whole, &resources, &function_types(&package.provider));
+    let all = Tokens::new(&whole, &resources, &other_types(&package.provider));
     let mut rows = rows_of(&package.tokens);
     rows.extend(
         rows_of(&all)
@@ -119,7 +119,8 @@ fn rows_of(tokens: &Tokens) -> Vec<Row> {
     };
     let resources = (tokens.resources.iter()).map(|(token, name)| row(token, Category::Resource, name));
     let functions = (tokens.functions.iter()).map(|(token, ty)| row(token, ty.category, &ty.name));
-    resources.chain(functions).collect()
+    let actions = (tokens.actions.iter()).map(|(token, name)| row(token, Category::Action, name));
+    resources.chain(functions).chain(actions).collect()
 }
 
 fn kind(category: Category) -> &'static str {
@@ -128,5 +129,6 @@ fn kind(category: Category) -> &'static str {
         Category::DataSource => "data source",
         Category::Ephemeral => "ephemeral",
         Category::Function => "function",
+        Category::Action => "action",
     }
 }

@@ -1,8 +1,8 @@
-//! What `pulumi convert` needs to turn Terraform code into a program: each type's schema, token and odd names.
+//! What `pulumi convert` and Pulumi HCL need to read Terraform code: each type's schema, token and odd names.
 //!
-//! The format is the Go bridge's, which the converter reads.
+//! The format is the Go bridge's, which both read.
 
-use causeway_shim::{Block, Kind, Member, Nesting, Type};
+use causeway_shim::{Block, Kind, Member, Nesting, Parameter, Signature, Type};
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
@@ -17,12 +17,13 @@ use crate::{
 /// The keys under which converters ask for it.
 pub(crate) const CONVERTER_KEYS: [&str; 2] = ["terraform", "tf"];
 
-/// The format's kinds of type. A set counts as a list, and an object as a map.
+/// The format's kinds of type. An object counts as a map.
 const BOOL: u8 = 1;
 const NUMBER: u8 = 3;
 const STRING: u8 = 4;
 const LIST: u8 = 5;
 const MAP: u8 = 6;
+const SET: u8 = 7;
 const DYNAMIC: u8 = 8;
 
 /// A package's mapping in the making.
@@ -48,6 +49,7 @@ struct Schemas {
 struct Types {
     resources: Section,
     data_sources: Section,
+    functions: Section,
 }
 
 impl ConverterMapping {
@@ -82,6 +84,23 @@ impl ConverterMapping {
             .data_sources
             .insert(name, &json!({"tok": token, "fields": odd_names(shape, rules)}));
     }
+
+    pub(crate) fn add_function(&mut self, name: &str, token: &str, signature: &Signature) {
+        let parameter = |parameter: &Parameter| json!({"name": parameter.name, "type": type_json(&parameter.ty), "allowNullValue": parameter.allows_null});
+        let function = json!({
+            "parameters": signature.parameters.iter().map(parameter).collect::<Json>(),
+            "variadicParameter": signature.variadic.as_ref().map(parameter),
+            "return": type_json(&signature.returns),
+        });
+        self.provider.types.functions.insert(name, &compact(function));
+        self.names.functions.insert(name, &json!({"tok": token}));
+    }
+}
+
+/// A type as Terraform spells it.
+fn type_json(ty: &Type) -> Json {
+    let text = causeway_shim::json::encode(&ty.describe()).unwrap_or_default();
+    serde_json::from_str(&text).unwrap_or_default()
 }
 
 fn members(block: &Block) -> Json {
@@ -115,7 +134,8 @@ fn member(member: &Member) -> Json {
             let objects = |kind| json!({"type": kind, "element": {"resource": members(&nested.body)}});
             match nested.nesting {
                 Nesting::Single | Nesting::Group => objects(MAP),
-                Nesting::List | Nesting::Set => objects(LIST),
+                Nesting::List => objects(LIST),
+                Nesting::Set => objects(SET),
                 Nesting::Map => json!({"type": MAP, "element": {"schema": flagged(objects(MAP))}}),
             }
         }
@@ -129,7 +149,8 @@ fn plain(ty: &Type) -> Json {
         Type::Number => json!({"type": NUMBER}),
         Type::String => json!({"type": STRING}),
         Type::Dynamic => json!({"type": DYNAMIC}),
-        Type::List(element) | Type::Set(element) => collection(LIST, element),
+        Type::List(element) => collection(LIST, element),
+        Type::Set(element) => collection(SET, element),
         Type::Tuple(_) => collection(LIST, &Type::Dynamic),
         Type::Map(element) => collection(MAP, element),
         Type::Object(attributes) => {

@@ -15,6 +15,10 @@ impl Section {
         self.0
             .extend(serde_json::value::to_raw_value(entry).map(|text| (key.to_owned(), text)));
     }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(|text| text.get())
+    }
 }
 
 /// A provider's documentation. Pulumi would act on a shortcode in it.

@@ -10,6 +10,8 @@ use super::{
     schema_types::{ObjectTypes, Scope, is_required_input, is_required_output, properties_where},
 };
 use crate::{
+    go_bridge::nested_name_in_function,
+    model::mapping::{RESULT, TRIGGERS},
     pulumi::{PluginName, Token},
     shape::{Field, Shape},
     spec::{Category, PackageSpec, manifest},
@@ -48,18 +50,17 @@ impl PackageSchema {
             config,
             "",
             Scope {
-                module: "config",
                 for_inputs: false,
                 both_ways: false,
+                ..Scope::of("config")
             },
         );
         let mut settings = schema.properties(
             config,
             "Provider",
             Scope {
-                module: "index",
-                for_inputs: true,
                 both_ways: false,
+                ..Scope::of("index")
             },
         );
         // No resource takes an `id`, so such a setting is for the stack's config alone.
@@ -102,11 +103,7 @@ impl PackageSchema {
         let Some(Token { module, name, .. }) = Token::parse(token) else {
             return;
         };
-        let scope = Scope {
-            module,
-            for_inputs: true,
-            both_ways: true,
-        };
+        let scope = Scope::of(module);
         let mut outputs = self.properties(shape, name, scope);
         // Every Pulumi resource has an `id` of its own.
         outputs.remove("id");
@@ -126,7 +123,7 @@ impl PackageSchema {
         });
         let resource = json!({
             "description": documentation(rules.docs.as_ref().unwrap_or(&block.description)),
-            "aliases": rules.aliases.iter().map(|alias| json!({"type": alias})).collect::<Json>(),
+            "aliases": aliases(rules),
             "deprecationMessage": block.deprecated.then_some("Deprecated"),
             "properties": outputs,
             "required": properties_where(shape, |field| (is_required_output(field) || is_named(field)) && field.property != "id"),
@@ -138,65 +135,102 @@ impl PackageSchema {
         self.resources.insert(token, &compact(resource));
     }
 
-    pub(crate) fn add_function(&mut self, token: &str, function: &FunctionSpec) {
-        let FunctionSpec {
-            category,
-            arguments,
-            result,
-            ..
-        } = function;
+    /// An action's resource has no outputs, so that an input which becomes secret leaves no copy in the clear.
+    pub(crate) fn add_action(&mut self, token: &str, block: &Block, shape: &Shape, rules: &manifest::Type) {
         let Some(Token { module, name, .. }) = Token::parse(token) else {
             return;
         };
         let scope = Scope {
-            module,
+            both_ways: false,
+            ..Scope::of(module)
+        };
+        let mut inputs = self.properties(shape, name, scope);
+        let triggers = json!({"$ref": "pulumi.json#/Any", "description": "The action runs again when this changes."});
+        inputs.insert(TRIGGERS.into(), triggers);
+        let own = documentation(rules.docs.as_ref().unwrap_or(&block.description)).unwrap_or_default();
+        let description =
+            format!("{own}\n\nThis action runs when its resource is created, and when `{TRIGGERS}` changes.");
+        let resource = json!({
+            "description": description.trim_start(),
+            "aliases": aliases(rules),
+            "deprecationMessage": block.deprecated.then_some("Deprecated"),
+            "inputProperties": inputs,
+            "requiredInputs": properties_where(shape, is_required_input),
+        });
+        self.resources.insert(token, &compact(resource));
+    }
+
+    pub(crate) fn add_function(&mut self, token: &str, function: &FunctionSpec) {
+        let Some(parts) = Token::parse(token) else { return };
+        let mut spec = match function.category {
+            Category::Function => self.positional_function(parts, function),
+            _ => self.reading_function(parts, function),
+        };
+        spec["description"] = json!(documentation(function.description));
+        spec["deprecationMessage"] = function.deprecated.then_some("Deprecated").into();
+        self.functions.insert(token, &compact(spec));
+    }
+
+    /// A data source or an ephemeral resource, whose result repeats its arguments.
+    fn reading_function(&mut self, Token { module, name, .. }: Token, function: &FunctionSpec) -> Json {
+        let FunctionSpec { arguments, result, .. } = function;
+        let is_ephemeral = function.category == Category::Ephemeral;
+        let scope = Scope {
             for_inputs: false,
-            both_ways: true,
+            ..Scope::of(module)
         };
         // Go's SDK has a `NAMEResult` of its own, which the type of a `result` must not be called.
-        let suffix = match category {
-            Category::Resource | Category::DataSource => "",
-            Category::Ephemeral => "Data",
-            Category::Function => "Return",
-        };
+        let suffix = if is_ephemeral { "Data" } else { "" };
         let mut outputs = self.properties(result, &format!("{name}{suffix}"), scope);
-        let inputs = match category {
-            Category::Function => {
-                // An argument may be called `result` too, and its types need other names.
-                let owner = format!("{name}Input");
-                self.properties(
-                    arguments,
-                    &owner,
-                    Scope {
-                        for_inputs: true,
-                        both_ways: false,
-                        ..scope
-                    },
-                )
-            }
-            _ => inputs(arguments, &outputs),
-        };
-        let mut required = properties_where(result, is_required_output);
-        match category {
-            // No result has it, but programs written for the Go bridge may mention it.
-            Category::DataSource if !outputs.contains_key("id") => {
-                outputs.insert("id".into(), json!({"type": "string"}));
-                required.push("id");
-            }
-            Category::Ephemeral => outputs.values_mut().for_each(|output| output["secret"] = true.into()),
-            _ => {}
+        let inputs = inputs(arguments, &outputs);
+        if is_ephemeral {
+            outputs.values_mut().for_each(|output| output["secret"] = true.into());
         }
-        let arguments =
-            json!({"type": "object", "properties": inputs, "required": properties_where(arguments, is_required_input)});
-        let function = json!({
-            "description": documentation(function.description),
-            "deprecationMessage": function.deprecated.then_some("Deprecated"),
-            "inputs": (!inputs.is_empty()).then(|| compact(arguments)),
-            "outputs": {"type": "object", "properties": outputs, "required": required},
+        json!({
+            "inputs": argument_list(arguments, inputs),
+            "outputs": {"type": "object", "properties": outputs, "required": properties_where(result, is_required_output)},
             // An SDK's plain form of a function hands over a secret as an ordinary value.
-            "plain": (*category == Category::Ephemeral).then_some(false),
-        });
-        self.functions.insert(token, &compact(function));
+            "plain": is_ephemeral.then_some(false),
+        })
+    }
+
+    /// A provider's function, which SDKs call with one argument after another and which gives its value bare.
+    fn positional_function(&mut self, Token { module, name, .. }: Token, function: &FunctionSpec) -> Json {
+        let FunctionSpec { arguments, result, .. } = function;
+        let of_inputs = Scope {
+            name_type: nested_name_in_function,
+            ..Scope::of(module)
+        };
+        let of_outputs = Scope {
+            for_inputs: false,
+            ..of_inputs
+        };
+        let outputs = match result.by_name(RESULT).map(|field| &field.shape) {
+            Some(object @ Shape::Object(_)) => json!({
+                "type": "object",
+                "properties": self.properties(object, &format!("{name}Result"), of_outputs),
+                "required": properties_where(object, is_required_output),
+            }),
+            _ => self
+                .properties(result, name, of_outputs)
+                .into_values()
+                .next()
+                .unwrap_or_default(),
+        };
+        // Go's SDK has its own `NAMEResult` for an object, and `NAMEArgs`.
+        let clashes = |field: &Field| ["result", "args", "output"].contains(&field.property.as_str());
+        let suffix = if arguments.fields().iter().any(clashes) {
+            "Input"
+        } else {
+            ""
+        };
+        let inputs = self.properties(arguments, &format!("{name}{suffix}"), of_inputs);
+        let in_order = (0..inputs.len()).filter_map(|position| arguments.by_name(&position.to_string()));
+        json!({
+            "multiArgumentInputs": in_order.map(|field| field.property.as_str()).collect::<Json>(),
+            "inputs": argument_list(arguments, inputs),
+            "outputs": outputs,
+        })
     }
 
     /// Describes an object's fields, and declares their types under names that start with `owner`.
@@ -212,6 +246,16 @@ impl PackageSchema {
 /// The token of the provider's one method.
 pub(crate) fn terraform_config_token(package: &str) -> String {
     format!("pulumi:providers:{package}/terraformConfig")
+}
+
+fn aliases(rules: &manifest::Type) -> Json {
+    rules.aliases.iter().map(|alias| json!({"type": alias})).collect()
+}
+
+/// The `inputs` of a function, if it has any.
+fn argument_list(arguments: &Shape, inputs: Map<String, Json>) -> Option<Json> {
+    let required = properties_where(arguments, is_required_input);
+    (!inputs.is_empty()).then(|| compact(json!({"type": "object", "properties": inputs, "required": required})))
 }
 
 fn inputs(object: &Shape, all: &Map<String, Json>) -> Map<String, Json> {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::{
     json::{Section, documentation},
@@ -36,6 +37,20 @@ pub(crate) struct Scope<'a> {
     pub(crate) for_inputs: bool,
     /// Whether the other rule applies too.
     pub(crate) both_ways: bool,
+    /// The name of a field's type, from that of its owner.
+    pub(crate) name_type: fn(&str, &Field) -> String,
+}
+
+impl<'a> Scope<'a> {
+    /// For what a program both gives and gets.
+    pub(crate) fn of(module: &'a str) -> Scope<'a> {
+        Scope {
+            module,
+            for_inputs: true,
+            both_ways: true,
+            name_type: nested_name,
+        }
+    }
 }
 
 type Properties<'a> = BTreeMap<&'a str, PropertySpec<'a>>;
@@ -100,7 +115,7 @@ impl ObjectTypes {
             .taken
             .as_mut()
             .map(|modules| modules.entry(scope.module.to_owned()).or_default());
-        let shared = taken.map(|taken| SharedTypes::of(object, owner, taken));
+        let shared = taken.map(|taken| SharedTypes::of(object, owner, scope.name_type, taken));
         self.properties(object, owner, scope, shared.as_ref())
     }
 
@@ -117,15 +132,12 @@ impl ObjectTypes {
             let both_ways = scope.both_ways && (scope.for_inputs || field.is_input() || shared.is_some());
             let object = field.shape.innermost();
             let token = matches!(object, Shape::Object(_)).then(|| {
-                let (name, is_home) = match shared.and_then(|shared| shared.name(object)) {
-                    Some((name, is_home)) => (name.to_owned(), is_home),
-                    None => (nested_name(owner, field), true),
-                };
-                let token = [&self.package, ":", scope.module, "/", &name, ":", &name].concat();
-                if is_home {
-                    self.declare(&token, object, &name, Scope { both_ways, ..scope }, shared);
+                let scope = Scope { both_ways, ..scope };
+                match shared.and_then(|shared| shared.name(object)) {
+                    Some((name, false)) => self.token(scope, name),
+                    Some((name, true)) => self.declare(object, name, scope, shared),
+                    None => self.declare(object, &(scope.name_type)(owner, field), scope, shared),
                 }
-                token
             });
             let property = PropertySpec {
                 description: documentation(&field.description).filter(|_| !is_disputed),
@@ -135,10 +147,16 @@ impl ObjectTypes {
             };
             (field.property.as_str(), property)
         };
-        object.fields().iter().enumerate().map(property).collect()
+        // Of two fields whose types would have one name, the later keeps it, as under the Go bridge.
+        object.fields().iter().enumerate().rev().map(property).collect()
     }
 
-    fn declare(&mut self, token: &str, object: &Shape, name: &str, scope: Scope, shared: Option<&SharedTypes>) {
+    fn token(&self, scope: Scope, name: &str) -> String {
+        [&self.package, ":", scope.module, "/", name, ":", name].concat()
+    }
+
+    /// Returns the type's token. Two paths can spell one name, so it gains a number if another type has that.
+    fn declare(&mut self, object: &Shape, name: &str, scope: Scope, shared: Option<&SharedTypes>) -> String {
         let (inputs, outputs) = (
             properties_where(object, is_required_input),
             properties_where(object, is_required_output),
@@ -161,8 +179,25 @@ impl ObjectTypes {
             required,
             language: other.map(rule).map(Language::Nodejs),
         };
-        self.declared.insert(token, &ty);
+        let (mut token, mut count) = (self.token(scope, name), 1);
+        while let Some(holder) = self.declared.get(&token) {
+            if undocumented(serde_json::from_str(holder).unwrap_or_default()) == undocumented(json!(ty)) {
+                return token;
+            }
+            count += 1;
+            token = self.token(scope, &format!("{name}V{count}"));
+        }
+        self.declared.insert(&token, &ty);
+        token
     }
+}
+
+fn undocumented(mut object_type: Json) -> Json {
+    let properties = object_type.get_mut("properties").and_then(Json::as_object_mut);
+    for (_, property) in properties.into_iter().flatten() {
+        property["description"] = Json::Null;
+    }
+    object_type
 }
 
 /// `token` is that of the objects within, if there are any.

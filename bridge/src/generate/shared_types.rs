@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use causeway_shim::Usage;
 
-use crate::{go_bridge::nested_name, shape::Shape};
+use crate::shape::{Field, Shape};
 
 /// An object in a schema, by its address. The same object is never mapped twice.
 type Place = *const Shape;
@@ -41,7 +41,12 @@ type Outline<'a> = Vec<(&'a str, [bool; 5], Form)>;
 impl SharedTypes {
     /// Names the types within `root`. `taken` holds the
     /// module's names so far: two paths can spell one name, and a shared type that was lost would be lost widely.
-    pub(crate) fn of(root: &Shape, owner: &str, taken: &mut HashSet<String>) -> SharedTypes {
+    pub(crate) fn of(
+        root: &Shape,
+        owner: &str,
+        name_type: fn(&str, &Field) -> String,
+        taken: &mut HashSet<String>,
+    ) -> SharedTypes {
         let mut types = SharedTypes::default();
         types.form(root, &mut HashMap::new());
         let mut queue = VecDeque::from([(owner.to_owned(), root)]);
@@ -51,7 +56,7 @@ impl SharedTypes {
                 let Some(number) = types.number(nested).filter(|it| !types.homes.contains_key(it)) else {
                     continue;
                 };
-                let (plain, mut count) = (nested_name(&owner, field), 1);
+                let (plain, mut count) = (name_type(&owner, field), 1);
                 let mut name = plain.clone();
                 while !taken.insert(name.clone()) {
                     count += 1;

@@ -1,6 +1,8 @@
 //! The package schema, by example.
 
-use causeway_shim::Kind;
+mod agreement;
+
+use causeway_shim::{Kind, Parameter, Signature, Type};
 use serde_json::{Value as Json, json};
 
 use super::{ConverterMapping, FunctionSpec, PackageSchema};
@@ -203,7 +205,6 @@ fn what_a_nested_type_requires_depends_on_which_way_it_goes() {
     let schema = r#"{"given": {"a required": "bool", "b computed": "bool"}, "found computed": {"c required": "bool", "d computed": "bool"}}"#;
     let source = with_function("x", Category::DataSource, schema);
     let shared = with_function("x --share-types", Category::DataSource, schema);
-    let function = with_function("x", Category::Function, schema);
     let mut listed = begin(&spec("x").unwrap(), "{}");
     listed.add_resource(
         VM,
@@ -218,8 +219,7 @@ fn what_a_nested_type_requires_depends_on_which_way_it_goes() {
         (&source, "fFound", json!(["c", "d"]), json!({"requiredInputs": []})),
         // A shared type may be an input elsewhere.
         (&shared, "fFound", json!(["c", "d"]), json!({"requiredInputs": ["c"]})),
-        // A function's arguments and a query only go in.
-        (&function, "fInputGiven", json!(["a"]), json!({"requiredOutputs": []})),
+        // A query only goes in.
         (&listed, "ListVmGiven", json!(["a"]), json!({"requiredOutputs": []})),
     ] {
         let nested = &package["types"][format!("x:index/{name}:{name}")];
@@ -247,8 +247,8 @@ fn each_kind_of_function_has_its_own_outputs() {
     for (category, outputs, required, nested, is_secret) in [
         (
             Category::DataSource,
-            "found id name",
-            json!(["found", "name", "id"]),
+            "found name",
+            json!(["found", "name"]),
             "fFound",
             false,
         ),
@@ -258,13 +258,6 @@ fn each_kind_of_function_has_its_own_outputs() {
             json!(["found", "name"]),
             "fDataFound",
             true,
-        ),
-        (
-            Category::Function,
-            "found name",
-            json!(["found", "name"]),
-            "fReturnFound",
-            false,
         ),
     ] {
         let mut package = begin(&spec("x").unwrap(), "{}");
@@ -294,6 +287,74 @@ fn each_kind_of_function_has_its_own_outputs() {
         // Pulumi would act on a shortcode.
         assert_eq!(function["description"], "{{ % a");
     }
+}
+
+fn signature(parameters: &[(&str, &str)], returns: &str) -> Signature {
+    let ty = |text: &str| Type::from_description(&causeway_shim::json::parse(text).unwrap()).unwrap();
+    let parameter = |(name, text): &(&str, &str)| {
+        let mut parameter = Parameter::new(name.trim_end_matches('?'), ty(text));
+        parameter.allows_null = name.ends_with('?');
+        parameter
+    };
+    let rest = Parameter::new("rest", Type::Dynamic);
+    Signature::new(parameters.iter().map(parameter).collect(), Some(rest), ty(returns))
+}
+
+#[test]
+fn a_providers_function_takes_arguments_by_position_and_gives_its_value_bare() {
+    let place = r#"["object", {"port": "number", "rule": ["list", ["object", {"on": "bool"}]]}]"#;
+    let reference = |name: &str| json!({"$ref": format!("#/types/x:index/{name}:{name}")});
+    let rules = json!({"type": "array", "items": reference("fResultRules")});
+    for (returns, outputs) in [
+        (r#""string""#.to_owned(), json!({"type": "string"})),
+        (
+            format!(r#"["list", {place}]"#),
+            json!({"type": "array", "items": reference("fResult")}),
+        ),
+        (
+            place.to_owned(),
+            json!({"type": "object", "properties": {"port": {"type": "number"}, "rules": rules}, "required": ["port", "rules"]}),
+        ),
+    ] {
+        let signature = signature(
+            &[("z?", r#""bool""#), ("to_place", place), ("a?", r#""bool""#)],
+            &returns,
+        );
+        let shapes = mapping::of_function(&signature, &Rules::default());
+        let function = FunctionSpec {
+            category: Category::Function,
+            arguments: &shapes.arguments,
+            result: &shapes.result,
+            description: "",
+            deprecated: false,
+        };
+        let mut package = begin(&spec("x").unwrap(), "{}");
+        package.add_function("x:index/f:f", &function);
+        let function = &to_json(&package)["functions"]["x:index/f:f"];
+        assert_eq!(function["outputs"], outputs);
+        assert_eq!(function["multiArgumentInputs"], json!(["z", "toPlace", "a", "rest"]));
+        // An argument can be left out only if all after it are.
+        assert_eq!(function["inputs"]["required"], json!(["z", "toPlace"]));
+        assert_eq!(function["inputs"]["properties"]["toPlace"], reference("fToPlace"));
+    }
+}
+
+#[test]
+fn the_mapping_has_each_functions_signature() {
+    let mut mapping = ConverterMapping::new(&spec("x").unwrap(), &Default::default(), &shape("{}"));
+    mapping.add_function(
+        "f",
+        "x:index/f:f",
+        &signature(&[("a?", r#"["set", "bool"]"#)], r#""number""#),
+    );
+    let mapping = to_json(&mapping);
+    assert_eq!(mapping["functions"]["f"], json!({"tok": "x:index/f:f"}));
+    let expected = json!({
+        "parameters": [{"name": "a", "type": ["set", "bool"], "allowNullValue": true}],
+        "variadicParameter": {"name": "rest", "type": "dynamic", "allowNullValue": false},
+        "return": "number",
+    });
+    assert_eq!(mapping["provider"]["functions"]["f"], expected);
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub(crate) use self::{
     lists::{fill_blocks, holds_dynamic_list, keep_lists},
     meta::Meta,
     names::{
-        Owner, camel_case, nested_name, pascal_case, property_name, short_name, snake_case, spell_first_digit,
-        type_prefix, with_first,
+        Owner, camel_case, capitalized, nested_name, nested_name_in_function, pascal_case, property_name, short_name,
+        snake_case, spell_first_digit, type_prefix, with_first,
     },
 };

@@ -93,6 +93,11 @@ pub(crate) fn nested_name(owner: &str, field: &Field) -> String {
     [owner, underscores, &capitalized(word)].concat()
 }
 
+/// The same within a provider's function, where a plural stays one.
+pub(crate) fn nested_name_in_function(owner: &str, field: &Field) -> String {
+    [owner, &capitalized(&field.property)].concat()
+}
+
 /// `ip_address` as `ipAddress`. Leading underscores stay, and so does one at the end.
 pub(crate) fn camel_case(name: &str) -> String {
     let body = name.trim_start_matches('_');

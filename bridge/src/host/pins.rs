@@ -5,7 +5,7 @@ use std::path::Path;
 use semver::Version;
 use walkdir::{DirEntry, WalkDir};
 
-use super::project::{Project, stored_spec};
+use super::project::{HCL_SDK, Project, stored_spec};
 use crate::{
     error::{Error, Result},
     spec::{PackageSpec, Source, WantedRelease},
@@ -88,7 +88,8 @@ fn overlooked(sdks: &Path) -> Vec<anyhow::Result<PackageSpec>> {
 fn is_cut_short(file: &DirEntry) -> bool {
     let is_top = file.depth() == 2;
     let is_yaml = is_top && file.path().extension().is_some_and(|extension| extension == "yaml");
-    let is_json = file.file_name() == "pulumi-plugin.json" || is_top && file.file_name() == "package.json";
+    let is_json = file.file_name() == "pulumi-plugin.json"
+        || is_top && ["package.json", HCL_SDK].iter().any(|name| file.file_name() == *name);
     if !is_yaml && !is_json {
         return false;
     }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use fs_err as fs;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::{arguments::TypedPackage, paths::real_path};
 use crate::{
@@ -13,6 +13,9 @@ use crate::{
     pulumi::PluginName,
     spec::{PackageSpec, WantedRelease, WantedSource, parameter},
 };
+
+/// All that an SDK for Pulumi HCL has.
+pub(super) const HCL_SDK: &str = "hcl.sdk.json";
 
 pub(crate) struct Project {
     file: PathBuf,
@@ -166,6 +169,16 @@ impl Project {
         files.iter().filter_map(|path| read_sdk(path).transpose()).collect()
     }
 
+    /// The same, for a command that needs at least one, and all whole.
+    pub(crate) fn required_sdks(&self) -> Result<Vec<Sdk>> {
+        let sdks = self.sdks().into_iter().collect::<Result<Vec<_>>>()?;
+        ensure!(
+            !sdks.is_empty(),
+            "the project has no package of a Terraform provider; run `causeway add` first"
+        );
+        Ok(sdks)
+    }
+
     /// The files in `sdks/` that may declare a package.
     pub(super) fn sdk_files(&self) -> Vec<PathBuf> {
         let top: Vec<_> = children(&self.file.with_file_name("sdks"))
@@ -175,6 +188,7 @@ impl Project {
         let own = top.iter().filter(|path| {
             path.ends_with("package.json")
                 || path.ends_with("pulumi-plugin.json")
+                || path.ends_with(HCL_SDK)
                 || path.extension().is_some_and(|extension| extension == "yaml")
         });
         // Node's `bin` is a build of the same SDK, and may be stale.
@@ -188,7 +202,10 @@ impl Project {
 
 /// The package that a file declares, unless it is another plugin's.
 fn read_sdk(path: &Path) -> Result<Option<Sdk>> {
-    let file = read(path)?;
+    let mut file = read(path)?;
+    if path.ends_with(HCL_SDK) {
+        file = respelt_descriptor(&file);
+    }
     let plugin = file.get("pulumi").unwrap_or(&file);
     let parameterization = &plugin["parameterization"];
     let (Some(name), Some(parameter)) = (plugin["name"].as_str(), parameterization["value"].as_str()) else {
@@ -209,6 +226,17 @@ fn read_sdk(path: &Path) -> Result<Option<Sdk>> {
             .or(plugin["downloadUrl"].as_str())
             .map(String::from),
     }))
+}
+
+/// Pulumi HCL's file under the keys that other SDKs have.
+fn respelt_descriptor(descriptor: &Json) -> Json {
+    let parameterization = &descriptor["Parameterization"];
+    json!({
+        "name": descriptor["Name"],
+        "version": descriptor["Version"],
+        "server": descriptor["PluginDownloadURL"].as_str().filter(|url| !url.is_empty()),
+        "parameterization": {"version": parameterization["Version"], "value": parameterization["Value"]},
+    })
 }
 
 /// A parameter as SDKs and state hold it, unless it is another plugin's.

@@ -2,35 +2,29 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::Result;
 use causeway_shim::{Schema, Value};
 use serde_json::json;
 
 use super::{
     identifiers::Identifiers,
-    stack::{RevealedStack, check_and_configure},
+    stack::RevealedStack,
+    typed::{TypedInput, read_inputs, with_type},
 };
 use crate::{
     host::Sdk,
     ops::{self, ListRequest, Listed},
-    pulumi::{Property, StackResource, StackState, Token},
+    pulumi::{Property, StackResource, StackState},
     session::Session,
-    shape::Shape,
+    spec::Category,
     state::{SameObject, compare_identities, record},
-    text::suggestion,
 };
 
 pub(crate) struct Search<'a> {
     /// The resource type, by its Terraform name or its token.
     pub(crate) wanted: &'a str,
-    pub(crate) filters: Vec<Filter<'a>>,
+    pub(crate) filters: Vec<TypedInput<'a>>,
     pub(crate) limit: Option<usize>,
-}
-
-/// One input of the provider's query, as the user typed it.
-pub(crate) struct Filter<'a> {
-    pub(crate) name: &'a str,
-    pub(crate) text: &'a str,
 }
 
 pub(crate) struct Discovered {
@@ -45,39 +39,8 @@ pub(crate) struct Discovered {
 
 /// Searches with the first of the project's `packages` that has the type.
 pub(crate) async fn run(search: &Search<'_>, packages: Vec<Sdk>, stack: &RevealedStack) -> Result<Discovered> {
-    let mut known = Vec::new();
-    for sdk in likely(packages, search.wanted) {
-        let found = Session::with(&sdk.spec, async |session| {
-            for (token, name) in &session.package.tokens.resources {
-                let shortened = Token::parse(token).map_or_else(|| token.clone(), Token::shortened);
-                let spellings = [name.clone(), token.clone(), shortened];
-                if spellings.iter().any(|spelling| spelling == search.wanted) {
-                    return list_new(session, &sdk, token, search, stack).await.map(Some);
-                }
-                known.extend(spellings);
-            }
-            Ok(None)
-        });
-        if let Some(found) = found.await? {
-            return Ok(found);
-        }
-    }
-    let near = suggestion(search.wanted, known.iter().map(String::as_str));
-    bail!(
-        "no package of the project has the resource type `{}`{near}",
-        search.wanted
-    )
-}
-
-/// The packages that a type's name points to, or else all. Each takes a provider's start to look into.
-fn likely(mut packages: Vec<Sdk>, wanted: &str) -> Vec<Sdk> {
-    let prefix = wanted.split([':', '_']).next().unwrap_or_default();
-    let is_named = |sdk: &Sdk| sdk.spec.name() == prefix || sdk.spec.source.provider_type() == prefix;
-    if packages.iter().any(is_named) {
-        packages.retain(is_named);
-    }
-    packages.dedup();
-    packages
+    let list = async |session: &Session, sdk: &Sdk, token: &str| list_new(session, sdk, token, search, stack).await;
+    with_type(Category::Resource, search.wanted, packages, stack, list).await
 }
 
 async fn list_new(
@@ -87,10 +50,6 @@ async fn list_new(
     search: &Search<'_>,
     stack: &RevealedStack,
 ) -> Result<Discovered> {
-    let name = sdk.spec.name();
-    check_and_configure(session, stack.config.get(name))
-        .await
-        .with_context(|| format!("the stack's config for {name}"))?;
     let ty = session
         .package
         .resource_type(token)
@@ -100,7 +59,7 @@ async fn list_new(
         .query(ty.name())
         .map_err(|error| session.explain(error))?
     {
-        Some(query) => to_query(&search.filters, &query.shape)?,
+        Some(query) => read_inputs(&search.filters, &query.shape, "--filter ")?,
         // The operation says why this cannot be listed.
         None => Property::Null,
     };
@@ -181,37 +140,6 @@ impl<'a> Identities<'a> {
     fn len(&self) -> usize {
         self.all.values().map(Vec::len).sum()
     }
-}
-
-/// A filter's name may have either spelling. Its text is converted later, as config is, unless it must be JSON.
-fn to_query(filters: &[Filter], shape: &Shape) -> Result<Property> {
-    let mut query = Property::empty_object();
-    for &Filter { name, text } in filters {
-        let field = shape.by_property(name).or(shape.by_name(name)).ok_or_else(|| {
-            let known: Vec<_> = shape.fields().iter().map(|field| field.property.as_str()).collect();
-            let known = if known.is_empty() {
-                "none".to_owned()
-            } else {
-                known.join(", ")
-            };
-            anyhow!(
-                "--filter {name}: {}\nThe query's inputs: {known}",
-                shape.no_such_property(name)
-            )
-        })?;
-        let is_new = query.get(&field.property).is_null();
-        ensure!(
-            is_new,
-            "--filter {name}: it is given twice; write several values as one JSON list"
-        );
-        let value = match (&field.shape, serde_json::from_str::<serde_json::Value>(text)) {
-            (Shape::String | Shape::Number | Shape::Bool, _) | (Shape::Dynamic, Err(_)) => text.into(),
-            (_, Ok(json)) => json.into(),
-            (_, Err(_)) => bail!("--filter {name}: this takes a list or an object; write it as JSON"),
-        };
-        query.set(&field.property, value);
-    }
-    Ok(query)
 }
 
 /// Lists what was `found`, under names that the stack's other resources do not have.

@@ -7,12 +7,14 @@ pub(crate) mod discover;
 pub(crate) mod export;
 mod identifiers;
 pub(crate) mod import;
+pub(crate) mod invoke;
 mod jobs;
 mod packages;
 mod plugins;
 pub(crate) mod program;
 mod stack;
 mod terraform_data;
+mod typed;
 pub(crate) mod upgrade_check;
 
 pub(crate) use self::{
@@ -20,4 +22,5 @@ pub(crate) use self::{
     packages::{PackageChoice, Packages, is_from},
     plugins::Plugins,
     stack::RevealedStack,
+    typed::TypedInput,
 };

@@ -9,6 +9,7 @@ use crate::{
     secrets::hide_in_messages,
     session::Session,
     spec::PackageSpec,
+    state::action::has_run,
 };
 
 /// A stack as a command has read it, with its secrets shown.
@@ -44,6 +45,8 @@ pub(crate) fn why_objectless(resource: &StackResource) -> Option<&'static str> {
         Some("the stack only reads it")
     } else if resource.pending_replacement {
         Some("it has been deleted, and awaits its replacement")
+    } else if has_run(&resource.outputs.read()) {
+        Some("it is an action, and has no state")
     } else {
         None
     }

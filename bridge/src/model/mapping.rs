@@ -5,13 +5,16 @@ use std::collections::{BTreeMap, HashSet};
 use causeway_shim::{Block, Kind, Member, Nesting, Signature, Type, Usage};
 
 use crate::{
-    go_bridge::{Owner, camel_case, property_name},
+    go_bridge::{Owner, camel_case, capitalized, property_name},
     shape::{DELTA, Field, META, RECORD, Shape},
     spec::Attribute,
 };
 
 /// The output that holds what a provider's function returns.
 pub(crate) const RESULT: &str = "result";
+
+/// The input of an action's resource that makes it run again when it changes.
+pub(crate) const TRIGGERS: &str = "triggers";
 
 /// What a spec says of the attributes within one place of a schema.
 #[derive(Default)]
@@ -85,7 +88,12 @@ fn field_of_member(name: &str, member: &Member, rules: &Rules) -> Field {
     let rule = rules.get(name);
     let may_flatten = rule.is_none_or(|rule| rule.flatten != Some(false));
     let shape = match &member.kind {
-        Kind::Plain(ty) => of_type(ty, &rules.below(name)),
+        Kind::Plain(ty) => {
+            // The wire does not say which members of a plain object may be left out, so all may.
+            let mut optional = Usage::default();
+            optional.optional = true;
+            of_type(ty, optional, &rules.below(name))
+        }
         Kind::Nested(nested) => {
             let object = Box::new(of_block(&nested.body, Owner::Other, &rules.below(name)));
             match nested.nesting {
@@ -104,15 +112,33 @@ fn field_of_member(name: &str, member: &Member, rules: &Rules) -> Field {
     obey(field, rule)
 }
 
+/// Maps the config of an action. An argument with a name that its resource needs gets another.
+pub(crate) fn of_action(block: &Block, rules: &Rules) -> Shape {
+    let mut fields = of_block(block, Owner::Other, rules).fields().to_vec();
+    for field in &mut fields {
+        if [TRIGGERS, "id", "urn"].contains(&field.property.as_str()) {
+            field.property = format!("action{}", capitalized(&field.property));
+            while block.members.keys().any(|name| camel_case(name) == field.property) {
+                field.property.push('_');
+            }
+        }
+    }
+    Shape::object(fields)
+}
+
 /// Maps a function. The Terraform names of its arguments are their positions.
 pub(crate) fn of_function(signature: &Signature, rules: &Rules) -> FunctionShapes {
     let mut arguments = Vec::new();
     let mut taken = HashSet::new();
+    let mut required = Usage::default();
+    required.required = true;
+    // SDKs take the arguments by position, so only the last ones can be left out.
+    let last_required = signature.parameters.iter().rposition(|it| !it.allows_null);
     for (position, parameter) in signature.parameters.iter().chain(&signature.variadic).enumerate() {
         let is_variadic = position == signature.parameters.len();
         let name = argument_name(&parameter.name, position);
         let rule = rules.get(&name);
-        let shape = of_type(&parameter.ty, &rules.below(&name));
+        let shape = of_type(&parameter.ty, required, &rules.below(&name));
         let shape = if is_variadic {
             Shape::List(Box::new(shape))
         } else {
@@ -127,7 +153,7 @@ pub(crate) fn of_function(signature: &Signature, rules: &Rules) -> FunctionShape
         let property = rule.and_then(|rule| rule.name.clone()).unwrap_or(free);
 
         let mut usage = Usage::default();
-        usage.optional = is_variadic || parameter.allows_null;
+        usage.optional = Some(position) > last_required;
         usage.required = !usage.optional;
         let description = parameter.description.clone();
         arguments.push(obey(
@@ -146,7 +172,7 @@ pub(crate) fn of_function(signature: &Signature, rules: &Rules) -> FunctionShape
     let result = Field::new(
         RESULT,
         property,
-        of_type(&signature.returns, &rules.below(RESULT)),
+        of_type(&signature.returns, required, &rules.below(RESULT)),
         usage,
     );
     FunctionShapes {
@@ -164,8 +190,9 @@ pub(crate) fn argument_name(own: &str, position: usize) -> String {
     }
 }
 
-fn of_type(ty: &Type, rules: &Rules) -> Shape {
-    let of = |ty| of_type(ty, rules);
+/// `usage` is that of each member of an object.
+fn of_type(ty: &Type, usage: Usage, rules: &Rules) -> Shape {
+    let of = |ty| of_type(ty, usage, rules);
     match ty {
         Type::String => Shape::String,
         Type::Number if rules.is_exact() => Shape::Exact,
@@ -177,12 +204,9 @@ fn of_type(ty: &Type, rules: &Rules) -> Shape {
         Type::Map(element) => Shape::Map(Box::new(of(element))),
         Type::Tuple(elements) => Shape::Tuple(elements.iter().map(of).collect()),
         Type::Object(attributes) => {
-            // The wire does not say which members of a plain object may be left out, so all may.
-            let mut usage = Usage::default();
-            usage.optional = true;
             let field = |(name, ty): (&String, _)| {
                 obey(
-                    Field::new(name, "", of_type(ty, &rules.below(name)), usage),
+                    Field::new(name, "", of_type(ty, usage, &rules.below(name)), usage),
                     rules.get(name),
                 )
             };

@@ -206,7 +206,10 @@ impl NameChanges {
                 (false, false) => self.breaking.push(format!("{place} is no longer `{mark}`.")),
             }
         }
-        if path.len() == 1 && place.starts_with(Category::Resource.key()) {
+        let is_resource = [Category::Resource, Category::Action]
+            .iter()
+            .any(|it| place.starts_with(it.key()));
+        if path.len() == 1 && is_resource {
             let old = was
                 .marks
                 .iter()

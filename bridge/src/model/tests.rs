@@ -430,7 +430,7 @@ fn a_function_takes_its_parameters_by_names_that_stay_apart() {
         .collect();
     assert_eq!(
         usages,
-        [true, false, true, true, false].map(|is_required| (is_required, !is_required))
+        [true, true, true, true, false].map(|is_required| (is_required, !is_required))
     );
     assert_eq!(arguments[1].description, "The second.");
 }

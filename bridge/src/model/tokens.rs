@@ -22,6 +22,8 @@ pub(crate) struct Tokens {
     pub(crate) resources: BTreeMap<String, String>,
     /// Data sources, ephemeral resources and the provider's functions.
     pub(crate) functions: BTreeMap<String, TypeName>,
+    /// Those that Pulumi takes for resources, and that run an action.
+    pub(crate) actions: BTreeMap<String, String>,
     /// The token that each old one now stands for.
     aliases: HashMap<String, String>,
     /// The other way round.
@@ -41,8 +43,8 @@ struct Entry {
 
 impl Tokens {
     /// Names those of a provider's types that `spec` includes. Where two names are alike, the first keeps it.
-    pub(crate) fn new(spec: &PackageSpec, resources: &[&str], functions: &[(Category, &str)]) -> Tokens {
-        Tokens::of_some(spec, resources, functions, |name| spec.includes(name))
+    pub(crate) fn new(spec: &PackageSpec, resources: &[&str], others: &[(Category, &str)]) -> Tokens {
+        Tokens::of_some(spec, resources, others, |name| spec.includes(name))
     }
 
     /// The tokens that the resources would have with no type left out.
@@ -53,16 +55,17 @@ impl Tokens {
     fn of_some(
         spec: &PackageSpec,
         resources: &[&str],
-        functions: &[(Category, &str)],
+        others: &[(Category, &str)],
         is_wanted: impl Fn(&str) -> bool,
     ) -> Tokens {
         let (package, manifest) = (spec.name(), &spec.manifest);
         let prefix = type_prefix(package, resources);
-        let mut entries = usual_entries(package, prefix, resources, functions, is_wanted);
+        let mut entries = usual_entries(package, prefix, resources, others, is_wanted);
         let mut tokens = Tokens {
             prefix: prefix.to_owned(),
             resources: BTreeMap::new(),
             functions: BTreeMap::new(),
+            actions: BTreeMap::new(),
             aliases: HashMap::new(),
             old_tokens: HashMap::new(),
             clashes: Vec::new(),
@@ -80,10 +83,10 @@ impl Tokens {
             tokens.add_aliases(manifest, &entries);
         }
         for Entry { ty, token, .. } in entries {
-            if ty.category == Category::Resource {
-                tokens.resources.insert(token, ty.name);
-            } else {
-                tokens.functions.insert(token, ty);
+            match ty.category {
+                Category::Resource => _ = tokens.resources.insert(token, ty.name),
+                Category::Action => _ = tokens.actions.insert(token, ty.name),
+                _ => _ = tokens.functions.insert(token, ty),
             }
         }
         tokens
@@ -144,7 +147,7 @@ fn usual_entries(
     package: &str,
     prefix: &str,
     resources: &[&str],
-    functions: &[(Category, &str)],
+    others: &[(Category, &str)],
     is_wanted: impl Fn(&str) -> bool,
 ) -> Vec<Entry> {
     let entry = |category, type_name: &str, name: String| {
@@ -179,8 +182,8 @@ fn usual_entries(
     }
     of_resources.extend(SDK_FILES.map(String::from));
 
-    let mut of_functions = HashSet::new();
-    for &(category, type_name) in functions.iter().filter(|(_, name)| is_wanted(name)) {
+    let mut of_others = HashSet::new();
+    for &(category, type_name) in others.iter().filter(|(_, name)| is_wanted(name)) {
         let short = if category == Category::Function {
             type_name
         } else {
@@ -195,7 +198,7 @@ fn usual_entries(
         entries.push(entry(
             category,
             type_name,
-            take_name(&spell(category, short), &mut of_functions, reserved),
+            take_name(&spell(category, short), &mut of_others, reserved),
         ));
     }
     entries
@@ -304,6 +307,7 @@ fn spell(category: Category, short: &str) -> String {
         Category::Resource => spell_first_digit(&name),
         Category::DataSource => format!("get{name}"),
         Category::Ephemeral => format!("ephemeral{name}"),
+        Category::Action => format!("Action{name}"),
         Category::Function => with_first(&spell_first_digit(&name), char::to_ascii_lowercase),
     }
 }

@@ -41,12 +41,12 @@ pub(crate) async fn check(session: &Arc<Session>, mut request: CheckRequest) -> 
     if Notes::of(&request.old_outputs).create_before_destroy {
         cx.ledger().saw_create_before_destroy(&request.urn);
     }
-    let mut inputs = write_only::receive_unchecked(&mut cx, std::mem::take(&mut request.inputs));
+    let mut inputs = write_only::receive_unchecked((&mut cx).into(), std::mem::take(&mut request.inputs));
     cx.report.register(&request.old_inputs);
 
     let validated = with_old_defaults(&mut cx, &mut inputs.values, &request).await;
     mark_sensitive(&mut inputs.values, &cx.ty.shape);
-    let inputs = write_only::withhold(&cx, inputs);
+    let inputs = write_only::withhold((&mut cx).into(), inputs);
     let checked = cx
         .report
         .check_failures(validated)
@@ -135,6 +135,8 @@ async fn try_name(
         };
         match planned {
             Ok(plan) => first_plan = Some(Box::new(plan)),
+            // Nothing is known against the name.
+            Err(error) if error.is_deferral() => {}
             Err(error) if !error.is_refusal() => return Err(error),
             Err(_) => {
                 if validate(cx, &unnamed, request).await.is_ok() && plan_new(cx, &unnamed).await.is_ok() {

@@ -13,8 +13,8 @@ use crate::{
     session::{DeployedAssets, Live, NameOrigin, ObjectOrigin, Session},
     state::{MISSING_ID, Notes, Status},
     steps::{
-        Applied, ApplyError, Context, apply_plan, auto_name, config_of, finish_apply, id, numbers, partial_state,
-        plan_create, planned_outputs, stored_outputs, taint_hint, timeouts, write_only,
+        Applied, ApplyError, Context, apply_plan, auto_name, config_of, deferred_outputs, finish_apply, id, numbers,
+        partial_state, plan_create, planned_outputs, stored_outputs, taint_hint, timeouts, write_only,
     },
     values::Digits,
 };
@@ -47,7 +47,14 @@ pub(crate) struct Created {
 
 pub(crate) async fn create(session: &Arc<Session>, request: CreateRequest) -> Result<Created, Failure> {
     let mut cx = Context::new(session, &request.urn)?;
-    let result = run(&mut cx, request).await;
+    let is_preview = request.is_preview;
+    let result = match run(&mut cx, request).await {
+        Err(ApplyError { error, .. }) if is_preview && error.is_deferral() => Ok(Created {
+            id: String::new(),
+            outputs: deferred_outputs(&mut cx, error),
+        }),
+        result => result,
+    };
     finish_apply(cx, result).await
 }
 
@@ -57,7 +64,7 @@ async fn run(cx: &mut Context, request: CreateRequest) -> Result<Created, ApplyE
     } else {
         Packed::of(&request.inputs)
     };
-    let inputs = write_only::receive_checked(cx, request.inputs);
+    let inputs = write_only::receive_checked(cx.into(), request.inputs);
     write_only::require_all(&inputs)?;
     let inputs = inputs.values;
     let config = config_of(cx, &inputs, Digits::default)?;

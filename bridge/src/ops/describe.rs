@@ -7,7 +7,7 @@ use crate::{
     generate::{ConverterMapping, PackageSchema},
     model::{NamesRecord, Rules, TypeName},
     pulumi::PluginName,
-    session::{Callee, Invocable, ResourceType, Session, audit_manifest, earlier_sdk},
+    session::{Callee, ResourceType, RunningPackage, Session, audit_manifest, earlier_sdk},
     spec::Category,
 };
 
@@ -19,12 +19,8 @@ pub(crate) fn package_schema(session: &Session, plugin: &PluginName) -> Result<S
             audit_manifest(package)?;
         }
         let mut schema = PackageSchema::new(&package.spec, plugin, &package.config_shape);
-        for (token, name) in package
-            .tokens
-            .resources
-            .iter()
-            .chain(&earlier_sdk::gained_resources(package))
-        {
+        let gained = earlier_sdk::gained_resources(package);
+        for (token, name) in in_naming_order(package, package.tokens.resources.iter().chain(&gained)) {
             let ResourceType {
                 resource,
                 shape,
@@ -35,12 +31,27 @@ pub(crate) fn package_schema(session: &Session, plugin: &PluginName) -> Result<S
             let query = package.query(name)?.map(|query| query.shape);
             schema.add_resource(token, &resource.schema().block, &shape, &rules, query.as_ref());
         }
-        for token in package.tokens.functions.keys() {
+        for token in in_naming_order(package, package.tokens.functions.keys()) {
             schema.add_function(token, &package.invocable(token)?.for_schema());
+        }
+        for token in package.tokens.actions.keys() {
+            let mut mapped = package.action(token)?;
+            mapped.rules.aliases = package.tokens.aliases_of(token).to_vec();
+            schema.add_action(token, &mapped.action.schema().block, &mapped.shape, &mapped.rules);
         }
         to_json(&schema)
     };
     describe().map_err(|error| session.explain(error))
+}
+
+/// Where nested types of two owners would have one name, the first here keeps it. Unless types are shared, that is the
+/// last by its token, as under the Go bridge.
+fn in_naming_order<T>(package: &RunningPackage, owners: impl Iterator<Item = T>) -> Vec<T> {
+    let mut owners: Vec<_> = owners.collect();
+    if !package.spec.manifest.share_types {
+        owners.reverse();
+    }
+    owners
 }
 
 /// The JSON that `pulumi convert` asks for.
@@ -61,21 +72,15 @@ pub(crate) fn converter_mapping(session: &Session) -> Result<String, Failure> {
             );
         }
         for token in package.tokens.functions.keys() {
-            if let Invocable {
-                name,
-                callee: Callee::DataSource(source),
-                result,
-                rules,
-                ..
-            } = package.invocable(token)?
-            {
-                mapping.add_data_source(
-                    name,
-                    token,
-                    &source.schema().block,
-                    &result,
-                    &Rules::of(&rules.attributes),
-                );
+            let invocable = package.invocable(token)?;
+            let (name, rules) = (invocable.name, Rules::of(&invocable.rules.attributes));
+            match &invocable.callee {
+                Callee::DataSource(source) => {
+                    mapping.add_data_source(name, token, &source.schema().block, &invocable.result, &rules);
+                }
+                Callee::Function(function) => mapping.add_function(name, token, function.signature()),
+                // The format has no place for one.
+                Callee::Ephemeral(_) => {}
             }
         }
         to_json(&mapping)
@@ -101,6 +106,10 @@ pub(crate) fn names_record(session: &Session) -> Result<NamesRecord, Failure> {
         }
         for (token, TypeName { category, name }) in &package.tokens.functions {
             names.add(*category, name, token, &[], &package.invocable(token)?.outline());
+        }
+        for (token, name) in &package.tokens.actions {
+            let aliases = package.tokens.aliases_of(token);
+            names.add(Category::Action, name, token, aliases, &package.action(token)?.shape);
         }
         Ok(names)
     };

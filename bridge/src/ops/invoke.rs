@@ -10,7 +10,7 @@ use crate::{
     secrets::mark_paths,
     session::{Callee, DeployedAssets, Invocable, Report, Session},
     shape::Shape,
-    spec::Category,
+    spec::{Category, PackageSpec},
     steps::{numbers, warn_of_hidden_items},
     values::{Digits, to_config, to_outputs, to_outputs_in_order},
 };
@@ -21,6 +21,7 @@ const SHOW_ARGUMENTS: &str = "CAUSEWAY_SHOW_ARGUMENTS";
 pub(crate) struct InvokeRequest {
     pub(crate) token: String,
     pub(crate) arguments: Property,
+    pub(crate) is_preview: bool,
 }
 
 pub(crate) enum Invoked {
@@ -41,7 +42,14 @@ pub(crate) async fn invoke(session: &Session, request: InvokeRequest) -> Result<
     if hides_arguments {
         report.secrets.suspect(&request.arguments, &invocable.arguments);
     }
-    let result = run(session, &invocable, &request.arguments, &mut report).await;
+    let result = match run(session, &invocable, &request.arguments, &mut report).await {
+        Err(error) if request.is_preview && error.is_deferral() => {
+            report.warn_of_deferral(invocable.name, error);
+            // The engine refuses an unknown here. This is its own answer while a provider's settings are unknown.
+            Ok(Invoked::Returned(Property::empty_object()))
+        }
+        result => result,
+    };
     let result = result.map_err(|error| report.failure(error));
     if hides_arguments && report.has_hidden() {
         report.inform(format!(
@@ -79,7 +87,40 @@ async fn run(
     let value = call(session, invocable, config?, report).await?;
     let result = to_result(invocable, &value, arguments, report);
     numbers::check(invocable.name, &value, &invocable.result, report)?;
+    if invocable.category == Category::Function {
+        return Ok(Invoked::Returned(bare(result, invocable, &session.package.spec)?));
+    }
     Ok(Invoked::Returned(result))
+}
+
+/// A function's object as the whole result. SDKs take any other value from the result's one member.
+fn bare(result: Property, function: &Invocable, spec: &PackageSpec) -> Result<Property> {
+    let Some(field) = function.result.by_name(mapping::RESULT) else {
+        return Ok(result);
+    };
+    let returned = result.get(&field.property);
+    if !matches!(field.shape, Shape::Object(_)) {
+        return Ok(Property::from_iter([(&field.property, returned.clone())]));
+    }
+    let with_secrecy = |member: &Property| {
+        if returned.is_secret() {
+            member.clone().secret()
+        } else {
+            member.clone()
+        }
+    };
+    let mut members: Property = returned.members().map(|(key, it)| (key, with_secrecy(it))).collect();
+    // The parameter is of the Go bridge's SDK, or of one of ours that reads `result`. Neither may find nothing.
+    if !spec.has_bare_results && !spec.is_plugin {
+        if field.shape.by_property(&field.property).is_some() {
+            return Err(Error::new(format!(
+                "the SDK may take `{}` for the whole result of `{}`, or for one member; run `pulumi install`",
+                field.property, function.name
+            )));
+        }
+        members.set(&field.property, returned.clone());
+    }
+    Ok(members)
 }
 
 async fn validate(callee: &Callee, config: Value, report: &mut Report) -> Result<()> {

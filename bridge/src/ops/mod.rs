@@ -1,5 +1,6 @@
 //! The operations, each a request in and a result out. The gRPC server and the commands both call them.
 
+pub(crate) mod action;
 mod check;
 mod configure;
 mod create;

@@ -10,9 +10,9 @@ use crate::{
     session::{DeployedAssets, Live, ObjectOrigin, Session},
     state::{MISSING_ID, Notes, Status},
     steps::{
-        Applied, ApplyError, Context, Desired, OwnTimeouts, apply_plan, config_for_prior, current_object, finish_apply,
-        id, load_prior, numbers, partial_state, plan_change, planned_outputs, stored_outputs, taint_hint, timeouts,
-        write_only,
+        Applied, ApplyError, Context, Desired, OwnTimeouts, apply_plan, config_for_prior, current_object,
+        deferred_outputs, finish_apply, id, load_prior, numbers, partial_state, plan_change, planned_outputs,
+        stored_outputs, taint_hint, timeouts, write_only,
     },
     values::scalar_text,
 };
@@ -37,7 +37,14 @@ pub(crate) struct Updated {
 
 pub(crate) async fn update(session: &Arc<Session>, request: UpdateRequest) -> Result<Updated, Failure> {
     let mut cx = Context::of_stored(session, &request.urn, &request.old_outputs)?;
-    let result = run(&mut cx, request).await;
+    let is_preview = request.is_preview;
+    let result = match run(&mut cx, request).await {
+        Err(ApplyError { error, .. }) if is_preview && error.is_deferral() => Ok(Updated {
+            outputs: deferred_outputs(&mut cx, error),
+            has_new_id: false,
+        }),
+        result => result,
+    };
     finish_apply(cx, result).await
 }
 
@@ -63,7 +70,7 @@ async fn run(cx: &mut Context, request: UpdateRequest) -> Result<Updated, ApplyE
         Live::new(&urn, &id, outputs, ObjectOrigin::Stored).managed(checked.clone(), &ignore_changes)
     };
     cx.ledger().got_object(live_with(&old_outputs));
-    let inputs = write_only::receive_checked(cx, inputs);
+    let inputs = write_only::receive_checked(cx.into(), inputs);
     cx.report.register(&old_outputs);
     let prior = load_prior(cx, &id, &old_outputs).await?;
     let keeps_id = id == MISSING_ID || id::is_chosen(cx, &id, &old_outputs);
@@ -88,6 +95,10 @@ async fn run(cx: &mut Context, request: UpdateRequest) -> Result<Updated, ApplyE
     };
     desired.ignore_within(&mut config, &ty.shape);
     let (mut plan, own_timeouts) = plan_with_timeout(cx, desired, config, timeout).await?;
+    if plan.action == Action::Replace {
+        // Diff calls a replacement an update if the provider defers its new half.
+        ty.resource.plan_successor(&plan, &mut cx.report.warnings).await?;
+    }
     write_only::require_used(cx, &inputs, &current.object.value, &plan.planned)?;
     if is_preview {
         own_timeouts.restore(&mut plan.planned);

@@ -74,7 +74,11 @@ impl From<Diffed> for wire::DiffResponse {
             Verdict::Unknown => wire::DiffResponse::default(),
             // For a path the engine would print the old value, which may be secret now, and `replaceOnChanges` would act.
             // Given no path it prints all the old inputs, and given only a key that nothing has it prints none.
-            Verdict::StoreOnly => diff_of_keys(vec![String::new()]),
+            Verdict::StoreOnly | Verdict::Deferred => diff_of_keys(vec![String::new()]),
+            Verdict::InputChanges(_) => wire::DiffResponse {
+                replaces: diffed.replacing_properties(),
+                ..diff_of_keys(diffed.changed_properties())
+            },
             Verdict::Changes(_) => wire::DiffResponse {
                 replaces: diffed.replacing_properties(),
                 detailed_diff: diffed
@@ -210,6 +214,7 @@ impl From<wire::InvokeRequest> for InvokeRequest {
         InvokeRequest {
             token: request.tok,
             arguments: Property::decode(request.args),
+            is_preview: request.preview,
         }
     }
 }

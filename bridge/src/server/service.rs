@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     generate::{CONVERTER_KEYS, terraform_config_token},
-    ops::{self, DiffRequest, ReadRequest},
+    ops::{self, CheckRequest, CreateRequest, DeleteRequest, DiffRequest, ReadRequest, UpdateRequest, action},
     pulumi::{Property, Urn},
     session::{Session, Severity, WantedPackage, earlier_sdk},
     spec::parameter,
@@ -183,9 +183,11 @@ impl ResourceProvider for ProviderServer {
     async fn check(self: Arc<Self>, request: Request<wire::CheckRequest>) -> Reply<wire::CheckResponse> {
         let span = span_of!(request, "Check", urn = request.get_ref().urn);
         self.run(span, async move |server| {
-            Ok(ops::check(&server.session()?, request.into_inner().into())
-                .await?
-                .into())
+            let (session, request) = (server.session()?, CheckRequest::from(request.into_inner()));
+            if action::is_action(&session, &request.urn, &request.old_outputs) {
+                return Ok(action::check(&session, request).await?.into());
+            }
+            Ok(ops::check(&session, request).await?.into())
         })
         .await
     }
@@ -193,7 +195,11 @@ impl ResourceProvider for ProviderServer {
     async fn diff(self: Arc<Self>, request: Request<wire::DiffRequest>) -> Reply<wire::DiffResponse> {
         let span = span_of!(request, "Diff", urn = request.get_ref().urn);
         self.run(span, async move |server| {
-            Ok(ops::diff(&server.session()?, request.into_inner().into()).await?.into())
+            let (session, request) = (server.session()?, DiffRequest::from(request.into_inner()));
+            if action::is_action(&session, &request.urn, &request.old_outputs) {
+                return Ok(action::diff(&session, request).await?.into());
+            }
+            Ok(ops::diff(&session, request).await?.into())
         })
         .await
     }
@@ -206,9 +212,11 @@ impl ResourceProvider for ProviderServer {
             preview = request.get_ref().preview
         );
         self.run(span, async move |server| {
-            Ok(ops::create(&server.session()?, request.into_inner().into())
-                .await?
-                .into())
+            let (session, request) = (server.session()?, CreateRequest::from(request.into_inner()));
+            if session.package.is_action(request.urn.token()) {
+                return Ok(action::create(&session, request).await?.into());
+            }
+            Ok(ops::create(&session, request).await?.into())
         })
         .await
     }
@@ -218,6 +226,9 @@ impl ResourceProvider for ProviderServer {
         self.run(span, async move |server| {
             let session = server.session()?;
             let request = ReadRequest::from(request.into_inner());
+            if action::is_action(&session, &request.urn, &request.outputs) {
+                return Ok(action::read(&session, request)?.into());
+            }
             if !request.outputs.has_members() {
                 earlier_sdk::prepare_import(&session.package, request.urn.token(), &server.plugin);
             }
@@ -250,9 +261,11 @@ impl ResourceProvider for ProviderServer {
             preview = request.get_ref().preview
         );
         self.run(span, async move |server| {
-            Ok(ops::update(&server.session()?, request.into_inner().into())
-                .await?
-                .into())
+            let request = UpdateRequest::from(request.into_inner());
+            if action::has_run(&request.old_outputs) {
+                return Ok(action::update(request).into());
+            }
+            Ok(ops::update(&server.session()?, request).await?.into())
         })
         .await
     }
@@ -260,7 +273,10 @@ impl ResourceProvider for ProviderServer {
     async fn delete(self: Arc<Self>, request: Request<wire::DeleteRequest>) -> Reply<wire::Empty> {
         let span = span_of!(request, "Delete", urn = request.get_ref().urn);
         self.run(span, async move |server| {
-            ops::delete(&server.session()?, request.into_inner().into()).await?;
+            let request = DeleteRequest::from(request.into_inner());
+            if !action::has_run(&request.outputs) {
+                ops::delete(&server.session()?, request).await?;
+            }
             Ok(wire::Empty {})
         })
         .await
@@ -276,7 +292,7 @@ impl ResourceProvider for ProviderServer {
         .await
     }
 
-    async fn call(self: Arc<Self>, request: Request<wire::InvokeRequest>) -> Reply<wire::CallResponse> {
+    async fn call(self: Arc<Self>, request: Request<wire::CallRequest>) -> Reply<wire::CallResponse> {
         self.run(span_of!(request, "Call"), async move |server| {
             let (session, token) = (server.session()?, &request.get_ref().tok);
             if *token != terraform_config_token(session.package.spec.name()) {

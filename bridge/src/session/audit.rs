@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use causeway_shim::Provider;
+
 use super::{
+    action::MappedAction,
     invocable::Invocable,
-    package::{RunningPackage, function_types, types_of},
+    package::{RunningPackage, other_types, types_of},
     report::Report,
 };
 use crate::{
@@ -47,14 +50,22 @@ fn check_manifest(package: &RunningPackage, flagged: &[String]) -> Result<()> {
             &package.map_resource(name)?.shape,
         ));
     }
-    for (category, name) in function_types(provider) {
+    for (category, name) in other_types(provider) {
         if manifest.types(category).contains_key(name) && flaws.len() < MAX_FLAWS {
-            let invocable = Invocable::new(provider, category, name, spec.rules(category, name))?;
-            flaws.extend(audit::of_type(manifest, category, name, &invocable.outline()));
+            let shape = outline(provider, category, name, spec.rules(category, name))?;
+            flaws.extend(audit::of_type(manifest, category, name, &shape));
         }
     }
     flaws.extend(unused_auto_name(package)?);
     Ok(manifest.refuse(flaws)?)
+}
+
+/// All the attributes of a type that is no resource type.
+fn outline(provider: &Provider, category: Category, name: &str, rules: manifest::Type) -> Result<Shape> {
+    Ok(match category {
+        Category::Action => MappedAction::new(provider, name, rules)?.shape,
+        _ => Invocable::new(provider, category, name, rules)?.outline(),
+    })
 }
 
 /// Those of the manifest's flaws that can be found with no type's schema decoded.
@@ -147,8 +158,8 @@ fn check_exact(package: &RunningPackage, value: &str) -> Result<()> {
             .resource(name)
             .map(|it| mapping::of_plain_block(&it.schema().block)),
     );
-    for (category, _) in function_types(provider).into_iter().filter(|(_, known)| *known == name) {
-        shapes.extend(Invocable::new(provider, category, name, manifest::Type::default()).map(|it| it.outline()));
+    for (category, _) in other_types(provider).into_iter().filter(|(_, known)| *known == name) {
+        shapes.extend(outline(provider, category, name, manifest::Type::default()));
     }
     let checked = shapes.iter().map(|shape| has_number(shape, path)).reduce(Result::or);
     let checked = checked.ok_or_else(|| no_such_type(package, &flag, name))?;

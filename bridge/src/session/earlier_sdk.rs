@@ -1,35 +1,36 @@
 //! Where the project's SDK of a package and the parameter that we were given are of different times.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+
+use causeway_shim::Provider;
 
 use super::package::RunningPackage;
 use crate::{
     host::{Project, forget_package_schemas, pulumi_home},
     model::Tokens,
     pulumi::PluginName,
-    spec::PackageSpec,
+    spec::{Category, PackageSpec},
 };
 
-/// The engine takes a resource under a new token for another one, and would replace its object. So when a package is
+/// The engine takes a resource under a new token for another one, and would replace its object or run its action. So when a package is
 /// added again, each token that its SDK had lives on as an alias. Those are stored in the new SDK, and pass on.
-pub(crate) fn keep_as_aliases(spec: &mut PackageSpec, resources: &[&str]) {
+pub(crate) fn keep_as_aliases(spec: &mut PackageSpec, provider: &Provider) {
+    let resources: Vec<_> = provider.resource_types().collect();
+    let actions: Vec<_> = provider.action_types().map(|name| (Category::Action, name)).collect();
     for old in sdks_of(spec).into_iter().filter(|old| !old.manifest.is_blank()) {
-        let before = Tokens::new(&old, resources, &[]);
-        let now = Tokens::new(spec, resources, &[]);
-        let current = now.by_resource_type();
-        for (token, name) in before
-            .resources
-            .iter()
-            .filter(|(_, name)| current.contains_key(name.as_str()))
-        {
-            let all = before.aliases_of(token).iter().chain([token]);
-            for lost in all.filter(|token| now.resource(token).is_none()) {
-                spec.manifest
-                    .resources
-                    .entry(name.clone())
-                    .or_default()
-                    .aliases
-                    .push(lost.clone());
+        let before = Tokens::new(&old, &resources, &actions);
+        let now = Tokens::new(spec, &resources, &actions);
+        let manifest = &mut spec.manifest;
+        for (earlier, current, rules) in [
+            (&before.resources, &now.resources, &mut manifest.resources),
+            (&before.actions, &now.actions, &mut manifest.actions),
+        ] {
+            let kept: HashSet<_> = current.values().collect();
+            for (token, name) in earlier.iter().filter(|(_, name)| kept.contains(name)) {
+                let all = before.aliases_of(token).iter().chain([token]);
+                for lost in all.filter(|token| !current.contains_key(now.current(token))) {
+                    rules.entry(name.clone()).or_default().aliases.push(lost.clone());
+                }
             }
         }
     }

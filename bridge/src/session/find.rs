@@ -14,6 +14,9 @@ use crate::{
     spec::{Flags, PackageSpec, Source, WantedRelease, WantedSource},
 };
 
+/// Each lists providers that someone else runs: the Go bridge's variable, and Terraform's.
+const REATTACH_VARIABLES: [&str; 2] = ["PULUMI_BRIDGE_REATTACH_PROVIDERS", "TF_REATTACH_PROVIDERS"];
+
 /// Which package is meant.
 pub(crate) enum WantedPackage {
     /// What follows the plugin's name in `pulumi package add`.
@@ -171,19 +174,23 @@ fn manifest_folder(project: Option<&Project>) -> PathBuf {
 }
 
 fn reattach(address: &Address) -> Result<Option<Launch>> {
-    Ok(variable("TF_REATTACH_PROVIDERS")
-        .map(|providers| Launch::reattach(&providers, address))
-        .transpose()?
-        .flatten())
+    for name in REATTACH_VARIABLES {
+        let Some(providers) = variable(name) else { continue };
+        let launch = Launch::reattach(&providers, address).map_err(|error| Error::new(format!("{name}: {error}")))?;
+        if launch.is_some() {
+            return Ok(launch);
+        }
+    }
+    Ok(None)
 }
 
 /// A binary has no address, so any provider of its type stands for it.
 fn reattach_type(name: &str) -> Result<Option<Launch>> {
-    let providers = variable("TF_REATTACH_PROVIDERS").and_then(|text| serde_json::from_str(&text).ok());
-    let providers: serde_json::Map<_, _> = providers.unwrap_or_default();
+    let listed = |name| serde_json::from_str::<serde_json::Map<_, _>>(&variable(name)?).ok();
+    let providers: Vec<_> = REATTACH_VARIABLES.into_iter().filter_map(listed).flatten().collect();
     let mut addresses = providers
-        .keys()
-        .map(String::as_str)
+        .iter()
+        .map(|(address, _)| address.as_str())
         .chain([name])
         .filter_map(|key| key.parse::<Address>().ok());
     addresses

@@ -33,7 +33,7 @@ impl<'a> Invocable<'a> {
         let callee = match category {
             Category::Ephemeral => Callee::Ephemeral(provider.ephemeral(name)?),
             Category::Function => Callee::Function(provider.function(name)?),
-            Category::Resource | Category::DataSource => Callee::DataSource(provider.data_source(name)?),
+            _ => Callee::DataSource(provider.data_source(name)?),
         };
         let of_attributes = Rules::of(&rules.attributes);
         let of_block = |block: &Block| {

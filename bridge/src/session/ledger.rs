@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use causeway_shim::{Plan, Value};
+use causeway_shim::{Object, Plan, Value};
 
 use crate::{
     footprint::Footprint,
@@ -33,6 +33,8 @@ struct Entry {
     long_numbers: Digits,
     /// Whether the object's record has this note, which its replacement inherits.
     create_before_destroy: bool,
+    /// What a read found after a move to another type, for the request that follows its diff.
+    moved: Option<Object>,
 }
 
 pub(crate) type WriteOnlyValues = BTreeMap<PropertyPath, Property>;
@@ -173,6 +175,11 @@ impl Ledger {
         self.progress_mut(urn).is_gone = true;
     }
 
+    /// A read has found the object, just after the provider has moved its state from another type.
+    pub(crate) fn read_after_move(&mut self, urn: &Urn, object: Object) {
+        self.entry_mut(urn).moved = Some(object);
+    }
+
     /// A create, an update, an import or a `get` has given the resource an object.
     pub(crate) fn got_object(&mut self, live: Live) {
         let progress = self.progress_mut(&live.urn);
@@ -210,6 +217,10 @@ impl Ledger {
             .get_mut(urn)
             .map(|entry| std::mem::take(&mut entry.progress.name))
             .unwrap_or_default()
+    }
+
+    pub(crate) fn take_moved(&mut self, urn: &Urn) -> Option<Object> {
+        self.entries.get_mut(urn)?.moved.take()
     }
 
     pub(crate) fn write_only(&self, urn: &Urn) -> WriteOnlyValues {

@@ -1,5 +1,6 @@
 //! One running provider, for the length of one run.
 
+mod action;
 mod assets;
 mod audit;
 pub(crate) mod earlier_sdk;
@@ -16,6 +17,7 @@ mod running;
 mod underway;
 
 pub(crate) use self::{
+    action::MappedAction,
     assets::{DeployedAssets, Lent},
     audit::audit_manifest,
     find::WantedPackage,
@@ -23,7 +25,7 @@ pub(crate) use self::{
     launch::SCHEMAS_ARE_FRESH,
     ledger::{FirstPlan, Ledger, Live, NameOrigin, ObjectOrigin, Refresh, WriteOnlyValues},
     membership::{Connection, Membership},
-    package::{ResourceType, RunningPackage, function_types},
+    package::{ResourceType, RunningPackage, other_types},
     report::Report,
     reporter::{Reporter, Severity},
     running::{Configuration, Session},

@@ -9,7 +9,7 @@ use std::{
 use causeway_shim::{Address, Listing, Provider, Resource, Value};
 use parking_lot::Mutex;
 
-use super::invocable::Invocable;
+use super::{action::MappedAction, invocable::Invocable};
 use crate::{
     error::{Error, Result},
     footprint::FootprintType,
@@ -95,7 +95,7 @@ impl RunningPackage {
         is_added: bool,
     ) -> RunningPackage {
         let resources: Vec<_> = provider.resource_types().collect();
-        let tokens = Tokens::new(&spec, &resources, &function_types(&provider));
+        let tokens = Tokens::new(&spec, &resources, &other_types(&provider));
         let owner = Owner::Provider { package: spec.name() };
         let config_shape = mapping::of_block(&provider.schema().block, owner, &Rules::of(&spec.manifest.config));
         RunningPackage {
@@ -122,7 +122,8 @@ impl RunningPackage {
         let name = self.tokens.resource(token).map(String::from);
         let name = name.or_else(|| self.stored_types.lock().get(token).cloned());
         let name = name.or_else(|| self.all_tokens().resource(token).map(String::from));
-        self.resource_named(&name.ok_or_else(|| self.no_such(token, self.tokens.resources.keys()))?)
+        let known = self.tokens.resources.keys().chain(self.tokens.actions.keys());
+        self.resource_named(&name.ok_or_else(|| self.no_such(token, known))?)
     }
 
     fn all_tokens(&self) -> &Tokens {
@@ -192,6 +193,18 @@ impl RunningPackage {
         Ok(invocable)
     }
 
+    pub(crate) fn is_action(&self, token: &str) -> bool {
+        self.tokens.actions.contains_key(self.tokens.current(token))
+    }
+
+    pub(crate) fn action(&self, token: &str) -> Result<MappedAction<'_>> {
+        let name = self.tokens.actions.get(self.tokens.current(token));
+        let name = name.ok_or_else(|| self.no_such(token, self.tokens.actions.keys()))?;
+        let action = MappedAction::new(&self.provider, name, self.spec.rules(Category::Action, name))?;
+        self.audit_on_use(Category::Action, name, || action.shape.clone())?;
+        Ok(action)
+    }
+
     pub(crate) fn query(&self, type_name: &str) -> Result<Option<Query>> {
         let listing = self.provider.listing(type_name)?;
         Ok(listing.map(|listing| Query {
@@ -257,20 +270,26 @@ pub(crate) fn types_of(provider: &Provider, category: Category) -> Vec<&str> {
         Category::DataSource => provider.data_source_types().collect(),
         Category::Ephemeral => provider.ephemeral_types().collect(),
         Category::Function => provider.function_names().collect(),
+        Category::Action => provider.action_types().collect(),
     }
 }
 
-/// All that becomes a Pulumi function. Data sources come first, and so keep their tokens.
-pub(crate) fn function_types(provider: &Provider) -> Vec<(Category, &str)> {
+/// All but the resource types. Data sources come first, and so keep their tokens.
+pub(crate) fn other_types(provider: &Provider) -> Vec<(Category, &str)> {
     let with_names = |category| {
         types_of(provider, category)
             .into_iter()
             .map(move |name| (category, name))
     };
-    [Category::DataSource, Category::Ephemeral, Category::Function]
-        .into_iter()
-        .flat_map(with_names)
-        .collect()
+    [
+        Category::DataSource,
+        Category::Ephemeral,
+        Category::Function,
+        Category::Action,
+    ]
+    .into_iter()
+    .flat_map(with_names)
+    .collect()
 }
 
 fn implied_address(type_name: &str) -> causeway_shim::Result<Address> {

@@ -84,6 +84,23 @@ impl Report {
         });
     }
 
+    /// Warns that a preview cannot tell what will happen, since the provider has answered with a `deferral`.
+    pub(crate) fn warn_of_deferral(&mut self, type_name: &str, deferral: Error) {
+        match deferral {
+            Error::Hinted { cause, .. } => self.warn_of_deferral(type_name, *cause),
+            Error::Provider(error) => self.warn(Fault::new(format!(
+                "{error}. So the result of `{type_name}` is unknown, and `pulumi up` fails if the provider still defers it then"
+            ))),
+            Error::Ours(_) => {}
+        }
+    }
+
+    /// Shows at once what the provider says of its work.
+    pub(crate) async fn show_progress(&self, text: &str) {
+        let text = cut(self.noted(self.secrets.redacted_output(text.trim_end())));
+        self.reporter.show(Severity::Info, &self.urn, text).await;
+    }
+
     /// Turns a fault in the user's values into the reasons of a failed check. Any other error stays one.
     pub(crate) fn check_failures(&self, result: Result<()>) -> Result<Vec<String>> {
         match result {
@@ -141,7 +158,7 @@ impl Report {
 
     /// A line for each fault.
     fn lines(&self, error: Error) -> Vec<String> {
-        use causeway_shim::Error::{Diagnostics, Exited, Start};
+        use causeway_shim::Error::{Deferred, Diagnostics, Exited, Start};
         match error {
             Error::Ours(faults) => abridged(faults.iter().map(|fault| self.spell(fault)), MAX_FAULTS),
             Error::Hinted { cause, hint } => [self.lines(*cause), vec![hint]].concat(),
@@ -163,6 +180,10 @@ impl Report {
                 let reason = self.noted(self.secrets.redacted_output(&reason));
                 vec![cut(Start { path, reason }.to_string())]
             }
+            Error::Provider(error @ Deferred(_)) => vec![format!(
+                "{error}. Nothing was changed. If this stack makes what it waits for, name that in `dependsOn`; \
+                 otherwise deploy that first, and run this again"
+            )],
             Error::Provider(error) => vec![cut(self.redact(&error.to_string()))],
         }
     }

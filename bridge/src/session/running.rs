@@ -161,7 +161,8 @@ async fn start_package(wanted: WantedPackage, reporter: &Arc<Reporter>, report: 
         reporter.show(Severity::Warning, &Urn::default(), warning).await;
     }
     if is_added {
-        earlier_sdk::keep_as_aliases(&mut spec, &provider.resource_types().collect::<Vec<_>>());
+        earlier_sdk::keep_as_aliases(&mut spec, &provider);
+        spec.has_bare_results = provider.function_names().any(|name| spec.includes(name));
     }
     let package = RunningPackage::new(spec, provider, working_dir, is_added);
     if let Err(error) = super::audit::at_start(&package, flags.as_ref(), report) {

@@ -16,6 +16,8 @@ pub(crate) struct PackageSpec {
     pub(crate) type_flags: TypeFlags,
     /// Where the provider runs, from the project's folder and with `/`. By default it runs where we do.
     pub(crate) working_dir: Option<String>,
+    /// Whether its SDK is known to take a function's object as the whole result, and not from the member `result`.
+    pub(crate) has_bare_results: bool,
     /// Whether it is a plugin of its own, and not a parameter of ours.
     pub(crate) is_plugin: bool,
 }
@@ -39,6 +41,7 @@ impl PackageSpec {
             manifest,
             type_flags: TypeFlags::default(),
             working_dir: None,
+            has_bare_results: false,
             is_plugin: false,
         }
     }

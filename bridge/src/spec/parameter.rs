@@ -38,6 +38,8 @@ struct Parameter {
     share_types: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     working_dir: Option<String>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    bare_results: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     hashes: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -68,6 +70,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<PackageSpec> {
         manifest,
         type_flags,
         working_dir: stored.working_dir,
+        has_bare_results: stored.bare_results,
         is_plugin: false,
     }
     .checked()
@@ -93,6 +96,7 @@ pub(crate) fn write(spec: &PackageSpec) -> Vec<u8> {
         assets: type_flags.assets.clone(),
         share_types: manifest.share_types,
         working_dir: working_dir.clone(),
+        bare_results: spec.has_bare_results,
         hashes: hashes.clone(),
         manifest: Some(manifest.stored()).filter(|stored| *stored != Manifest::default()),
     };

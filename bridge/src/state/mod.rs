@@ -1,5 +1,6 @@
 //! What a stack stores of an object, and how the object is got back from that. `docs/state.md` has the format.
 
+pub(crate) mod action;
 mod kept;
 mod prior_type;
 mod read;

@@ -122,6 +122,14 @@ pub(crate) async fn current_object<'a>(cx: &mut Context, prior: &'a Prior) -> Re
     if !is_doubted && !is_always_read(cx, prior) {
         return Ok(Some(stored.into()));
     }
+    let moved = cx.ledger().take_moved(cx.urn());
+    if let Some(found) = moved.filter(|_| prior.moved_from.is_some() && deletes.is_empty()) {
+        cx.register_secrets(&found.value);
+        return Ok(Some(CurrentObject {
+            object: Cow::Owned(found),
+            read_error: None,
+        }));
+    }
     for delete in deletes {
         delete.wait().await;
     }

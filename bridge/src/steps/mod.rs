@@ -1,5 +1,6 @@
 //! The steps that operations on one resource are made of. Each takes what it needs, and returns what it found.
 
+mod action;
 mod apply;
 pub(crate) mod auto_name;
 mod context;
@@ -14,6 +15,7 @@ pub(crate) mod timeouts;
 pub(crate) mod write_only;
 
 pub(crate) use self::{
+    action::{ActionStep, take_action},
     apply::{Applied, ApplyError, apply_plan, finish_apply, taint_hint},
     auto_name::Autonaming,
     context::Context,
@@ -22,7 +24,7 @@ pub(crate) use self::{
         CurrentObject, Prior, current_object, ensure_gone, has_other_working_dir, is_always_read, load_prior,
         read_object, read_prior,
     },
-    outputs::{partial_state, planned_outputs, stored_outputs, warn_of_hidden_items},
+    outputs::{deferred_outputs, partial_state, planned_outputs, stored_outputs, warn_of_hidden_items},
     plan::{Desired, config_for_prior, config_of, plan_change, plan_create},
     timeouts::OwnTimeouts,
     write_only::Inputs,

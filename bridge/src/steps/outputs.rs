@@ -6,7 +6,7 @@ use causeway_shim::{Object, Value, json};
 
 use super::{context::Context, numbers};
 use crate::{
-    error::{Fault, PartialState},
+    error::{Error, Fault, PartialState},
     pulumi::{Packed, Property, PropertyPath},
     secrets::mark_paths,
     session::Report,
@@ -24,6 +24,13 @@ pub(crate) fn planned_outputs(cx: &mut Context, planned: &Value, inputs: &Proper
     let digits = Digits::of(planned, &cx.ty.shape);
     numbers::warn_of_rounding(cx.ty.name(), &digits, &cx.ty.shape, &mut cx.report);
     marked_outputs(cx, planned, inputs, &Property::Null)
+}
+
+/// The outputs of a preview that the provider has answered with a `deferral`.
+pub(crate) fn deferred_outputs(cx: &mut Context, deferral: Error) -> Property {
+    cx.report.warn_of_deferral(cx.ty.name(), deferral);
+    let shown = cx.ty.shape.fields().iter().filter(|field| !field.usage.write_only);
+    shown.map(|field| (&field.property, Property::Unknown)).collect()
 }
 
 /// The outputs with the record that makes them state. This must not fail, since the object exists.

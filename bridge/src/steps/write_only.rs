@@ -9,7 +9,7 @@ use super::context::Context;
 use crate::{
     error::{Error, Fault, Result},
     pulumi::{Property, PropertyPath, Segment},
-    session::{ResourceType, WriteOnlyValues},
+    session::{Report, ResourceType, Session, WriteOnlyValues},
     shape::Shape,
     values::to_outputs,
 };
@@ -24,20 +24,52 @@ pub(crate) struct Inputs {
     missing: Vec<PropertyPath>,
 }
 
+/// The resource that a request is about.
+pub(crate) struct Holder<'a> {
+    session: &'a Session,
+    /// That of its inputs. It is none if no input is write-only, which saves a walk.
+    shape: Option<&'a Shape>,
+    report: &'a mut Report,
+}
+
+impl<'a> Holder<'a> {
+    pub(crate) fn of_action(session: &'a Session, shape: &'a Shape, report: &'a mut Report) -> Holder<'a> {
+        Holder {
+            session,
+            shape: Some(shape),
+            report,
+        }
+    }
+}
+
+impl<'a> From<&'a mut Context> for Holder<'a> {
+    fn from(cx: &'a mut Context) -> Self {
+        Holder {
+            session: &cx.session,
+            shape: shape_if_any(&cx.ty),
+            report: &mut cx.report,
+        }
+    }
+}
+
+fn shape_if_any(ty: &ResourceType) -> Option<&Shape> {
+    ty.resource.has_write_only().then_some(&ty.shape)
+}
+
 /// Takes the inputs of a Check. `ignoreChanges` puts the constant back, and that must pass as any value would.
-pub(crate) fn receive_unchecked(cx: &mut Context, inputs: Property) -> Inputs {
-    restore(cx, inputs, WriteOnlyValues::new(), Property::Unknown)
+pub(crate) fn receive_unchecked(holder: Holder, inputs: Property) -> Inputs {
+    restore(holder, inputs, WriteOnlyValues::new(), Property::Unknown)
 }
 
 /// Takes inputs that Check has returned. A value that we do not have is null, as it is in state.
-pub(crate) fn receive_checked(cx: &mut Context, inputs: Property) -> Inputs {
-    let withheld = cx.ledger().write_only(cx.urn());
-    restore(cx, inputs, withheld, Property::Null)
+pub(crate) fn receive_checked(holder: Holder, inputs: Property) -> Inputs {
+    let withheld = holder.session.ledger.lock().write_only(&holder.report.urn);
+    restore(holder, inputs, withheld, Property::Null)
 }
 
-fn restore(cx: &mut Context, mut values: Property, mut withheld: WriteOnlyValues, if_missing: Property) -> Inputs {
+fn restore(holder: Holder, mut values: Property, mut withheld: WriteOnlyValues, if_missing: Property) -> Inputs {
     let mut missing = Vec::new();
-    each_write_only(&cx.ty, &mut values, |path, input| {
+    each_write_only(holder.shape, &mut values, |path, input| {
         if input.as_str() == Some(WITHHELD) {
             *input = withheld.remove(path).unwrap_or_else(|| {
                 missing.push(path.clone());
@@ -45,15 +77,15 @@ fn restore(cx: &mut Context, mut values: Property, mut withheld: WriteOnlyValues
             });
         }
     });
-    cx.report.register(&values);
+    holder.report.register(&values);
     Inputs { values, missing }
 }
 
 /// Takes the write-only values out of checked inputs, and keeps them for the requests that follow.
-pub(crate) fn withhold(cx: &Context, inputs: Inputs) -> Property {
+pub(crate) fn withhold(holder: Holder, inputs: Inputs) -> Property {
     let Inputs { mut values, missing } = inputs;
     let mut withheld = WriteOnlyValues::new();
-    each_write_only(&cx.ty, &mut values, |path, input| {
+    each_write_only(holder.shape, &mut values, |path, input| {
         if missing.contains(path) {
             *input = WITHHELD.into();
         } else if *input.revealed() == Property::Unknown {
@@ -63,7 +95,7 @@ pub(crate) fn withhold(cx: &Context, inputs: Inputs) -> Property {
             withheld.insert(path.clone(), replace(input, WITHHELD.into()));
         }
     });
-    cx.ledger().withheld(cx.urn(), withheld);
+    holder.session.ledger.lock().withheld(&holder.report.urn, withheld);
     values
 }
 
@@ -126,7 +158,7 @@ fn needed(path: &PropertyPath) -> Error {
 /// The engine stores the arguments of a `get` as they are.
 pub(crate) fn refuse_in_get(ty: &ResourceType, arguments: &Property) -> Result<()> {
     let mut faults = Vec::new();
-    each_write_only(ty, &mut arguments.clone(), |path, _| {
+    each_write_only(shape_if_any(ty), &mut arguments.clone(), |path, _| {
         faults.push(Fault::at(
             path,
             "this is write-only, and a `get` would store it; leave it out",
@@ -152,9 +184,9 @@ fn companions<'a>(object: &'a Property, path: &PropertyPath) -> Vec<(&'a str, &'
 }
 
 /// Visits each write-only input that is set.
-fn each_write_only(ty: &ResourceType, inputs: &mut Property, mut visit: impl FnMut(&PropertyPath, &mut Property)) {
-    if ty.resource.has_write_only() {
-        walk(inputs, &ty.shape, &mut PropertyPath::default(), &mut visit);
+fn each_write_only(shape: Option<&Shape>, inputs: &mut Property, mut visit: impl FnMut(&PropertyPath, &mut Property)) {
+    if let Some(shape) = shape {
+        walk(inputs, shape, &mut PropertyPath::default(), &mut visit);
     }
 }
 

@@ -69,7 +69,13 @@ impl LongNumbers {
             }
             (Value::Object(_), Shape::Object(_)) => {
                 let members = shape.fields().iter().filter_map(|field| {
-                    match self.convert(value.get(&field.name), &field.shape, like.get(&field.property)) {
+                    let given = value.get(&field.name);
+                    let is_empty_list = matches!(given, Value::List(items) | Value::Set(items) if items.is_empty());
+                    match self.convert(given, &field.shape, like.get(&field.property)) {
+                        // Pulumi HCL reads a block that is null as `[]`, and one that is absent as null.
+                        Property::Null if is_empty_list && self == LongNumbers::Digits => {
+                            Some((&field.property, Property::Null))
+                        }
                         Property::Null => None,
                         member => Some((
                             &field.property,

@@ -116,16 +116,17 @@ fn requests(case: &Case, round: &Round) -> Vec<Value> {
 }
 
 /// Asserts that two logs of the fixture have calls to each of `rpcs` about the type or function `name`, and the same
-/// ones. Applies must also agree in number and order. This compares what no [`Case`] can express.
+/// ones. Applies and actions must also agree in number and order. This compares what no [`Case`] can express.
 #[track_caller]
 pub fn assert_same_requests(name: &str, rpcs: &[&str], tofu: &[Value], pulumi: &[Value]) {
     for rpc in rpcs {
         let is_compared = |call: &&Value| call["type"] == name && call["rpc"] == *rpc;
-        let [mut tofu, pulumi] =
+        let [mut tofu, mut pulumi] =
             [tofu, pulumi].map(|log| log.iter().filter(is_compared).map(request).collect::<Vec<_>>());
         known::withdraw_deferral(&mut tofu);
+        known::withdraw_deferral(&mut pulumi);
         assert!(!tofu.is_empty(), "OpenTofu sent no {rpc} for {name}");
-        if let Some(difference) = difference(&tofu, &pulumi, &[APPLY]) {
+        if let Some(difference) = difference(&tofu, &pulumi, &[APPLY, "InvokeAction"]) {
             panic!("for {name}, {difference}");
         }
     }

@@ -52,9 +52,9 @@ pub(super) const DIFFERENCES: &[Difference] = &[
         sdk: "framework",
     },
     Difference {
-        name: "no-deferral",
-        allow: no_deferral,
-        example: "identity_through_update_and_replacement",
+        name: "offers-deferral",
+        allow: offers_deferral,
+        example: "replace_on_attribute",
         sdk: "framework",
     },
     Difference {
@@ -137,11 +137,10 @@ fn core_version(sides: &mut Sides) {
     }
 }
 
-/// Terraform, which runs the cases with identities, offers to defer when it applies a saved plan.
-fn no_deferral(sides: &mut Sides) {
-    if sides.case.has_identity() {
-        withdraw_deferral(&mut sides.tofu);
-    }
+/// Causeway always offers to defer, Terraform only when it applies, and OpenTofu never.
+fn offers_deferral(sides: &mut Sides) {
+    withdraw_deferral(&mut sides.tofu);
+    withdraw_deferral(&mut sides.pulumi);
 }
 
 pub(super) fn withdraw_deferral(requests: &mut [Value]) {

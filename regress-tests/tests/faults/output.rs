@@ -92,6 +92,16 @@ fn a_flood_that_is_logged_neither_blocks_nor_fills_memory() {
 
 #[test]
 fn a_reattached_provider_is_used_and_left_running() {
+    reattach_by("TF_REATTACH_PROVIDERS");
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_go_bridges_variable_reattaches_too() {
+    reattach_by("PULUMI_BRIDGE_REATTACH_PROVIDERS");
+}
+
+fn reattach_by(variable: &str) {
     let mut stack = stack("framework");
     let sockets = stack.folder("debug");
     let mut command = stack.command(stack.put_fixture("1.0.0", &spec("framework")));
@@ -105,7 +115,7 @@ fn a_reattached_provider_is_used_and_left_running() {
         "Protocol": "grpc", "ProtocolVersion": 6, "Pid": provider.id(), "Test": true,
         "Addr": {"Network": "unix", "String": provider.printed()[0].split('|').nth(3)},
     }});
-    stack.set_env("TF_REATTACH_PROVIDERS", running.to_string());
+    stack.set_env(variable, running.to_string());
 
     stack.fixture().take_calls();
     stack.program(servers(json!({"a": {}})));

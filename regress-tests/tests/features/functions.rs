@@ -75,9 +75,7 @@ fn calls() -> Vec<(&'static str, Value, &'static str, Value)> {
 
 fn case() -> Case {
     let output = |(index, (function, arguments, ..)): (usize, (&str, Value, _, _))| {
-        let mut call = invoke(&token("SDK", function), arguments);
-        call["fn::invoke"]["return"] = json!("result");
-        (format!("SDK_{index}"), call)
+        (format!("SDK_{index}"), invoke(&token("SDK", function), arguments))
     };
     let outputs: Value = calls().into_iter().enumerate().map(output).collect();
     Case::new("bystander", FRAMEWORKS, json!({"attributes": {}}))
@@ -173,7 +171,7 @@ fn a_null_may_stand_for_a_dynamic_value() {
     let reply = plugin
         .invoke(&token("fixture", "passOn"), &json!({"others": [null, 1]}))
         .unwrap();
-    assert!(reply["result"].is_null(), "{reply}");
+    assert_eq!(reply, json!({"result": null}));
     let arguments = json!([null, null, {"$type": "number", "$value": number(1)}]);
     assert_eq!(plugin.fixture().calls_to("CallFunction")[0]["arguments"], arguments);
 }
@@ -204,4 +202,33 @@ fn a_provider_that_has_none_says_so() {
         .invoke(&token("fixture", "joinAll"), &json!({}))
         .unwrap_err();
     assert_one_says(&[&failure.message], &["the package fixture 1.0.0 has no", "joinAll"]);
+}
+
+/// Those of the Go bridge take an object bare. Ours did take it from `result`, and their parameter can be the same.
+#[test]
+fn no_sdk_finds_a_result_missing() {
+    let mut functions = functions();
+    let outcome = json!(["object", {"result": "string"}]);
+    functions["judge"] = json!({"return": {"type": outcome, "value": {"result": "fine"}}});
+    let plugin = Plugin::start(&json!({"sdk": "framework", "functions": functions}), |_| {});
+    let place = json!({"hostName": "db", "port": 5432});
+    let locate = |place: Value| plugin.invoke(&token("fixture", "locate"), &json!({"place": place, "ratio": []}));
+    let judge = || plugin.invoke(&token("fixture", "judge"), &json!({}));
+
+    let mut parameter = json!({"remote": {"url": "registry.opentofu.org/causeway/fixture", "version": "1.0.0"}});
+    plugin.open_package(&parameter).unwrap();
+    assert_eq!(
+        locate(place.clone()).unwrap(),
+        json!({"hostName": "db", "port": 5432, "result": place})
+    );
+    assert_one_says(&[&judge().unwrap_err().message], &["`judge`", "pulumi install"]);
+
+    parameter["bareResults"] = json!(true);
+    plugin.open_package(&parameter).unwrap();
+    assert_eq!(locate(place.clone()).unwrap(), place);
+    assert_eq!(
+        plain(&locate(secret(place)).unwrap()),
+        json!({"hostName": "[secret]", "port": "[secret]"})
+    );
+    assert_eq!(judge().unwrap(), json!({"result": "fine"}));
 }

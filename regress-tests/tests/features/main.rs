@@ -6,6 +6,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod actions;
+mod deferral;
 mod discovery;
 mod ephemeral;
 mod functions;

@@ -108,6 +108,14 @@ fn types(word: &str) -> impl Iterator<Item = (String, String)> {
 
 #[test]
 #[ignore = "slow"]
+fn a_moved_object_is_read_once_in_a_run() {
+    for (_, new) in ["unchanged", "edited", "resized"].into_iter().flat_map(types) {
+        assert_eq!(LIFE.changed.calls(&new, "ReadResource").len(), 1, "{new}");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
 fn a_move_applies_nothing_and_is_made_once() {
     for (old, new) in types("unchanged") {
         assert_eq!(LIFE.changed.call(&new, MOVE)["source_type"], old);

@@ -30,8 +30,8 @@ fn randoms_ephemeral_password_and_times_functions() {
         "outputs": {
             "password": "${password.result}",
             "facts": [
-                "${date.result.weekdayName}", "${date.result.unix}",
-                "${span.result.minutes}", "${epoch.result.rfc3339}",
+                "${date.weekdayName}", "${date.unix}",
+                "${span.minutes}", "${epoch.rfc3339}",
             ],
         },
     }));
@@ -155,4 +155,65 @@ fn an_identity_that_is_taken_as_an_id_and_an_id_that_becomes_secret_are_warned_o
         .success();
     imported.assert_says("no identity");
     imported.assert_says("taken this text as an ID");
+}
+
+#[test]
+#[ignore = "slow"]
+fn locals_action_runs_a_command() {
+    let stack = Stack::new();
+    stack.add_published("local", "2.9.0");
+    let arguments = ["-c", "echo ran >>runs.txt; echo all done"];
+    for (round, runs) in [(1, "ran\n"), (1, "ran\n"), (2, "ran\nran\n")] {
+        let properties = json!({"command": "sh", "arguments": arguments, "triggers": round});
+        stack.program(json!({"resources": {"script": {"type": "local:ActionCommand", "properties": properties}}}));
+        stack.preview();
+        stack.up();
+        assert_eq!(read(&stack, "runs.txt"), runs);
+    }
+    let by_hand = [
+        "invoke",
+        "local_command",
+        "command=sh",
+        &format!("arguments={}", json!(arguments)),
+    ];
+    stack.causeway(&by_hand).success().assert_says("all done");
+    assert_eq!(read(&stack, "runs.txt"), "ran\nran\nran\n");
+}
+
+#[test]
+#[ignore = "needs a provider of over a gigabyte, and Pulumi's libraries"]
+fn the_functions_of_time_and_aws_work_in_each_language() {
+    let moto = Moto::start();
+    let (date, arn) = ("2024-02-29T12:00:00Z", "arn:aws:iam::123456789012:role/path/builder");
+    for runtime in ["yaml", "python", "nodejs"] {
+        let stack = if runtime == "yaml" {
+            Stack::new()
+        } else {
+            Stack::in_language(runtime)
+        };
+        stack.put_published("aws", "6.46.0");
+        stack.put_published("time", "0.14.0");
+        stack.causeway(&["add", "time"]).success();
+        stack
+            .causeway(&["add", "aws", "--include=arn_parse,trim_iam_role_path"])
+            .success();
+        stack.configure(moto.stack_config());
+        match runtime {
+            "python" => drop(stack.write("__main__.py", include_str!("../../programs/functions.py"))),
+            "nodejs" => drop(stack.write("index.ts", include_str!("../../programs/functions.ts"))),
+            _ => stack.program(json!({
+                "variables": {
+                    "date": invoke("time:rfc3339Parse", json!({"timestamp": date})),
+                    "role": invoke("aws:trimIamRolePath", json!({"arn": arn})),
+                    "parts": invoke("aws:arnParse", json!({"arn": "${role}"})),
+                },
+                "outputs": {"day": "${date.weekdayName}", "role": "${role}", "resource": "${parts.resource}"},
+            })),
+        }
+        stack.preview();
+        stack.up();
+        let expected =
+            json!({"day": "Thursday", "role": "arn:aws:iam::123456789012:role/builder", "resource": "role/builder"});
+        assert_eq!(stack.outputs(), expected, "{runtime}");
+    }
 }

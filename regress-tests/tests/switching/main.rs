@@ -5,6 +5,7 @@
 mod support;
 
 mod assets;
+mod hcl;
 mod install;
 mod schema;
 mod sdks;

@@ -39,9 +39,10 @@ impl Pair {
 
     /// Where the package schemas differ, but for what `docs/differences.md` lists. Ours must pass Pulumi's checker.
     fn schemas(&self, package: &[&str]) -> Vec<String> {
-        let [mut ours, theirs] = self.0.each_ref().map(|stack| stack.package_schema(package));
+        let [mut ours, mut theirs] = self.0.each_ref().map(|stack| stack.package_schema(package));
         assert_binds(&self.0[0], &ours);
         remove_newer_features(&mut ours, &theirs);
+        remove_invented_ids(&mut theirs, &ours);
         differences(package, [ours, theirs].map(schema_facts))
     }
 
@@ -199,13 +200,15 @@ fn differences(package: &[&str], [ours, theirs]: [Facts; 2]) -> Vec<String> {
     differing.map(line).collect()
 }
 
-/// Removes what the Go bridge lacks: lists' queries, functions that are no data sources, and the types of both.
+/// Removes what the Go bridge 3.133 lacks: lists' queries, actions, functions that are no data sources, and their types.
 fn remove_newer_features(ours: &mut Value, theirs: &Value) {
     let functions = ours["functions"].as_object().into_iter().flatten();
     let newer: Vec<_> = functions
         .map(|(token, _)| token.clone())
         .filter(|token| !token.contains("/get"))
         .collect();
+    let tokens = ours["resources"].as_object().unwrap().keys();
+    let actions: Vec<_> = tokens.filter(|token| token.contains("/action")).cloned().collect();
     let resources = ours["resources"].as_object_mut().unwrap().values_mut();
     let mut removed: Vec<_> = resources
         .filter_map(|resource| resource.as_object_mut()?.remove("listInputs"))
@@ -215,11 +218,23 @@ fn remove_newer_features(ours: &mut Value, theirs: &Value) {
         Some(_) => None,
     };
     removed.extend(newer.iter().filter_map(|token| take("functions", token)));
+    removed.extend(actions.iter().filter_map(|token| take("resources", token)));
     while let Some(part) = removed.pop() {
         match part {
             Value::Object(members) => removed.extend(members.into_iter().map(|(_, member)| member)),
             Value::String(text) => removed.extend(text.strip_prefix("#/types/").and_then(|token| take("types", token))),
             _ => {}
+        }
+    }
+}
+
+/// The Go bridge 3.133 declares an `id` for a data source that has none. Its later releases do not.
+fn remove_invented_ids(theirs: &mut Value, ours: &Value) {
+    for (token, function) in theirs["functions"].as_object_mut().unwrap() {
+        if ours["functions"][token]["outputs"]["properties"]["id"].is_null() && token.contains("/get") {
+            let outputs = &mut function["outputs"];
+            outputs["properties"].as_object_mut().unwrap().remove("id");
+            outputs["required"].as_array_mut().unwrap().retain(|name| name != "id");
         }
     }
 }
@@ -265,6 +280,11 @@ fn mapping_facts(mapping: &Value) -> Facts {
     walk(mapping, String::new(), &mut facts, &|object, key| {
         object[key].is_null() || object[key] == ""
     });
+    // The Go bridge's plugin calls a set (7) a list (5).
+    let sets = facts
+        .iter_mut()
+        .filter(|(place, fact)| place.ends_with(" type") && **fact == 7);
+    sets.for_each(|(_, fact)| *fact = json!(5));
     facts
 }
 

@@ -7,7 +7,7 @@ use causeway_proto::tfplugin as wire;
 
 use super::Resource;
 use crate::{
-    client::{self, CAPABILITIES, check_diagnostics},
+    client::{self, CAPABILITIES, check_deferral, check_diagnostics},
     error::{Diagnostic, Error, Result},
     plan::{apply_errors, ignore_changes, normalize, plan_errors, proposed_new, replace_paths, take_unstorable},
     stored::Object,
@@ -169,6 +169,7 @@ impl Resource {
         };
         let mut reply = self.provider.plugin.plan_resource_change(request).await?;
         check_diagnostics(std::mem::take(&mut reply.diagnostics), warnings)?;
+        check_deferral(reply.deferred)?;
         let mut planned = self.codec.decode(&reply.planned_state.take())?;
         refuse_plan(self.take_write_only(&mut planned))?;
         planned.share(config);

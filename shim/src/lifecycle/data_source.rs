@@ -6,7 +6,7 @@ use causeway_proto::tfplugin as wire;
 
 use super::running::Running;
 use crate::{
-    client::{CAPABILITIES, Codec, check_diagnostics},
+    client::{CAPABILITIES, Codec, check_deferral, check_diagnostics},
     error::{Diagnostic, Result},
     schema::Schema,
     value::Value,
@@ -52,6 +52,7 @@ impl DataSource {
         };
         let reply = self.provider.plugin.read_data_source(request).await?;
         check_diagnostics(reply.diagnostics, warnings)?;
+        check_deferral(reply.deferred)?;
         self.codec.decode_result(&reply.state)
     }
 }

@@ -7,7 +7,7 @@ use causeway_proto::tfplugin as wire;
 
 use super::running::Running;
 use crate::{
-    client::{CAPABILITIES, Codec, check_diagnostics},
+    client::{CAPABILITIES, Codec, check_deferral, check_diagnostics},
     error::{Diagnostic, Result},
     schema::Schema,
     value::Value,
@@ -55,6 +55,7 @@ impl Ephemeral {
         };
         let reply = self.provider.plugin.open_ephemeral_resource(request).await?;
         check_diagnostics(reply.diagnostics, warnings)?;
+        check_deferral(reply.deferred)?;
         let renew_at = reply.renew_at.and_then(|time| time.try_into().ok());
         let lease = Lease {
             provider: self.provider.clone(),

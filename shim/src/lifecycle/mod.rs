@@ -2,6 +2,7 @@
 //!
 //! Every call that can draw a warning from the provider takes a list to add it to.
 
+mod action;
 mod change;
 mod data_source;
 mod ephemeral;
@@ -14,6 +15,7 @@ mod running;
 mod upgrade;
 
 pub use self::{
+    action::{ActionType, Invocation},
     change::{Action, Applied, Plan},
     data_source::DataSource,
     ephemeral::{Ephemeral, Lease},

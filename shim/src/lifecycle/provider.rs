@@ -4,13 +4,16 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use causeway_proto::tfplugin as wire;
+use prost::Message;
 use tokio::{
     runtime::{Handle, RuntimeFlavor},
     task::block_in_place,
 };
 use tracing::debug;
 
-use super::{DataSource, Ephemeral, Function, Listing, Resource, identity::IdentityCodec, running::Running};
+use super::{
+    ActionType, DataSource, Ephemeral, Function, Listing, Resource, identity::IdentityCodec, running::Running,
+};
 use crate::{
     CORE_VERSION,
     catalog::{Catalog, Section},
@@ -132,6 +135,11 @@ impl Provider {
         self.0.catalog.names(Section::Functions)
     }
 
+    /// The names of its action types, sorted.
+    pub fn action_types(&self) -> impl Iterator<Item = &str> {
+        self.0.catalog.names(Section::Actions)
+    }
+
     /// Decodes a resource type's schema. Keep the result for as long as the type is in use.
     pub fn resource(&self, name: &str) -> Result<Resource> {
         let codec = self.codec(Section::Resources, name)?;
@@ -172,6 +180,17 @@ impl Provider {
             provider: self.0.clone(),
             name: name.to_owned(),
             signature,
+        })
+    }
+
+    /// Decodes an action type's schema.
+    pub fn action(&self, name: &str) -> Result<ActionType> {
+        let action = wire::ActionSchema::decode(self.find(Section::Actions, name)?);
+        let action = action.map_err(|error| invalid_schema(ValueError::new(error.to_string())))?;
+        Ok(ActionType {
+            provider: self.0.clone(),
+            name: name.to_owned(),
+            codec: self.decode(action.schema)?,
         })
     }
 

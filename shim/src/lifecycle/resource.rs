@@ -6,7 +6,7 @@ use causeway_proto::tfplugin as wire;
 
 use super::{identity::IdentityCodec, running::Running};
 use crate::{
-    client::{CAPABILITIES, Codec, check_diagnostics, schema_mismatch},
+    client::{CAPABILITIES, Codec, check_deferral, check_diagnostics, schema_mismatch},
     error::{Diagnostic, Error, Result},
     plan::{normalize, take_unstorable},
     schema::Schema,
@@ -82,6 +82,7 @@ impl Resource {
         };
         let reply = self.provider.plugin.read_resource(request).await?;
         check_diagnostics(reply.diagnostics, warnings)?;
+        check_deferral(reply.deferred)?;
         let mut value = self.codec.decode(&reply.new_state)?;
         if value == Value::Unknown {
             return Err(schema_mismatch(ValueError::new("it is unknown")));
@@ -128,6 +129,7 @@ impl Resource {
         };
         let reply = self.provider.plugin.import_resource_state(request).await?;
         check_diagnostics(reply.diagnostics, warnings)?;
+        check_deferral(reply.deferred)?;
         let (ours, others): (Vec<_>, Vec<_>) = reply
             .imported_resources
             .into_iter()

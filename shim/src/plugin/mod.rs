@@ -77,7 +77,8 @@ impl Launch {
     /// `providers` is the value of `TF_REATTACH_PROVIDERS`. Gives `None` if `address` is not among them.
     pub fn reattach(providers: &str, address: &Address) -> Result<Option<Launch>> {
         let found = Handshake::reattach(providers, address);
-        let found = found.map_err(|reason| Error::Source(format!("cannot use TF_REATTACH_PROVIDERS: {reason}")))?;
+        let found =
+            found.map_err(|reason| Error::Source(format!("cannot use the providers to reattach to: {reason}")))?;
         Ok(found.map(|handshake| Launch::new(Target::Running(handshake))))
     }
 

@@ -16,7 +16,7 @@ use super::{
 use crate::acquire::Installed;
 
 /// Files of another release of ours may lack what this one reads.
-const FORMAT: &str = concat!("causeway schemas 3 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("causeway schemas 4 ", env!("CARGO_PKG_VERSION"));
 
 /// A binary as the cache knows it: by the hash of its package if there is one, and so on any machine; or else by its
 /// place on this disk.

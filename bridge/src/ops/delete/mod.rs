@@ -52,7 +52,10 @@ async fn run(cx: &mut Context, request: DeleteRequest) -> Result<()> {
     cx.report.register(&outputs);
     let prior = load_prior(cx, &id, &outputs).await?;
     let is_doubted = cx.ledger().is_gone(&urn) || is_always_read(cx, &prior);
-    let found = if is_doubted {
+    let moved = cx.ledger().take_moved(&urn).filter(|_| prior.moved_from.is_some());
+    let found = if moved.is_some() {
+        moved
+    } else if is_doubted {
         read_prior(cx, &prior).await?
     } else {
         Some(prior.object)

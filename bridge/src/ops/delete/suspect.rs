@@ -120,7 +120,7 @@ impl Suspect {
             .inputs
             .as_ref()
             .ok_or_else(|| Error::new("the run has no inputs to make it from"))?;
-        Ok(write_only::receive_checked(&mut self.cx, checked.unpack()))
+        Ok(write_only::receive_checked((&mut self.cx).into(), checked.unpack()))
     }
 }
 

@@ -63,7 +63,10 @@ pub(crate) async fn diff(session: &Arc<Session>, mut request: DiffRequest) -> Re
                 let live = Live::new(&request.urn, &request.id, &request.old_outputs, ObjectOrigin::Stored);
                 live.managed(Packed::of(&request.inputs), &request.ignore_changes)
             });
-            let mut result = compare(&mut cx, request, Purpose::Deployment).await;
+            let mut result = match compare(&mut cx, request, Purpose::Deployment).await {
+                Err(error) if error.is_deferral() => Ok(Diffed::of(Verdict::Deferred)),
+                result => result,
+            };
             if let Ok(diffed) = &mut result {
                 diffed.delete_before_replace |= cx.ty.rules.delete_first;
             }
@@ -87,7 +90,7 @@ async fn compare(cx: &mut Context, request: DiffRequest, purpose: Purpose) -> Re
         ..
     } = request;
     let ty = cx.ty.clone();
-    let inputs = write_only::receive_checked(cx, inputs);
+    let inputs = write_only::receive_checked(cx.into(), inputs);
     cx.report.register(&old_inputs);
     cx.report.register(&old_outputs);
     let prior = load_prior(cx, &id, &old_outputs).await?;
@@ -106,6 +109,9 @@ async fn compare(cx: &mut Context, request: DiffRequest, purpose: Purpose) -> Re
     } else {
         return recreate(cx, config, &prior).await;
     };
+    if prior.moved_from.is_some() && purpose == Purpose::Deployment && current.read_error.is_none() {
+        cx.ledger().read_after_move(cx.urn(), current.object.as_ref().clone());
+    }
     let desired = Desired {
         current: &current,
         inputs: &inputs,

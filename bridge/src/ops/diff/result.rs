@@ -15,8 +15,12 @@ pub(crate) enum Verdict {
     Unknown,
     /// The object stays as it is, but its outputs are out of date. That takes an update that applies nothing.
     StoreOnly,
+    /// The provider cannot plan yet. Only Update is told whether this is a preview, so the engine is to go on to that.
+    Deferred,
     /// With none, nothing happens.
     Changes(Vec<PropertyDiff>),
+    /// The same for a resource that has no outputs, so that the engine is to show the inputs.
+    InputChanges(Vec<PropertyDiff>),
 }
 
 pub(crate) struct PropertyDiff {
@@ -40,7 +44,7 @@ impl Diffed {
     }
 
     pub(crate) fn changes(&self) -> &[PropertyDiff] {
-        if let Verdict::Changes(changes) = &self.verdict {
+        if let Verdict::Changes(changes) | Verdict::InputChanges(changes) = &self.verdict {
             changes
         } else {
             &[]
@@ -49,7 +53,7 @@ impl Diffed {
 
     /// Whether the engine would update or replace.
     pub(crate) fn has_step(&self) -> bool {
-        matches!(self.verdict, Verdict::StoreOnly) || !self.changes().is_empty()
+        matches!(self.verdict, Verdict::StoreOnly | Verdict::Deferred) || !self.changes().is_empty()
     }
 
     /// The top-level properties that change.

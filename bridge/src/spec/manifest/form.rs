@@ -132,7 +132,7 @@ impl Flaws {
     fn of_type(&mut self, category: Category, type_name: &str, ty: &Type) {
         let (at, is_resource) = (|key| [category.key(), type_name, key], category == Category::Resource);
         if let Some(name) = &ty.name {
-            let (start, fits) = if is_resource {
+            let (start, fits) = if category.is_pulumi_resource() {
                 ("capital", true)
             } else {
                 ("small", false)
@@ -194,6 +194,7 @@ impl Flaws {
                 );
                 let reserved: &[&str] = match category {
                     Some(Category::Resource) if is_top => &["pulumi", "id", "urn"],
+                    Some(Category::Action) if is_top => &["pulumi", "id", "urn", "triggers"],
                     None if is_top => &["pulumi", "id", "urn", "version", "pluginDownloadURL"],
                     _ => &["pulumi"],
                 };

@@ -69,6 +69,9 @@ pub struct Manifest {
     /// The provider's functions.
     #[serde(skip_serializing_if = "is_default")]
     pub functions: BTreeMap<String, Type>,
+    /// Action types.
+    #[serde(skip_serializing_if = "is_default")]
+    pub actions: BTreeMap<String, Type>,
     #[serde(skip)]
     origin: text::Origin,
 }
@@ -113,7 +116,7 @@ pub struct Package {
     pub download_url: Option<String>,
 }
 
-/// How one resource type, data source, ephemeral resource type or function is bridged.
+/// How one resource type, data source, ephemeral resource type, function or action type is bridged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
@@ -204,15 +207,22 @@ pub(crate) enum Category {
     DataSource,
     Ephemeral,
     Function,
+    Action,
 }
 
 impl Category {
-    pub(crate) const ALL: [Category; 4] = [
+    pub(crate) const ALL: [Category; 5] = [
         Category::Resource,
         Category::DataSource,
         Category::Ephemeral,
         Category::Function,
+        Category::Action,
     ];
+
+    /// Whether it is a resource to Pulumi. The others are functions.
+    pub(crate) fn is_pulumi_resource(self) -> bool {
+        matches!(self, Category::Resource | Category::Action)
+    }
 
     /// Its table in a manifest.
     pub(crate) fn key(self) -> &'static str {
@@ -221,6 +231,7 @@ impl Category {
             Category::DataSource => "data_sources",
             Category::Ephemeral => "ephemeral_resources",
             Category::Function => "functions",
+            Category::Action => "actions",
         }
     }
 }
@@ -261,6 +272,7 @@ impl Manifest {
             Category::DataSource => &self.data_sources,
             Category::Ephemeral => &self.ephemeral_resources,
             Category::Function => &self.functions,
+            Category::Action => &self.actions,
         }
     }
 
@@ -291,7 +303,7 @@ impl Manifest {
                 })
                 .collect()
         };
-        let [resources, data_sources, ephemeral_resources, functions] = Category::ALL.map(|category| {
+        let [resources, data_sources, ephemeral_resources, functions, actions] = Category::ALL.map(|category| {
             let entry = |it: &Type| Type {
                 docs: None,
                 attributes: attributes(&it.attributes),
@@ -312,6 +324,7 @@ impl Manifest {
             data_sources,
             ephemeral_resources,
             functions,
+            actions,
             ..Manifest::default()
         }
     }
