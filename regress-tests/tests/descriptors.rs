@@ -12,7 +12,9 @@ use prost_types::{
 use regress_tests::tools;
 
 /// Our messages that travel inside bytes, where no RPC's types lead, and upstream's for each.
-const HIDDEN: [(&str, &str); 15] = [
+const HIDDEN: [(&str, &str); 17] = [
+    (".tfplugin.ActionSchema", ".tfplugin5.ActionSchema"),
+    (".tfplugin.ActionSchema", ".tfplugin6.ActionSchema"),
     (".tfplugin.Schema", ".tfplugin5.Schema"),
     (".tfplugin.Schema", ".tfplugin6.Schema"),
     (".tfplugin.Block", ".tfplugin5.Schema.Block"),

@@ -63,7 +63,7 @@ impl Request for Empty {}
 impl Request for ValidateProviderRequest {}
 impl Request for ConfigureRequest {}
 subjects!(name: CallRequest);
-subjects!(action_type: ActionRequest);
+subjects!(action_type: ActionRequest, ValidateActionRequest);
 subjects!(target_type_name: MoveRequest);
 subjects!(type_name:
     ApplyRequest, ImportRequest, LeaseRequest, ListRequest, OpenRequest, PlanRequest, ReadDataSourceRequest, ReadRequest,

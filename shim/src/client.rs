@@ -79,7 +79,7 @@ calls! {
     "CallFunction": call_function / call_function (CallRequest) -> CallResponse;
     "ValidateListResourceConfig": validate_list_resource_config / validate_list_resource_config (ValidateListRequest) -> Diagnostics;
     "ListResource": list_resource / list_resource (ListRequest) -> tonic::Streaming<ListEvent>;
-    "ValidateActionConfig": validate_action_config / validate_action_config (ValidateDataSourceRequest) -> Diagnostics;
+    "ValidateActionConfig": validate_action_config / validate_action_config (ValidateActionRequest) -> Diagnostics;
     "PlanAction": plan_action / plan_action (ActionRequest) -> PlanActionResponse;
     "InvokeAction": invoke_action / invoke_action (ActionRequest) -> tonic::Streaming<ActionEvent>;
     "StopProvider": stop_provider / stop (Empty) -> Empty;

@@ -164,18 +164,17 @@ fn plain(ty: &Type) -> Json {
     }
 }
 
-/// The fields of an object, at any depth, whose Pulumi names or forms the converter would not arrive at by itself.
+/// The fields of an object, at any depth, whose Pulumi names or forms a reader might not arrive at by itself.
 fn odd_names(object: &Shape, rules: &Rules) -> Map<String, Json> {
     let describe = |field: &Field| {
         let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_) | Shape::Tuple(_));
-        let many = is_array
-            .then(|| plural(&field.name))
-            .filter(|many| object.by_name(many).is_none());
+        // Readers differ on plurals: the converter sees no siblings, and no schema within a plain object.
+        let is_plain = field.property == camel_case(&field.name) && !(is_array && plural(&field.name) != field.name);
         let mut odd = within(&field.shape, &rules.below(&field.name));
         if let Some(flatten) = rules.get(&field.name).and_then(|rule| rule.flatten) {
             odd["maxItemsOne"] = flatten.into();
         }
-        if field.property != camel_case(many.as_ref().unwrap_or(&field.name)) {
+        if !is_plain {
             odd["name"] = field.property.as_str().into();
         }
         (odd != json!({})).then(|| (field.name.clone(), odd))

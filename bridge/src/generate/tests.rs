@@ -423,6 +423,7 @@ fn the_converter_is_told_only_the_names_that_it_could_not_guess() {
         "disk": {"element": {"fields": {"size": {"name": "gb"}}}},
         "name": {"name": "name", "default": {"autonamed": true, "isFunc": true}},
         "port": {"maxItemsOne": true},
+        "zone": {"name": "zones"},
     });
     assert_eq!(mapping["resources"]["x_vm"], json!({"tok": VM, "fields": fields}));
     let schema = &mapping["provider"]["resources"]["x_vm"];

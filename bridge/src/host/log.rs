@@ -38,7 +38,7 @@ pub(crate) fn start_log() -> Result<()> {
     }
     // Only our own crates are let through, since the gRPC and HTTP libraries log what they carry.
     let ours = Targets::new()
-        .with_target("causeway", LevelFilter::TRACE)
+        .with_target("causeway_bridge", LevelFilter::TRACE)
         .with_target("causeway_shim", LevelFilter::TRACE);
     tracing_subscriber::registry()
         .with(log)

@@ -137,7 +137,8 @@ fn the_schema_follows_the_manifest() {
     let parameter = BASE64_STANDARD
         .decode(schema["parameterization"]["parameter"].as_str().unwrap())
         .unwrap();
-    let stored: Value = serde_json::from_str(include_str!("parameter.json")).unwrap();
+    let mut stored: Value = serde_json::from_str(include_str!("parameter.json")).unwrap();
+    stored["bareResults"] = json!(true);
     assert_eq!(serde_json::from_slice::<Value>(&parameter).unwrap(), stored);
 }
 
@@ -245,7 +246,7 @@ fn a_deployment_follows_the_manifest() {
     );
     assert_eq!(state.resource("Wall")["id"], format!("a/{label}"));
     assert!(is_secret(&state.resource("Wall")["outputs"]["pin"]) && !state.0.to_string().contains("pin-8642"));
-    let expected = json!({"serial": "18446744073709551615", "echo": {"result": "hello"}, "pass": {"token": "found"}});
+    let expected = json!({"serial": "18446744073709551615", "echo": "hello", "pass": {"token": "found"}});
     assert_eq!(stack.outputs(), expected);
 
     let key = format!("fixture_net_wall.{}", wall["id"].as_str().unwrap());

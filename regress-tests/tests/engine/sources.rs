@@ -62,7 +62,8 @@ fn under_the_go_bridges_file_name_it_takes_over_that_bridges_stack() {
     let program = |days| json!({"resources": {"due": {"type": "time:Offset", "properties": {"offsetDays": days}}}});
     stack.program(program(1));
     stack.up();
-    let (before, package) = (stack.stored(), ["hashicorp/time", "0.14.0"]);
+    // A package with functions has one more key in our parameter.
+    let (before, package) = (stack.stored(), ["hashicorp/time", "0.14.0", "--include=time_offset"]);
     let parameterization = stack.package_schema(&package)["parameterization"].take();
     assert_eq!(
         parameterization["baseProvider"],

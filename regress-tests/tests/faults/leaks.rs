@@ -240,7 +240,7 @@ fn vault(secrets: &Secrets, label: &str) -> Value {
 /// secret of their own.
 fn second_program(secrets: &Secrets) -> Value {
     let call = |function, arguments| json!({"fn::invoke": {"function": function, "arguments": arguments}});
-    let last = |kind, options| json!({"type": kind, "properties": {"label": "${echo.result}"}, "options": options});
+    let last = |kind, options| json!({"type": kind, "properties": {"label": "${echo}"}, "options": options});
     // The YAML host's error quotes a failed call, so the secret is not in there.
     let phrase = json!({"fn::secret": {"fn::readFile": "phrase.txt"}});
     json!({

@@ -252,7 +252,10 @@ fn an_alias_cannot_turn_an_object_into_an_action() {
         assert_one_says(&[&refused.unwrap_err().message], &["remove the alias"]);
     }
     assert_one_says(&[&flush.read(&object).unwrap_err().message], &["no object to import"]);
-    // After `--replace`, the old object is still deleted.
+    // In a later run with `--replace`, the old object is still deleted.
+    plugin.cancel().unwrap();
+    plugin.attach();
+    plugin.configure(&json!({})).unwrap();
     flush.delete(&object).unwrap();
     assert!(plugin.fixture().cloud().is_empty());
 }

@@ -22,7 +22,7 @@ fn spec(sdk: &str) -> Value {
         "sdk": sdk,
         "provider": {"attributes": {"host": text}},
         "resources": {"fixture_cluster": object, "fixture_app": object},
-        "data_sources": {"fixture_node": {"attributes": {"count_of": {"type": "int", "computed": true, "value": 3}}}},
+        "data_sources": {"fixture_node": {"attributes": {"name": text}}},
     })
 }
 
@@ -51,7 +51,7 @@ fn a_cluster_and_what_runs_on_it_preview_and_deploy_in_one_stack() {
 
     program["resources"]["cluster"] = json!({"type": "fixture:Cluster"});
     program["resources"]["app"]["options"] = json!({"dependsOn": ["${cluster}"]});
-    program["variables"]["node"]["fn::invoke"]["options"] = json!({"dependsOn": ["${cluster}"]});
+    program["variables"]["node"] = invoke("fixture:getNode", json!({"name": "${cluster.id}"}));
     stack.program(program);
     stack
         .preview()

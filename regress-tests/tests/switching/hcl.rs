@@ -83,6 +83,7 @@ fn the_pins_in_its_sdk_hold_when_the_package_is_added_again() {
         "Name": "terraform-provider", "Kind": "resource", "Version": "1.1.0", "PluginDownloadURL": "",
         "Parameterization": {"Name": "fixture", "Version": "1.0.0", "Value": value},
     });
+    plugin.folder("project/sdks/fixture");
     for (text, cause) in [
         (descriptor.to_string(), "fixture 1.0.0"),
         (String::new(), "hcl.sdk.json"),

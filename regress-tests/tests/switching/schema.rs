@@ -43,17 +43,19 @@ impl Pair {
         assert_binds(&self.0[0], &ours);
         remove_newer_features(&mut ours, &theirs);
         remove_invented_ids(&mut theirs, &ours);
+        remove_second_names(&mut ours, &theirs);
         differences(package, [ours, theirs].map(schema_facts))
     }
 
     /// Where the mappings differ, for the Terraform provider `name`.
     fn mappings(&self, name: &str, package: &[&str]) -> Vec<String> {
-        differences(
-            package,
-            self.0
-                .each_ref()
-                .map(|stack| mapping_facts(&mapping(stack, name, package))),
-        )
+        let [mut ours, theirs] = self
+            .0
+            .each_ref()
+            .map(|stack| mapping_facts(&mapping(stack, name, package)));
+        // We also give the names that a reader may guess wrongly. `schemas` holds those to the Go bridge's.
+        ours.retain(|place, _| !place.ends_with(" name") || theirs.contains_key(place));
+        differences(package, [ours, theirs])
     }
 }
 
@@ -239,6 +241,24 @@ fn remove_invented_ids(theirs: &mut Value, ours: &Value) {
     }
 }
 
+/// Where two types would have one name, the Go bridge loses the one that we give a number.
+fn remove_second_names(ours: &mut Value, theirs: &Value) {
+    let tokens = ours["types"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(token, _)| token.clone());
+    let second: Vec<_> = tokens
+        .filter(|token| token.ends_with("V2") && theirs["types"].get(token).is_none())
+        .collect();
+    for token in second {
+        ours["types"].as_object_mut().unwrap().remove(&token);
+        let name = token.rsplit(':').next().unwrap();
+        let first = token.replace(name, name.trim_end_matches("V2"));
+        *ours = serde_json::from_str(&ours.to_string().replace(&token, &first)).unwrap();
+    }
+}
+
 /// All of a package schema but its prose.
 fn schema_facts(mut schema: Value) -> Facts {
     let remove = |object: &mut Value, key: &str| drop(object.as_object_mut().and_then(|members| members.remove(key)));
@@ -269,7 +289,7 @@ fn schema_facts(mut schema: Value) -> Facts {
         let has_type = is_holder || object.get("$ref").is_some() || object.get("properties").is_some();
         let is_prose = ["description", "packageDescription", "readme"].contains(&key);
         // A property of such a name is an object, and stays.
-        object[key].is_string() && (is_prose || key == "type" && has_type)
+        object[key] == json!([]) || object[key].is_string() && (is_prose || key == "type" && has_type)
     });
     facts
 }

@@ -34,8 +34,8 @@ impl ActionType {
 
     /// Checks a config, which may hold unknowns. The provider need not be configured.
     pub async fn validate(&self, config: Value, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        let request = wire::ValidateDataSourceRequest {
-            type_name: self.name.clone(),
+        let request = wire::ValidateActionRequest {
+            action_type: self.name.clone(),
             config: self.codec.encode_config(config)?,
         };
         let reply = self.provider.plugin.validate_action_config(request).await?;

@@ -139,14 +139,14 @@ fn assert_objects_agree(place: Place, types: &Json) {
     for (name, value) in members(place.value) {
         let (mapped, names) = (&place.mapped[name], &place.names["fields"][name]);
         let is_array = [5, 7].contains(&mapped["type"].as_u64().unwrap()) && mapped["maxItems"] != 1;
-        let many = Some(plural(name)).filter(|many| is_array && place.mapped.get(many).is_none());
-        let guessed = camel_case(many.as_deref().unwrap_or(name));
-        let property = names["name"].as_str().unwrap_or(&guessed);
+        let property = names["name"].as_str().map_or_else(|| camel_case(name), String::from);
+        // A reader that knows the schema may guess a plural, whatever the siblings are.
+        assert!(names["name"].is_string() || !is_array || plural(name) == name, "{name}");
         let is_required = object["required"]
             .as_array()
             .is_some_and(|all| all.contains(&json!(property)));
         assert_eq!(is_required, mapped["required"] == true, "{name}");
-        let (output, declared) = (place.output.get(property), &object["properties"][property]);
+        let (output, declared) = (place.output.get(&property), &object["properties"][&property]);
         assert_agree(
             Place {
                 value,
