@@ -4,6 +4,7 @@ use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
+use crate::identity::backend;
 use crate::{Running, Sandbox, tools};
 
 const TOKEN: &str = "admin-token";
@@ -29,7 +30,9 @@ impl Kubernetes {
         etcd.arg(format!("--listen-peer-urls=http://127.0.0.1:{of_peers}"));
         let etcd = Running::start(&mut etcd);
 
-        sandbox.write("key.pem", rcgen::KeyPair::generate().unwrap().serialize_pem());
+        let key = rcgen::KeyPair::generate().unwrap();
+        sandbox.write("key.pem", key.serialize_pem());
+        sandbox.write("public.pem", key.public_key_pem());
         sandbox.write("tokens.csv", format!("{TOKEN},admin,admin,system:masters\n"));
         let mut server = sandbox.command(tools::kubernetes_server());
         server.args([
@@ -39,15 +42,13 @@ impl Kubernetes {
             "--cert-dir=certificates",
             "--token-auth-file=tokens.csv",
             "--service-account-issuer=https://127.0.0.1",
-            "--service-account-key-file=key.pem",
+            "--service-account-key-file=public.pem",
             "--service-account-signing-key-file=key.pem",
             &format!("--etcd-servers={store}"),
             &format!("--secure-port={of_api}"),
         ]);
         let url = format!("https://127.0.0.1:{of_api}");
-        #[expect(deprecated, reason = "it is the backend that the workspace builds")]
-        let backend = rustls::crypto::ring::default_provider();
-        _ = backend.install_default();
+        _ = backend().install_default();
         // It makes its own certificate.
         let client = reqwest::blocking::Client::builder()
             .no_proxy()

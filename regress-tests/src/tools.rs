@@ -26,8 +26,8 @@ const MOTO_VERSION: &str = "5.2.7";
 const KUBERNETES_VERSION: &str = "1.34.3";
 const ETCD_VERSION: &str = "3.4.16";
 const POSTGRESQL_VERSION: &str = "18.6";
-/// That of the SDK generators in `tools/hosts`, whose Python calls private parts of the library.
-const PULUMI_PYTHON_VERSION: &str = "3.246.0";
+/// It must be near that of the SDK generators, whose Python calls private parts of the library.
+const PULUMI_PYTHON_VERSION: &str = "3.272.0";
 const PULUMI_NODE_VERSION: &str = "3.276.0";
 const TYPESCRIPT_VERSION: &str = "5.9.3";
 
@@ -225,13 +225,13 @@ pub fn sdkgen() -> PathBuf {
 
 /// Our own host on Pulumi's generators, for whichever language it is named after: `pulumi-language-LANGUAGE`.
 pub(crate) fn language_host() -> PathBuf {
-    go_build("languages", "tools/hosts", "./languages", None)
+    go_build("languages", "tools/pulumi", "./languages", None)
 }
 
 /// The Go command, and the folder of a module whose requirements, now downloaded, cover those of a generated SDK.
 pub fn pulumi_go() -> (PathBuf, PathBuf) {
     let go = prerequisite("go", "https://go.dev/dl/");
-    let module = Path::new(env!("CARGO_MANIFEST_DIR")).join("tools/hosts");
+    let module = Path::new(env!("CARGO_MANIFEST_DIR")).join("tools/pulumi");
     set_up(Command::new(&go).current_dir(&module).args([
         "list",
         "-deps",

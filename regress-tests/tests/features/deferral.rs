@@ -182,7 +182,9 @@ fn kubernetes_previews_with_unknown_settings_and_with_a_kind_that_is_yet_to_be_d
     stack
         .preview()
         .assert_changes(&[("gadgets", "create"), ("gadget", "create")]);
-    stack.up();
+    // The provider learns the cluster's kinds once in each run.
+    stack.try_up().fails_with("even if this run has made that");
+    stack.up().assert_changes(&[("gadget", "create")]);
     assert_eq!(
         kubernetes.get("apis/example.test/v1/gadgets/one").unwrap()["spec"]["size"],
         3
