@@ -144,13 +144,18 @@ fn member(member: &Member) -> Json {
 
 fn plain(ty: &Type) -> Json {
     let collection = |kind, element| json!({"type": kind, "element": {"schema": plain(element)}});
+    let sequence = |kind, element| match element {
+        // The converter follows a schema only into items in this form. In any other it would rename the keys of maps.
+        &Type::Object(_) => json!({"type": kind, "element": plain(element)["element"].take()}),
+        _ => collection(kind, element),
+    };
     match ty {
         Type::Bool => json!({"type": BOOL}),
         Type::Number => json!({"type": NUMBER}),
         Type::String => json!({"type": STRING}),
         Type::Dynamic => json!({"type": DYNAMIC}),
-        Type::List(element) => collection(LIST, element),
-        Type::Set(element) => collection(SET, element),
+        Type::List(element) => sequence(LIST, element),
+        Type::Set(element) => sequence(SET, element),
         Type::Tuple(_) => collection(LIST, &Type::Dynamic),
         Type::Map(element) => collection(MAP, element),
         Type::Object(attributes) => {
@@ -168,7 +173,7 @@ fn plain(ty: &Type) -> Json {
 fn odd_names(object: &Shape, rules: &Rules) -> Map<String, Json> {
     let describe = |field: &Field| {
         let is_array = matches!(field.shape, Shape::List(_) | Shape::Set(_) | Shape::Tuple(_));
-        // Readers differ on plurals: the converter sees no siblings, and no schema within a plain object.
+        // Readers differ on plurals: Pulumi HCL looks at the siblings, and the converter does not.
         let is_plain = field.property == camel_case(&field.name) && !(is_array && plural(&field.name) != field.name);
         let mut odd = within(&field.shape, &rules.below(&field.name));
         if let Some(flatten) = rules.get(&field.name).and_then(|rule| rule.flatten) {

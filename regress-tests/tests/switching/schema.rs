@@ -296,8 +296,9 @@ fn schema_facts(mut schema: Value) -> Facts {
 
 /// All of a mapping but what is empty, which the converter reads as absent.
 fn mapping_facts(mapping: &Value) -> Facts {
-    let mut facts = Facts::new();
-    walk(mapping, String::new(), &mut facts, &|object, key| {
+    let (mut mapping, mut facts) = (mapping.clone(), Facts::new());
+    unwrap_items(&mut mapping);
+    walk(&mapping, String::new(), &mut facts, &|object, key| {
         object[key].is_null() || object[key] == ""
     });
     // The Go bridge's plugin calls a set (7) a list (5).
@@ -306,6 +307,20 @@ fn mapping_facts(mapping: &Value) -> Facts {
         .filter(|(place, fact)| place.ends_with(" type") && **fact == 7);
     sets.for_each(|(_, fact)| *fact = json!(5));
     facts
+}
+
+/// The Go bridge puts the plain objects of a list one level deeper than those of a block, where the converter loses them.
+fn unwrap_items(mapping: &mut Value) {
+    let is_sequence = mapping["type"] == 5 || mapping["type"] == 7;
+    let item = &mapping["element"]["schema"];
+    if is_sequence && item["type"] == 6 && item["element"]["resource"].is_object() {
+        mapping["element"] = item["element"].clone();
+    }
+    mapping
+        .as_object_mut()
+        .into_iter()
+        .flatten()
+        .for_each(|(_, member)| unwrap_items(member));
 }
 
 fn walk(value: &Value, place: String, facts: &mut Facts, is_noise: &dyn Fn(&Value, &str) -> bool) {

@@ -100,7 +100,11 @@ fn assert_agree(place: Place, types: &Json) {
                 },
                 types,
             ),
-            None => assert_agree(place, types),
+            None => {
+                let is_lost = kind != 6 && place.mapped["element"]["resource"].is_object();
+                assert!(!is_lost, "the converter would not look into the items of {mapped}");
+                assert_agree(place, types);
+            }
         }
     };
     match (kind, output, declared["type"].as_str()) {
