@@ -20,7 +20,7 @@ use crate::{
 pub(super) struct Arguments {
     /// A package of the project; or a provider, as [HOST/]NAMESPACE/TYPE[@CONSTRAINT] or the path of its binary
     source: String,
-    /// Show only the types that have this in either name
+    /// Show only the types that have this in either name, or are of this kind
     word: Option<String>,
 }
 
@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
     let has_word = |name: &str| name.to_lowercase().contains(&word.to_lowercase());
     let found: Vec<_> = rows
         .iter()
-        .filter(|row| has_word(&row.ty.name) || has_word(&row.token))
+        .filter(|row| has_word(&row.ty.name) || has_word(&row.token) || kind(row.ty.category) == word)
         .collect();
     ensure!(
         !found.is_empty(),

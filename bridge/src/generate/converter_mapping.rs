@@ -86,7 +86,8 @@ impl ConverterMapping {
     }
 
     pub(crate) fn add_function(&mut self, name: &str, token: &str, signature: &Signature) {
-        let parameter = |parameter: &Parameter| json!({"name": parameter.name, "type": type_json(&parameter.ty), "allowNullValue": parameter.allows_null});
+        let parameter =
+            |it: &Parameter| json!({"name": it.name, "type": type_json(&it.ty), "allowNullValue": it.allows_null});
         let function = json!({
             "parameters": signature.parameters.iter().map(parameter).collect::<Json>(),
             "variadicParameter": signature.variadic.as_ref().map(parameter),

@@ -448,6 +448,9 @@ fn the_converter_is_told_of_data_sources_and_of_how_many_blocks_they_need() {
     let mut mapping = ConverterMapping::new(&spec("x").unwrap(), &Default::default(), &Shape::object(Vec::new()));
     mapping.add_data_source("x_vm", token, &block, &shape, &Rules::default());
     let mapping = to_json(&mapping);
-    assert_eq!(mapping["dataSources"]["x_vm"], json!({"tok": token, "fields": {}}));
+    assert_eq!(
+        mapping["dataSources"]["x_vm"],
+        json!({"tok": token, "fields": {"filter": {"name": "filters"}}})
+    );
     assert_eq!(mapping["provider"]["dataSources"]["x_vm"]["filter"]["minItems"], 1);
 }

@@ -45,11 +45,15 @@ pub(crate) fn why_objectless(resource: &StackResource) -> Option<&'static str> {
         Some("the stack only reads it")
     } else if resource.pending_replacement {
         Some("it has been deleted, and awaits its replacement")
-    } else if has_run(&resource.outputs.read()) {
+    } else if is_action(resource) {
         Some("it is an action, and has no state")
     } else {
         None
     }
+}
+
+pub(crate) fn is_action(resource: &StackResource) -> bool {
+    has_run(&resource.outputs.read())
 }
 
 /// Checks the settings and configures the provider. Returns what the engine would store.

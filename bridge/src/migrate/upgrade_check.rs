@@ -14,12 +14,12 @@ use super::{
     jobs::run_all,
     packages::is_from,
     plugins::Plugins,
-    stack::{RevealedStack, check_and_configure, why_objectless},
+    stack::{RevealedStack, check_and_configure, is_action, why_objectless},
 };
 use crate::{
     error::Failure,
     host::{Project, say},
-    ops::{self, CheckRequest, DiffRequest, Diffed},
+    ops::{self, CheckRequest, DiffRequest, Diffed, Verdict},
     pulumi::{Property, PropertyPath, Segment, StackResource, Urn, is_default_provider},
     session::Session,
     spec::{PackageSpec, Source},
@@ -71,7 +71,8 @@ pub(crate) async fn run(stack: &RevealedStack, source: &Source) -> Result<Vec<Fo
     let mut plugins = Plugins::new(Project::current());
     for provider in resources {
         let mut positions = by_provider.remove(provider.reference().as_str()).unwrap_or_default();
-        positions.retain(|at| !resources[*at].delete && why_objectless(&resources[*at]).is_none());
+        let is_checked = |it: &StackResource| !it.delete && (is_action(it) || why_objectless(it).is_none());
+        positions.retain(|at| is_checked(&resources[*at]));
         if positions.is_empty() {
             continue;
         }
@@ -176,9 +177,18 @@ async fn check_and_diff(session: &Arc<Session>, request: DiffRequest) -> Result<
         old_outputs: request.old_outputs.clone(),
         ..CheckRequest::default()
     };
-    let checked = ops::check(session, check).await?;
+    // With the same inputs an action stays as it is, if the release takes them.
+    let is_action = ops::action::has_run(&request.old_outputs);
+    let checked = if is_action {
+        ops::action::check(session, check).await?
+    } else {
+        ops::check(session, check).await?
+    };
     if !checked.failures.is_empty() {
         return Err(Failure::new(checked.failures.join("\n")));
+    }
+    if is_action {
+        return Ok(Diffed::unchanged());
     }
     ops::diff(
         session,
@@ -220,6 +230,12 @@ impl Forecast {
 
         let (outcome, error) = match diffed {
             Err(failure) => (Outcome::Fail, Some(failure)),
+            Ok(diffed) if matches!(diffed.verdict, Verdict::Deferred) => (
+                Outcome::Fail,
+                Some(Failure::new(
+                    "the provider defers its plan, until something that it needs exists",
+                )),
+            ),
             Ok(_) if (resource.taint || !replaces.is_empty()) && resource.protect => (
                 Outcome::Fail,
                 Some(Failure::new("it would be replaced, and is protected")),

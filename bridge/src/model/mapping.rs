@@ -16,6 +16,13 @@ pub(crate) const RESULT: &str = "result";
 /// The input of an action's resource that makes it run again when it changes.
 pub(crate) const TRIGGERS: &str = "triggers";
 
+/// Pulumi's generators write a parameter's name into code as it is. These are JavaScript's keywords, and names that
+/// the code around it uses.
+const KEYWORDS: &str = "arguments await break case catch class const continue debugger default delete do else enum \
+                        eval export extends false finally for function if implements import in instanceof interface \
+                        let new null package private protected public return static super switch this throw true try \
+                        typeof var void while with yield opts utilities";
+
 /// What a spec says of the attributes within one place of a schema.
 #[derive(Default)]
 pub(crate) struct Rules<'a>(Vec<Rule<'a>>);
@@ -145,7 +152,10 @@ pub(crate) fn of_function(signature: &Signature, rules: &Rules) -> FunctionShape
             shape
         };
 
-        let plain = camel_case(&name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        let mut plain = camel_case(&name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        if KEYWORDS.split(' ').any(|keyword| keyword == plain) {
+            plain.push('_');
+        }
         let mut candidates = std::iter::once(plain.clone()).chain((2..).map(|count| format!("{plain}{count}")));
         let free = candidates
             .find(|name| name != "pulumi" && taken.insert(name.clone()))

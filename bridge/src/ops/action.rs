@@ -14,7 +14,7 @@ use super::{
 };
 pub(crate) use crate::state::action::has_run;
 use crate::{
-    error::{Error, Failure, Result},
+    error::{Error, Failure, Fault, Result},
     model::mapping::TRIGGERS,
     pulumi::{Asset, Property, PropertyPath, Urn},
     secrets::mark_sensitive,
@@ -35,6 +35,7 @@ pub(crate) fn is_action(session: &Session, urn: &Urn, stored: &Property) -> bool
 
 pub(crate) async fn check(session: &Session, request: CheckRequest) -> Result<Checked, Failure> {
     let (mapped, mut report) = begin(session, &request.urn, &request.old_outputs)?;
+    session.ledger.lock().checked(&request.urn);
     let holder = Holder::of_action(session, &mapped.shape, &mut report);
     let mut inputs = write_only::receive_unchecked(holder, request.inputs);
     let arguments = arguments(&inputs.values);
@@ -48,23 +49,38 @@ pub(crate) async fn check(session: &Session, request: CheckRequest) -> Result<Ch
 }
 
 pub(crate) async fn diff(session: &Session, request: DiffRequest) -> Result<Diffed, Failure> {
+    // With no check, the engine refreshes, or asks whether this must go ahead of something that it depends on. To say
+    // yes would run the action even if its triggers came out the same.
+    if has_run(&request.old_outputs) && !session.ledger.lock().is_kept(&request.urn) {
+        return Ok(Diffed::unchanged());
+    }
+    let (_, mut report) = begin(session, &request.urn, &request.old_outputs)?;
     let (old, new) = (&request.old_inputs, &request.inputs);
+    let holds_secret = |input: &Property| input.any(&Property::is_secret);
+    for (key, stored) in old.members().filter(|(key, _)| holds_secret(new.get(key))) {
+        if !holds_secret(stored) {
+            let reason = "this is secret from now on, but was stored in the clear. The stack's history keeps that \
+                          value, so change the secret";
+            report.warn(Fault::at(&PropertyPath::root(key), reason));
+        }
+    }
     let keys: BTreeSet<_> = old.members().chain(new.members()).map(|(key, _)| key).collect();
     let changed = keys.into_iter().filter(|key| !is_same(old.get(key), new.get(key)));
     let describe = |key| PropertyDiff {
         path: PropertyPath::root(key),
-        kind: ChangeKind::Update,
+        kind: match (old.get(key).is_null(), new.get(key).is_null()) {
+            (true, _) => ChangeKind::Add,
+            (_, true) => ChangeKind::Delete,
+            _ => ChangeKind::Update,
+        },
         replaces: key == TRIGGERS,
         is_shown: true,
     };
     let diffed = Diffed::of(Verdict::InputChanges(changed.map(describe).collect()));
-    // A refresh diffs too, and its package may have lost the token.
-    if !diffed.has_step() && has_run(&request.old_outputs) {
-        return Ok(diffed);
-    }
-    let (_, mut report) = begin(session, &request.urn, &request.old_outputs)?;
-    if diffed.replacing_properties().is_empty() {
-        report.inform(format!("the action does not run, since `{TRIGGERS}` is unchanged"));
+    if diffed.has_step() && diffed.replacing_properties().is_empty() {
+        report.inform(format!(
+            "`{TRIGGERS}` is unchanged, so these changes alone do not run the action"
+        ));
     }
     report.finish(Ok(diffed)).await
 }
@@ -153,8 +169,10 @@ fn is_same(old: &Property, new: &Property) -> bool {
             old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_same(old, new))
         }
         (Property::Object(_), Property::Object(_)) => {
-            let mut keys = old.members().chain(new.members()).map(|(key, _)| key);
-            keys.all(|key| is_same(old.get(key), new.get(key)))
+            let mut keys = old
+                .members()
+                .chain(new.members().filter(|(key, _)| old.get(key).is_null()));
+            keys.all(|(key, _)| is_same(old.get(key), new.get(key)))
         }
         (old, new) => match Asset::of(old).and_then(Asset::hash) {
             Some(hash) => Asset::of(new).and_then(Asset::hash) == Some(hash),

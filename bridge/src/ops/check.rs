@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     error::{Error, Failure, Fault, Result},
     go_bridge::defaults,
-    pulumi::{Property, PropertyPath, Urn},
+    pulumi::{Packed, Property, PropertyPath, Urn},
     secrets::mark_sensitive,
     session::{DeployedAssets, FirstPlan, NameOrigin, Session},
     shape::Field,
@@ -47,6 +47,9 @@ pub(crate) async fn check(session: &Arc<Session>, mut request: CheckRequest) -> 
     let validated = with_old_defaults(&mut cx, &mut inputs.values, &request).await;
     mark_sensitive(&mut inputs.values, &cx.ty.shape);
     let inputs = write_only::withhold((&mut cx).into(), inputs);
+    if !request.old_inputs.has_members() {
+        cx.ledger().checked_as_new(&request.urn, Packed::of(&inputs));
+    }
     let checked = cx
         .report
         .check_failures(validated)

@@ -71,6 +71,7 @@ async fn run(cx: &mut Context, request: CreateRequest) -> Result<Created, ApplyE
     let _files = cx.lend_assets(&inputs, &DeployedAssets::default()).await?;
     let (config, own_timeouts) = timeouts::lend_to_config(cx, config, "create", request.timeout)?;
 
+    cx.ledger().take_new_inputs(&request.urn);
     let name = cx.ledger().take_name(&request.urn);
     let is_generated = matches!(name, NameOrigin::Generated { .. });
     let ty = cx.ty.clone();

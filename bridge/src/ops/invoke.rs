@@ -30,11 +30,14 @@ pub(crate) enum Invoked {
     Refused(Vec<String>),
 }
 
-pub(crate) async fn invoke(session: &Session, request: InvokeRequest) -> Result<Invoked, Failure> {
+pub(crate) async fn invoke(session: &Session, mut request: InvokeRequest) -> Result<Invoked, Failure> {
     let invocable = session
         .package
         .invocable(&request.token)
         .map_err(|error| session.explain(error))?;
+    if invocable.category == Category::Function {
+        respell_keywords(&mut request.arguments, &invocable.arguments);
+    }
     let mut report = session.report(&Urn::default(), invocable.arguments.clone());
     report.register(&request.arguments);
     // Pulumi's SDKs unwrap the secrets among a function's arguments before they call it.
@@ -59,6 +62,18 @@ pub(crate) async fn invoke(session: &Session, request: InvokeRequest) -> Result<
     }
     report.flush().await;
     result
+}
+
+/// The Go bridge's SDKs send an argument such as `class_` without its underscore.
+fn respell_keywords(arguments: &mut Property, shape: &Shape) {
+    for field in shape.fields() {
+        let plain = field.property.strip_suffix('_');
+        if let Some(plain) = plain.filter(|plain| shape.by_property(plain).is_none() && !arguments.get(plain).is_null())
+        {
+            arguments.set(&field.property, arguments.get(plain).clone());
+            arguments.set(plain, Property::Null);
+        }
+    }
 }
 
 async fn run(

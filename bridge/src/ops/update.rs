@@ -59,6 +59,10 @@ async fn run(cx: &mut Context, request: UpdateRequest) -> Result<Updated, ApplyE
         timeout,
         is_preview,
     } = request;
+    // The engine asks for an update only because Diff could not tell it what to do.
+    if let Some(deferral) = cx.ledger().deferral(&urn) {
+        return Err(deferral.into());
+    }
     let ty = cx.ty.clone();
     cx.report.register(&old_inputs);
     let deployed = DeployedAssets::of(&old_inputs);
@@ -95,10 +99,6 @@ async fn run(cx: &mut Context, request: UpdateRequest) -> Result<Updated, ApplyE
     };
     desired.ignore_within(&mut config, &ty.shape);
     let (mut plan, own_timeouts) = plan_with_timeout(cx, desired, config, timeout).await?;
-    if plan.action == Action::Replace {
-        // Diff calls a replacement an update if the provider defers its new half.
-        ty.resource.plan_successor(&plan, &mut cx.report.warnings).await?;
-    }
     write_only::require_used(cx, &inputs, &current.object.value, &plan.planned)?;
     if is_preview {
         own_timeouts.restore(&mut plan.planned);

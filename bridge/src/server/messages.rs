@@ -75,21 +75,16 @@ impl From<Diffed> for wire::DiffResponse {
             // For a path the engine would print the old value, which may be secret now, and `replaceOnChanges` would act.
             // Given no path it prints all the old inputs, and given only a key that nothing has it prints none.
             Verdict::StoreOnly | Verdict::Deferred => diff_of_keys(vec![String::new()]),
-            Verdict::InputChanges(_) => wire::DiffResponse {
-                replaces: diffed.replacing_properties(),
-                ..diff_of_keys(diffed.changed_properties())
-            },
-            Verdict::Changes(_) => wire::DiffResponse {
-                replaces: diffed.replacing_properties(),
-                detailed_diff: diffed
-                    .changes()
-                    .iter()
-                    .filter(|change| change.is_shown)
-                    .map(detail)
-                    .collect(),
-                has_detailed_diff: true,
-                ..diff_of_keys(diffed.changed_properties())
-            },
+            Verdict::Changes(_) | Verdict::InputChanges(_) => {
+                let is_of_inputs = matches!(diffed.verdict, Verdict::InputChanges(_));
+                let shown = diffed.changes().iter().filter(|change| change.is_shown);
+                wire::DiffResponse {
+                    replaces: diffed.replacing_properties(),
+                    detailed_diff: shown.map(|change| detail(change, is_of_inputs)).collect(),
+                    has_detailed_diff: true,
+                    ..diff_of_keys(diffed.changed_properties())
+                }
+            }
         };
         wire::DiffResponse {
             delete_before_replace: diffed.delete_before_replace,
@@ -112,7 +107,7 @@ pub(crate) fn diff_of_keys(diffs: Vec<String>) -> wire::DiffResponse {
     }
 }
 
-fn detail(change: &PropertyDiff) -> (String, wire::PropertyDiff) {
+fn detail(change: &PropertyDiff, input_diff: bool) -> (String, wire::PropertyDiff) {
     let kind = match (change.kind, change.replaces) {
         (ChangeKind::Add, false) => Kind::Add,
         (ChangeKind::Add, true) => Kind::AddReplace,
@@ -125,7 +120,7 @@ fn detail(change: &PropertyDiff) -> (String, wire::PropertyDiff) {
         change.path.to_string(),
         wire::PropertyDiff {
             kind: kind.into(),
-            input_diff: false,
+            input_diff,
         },
     )
 }

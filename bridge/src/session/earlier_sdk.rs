@@ -12,8 +12,8 @@ use crate::{
     spec::{Category, PackageSpec},
 };
 
-/// The engine takes a resource under a new token for another one, and would replace its object or run its action. So when a package is
-/// added again, each token that its SDK had lives on as an alias. Those are stored in the new SDK, and pass on.
+/// The engine takes a resource under a new token for another one, and would replace its object or run its action. So
+/// when a package is added again, each token that its SDK had lives on as an alias, in the new SDK and all after it.
 pub(crate) fn keep_as_aliases(spec: &mut PackageSpec, provider: &Provider) {
     let resources: Vec<_> = provider.resource_types().collect();
     let actions: Vec<_> = provider.action_types().map(|name| (Category::Action, name)).collect();

@@ -12,6 +12,7 @@ use std::{
 use causeway_shim::{Object, Plan, Value};
 
 use crate::{
+    error::Error,
     footprint::Footprint,
     pulumi::{Packed, Property, PropertyPath, Urn},
     values::Digits,
@@ -33,8 +34,20 @@ struct Entry {
     long_numbers: Digits,
     /// Whether the object's record has this note, which its replacement inherits.
     create_before_destroy: bool,
-    /// What a read found after a move to another type, for the request that follows its diff.
-    moved: Option<Object>,
+    /// For the update that follows a diff.
+    moved: Option<Moved>,
+    /// Why the last diff had no plan to go by.
+    deferral: Option<Error>,
+    /// What Check returned for a resource that the engine showed no old inputs of, until its diff or its create.
+    new_inputs: Option<Packed>,
+}
+
+/// An object that the provider has moved from another type.
+pub(crate) struct Moved {
+    /// As the move left it.
+    pub(crate) prior: Value,
+    /// As a read then found it.
+    pub(crate) found: Object,
 }
 
 pub(crate) type WriteOnlyValues = BTreeMap<PropertyPath, Property>;
@@ -176,8 +189,20 @@ impl Ledger {
     }
 
     /// A read has found the object, just after the provider has moved its state from another type.
-    pub(crate) fn read_after_move(&mut self, urn: &Urn, object: Object) {
-        self.entry_mut(urn).moved = Some(object);
+    pub(crate) fn read_after_move(&mut self, urn: &Urn, moved: Moved) {
+        self.entry_mut(urn).moved = Some(moved);
+    }
+
+    /// A diff has ended, with the provider's `deferral` or without one.
+    pub(crate) fn diff_ended(&mut self, urn: &Urn, deferral: Option<Error>) {
+        let entry = self.entry_mut(urn);
+        entry.deferral = deferral;
+        entry.new_inputs = None;
+    }
+
+    /// Check has returned these inputs for a resource that is new, or that is replaced with no diff.
+    pub(crate) fn checked_as_new(&mut self, urn: &Urn, inputs: Packed) {
+        self.entry_mut(urn).new_inputs = Some(inputs);
     }
 
     /// A create, an update, an import or a `get` has given the resource an object.
@@ -219,8 +244,16 @@ impl Ledger {
             .unwrap_or_default()
     }
 
-    pub(crate) fn take_moved(&mut self, urn: &Urn) -> Option<Object> {
+    pub(crate) fn take_moved(&mut self, urn: &Urn) -> Option<Moved> {
         self.entries.get_mut(urn)?.moved.take()
+    }
+
+    pub(crate) fn take_new_inputs(&mut self, urn: &Urn) -> Option<Packed> {
+        self.entries.get_mut(urn)?.new_inputs.take()
+    }
+
+    pub(crate) fn deferral(&self, urn: &Urn) -> Option<Error> {
+        self.entries.get(urn)?.deferral.clone()
     }
 
     pub(crate) fn write_only(&self, urn: &Urn) -> WriteOnlyValues {

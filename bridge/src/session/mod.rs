@@ -23,7 +23,7 @@ pub(crate) use self::{
     find::WantedPackage,
     invocable::{Callee, Invocable},
     launch::SCHEMAS_ARE_FRESH,
-    ledger::{FirstPlan, Ledger, Live, NameOrigin, ObjectOrigin, Refresh, WriteOnlyValues},
+    ledger::{FirstPlan, Ledger, Live, Moved, NameOrigin, ObjectOrigin, Refresh, WriteOnlyValues},
     membership::{Connection, Membership},
     package::{ResourceType, RunningPackage, other_types},
     report::Report,

@@ -181,8 +181,8 @@ impl Report {
                 vec![cut(Start { path, reason }.to_string())]
             }
             Error::Provider(error @ Deferred(_)) => vec![format!(
-                "{error}. Nothing was changed. Run this again once what it waits for exists, even if this run has \
-                 made that. If this stack declares it, name it in `dependsOn`"
+                "{error}. Run this again once what it waits for exists, even if this run has made that. \
+                 If this stack declares it, name it in `dependsOn`"
             )],
             Error::Provider(error) => vec![cut(self.redact(&error.to_string()))],
         }

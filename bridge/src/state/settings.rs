@@ -139,3 +139,16 @@ impl SettingHashes {
         lasting.members().next().is_some().then(|| lasting.fingerprint())
     }
 }
+
+/// With another, every stored object would seem to have been made under other settings.
+#[test]
+fn the_fingerprint_of_settings_never_changes() {
+    use crate::testing::{object, shape};
+    let schema = r#"{"region": "string", "features list block one": {"on": "bool", "vault list block one": {}}}"#;
+    let config = object(
+        schema,
+        r#"{"region": "north", "features": [{"on": true, "vault": []}]}"#,
+    );
+    let fingerprint = SettingHashes::of_config(&config, &shape(schema)).fingerprint();
+    assert_eq!(fingerprint.as_deref(), Some("70c1ab860fa27a71b3bcafb2"));
+}

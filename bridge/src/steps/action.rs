@@ -56,13 +56,14 @@ async fn invoke(session: &Session, mapped: &MappedAction<'_>, config: Value, rep
         }
         Ok(())
     };
+    let cancelled = "the action was cancelled; a part of it may be done";
     followed.await.map_err(|error| match error {
+        // A provider that is stopped may drop its last event.
+        causeway_shim::Error::Call { .. } if session.cancelled.is_cancelled() => Error::new(cancelled),
         causeway_shim::Error::Exited { .. } | causeway_shim::Error::Call { .. } => {
             Error::from(error).with_hint("the provider gave no answer, so look whether the action was done")
         }
-        _ if session.cancelled.is_cancelled() => {
-            Error::from(error).with_hint("the action was cancelled; a part of it may be done")
-        }
+        _ if session.cancelled.is_cancelled() => Error::from(error).with_hint(cancelled),
         _ => error.into(),
     })
 }

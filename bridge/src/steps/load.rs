@@ -10,6 +10,7 @@ use crate::{
     footprint::Footprint,
     go_bridge::{PropertyNames, fill_blocks, holds_dynamic_list},
     pulumi::Property,
+    session::Moved,
     shape::{DELTA, RECORD},
     state::{EarlierType, Loaded, Notes, Status, record},
 };
@@ -117,13 +118,15 @@ pub(crate) async fn current_object<'a>(cx: &mut Context, prior: &'a Prior) -> Re
     let footprint = || Footprint::of(cx.ty.for_footprint(), &stored.value, &stored.identity);
     let deletes = cx.session.underway.lock().deletes_around(cx.urn(), footprint);
     let is_stale = prior.notes.status == Status::Stale;
+    // The engine has asked whether this goes with something that is deleted first, and the provider could not say.
+    let may_be_gone = cx.ledger().deferral(cx.urn()).is_some();
     // A provider may apply a setting, such as default tags, partly in its read.
-    let is_doubted = is_stale || prior.has_other_settings || !deletes.is_empty();
+    let is_doubted = is_stale || may_be_gone || prior.has_other_settings || !deletes.is_empty();
     if !is_doubted && !is_always_read(cx, prior) {
         return Ok(Some(stored.into()));
     }
     let moved = cx.ledger().take_moved(cx.urn());
-    if let Some(found) = moved.filter(|_| prior.moved_from.is_some() && deletes.is_empty()) {
+    if let Some(Moved { found, .. }) = moved.filter(|moved| moved.prior == stored.value && deletes.is_empty()) {
         cx.register_secrets(&found.value);
         return Ok(Some(CurrentObject {
             object: Cow::Owned(found),

@@ -12,37 +12,39 @@ use crate::{
     shape::Shape,
 };
 
-/// A value as Pulumi sees it, with its sensitive parts secret.
+/// A value as Pulumi sees it, with its sensitive parts secret. Records hold hashes of this, so it can never change.
 pub(crate) fn to_outputs(value: &Value, shape: &Shape) -> Property {
-    to_outputs_in_order(value, shape, &Property::Null)
+    Form::Outputs.convert(value, shape, &Property::Null)
 }
 
-/// [`to_outputs`], with each set's elements in the order of the same set in `like`.
+/// [`to_outputs`] as the engine gets them. Each set's elements are in the order of the same set in `like`.
 pub(crate) fn to_outputs_in_order(value: &Value, shape: &Shape, like: &Property) -> Property {
-    LongNumbers::Digits.convert(value, shape, like)
+    Form::ForEngine.convert(value, shape, like)
 }
 
-/// A config as a program would give it. Typed languages take no string for a number, so a long one is its nearest
-/// double, which stands for the object's own.
+/// A config as a program would give it.
 pub(crate) fn to_inputs(config: &Value, shape: &Shape) -> Property {
-    LongNumbers::Rounded.convert(config, shape, &Property::Null)
+    Form::Inputs.convert(config, shape, &Property::Null)
 }
 
-/// What becomes of a whole number that a double cannot hold.
 #[derive(Clone, Copy, PartialEq)]
-enum LongNumbers {
-    Digits,
-    Rounded,
+enum Form {
+    /// A whole number that a double cannot hold is its digits.
+    Outputs,
+    /// Besides, an empty one-item block is null. Pulumi HCL reads that as `[]`, and an absent one as null.
+    ForEngine,
+    /// Typed languages take no string for a number, so a long one is its nearest double, which stands for the object's own.
+    Inputs,
 }
 
-impl LongNumbers {
+impl Form {
     fn convert(self, value: &Value, shape: &Shape, like: &Property) -> Property {
         match (value.inner(), shape) {
             (Value::Unknown, _) => Property::Unknown,
             (Value::Bool(flag), Shape::Bool | Shape::Dynamic) => Property::Bool(*flag),
             (Value::Number(number), Shape::Exact) => number.to_string().as_str().into(),
             (Value::Number(number), Shape::Number | Shape::Dynamic) => {
-                if self == LongNumbers::Digits && is_spelt_out(number) {
+                if self != Form::Inputs && is_spelt_out(number) {
                     number.to_string().as_str().into()
                 } else {
                     Property::Number(nearest_double(number))
@@ -72,8 +74,7 @@ impl LongNumbers {
                     let given = value.get(&field.name);
                     let is_empty_list = matches!(given, Value::List(items) | Value::Set(items) if items.is_empty());
                     match self.convert(given, &field.shape, like.get(&field.property)) {
-                        // Pulumi HCL reads a block that is null as `[]`, and one that is absent as null.
-                        Property::Null if is_empty_list && self == LongNumbers::Digits => {
+                        Property::Null if is_empty_list && self == Form::ForEngine => {
                             Some((&field.property, Property::Null))
                         }
                         Property::Null => None,

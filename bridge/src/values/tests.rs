@@ -201,8 +201,7 @@ fn values_become_outputs() {
             r#"{"isOn": false, "ports": []}"#,
         ),
         (r#"{"disk": [{"size_gb": 8}]}"#, r#"{"disk": {"sizeGb": 8}}"#),
-        (r#"{"disk": []}"#, r#"{"disk": null}"#),
-        (r#"{"disk": null}"#, "{}"),
+        (r#"{"disk": []}"#, "{}"),
         (
             r#"{"password": "hush", "arn": "?"}"#,
             r#"{"password": {"!": "hush"}, "arn": "?"}"#,

@@ -2,7 +2,7 @@
 
 use regress_tests::cross::assert_same_requests;
 use regress_tests::plugin::Plugin;
-use regress_tests::{Output, Running, Signal, Stack, Tofu, tools};
+use regress_tests::{Fixture, Output, Running, Signal, Stack, Tofu, tools};
 use serde_json::{Value, json};
 
 use crate::FRAMEWORKS;
@@ -14,10 +14,11 @@ const TOKEN: &str = "fixture:index/actionFlush:ActionFlush";
 fn spec(sdk: &str) -> Value {
     let text = json!({"type": "string", "optional": true});
     let id = json!({"type": "string", "computed": true, "use_state_for_unknown": true});
+    let label = json!({"type": "string", "required": true, "force_new": true});
     json!({
         "sdk": sdk,
         "provider": {"attributes": {"region": text}},
-        "resources": {"fixture_cache": {"attributes": {"id": id, "label": {"type": "string", "required": true, "force_new": true}}}},
+        "resources": {"fixture_cache": {"attributes": {"id": id, "label": label, "zone": text}}},
         "actions": {"fixture_flush": {
             "attributes": {
                 "cache_id": {"type": "string", "required": true},
@@ -78,11 +79,14 @@ fn lives(sdk: &str) {
     declare(&stack, "a", 1, json!(2));
     let edited = stack.up();
     edited.assert_changes(&[("flush", "update")]);
-    assert_one_says(&edited.messages("info"), &["does not run", "`triggers`"]);
+    assert_one_says(&edited.messages("info"), &["do not run", "`triggers`"]);
     assert!(take_runs(&stack).is_empty());
 
     // A failure fails the run, and the trigger stays due until the action succeeds.
-    declare(&stack, "b", 1, json!(2));
+    declare(&stack, "b", 1, json!({"fn::secret": 2}));
+    let preview = stack.preview();
+    preview.assert_says("~ triggers: [");
+    assert_one_says(&preview.messages("warning"), &["depth: this is secret from now on"]);
     let fault = json!({"on": "invoke", "error": "too deep", "path": "depth", "quote": "token"});
     stack.fixture().set_faults(json!([fault]));
     let failed = stack.try_up().fails_with("depth: too deep");
@@ -97,6 +101,14 @@ fn lives(sdk: &str) {
     let exported = stack.causeway(&["state", "export"]).success();
     exported.assert_says("it is an action");
     assert_eq!(exported.json()["resources"].as_array().unwrap().len(), 1);
+    let mut later = spec(sdk);
+    later["actions"] = json!({});
+    stack.put_fixture("2.0.0", &later);
+    for (release, outcome) in [("1.0.0", "2 the same"), ("2.0.0", "1 failing")] {
+        stack
+            .causeway(&["upgrade-check", Fixture::SOURCE, release])
+            .assert_says(outcome);
+    }
     stack.destroy();
     assert!(take_runs(&stack).is_empty() && stack.fixture().cloud().is_empty());
 }
@@ -110,6 +122,21 @@ fn an_action_runs_once_for_each_trigger() {
 #[ignore = "slow"]
 fn an_action_runs_once_for_each_trigger_on_protocol_5() {
     lives("framework5");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_trigger_whose_source_is_deleted_first_counts_by_its_value() {
+    let stack = stack("framework");
+    for (label, runs) in [("a", 1), ("b", 0)] {
+        let options = json!({"deleteBeforeReplace": true});
+        stack.program(json!({"resources": {
+            "cache": {"type": "fixture:Cache", "properties": {"label": label, "zone": "north"}, "options": options},
+            "flush": {"type": "fixture:ActionFlush", "properties": {"cacheId": "c", "triggers": "${cache.zone}"}},
+        }}));
+        stack.up();
+        assert_eq!(take_runs(&stack).len(), runs);
+    }
 }
 
 #[test]
@@ -221,10 +248,7 @@ fn one_that_is_run_by_hand_has_the_stacks_settings_and_stores_nothing() {
 fn an_action_with_no_result_has_not_succeeded() {
     let plugin = Plugin::new(&spec("framework"));
     for (fault, cause) in [
-        (
-            json!({"on": "invoke", "status": "ABORTED"}),
-            "ended an action with no result",
-        ),
+        (json!({"on": "invoke", "status": "ABORTED"}), "ended with no result"),
         (json!({"on": "invoke", "exit": 3}), "look whether the action was done"),
     ] {
         plugin.fixture().set_faults(json!([fault]));

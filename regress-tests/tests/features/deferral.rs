@@ -1,7 +1,7 @@
 //! What a provider defers is unknown in a preview, and an error in an `up`.
 
 use regress_tests::plugin::Plugin;
-use regress_tests::{Kubernetes, Stack};
+use regress_tests::{Fixture, Kubernetes, Stack};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -83,6 +83,45 @@ fn an_object_whose_plan_is_deferred_is_never_deleted_or_passed_over() {
         stack.try_up().fails_with(ABSENT);
         assert_eq!(stack.fixture().cloud(), objects);
     }
+    // Here the engine asks for no diff.
+    let forced = ["up", "--skip-preview", "--replace", "**app"];
+    stack.deploy(&forced).fails_with(ABSENT);
+    assert_eq!(stack.fixture().cloud(), objects);
+    let checked = stack.causeway(&["upgrade-check", Fixture::SOURCE, "1.0.0"]);
+    checked.assert_says("defers its plan");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_tainted_object_whose_plan_is_deferred_previews_and_is_replaced_in_time() {
+    let stack = Stack::new();
+    stack.add_fixture("1.0.0", &spec("framework"), &[]);
+    let mut resources = json!({"app": {"type": "fixture:App", "properties": {"name": "a"}}});
+    stack.program(json!({"resources": resources}));
+    stack
+        .fixture()
+        .set_faults(json!([{"on": "create", "after": true, "error": "half made"}]));
+    stack.try_up().fails_with("tainted");
+
+    stack.fixture().set_faults(deferring(&[("plan", "fixture_app")]));
+    resources["cluster"] = json!({"type": "fixture:Cluster"});
+    resources["app"]["options"] = json!({"dependsOn": ["${cluster}"]});
+    stack.program(json!({"resources": resources}));
+    assert_one_says(&stack.preview().messages("warning"), &[ABSENT]);
+    assert!(stack.up().ops("app").contains(&"replace"));
+    assert_eq!(stack.fixture().cloud().len(), 2);
+}
+
+#[test]
+fn an_object_that_may_have_gone_with_what_it_depends_on_is_read() {
+    let plugin = Plugin::new(&spec("framework"));
+    let (app, inputs) = (plugin.resource("fixture:index/app:App", "app"), json!({"name": "a"}));
+    let object = app.create(&inputs).unwrap();
+    plugin.fixture().set_faults(deferring(&[("plan", "fixture_app")]));
+    app.diff(&object, &inputs).unwrap();
+    plugin.fixture().set_faults(json!([]));
+    plugin.fixture().remove(plugin.fixture().cloud().keys().next().unwrap());
+    assert_eq!(app.diff(&object, &inputs).unwrap(), Some(vec!["id".to_owned()]));
 }
 
 #[test]
@@ -104,7 +143,7 @@ fn a_deferred_read_or_delete_changes_nothing() {
         // SDKv2 plans no destroy.
         failures.extend((*sdk != "sdkv2").then(|| app.delete(&object).unwrap_err()));
         for failure in failures {
-            assert_one_says(&[&failure.message], &[ABSENT, "Nothing was changed"]);
+            assert_one_says(&[&failure.message], &[ABSENT, "Run this again"]);
         }
         assert_eq!(plugin.fixture().cloud().len(), 1);
     }

@@ -210,6 +210,8 @@ fn no_sdk_finds_a_result_missing() {
     let mut functions = functions();
     let outcome = json!(["object", {"result": "string"}]);
     functions["judge"] = json!({"return": {"type": outcome, "value": {"result": "fine"}}});
+    functions["sort"] =
+        json!({"parameters": [{"name": "class", "type": "string"}], "return": {"type": "string", "copy_of": "class"}});
     let plugin = Plugin::start(&json!({"sdk": "framework", "functions": functions}), |_| {});
     let place = json!({"hostName": "db", "port": 5432});
     let locate = |place: Value| plugin.invoke(&token("fixture", "locate"), &json!({"place": place, "ratio": []}));
@@ -231,4 +233,8 @@ fn no_sdk_finds_a_result_missing() {
         json!({"hostName": "[secret]", "port": "[secret]"})
     );
     assert_eq!(judge().unwrap(), json!({"result": "fine"}));
+    for keyword in ["class", "class_"] {
+        let sorted = plugin.invoke(&token("fixture", "sort"), &json!({keyword: "a"}));
+        assert_eq!(sorted.unwrap(), json!({"result": "a"}));
+    }
 }

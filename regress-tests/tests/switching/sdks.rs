@@ -26,7 +26,7 @@ fn generate(language: &str) -> (Stack, PathBuf, Value) {
     (stack, sdk, schema)
 }
 
-/// Adds an ephemeral resource, a function and a list to be compiled. Only the Framework can declare them.
+/// Adds an ephemeral resource, functions, an action and a list to be compiled. Only the Framework can declare them.
 fn add_newer_features(stack: &Stack, schema: &mut Value) {
     let attributes = json!({"path": {"type": "string", "optional": true}, "key": {"type": "string", "computed": true}});
     // Go's SDK names a function's own type after this word.
@@ -34,8 +34,16 @@ fn add_newer_features(stack: &Stack, schema: &mut Value) {
     let (mut listed, pair) = (block.clone(), json!(["object", {"host_name": "string", "port": "int"}]));
     listed["identity"] = json!({"attributes": {"key": {"type": "string", "required": true}}});
     listed["list"] = block.clone();
+    // SDKs write these names into their code.
+    let awkward = [
+        "class", "type", "range", "string", "opts", "ctx", "args", "rv", "err", "lambda",
+    ];
+    let mut parameters = vec![json!({"name": "place", "type": pair})];
+    parameters.extend(awkward.map(|name| json!({"name": name, "type": "string", "allow_null": true})));
+    let places =
+        json!({"parameters": [{"name": "result", "type": pair}], "return": {"type": ["list", pair], "value": []}});
     let function = json!({
-        "parameters": [{"name": "place", "type": pair}, {"name": "class", "type": "string", "allow_null": true}],
+        "parameters": parameters,
         "variadic": {"name": "rest", "type": "dynamic"},
         "return": {"type": pair, "copy_of": "place"},
     });
@@ -43,7 +51,8 @@ fn add_newer_features(stack: &Stack, schema: &mut Value) {
         "sdk": "framework",
         "resources": {"fixture_listed": listed},
         "ephemeral_resources": {"fixture_token": block},
-        "functions": {"locate": function},
+        "functions": {"locate": function, "places": places},
+        "actions": {"fixture_flush": {"attributes": {"depth": {"type": "int", "optional": true}}}},
     });
     stack.put_fixture("1.0.0", &spec);
     let mut newer = stack.package_schema(&[Fixture::SOURCE, "1.0.0"]);

@@ -13,6 +13,7 @@ require (
 
 require (
 	github.com/iancoleman/strcase v0.3.0 // indirect
+	github.com/spf13/cast v1.4.1 // indirect
 	golang.org/x/exp v0.0.0-20261014143641-f0251eb4aa3e // indirect
 )
 

@@ -77,8 +77,10 @@ impl Invocation {
             let event = match events.message().await {
                 Ok(Some(event)) => event,
                 Ok(None) => {
-                    let fault = ValueError::new("it did not say whether the action has succeeded");
-                    return Err(Error::provider_bug("ended an action with no result", [fault]));
+                    return Err(Error::Call {
+                        call: "InvokeAction",
+                        reason: "it ended with no result".to_owned(),
+                    });
                 }
                 Err(status) => return Err(self.provider.plugin.explain("InvokeAction", status).await),
             };

@@ -231,14 +231,14 @@ impl Plugin {
             }
         };
         debug!(?protocol, duration = ?started.elapsed(), "connected to the provider");
-        let (mut stdio, mut lines) = (GrpcStdioClient::new(channel.clone()), process.output.lines());
+        let (mut stdio, mut streams) = (GrpcStdioClient::new(channel.clone()), process.output.streams());
         tokio::spawn(async move {
             // Old providers have no such stream, and need none.
             let Ok(mut stream) = stdio.stream_stdio(Empty {}).await else {
                 return;
             };
             while let Ok(Some(chunk)) = stream.get_mut().message().await {
-                lines.feed(&chunk.data);
+                streams.feed(&chunk);
             }
         });
         Ok(Plugin {

@@ -2,6 +2,7 @@
 
 use std::{collections::VecDeque, str::FromStr, sync::Arc};
 
+use causeway_proto::plugin::{StdioData, stdio_data::Channel};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
@@ -73,6 +74,13 @@ impl Output {
             output: self.clone(),
             partial: Vec::new(),
             entry: None,
+        }
+    }
+
+    pub(super) fn streams(&self) -> Streams {
+        Streams {
+            stdout: self.lines(),
+            stderr: self.lines(),
         }
     }
 
@@ -157,6 +165,21 @@ fn level(line: &str) -> Option<LogLevel> {
     }
 }
 
+/// go-plugin's two streams, whose chunks come mixed. A secret that the other's chunk cut in two would not be recognised.
+pub(super) struct Streams {
+    stdout: Lines,
+    stderr: Lines,
+}
+
+impl Streams {
+    pub(super) fn feed(&mut self, chunk: &StdioData) {
+        match chunk.channel() {
+            Channel::Stderr => self.stderr.feed(&chunk.data),
+            Channel::Stdout | Channel::Invalid => self.stdout.feed(&chunk.data),
+        }
+    }
+}
+
 /// Cuts one stream into lines, in bounded memory.
 pub(super) struct Lines {
     output: Output,
@@ -230,5 +253,22 @@ mod tests {
         let mut lines = Output::new(None).lines();
         (0..100).for_each(|_| lines.feed(&[b'x'; 50_000]));
         assert_eq!(lines.partial.len(), MAX_LINE);
+    }
+
+    #[test]
+    fn a_line_stays_whole_though_the_other_stream_comes_between_its_chunks() {
+        let output = Output::new(None);
+        let mut streams = output.streams();
+        for (channel, text) in [
+            (Channel::Stdout, "hu"),
+            (Channel::Stderr, "other\n"),
+            (Channel::Stdout, "sh\n"),
+        ] {
+            streams.feed(&StdioData {
+                channel: channel.into(),
+                data: text.into(),
+            });
+        }
+        assert!(output.last_output().ends_with("other\n    hush"));
     }
 }

@@ -12,7 +12,7 @@ use self::{backup::LockedProject, generate::generate, request::Request, words::P
 use super::{install, package_add, pulumi::Stack, sources::with_nearest_source, upgrade_check};
 use crate::{
     VERSION,
-    host::{Project, Spinner, pins::sdk_spec, runtime, say},
+    host::{ListedPackage, Project, Spinner, pins::sdk_spec, runtime, say},
     migrate,
     pulumi::Token,
     session::Session,
@@ -89,6 +89,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
             "On another machine, install Causeway {} and run `causeway install` before `pulumi install`. With \
              --server URL, Pulumi does that by itself.",
             plugin.version
+        ));
+    }
+    let is_serverless = |other: &&ListedPackage| other.plugin == plugin && other.server.is_none() && other.name != name;
+    for other in listed.iter().filter(is_serverless).filter(|_| server.is_some()) {
+        let name = &other.name;
+        lines.push(format!(
+            "A clone needs the server for {name} too. To record it, run: causeway add {name}"
         ));
     }
     Ok(lines.join("\n") + "\n")

@@ -426,6 +426,12 @@ pub(crate) fn property_path(steps: &[String], mut shape: &Shape) -> Option<Prope
 fn is_equal(a: &Property, b: &Property) -> bool {
     match (a.revealed(), b.revealed()) {
         (Property::String(a), Property::String(b)) => a == b,
+        (Property::Array(a), Property::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_equal(a, b)),
+        // An output has a null where an input has nothing.
+        (Property::Object(_), Property::Object(_)) => {
+            let mut keys = a.members().chain(b.members().filter(|(key, _)| a.get(key).is_null()));
+            keys.all(|(key, _)| is_equal(a.get(key), b.get(key)))
+        }
         _ => a.fingerprint() == b.fingerprint(),
     }
 }

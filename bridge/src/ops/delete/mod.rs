@@ -20,8 +20,12 @@ use self::{
 use crate::{
     error::{Error, Failure, Fault, Result},
     pulumi::{Property, Urn},
-    session::Session,
-    steps::{Context, apply_plan, is_always_read, load_prior, read_object, read_prior, timeouts},
+    session::{DeployedAssets, Session},
+    steps::{
+        Context, apply_plan, config_of, is_always_read, load_prior, plan_create, read_object, read_prior, timeouts,
+        write_only,
+    },
+    values::Digits,
 };
 
 pub(crate) struct DeleteRequest {
@@ -50,12 +54,10 @@ async fn run(cx: &mut Context, request: DeleteRequest) -> Result<()> {
     cx.report.register(&inputs);
     drop(inputs);
     cx.report.register(&outputs);
+    refuse_if_successor_is_deferred(cx).await?;
     let prior = load_prior(cx, &id, &outputs).await?;
     let is_doubted = cx.ledger().is_gone(&urn) || is_always_read(cx, &prior);
-    let moved = cx.ledger().take_moved(&urn).filter(|_| prior.moved_from.is_some());
-    let found = if moved.is_some() {
-        moved
-    } else if is_doubted {
+    let found = if is_doubted {
         read_prior(cx, &prior).await?
     } else {
         Some(prior.object)
@@ -91,6 +93,22 @@ async fn run(cx: &mut Context, request: DeleteRequest) -> Result<()> {
     };
     let repaired = repair_all(cx, watchers).await;
     destroyed.and(repaired)
+}
+
+/// For `--replace` and a taint the engine asks for no diff, and with `deleteBeforeReplace` it deletes first. The preview
+/// has only warned that the new object cannot be planned yet.
+async fn refuse_if_successor_is_deferred(cx: &mut Context) -> Result<()> {
+    let inputs = cx.ledger().take_new_inputs(cx.urn());
+    let Some(inputs) = inputs.filter(|_| !cx.ledger().is_replaced(cx.urn())) else {
+        return Ok(());
+    };
+    let inputs = write_only::receive_checked(cx.into(), inputs.unpack()).values;
+    let config = config_of(cx, &inputs, Digits::default)?;
+    let _files = cx.lend_assets(&inputs, &DeployedAssets::default()).await?;
+    match plan_create(cx, config).await {
+        Err(error) if error.is_deferral() => Err(error),
+        _ => Ok(()),
+    }
 }
 
 /// Whether a resource that stays has the very object. If so, the user is told why it is not deleted.

@@ -14,7 +14,7 @@ use crate::{
     error::{Error, Failure, Fault, Result},
     go_bridge::earlier_type,
     pulumi::{Packed, Property, PropertyPath, Urn},
-    session::{DeployedAssets, Live, ObjectOrigin, Refresh, Session},
+    session::{DeployedAssets, Live, Moved, ObjectOrigin, Refresh, Session},
     state::Status,
     steps::{
         Context, CurrentObject, Desired, Prior, config_for_prior, current_object, id, load_prior, numbers, plan_change,
@@ -63,10 +63,12 @@ pub(crate) async fn diff(session: &Arc<Session>, mut request: DiffRequest) -> Re
                 let live = Live::new(&request.urn, &request.id, &request.old_outputs, ObjectOrigin::Stored);
                 live.managed(Packed::of(&request.inputs), &request.ignore_changes)
             });
-            let mut result = match compare(&mut cx, request, Purpose::Deployment).await {
-                Err(error) if error.is_deferral() => Ok(Diffed::of(Verdict::Deferred)),
-                result => result,
-            };
+            let mut result = compare(&mut cx, request, Purpose::Deployment).await;
+            let deferral = result.as_ref().err().filter(|error| error.is_deferral()).cloned();
+            if deferral.is_some() {
+                result = Ok(Diffed::of(Verdict::Deferred));
+            }
+            cx.ledger().diff_ended(cx.urn(), deferral);
             if let Ok(diffed) = &mut result {
                 diffed.delete_before_replace |= cx.ty.rules.delete_first;
             }
@@ -110,7 +112,11 @@ async fn compare(cx: &mut Context, request: DiffRequest, purpose: Purpose) -> Re
         return recreate(cx, config, &prior).await;
     };
     if prior.moved_from.is_some() && purpose == Purpose::Deployment && current.read_error.is_none() {
-        cx.ledger().read_after_move(cx.urn(), current.object.as_ref().clone());
+        let moved = Moved {
+            prior: prior.object.value.clone(),
+            found: current.object.as_ref().clone(),
+        };
+        cx.ledger().read_after_move(cx.urn(), moved);
     }
     let desired = Desired {
         current: &current,
@@ -120,6 +126,7 @@ async fn compare(cx: &mut Context, request: DiffRequest, purpose: Purpose) -> Re
     desired.ignore_within(&mut config, &ty.shape);
     let plan = match plan_change(cx, desired, config.clone()).await {
         Ok(plan) => plan,
+        Err(error) if error.is_deferral() => return Err(error),
         Err(refusal) => plan_without_name(cx, desired, &mut config).await.ok_or(refusal)?,
     };
     id::warn_of_secret_part(cx, &id, &prior.object.value, &old_outputs);
