@@ -195,7 +195,8 @@ impl PackageSchema {
     }
 
     /// A provider's function, which SDKs call with one argument after another and which gives its value bare.
-    fn positional_function(&mut self, Token { module, name, .. }: Token, function: &FunctionSpec) -> Json {
+    fn positional_function(&mut self, token: Token, function: &FunctionSpec) -> Json {
+        let Token { module, name, .. } = token;
         let FunctionSpec { arguments, result, .. } = function;
         let of_inputs = Scope {
             name_type: nested_name_in_function,
@@ -217,14 +218,17 @@ impl PackageSchema {
                 .next()
                 .unwrap_or_default(),
         };
-        // Go's SDK has its own `NAMEResult` for an object, and `NAMEArgs`.
-        let clashes = |field: &Field| ["result", "args", "output"].contains(&field.property.as_str());
-        let suffix = if arguments.fields().iter().any(clashes) {
-            "Input"
-        } else {
-            ""
-        };
-        let inputs = self.properties(arguments, &format!("{name}{suffix}"), of_inputs);
+        let inputs = self.properties(arguments, name, of_inputs);
+        // Node's SDK looks for the type of a parameter among those of outputs. No SDK has code for an overlay.
+        if arguments
+            .fields()
+            .iter()
+            .any(|it| matches!(it.shape.innermost(), Shape::Object(_)))
+        {
+            let overlay = json!({"isOverlay": true, "outputs": {"type": "object", "properties": inputs}});
+            let name = &format!("{name}ArgumentTypes");
+            self.functions.insert(&Token { name, ..token }.to_string(), &overlay);
+        }
         let in_order = (0..inputs.len()).filter_map(|position| arguments.by_name(&position.to_string()));
         json!({
             "multiArgumentInputs": in_order.map(|field| field.property.as_str()).collect::<Json>(),

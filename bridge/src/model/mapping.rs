@@ -17,11 +17,11 @@ pub(crate) const RESULT: &str = "result";
 pub(crate) const TRIGGERS: &str = "triggers";
 
 /// Pulumi's generators write a parameter's name into code as it is. These are JavaScript's keywords, and names that
-/// the code around it uses.
+/// the code around it uses in Node or Go.
 const KEYWORDS: &str = "arguments await break case catch class const continue debugger default delete do else enum \
                         eval export extends false finally for function if implements import in instanceof interface \
                         let new null package private protected public return static super switch this throw true try \
-                        typeof var void while with yield opts utilities";
+                        typeof var void while with yield err opts output ref result rv utilities";
 
 /// What a spec says of the attributes within one place of a schema.
 #[derive(Default)]

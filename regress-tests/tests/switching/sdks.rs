@@ -36,12 +36,11 @@ fn add_newer_features(stack: &Stack, schema: &mut Value) {
     listed["list"] = block.clone();
     // SDKs write these names into their code.
     let awkward = [
-        "class", "type", "range", "string", "opts", "ctx", "args", "rv", "err", "lambda",
+        "class", "type", "range", "string", "opts", "ctx", "args", "rv", "ref", "v", "err", "lambda",
     ];
     let mut parameters = vec![json!({"name": "place", "type": pair})];
     parameters.extend(awkward.map(|name| json!({"name": name, "type": "string", "allow_null": true})));
-    let places =
-        json!({"parameters": [{"name": "result", "type": pair}], "return": {"type": ["list", pair], "value": []}});
+    let places = json!({"parameters": [{"name": "result", "type": pair}, {"name": "output", "type": pair}, {"name": "args", "type": pair}], "return": {"type": ["list", pair], "value": []}});
     let function = json!({
         "parameters": parameters,
         "variadic": {"name": "rest", "type": "dynamic"},
