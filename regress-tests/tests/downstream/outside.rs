@@ -102,9 +102,18 @@ fn installed_from_an_archive_it_deploys() {
 fn installed_by_cargo_from_git_it_deploys() {
     let stack = bare_stack();
     let root = stack.folder("cargo");
-    Output::of(cargo(&root).args(["install", "--locked", "--debug", "--root=.", "--git", &URL, "causeway"])).success();
-    run(&stack, &root.join("bin/causeway"), &["install"]).success();
-    add_and_deploy(&stack);
+    let (mut install, server) = (cargo(&root), "https://files.example.test/${VERSION}");
+    install.env("CAUSEWAY_RELEASE_SERVER", server);
+    Output::of(install.args(["install", "--locked", "--debug", "--root=.", "--git", &URL, "causeway"])).success();
+    run(
+        &stack,
+        &root.join("bin/causeway"),
+        &["add", "hashicorp/random", "3.9.0"],
+    )
+    .success();
+    let project = fs::read_to_string(stack.folder("project").join("Pulumi.yaml")).unwrap();
+    assert!(project.contains(server), "{project}");
+    deploy_a_pet(&stack, "random");
 }
 
 #[test]
