@@ -25,6 +25,7 @@ pub(crate) struct Ledger {
     has_checked: bool,
 }
 
+/// A run has one for each resource, so what is rare is boxed.
 #[derive(Default)]
 struct Entry {
     progress: Progress,
@@ -35,9 +36,9 @@ struct Entry {
     /// Whether the object's record has this note, which its replacement inherits.
     create_before_destroy: bool,
     /// For the update that follows a diff.
-    moved: Option<Moved>,
+    moved: Option<Box<Moved>>,
     /// Why the last diff had no plan to go by.
-    deferral: Option<Error>,
+    deferral: Option<Box<Error>>,
     /// What Check returned for a resource that the engine showed no old inputs of, until its diff or its create.
     new_inputs: Option<Packed>,
 }
@@ -190,13 +191,13 @@ impl Ledger {
 
     /// A read has found the object, just after the provider has moved its state from another type.
     pub(crate) fn read_after_move(&mut self, urn: &Urn, moved: Moved) {
-        self.entry_mut(urn).moved = Some(moved);
+        self.entry_mut(urn).moved = Some(Box::new(moved));
     }
 
     /// A diff has ended, with the provider's `deferral` or without one.
     pub(crate) fn diff_ended(&mut self, urn: &Urn, deferral: Option<Error>) {
         let entry = self.entry_mut(urn);
-        entry.deferral = deferral;
+        entry.deferral = deferral.map(Box::new);
         entry.new_inputs = None;
     }
 
@@ -245,7 +246,7 @@ impl Ledger {
     }
 
     pub(crate) fn take_moved(&mut self, urn: &Urn) -> Option<Moved> {
-        self.entries.get_mut(urn)?.moved.take()
+        self.entries.get_mut(urn)?.moved.take().map(|moved| *moved)
     }
 
     pub(crate) fn take_new_inputs(&mut self, urn: &Urn) -> Option<Packed> {
@@ -253,7 +254,7 @@ impl Ledger {
     }
 
     pub(crate) fn deferral(&self, urn: &Urn) -> Option<Error> {
-        self.entries.get(urn)?.deferral.clone()
+        self.entries.get(urn)?.deferral.as_deref().cloned()
     }
 
     pub(crate) fn write_only(&self, urn: &Urn) -> WriteOnlyValues {
