@@ -119,7 +119,7 @@ fn check_flags(package: &RunningPackage, flags: &Flags, report: &mut Report) -> 
             return Err(no_such_type(package, "--delete-first", name).into());
         }
     }
-    if let Some(warning) = flags.docs.warning() {
+    if let Some(warning) = flags.go_docs.warning() {
         report.warn(Fault::new(warning));
     }
     spec.type_flags

@@ -7,7 +7,7 @@ use clap::Parser;
 use semver::Version;
 
 use super::{
-    manifest::Manifest,
+    manifest::{Manifest, REGISTRY_DOCS},
     package::{PackageSpec, TypeFlags},
     parameter,
     source::{Source, is_path},
@@ -69,11 +69,14 @@ pub(crate) struct Flags {
     /// Within each resource, give nested objects of one shape one type. It renames types, and shrinks large SDKs
     #[arg(long)]
     share_types: bool,
+    /// Document the SDK from the provider's own pages: a folder, from the project's, or the word `registry`
+    #[arg(long, value_name = "DIR")]
+    docs: Option<String>,
     /// Run the provider in this folder, from the project's, so that its relative paths start there [default: the program's]
     #[arg(long, value_name = "DIR")]
     working_dir: Option<String>,
     #[command(flatten)]
-    pub(crate) docs: DocsFlags,
+    pub(crate) go_docs: DocsFlags,
     /// Types that the provider must have. Of others in `include` and `exclude`, a wrong one is only a warning.
     #[arg(skip)]
     pub(crate) required_types: Vec<String>,
@@ -129,6 +132,7 @@ impl Flags {
         flags.constraint.take_if(|constraint| constraint.is_empty());
         flags.provider_name.take_if(|name| name.is_empty());
         flags.working_dir.take_if(|folder| folder.is_empty());
+        flags.docs.take_if(|folder| folder.is_empty());
         flags.include.retain(|name| !name.is_empty());
         flags.exclude.retain(|name| !name.is_empty());
         Ok(flags)
@@ -165,11 +169,22 @@ impl Flags {
         Some(path.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
     }
 
+    /// Where the documentation is that a manifest names, from the project.
+    fn docs_of(&self, manifest: &Manifest) -> Option<String> {
+        let docs = manifest.docs.as_deref()?;
+        if docs == REGISTRY_DOCS {
+            return Some(docs.to_owned());
+        }
+        let folder = Path::new(".").join(self.manifest.as_ref()?).with_file_name(docs);
+        Some(folder.to_string_lossy().into_owned())
+    }
+
     /// Adds the flags to what `manifest` says.
     pub(crate) fn to_spec(&self, source: Source, mut manifest: Manifest) -> Result<PackageSpec> {
         manifest.include = [&self.include[..], &manifest.include].concat();
         manifest.exclude = [&self.exclude[..], &manifest.exclude].concat();
         manifest.name = self.provider_name.clone().or(manifest.name);
+        manifest.docs = self.docs.clone().or_else(|| self.docs_of(&manifest));
         manifest.refresh_first |= self.refresh_first;
         manifest.share_types |= self.share_types;
         let type_flags = TypeFlags {

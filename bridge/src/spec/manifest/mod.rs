@@ -16,6 +16,9 @@ pub(crate) use self::{
 };
 use crate::error::Result;
 
+/// What `docs` is set to for the pages that the OpenTofu registry has.
+pub(crate) const REGISTRY_DOCS: &str = "registry";
+
 /// All that a package's maker decides. Read one with [`str::parse`], or fill in [`Manifest::default`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
@@ -48,6 +51,9 @@ pub struct Manifest {
     /// Whether nested types of one shape become one type within a resource.
     #[serde(skip_serializing_if = "is_default")]
     pub share_types: bool,
+    /// Where the provider's documentation is: a folder, from the manifest's, or the word `registry`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub docs: Option<String>,
     /// The module of the types that start with each prefix, such as `aws_s3`. The longest prefix wins.
     #[serde(skip_serializing_if = "is_default")]
     pub modules: BTreeMap<String, String>,
