@@ -23,6 +23,7 @@ mod migrate;
 mod model;
 mod ops;
 mod plugin;
+mod published;
 mod pulumi;
 mod secrets;
 mod server;
@@ -42,6 +43,6 @@ pub use cli::main as command_main;
 #[doc(hidden)]
 pub use plugin::main as plugin_main;
 pub use plugin::serve;
-pub use spec::{ProviderInfo, manifest};
+pub use spec::{ProviderInfo, hooks, manifest};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

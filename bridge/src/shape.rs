@@ -1,6 +1,6 @@
 //! How one Terraform schema looks in Pulumi. The package schema and every conversion follow the same [`Shape`].
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use causeway_shim::{Step, Usage};
 
@@ -44,6 +44,22 @@ pub(crate) struct Field {
     pub(crate) shape: Shape,
     pub(crate) usage: Usage,
     pub(crate) description: String,
+    /// Few fields have any.
+    pub(crate) declared: Option<Arc<Declared>>,
+}
+
+/// What a package's maker adds to a field that the provider's schema cannot say. Stored state has none of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Declared {
+    /// Whether its numbers are integers, if that is known.
+    pub(crate) integer: Option<bool>,
+    pub(crate) enum_name: Option<String>,
+    pub(crate) enum_only: bool,
+    pub(crate) default: Option<serde_json::Value>,
+    pub(crate) env: Vec<String>,
+    pub(crate) required_output: Option<bool>,
+    pub(crate) type_name: Option<String>,
+    pub(crate) csharp_name: Option<String>,
 }
 
 impl Field {
@@ -55,7 +71,18 @@ impl Field {
             shape,
             usage,
             description: String::new(),
+            declared: None,
         }
+    }
+
+    pub(crate) fn declared(&self) -> &Declared {
+        static NOTHING: LazyLock<Declared> = LazyLock::new(Declared::default);
+        self.declared.as_deref().unwrap_or(&NOTHING)
+    }
+
+    /// Whether SDKs type its numbers as integers.
+    pub(crate) fn is_integer(&self) -> bool {
+        self.declared().integer == Some(true) && matches!(self.shape.innermost(), Shape::Number)
     }
 
     pub(crate) fn is_input(&self) -> bool {
@@ -86,6 +113,7 @@ pub(crate) struct Fields {
     /// Of any depth. Each request asks, and a type may have tens of thousands of fields.
     has_secret: bool,
     has_dynamic: bool,
+    has_default: bool,
 }
 
 pub(crate) struct Located<'a> {
@@ -105,6 +133,9 @@ impl Shape {
         by_property.sort_by_key(|index| &all[*index].property);
         let has_secret = all.iter().any(Field::has_secret);
         let has_dynamic = all.iter().any(|field| field.shape.has_dynamic());
+        let has_default = all
+            .iter()
+            .any(|it| it.declared().default.is_some() || it.shape.has_default());
         let auto_named = auto_named.map(String::from);
         Shape::Object(Arc::new(Fields {
             all,
@@ -112,6 +143,7 @@ impl Shape {
             auto_named,
             has_secret,
             has_dynamic,
+            has_default,
         }))
     }
 
@@ -188,6 +220,10 @@ impl Shape {
             Shape::Tuple(elements) => elements.iter().any(Shape::has_dynamic),
             shape => matches!(shape, Shape::Dynamic),
         }
+    }
+
+    pub(crate) fn has_default(&self) -> bool {
+        matches!(self.innermost(), Shape::Object(fields) if fields.has_default)
     }
 
     /// Whether `test` holds for this shape or any in it.

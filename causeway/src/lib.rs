@@ -6,4 +6,4 @@
 //! The default feature `cli` is the `causeway` command, which a plugin does not need.
 
 #[doc(inline)]
-pub use causeway_bridge::{ProviderInfo, manifest, serve};
+pub use causeway_bridge::{ProviderInfo, hooks, manifest, serve};

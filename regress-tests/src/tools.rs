@@ -29,6 +29,7 @@ const POSTGRESQL_VERSION: &str = "18.6";
 /// It must be near that of the SDK generators, whose Python calls private parts of the library.
 const PULUMI_PYTHON_VERSION: &str = "3.272.0";
 const PULUMI_NODE_VERSION: &str = "3.276.0";
+const MYPY_VERSION: &str = "1.18.2";
 const TYPESCRIPT_VERSION: &str = "5.9.3";
 
 /// The Pulumi CLI.
@@ -167,6 +168,11 @@ pub fn pulumi_python() -> PathBuf {
     )
 }
 
+/// A Python interpreter that has mypy.
+pub fn mypy_python() -> PathBuf {
+    python_with(&format!("mypy-{MYPY_VERSION}"), &[&format!("mypy=={MYPY_VERSION}")])
+}
+
 /// A Python interpreter that has the SDK `pulumi-random` as Pulumi publishes it.
 pub fn pulumi_random_python() -> PathBuf {
     python_with(
@@ -261,7 +267,7 @@ pub fn causeway_plugin() -> PathBuf {
     causeway().with_file_name(executable("pulumi-resource-causeway"))
 }
 
-/// The program in `examples/NAME`, up to date with the checkout.
+/// The program in `examples/NAME`, or another of the workspace, up to date with the checkout.
 pub fn example_program(name: &str) -> PathBuf {
     let flags = ["--examples", "--bin", name, "--release"];
     let built = build_causeway(&flags[..if cfg!(debug_assertions) { 3 } else { 4 }]);

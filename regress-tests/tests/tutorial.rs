@@ -189,7 +189,7 @@ impl Terminal {
         let printed = match line.split(' ').collect::<Vec<_>>()[..] {
             ["cd", folder] => return self.folder.push(folder.trim_start_matches("~/")),
             ["export", ..] => return self.exports.push_str(&format!("{line}\n")),
-            ["pulumi", "up", ..] if self.language == Language::TypeScript => {
+            ["pulumi", "up", ..] => {
                 self.check_types();
                 self.shell(line)
             }
@@ -224,12 +224,27 @@ impl Terminal {
         command
     }
 
-    /// A run does not, where there is no `tsconfig.json`.
+    /// A run does not, in Python or where there is no `tsconfig.json`.
     fn check_types(&self) {
-        let (node, modules) = tools::pulumi_node();
-        let arguments = "index.ts --noEmit --strict --skipLibCheck --target es2020 --module commonjs";
-        let mut tsc = self.command(node);
-        Output::of(tsc.arg(modules.join("typescript/bin/tsc")).args(arguments.split(' '))).success();
+        match self.language {
+            Language::Yaml => {}
+            Language::Python => {
+                let sdks = fs::read_dir(self.folder.join("sdks"))
+                    .unwrap()
+                    .map(|sdk| sdk.unwrap().path());
+                let mut mypy = self.command(tools::mypy_python());
+                mypy.env("MYPYPATH", std::env::join_paths(sdks).unwrap());
+                // As for an installed package, only the program's own use of an SDK is judged.
+                mypy.args("-m mypy __main__.py --strict --implicit-reexport --follow-imports=silent".split(' '));
+                Output::of(mypy.arg("--python-executable").arg(tools::pulumi_python())).success();
+            }
+            Language::TypeScript => {
+                let (node, modules) = tools::pulumi_node();
+                let arguments = "index.ts --noEmit --strict --skipLibCheck --target es2020 --module commonjs";
+                let mut tsc = self.command(node);
+                Output::of(tsc.arg(modules.join("typescript/bin/tsc")).args(arguments.split(' '))).success();
+            }
+        }
     }
 
     fn compare(&mut self, output: &Output, shown: &[&str]) {

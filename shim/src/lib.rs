@@ -37,8 +37,8 @@ pub use acquire::{proxy_for, rename};
 pub use codec::{json, msgpack};
 pub use error::{Diagnostic, Error, Result};
 pub use lifecycle::{
-    Action, ActionType, Applied, DataSource, Ephemeral, Found, Function, Invocation, Lease, Listing, Plan, Provider,
-    Resource,
+    Action, ActionType, Applied, DataSource, Ephemeral, Found, Function, Integers, Invocation, Lease, Listing, Plan,
+    Provider, Resource, Validated,
 };
 pub use plugin::{Launch, LogLevel};
 pub use schema::{Block, Kind, Member, Nested, Nesting, Parameter, Schema, Signature, Usage};

@@ -5,7 +5,8 @@ use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
 use super::{
-    json::{Section, compact, documentation},
+    examples::with_examples,
+    json::{Section, compact},
     schema_head,
     schema_types::{ObjectTypes, Scope, is_required_input, is_required_output, properties_where},
 };
@@ -33,7 +34,9 @@ pub(crate) struct FunctionSpec<'a> {
     pub(crate) arguments: &'a Shape,
     pub(crate) result: &'a Shape,
     pub(crate) description: &'a str,
+    pub(crate) examples: &'a [manifest::Example],
     pub(crate) deprecated: bool,
+    pub(crate) sdk_aliases: &'a [String],
 }
 
 impl PackageSchema {
@@ -42,7 +45,7 @@ impl PackageSchema {
         let name = spec.name();
         let mut schema = PackageSchema {
             head: schema_head::of(spec, plugin),
-            types: ObjectTypes::new(name, spec.manifest.share_types),
+            types: ObjectTypes::new(name, &spec.manifest),
             resources: Section::default(),
             functions: Section::default(),
         };
@@ -100,15 +103,34 @@ impl PackageSchema {
         rules: &manifest::Type,
         query: Option<&Shape>,
     ) {
-        let Some(Token { module, name, .. }) = Token::parse(token) else {
-            return;
-        };
+        let Some(parts) = Token::parse(token) else { return };
+        let resource = self.resource(parts, block, shape, rules, query);
+        self.resources.insert(token, &compact(resource));
+        for old in rules.sdk_aliases.iter().filter_map(|alias| Token::parse(alias)) {
+            let mut resource = self.resource(old, block, shape, rules, None);
+            resource["aliases"] = Json::Null;
+            resource["deprecationMessage"] = renamed(parts);
+            self.resources.insert(&old.to_string(), &compact(resource));
+        }
+    }
+
+    fn resource(
+        &mut self,
+        Token { module, name, .. }: Token,
+        block: &Block,
+        shape: &Shape,
+        rules: &manifest::Type,
+        query: Option<&Shape>,
+    ) -> Json {
         let scope = Scope::of(module);
         let mut outputs = self.properties(shape, name, scope);
         // Every Pulumi resource has an `id` of its own.
         outputs.remove("id");
         let mut inputs = inputs(shape, &outputs);
-        let assets = rules.attributes.iter().filter(|(_, rule)| rule.asset);
+        let assets = rules
+            .attributes
+            .iter()
+            .filter(|(_, rule)| rule.asset || rule.asset_content);
         for field in assets.filter_map(|(name, _)| shape.by_name(name)) {
             if let Some(Json::Object(input)) = inputs.get_mut(&field.property) {
                 input.remove("type");
@@ -121,8 +143,8 @@ impl PackageSchema {
                 self.properties(query, &format!("List{name}"), Scope { both_ways: false, ..scope });
             compact(json!({"type": "object", "properties": properties, "required": properties_where(query, is_required_input)}))
         });
-        let resource = json!({
-            "description": documentation(rules.docs.as_ref().unwrap_or(&block.description)),
+        json!({
+            "description": with_examples(rules.docs.as_ref().unwrap_or(&block.description), &rules.examples),
             "aliases": aliases(rules),
             "deprecationMessage": block.deprecated.then_some("Deprecated"),
             "properties": outputs,
@@ -131,8 +153,7 @@ impl PackageSchema {
             "requiredInputs": properties_where(shape, |field| is_required_input(field) && !is_named(field)),
             "stateInputs": {"type": "object", "properties": outputs},
             "listInputs": query,
-        });
-        self.resources.insert(token, &compact(resource));
+        })
     }
 
     /// An action's resource has no outputs, so that an input which becomes secret leaves no copy in the clear.
@@ -147,11 +168,11 @@ impl PackageSchema {
         let mut inputs = self.properties(shape, name, scope);
         let triggers = json!({"$ref": "pulumi.json#/Any", "description": "The action runs again when this changes."});
         inputs.insert(TRIGGERS.into(), triggers);
-        let own = documentation(rules.docs.as_ref().unwrap_or(&block.description)).unwrap_or_default();
+        let own = rules.docs.as_ref().unwrap_or(&block.description);
         let description =
             format!("{own}\n\nThis action runs when its resource is created, and when `{TRIGGERS}` changes.");
         let resource = json!({
-            "description": description.trim_start(),
+            "description": with_examples(description.trim_start(), &rules.examples),
             "aliases": aliases(rules),
             "deprecationMessage": block.deprecated.then_some("Deprecated"),
             "inputProperties": inputs,
@@ -162,13 +183,23 @@ impl PackageSchema {
 
     pub(crate) fn add_function(&mut self, token: &str, function: &FunctionSpec) {
         let Some(parts) = Token::parse(token) else { return };
-        let mut spec = match function.category {
-            Category::Function => self.positional_function(parts, function),
-            _ => self.reading_function(parts, function),
-        };
-        spec["description"] = json!(documentation(function.description));
-        spec["deprecationMessage"] = function.deprecated.then_some("Deprecated").into();
+        let spec = self.function(parts, function);
         self.functions.insert(token, &compact(spec));
+        for old in function.sdk_aliases.iter().filter_map(|alias| Token::parse(alias)) {
+            let mut spec = self.function(old, function);
+            spec["deprecationMessage"] = renamed(parts);
+            self.functions.insert(&old.to_string(), &compact(spec));
+        }
+    }
+
+    fn function(&mut self, token: Token, function: &FunctionSpec) -> Json {
+        let mut spec = match function.category {
+            Category::Function => self.positional_function(token, function),
+            _ => self.reading_function(token, function),
+        };
+        spec["description"] = json!(with_examples(function.description, function.examples));
+        spec["deprecationMessage"] = function.deprecated.then_some("Deprecated").into();
+        spec
     }
 
     /// A data source or an ephemeral resource, whose result repeats its arguments.
@@ -250,6 +281,11 @@ impl PackageSchema {
 /// The token of the provider's one method.
 pub(crate) fn terraform_config_token(package: &str) -> String {
     format!("pulumi:providers:{package}/terraformConfig")
+}
+
+/// What SDKs say of an old name for the type that has `token`.
+fn renamed(token: Token) -> Json {
+    format!("Use {} instead.", token.shortened()).into()
 }
 
 fn aliases(rules: &manifest::Type) -> Json {

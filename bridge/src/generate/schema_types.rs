@@ -10,12 +10,13 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::{
-    json::{Section, documentation},
+    json::{Section, compact, documentation},
     shared_types::SharedTypes,
 };
 use crate::{
     go_bridge::nested_name,
-    shape::{Field, Shape},
+    shape::{Declared, Field, Shape},
+    spec::manifest::{Enum, Manifest},
 };
 
 #[derive(Serialize)]
@@ -24,9 +25,18 @@ pub(crate) struct ObjectTypes {
     declared: Section,
     #[serde(skip)]
     package: String,
+    /// By name.
+    #[serde(skip)]
+    enums: HashMap<String, EnumType>,
     /// The names given so far in each module, if types are shared.
     #[serde(skip)]
     taken: Option<HashMap<String, HashSet<String>>>,
+}
+
+struct EnumType {
+    token: String,
+    /// The type of its values.
+    kind: &'static str,
 }
 
 /// Whose object types are being declared.
@@ -67,6 +77,10 @@ pub(crate) struct PropertySpec<'a> {
     items: Option<Box<PropertySpec<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     additional_properties: Option<Box<PropertySpec<'a>>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    one_of: Vec<PropertySpec<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    language: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Not::not")]
@@ -101,12 +115,51 @@ enum OtherRule<'a> {
 }
 
 impl ObjectTypes {
-    pub(crate) fn new(package: &str, shared: bool) -> ObjectTypes {
-        ObjectTypes {
+    /// Begins with the manifest's enums.
+    pub(crate) fn new(package: &str, manifest: &Manifest) -> ObjectTypes {
+        let mut types = ObjectTypes {
             declared: Section::default(),
             package: package.to_owned(),
-            taken: shared.then(HashMap::new),
+            enums: HashMap::new(),
+            taken: manifest.share_types.then(HashMap::new),
+        };
+        for (name, declared) in &manifest.enums {
+            types.declare_enum(name, declared);
         }
+        types
+    }
+
+    fn declare_enum(&mut self, name: &str, declared: &Enum) {
+        let Some(kind) = declared.kind() else { return };
+        let scope = Scope::of(declared.module.as_deref().unwrap_or("index"));
+        let token = self.token(scope, declared.name.as_deref().unwrap_or(name));
+        let describe = |docs: &Option<String>| json!(docs.as_deref().and_then(documentation));
+        let values = declared.values.iter();
+        let values =
+            values.map(|it| compact(json!({"name": it.name, "value": it.value, "description": describe(&it.docs)})));
+        let ty = json!({"type": kind, "enum": values.collect::<Json>(), "description": describe(&declared.docs)});
+        self.declared.insert(&token, &compact(ty));
+        self.enums.insert(name.to_owned(), EnumType { token, kind });
+    }
+
+    /// The type of what lies within a field's collections, if the provider's schema does not decide it.
+    fn declared_type(&self, field: &Field) -> Option<PropertySpec<'static>> {
+        let declared = field.declared();
+        let Some(EnumType { token, kind }) = declared.enum_name.as_ref().and_then(|name| self.enums.get(name)) else {
+            return field.is_integer().then(|| plain("integer"));
+        };
+        let named = PropertySpec {
+            kind: Some(kind),
+            ..reference(["#/types/", token].concat())
+        };
+        if declared.enum_only {
+            return Some(named);
+        }
+        // An output is of the plain type, since the provider may return a value that the enum lacks.
+        Some(PropertySpec {
+            one_of: vec![plain(kind), named],
+            ..plain(kind)
+        })
     }
 
     /// Describes an object's fields, and declares their types under names that start with `owner`.
@@ -139,11 +192,13 @@ impl ObjectTypes {
                     None => self.declare(object, &(scope.name_type)(owner, field), scope, shared),
                 }
             });
+            let innermost = token.map(|token| reference(["#/types/", &token].concat()));
             let property = PropertySpec {
-                description: documentation(&field.description).filter(|_| !is_disputed),
+                description: describe(field).filter(|_| !is_disputed),
+                language: field.declared.as_deref().and_then(language_settings),
                 secret: field.is_secret(),
                 deprecation_message: field.usage.deprecated.then_some("Deprecated"),
-                ..type_of(&field.shape, token.as_deref().unwrap_or_default())
+                ..type_of(&field.shape, innermost.or_else(|| self.declared_type(field)))
             };
             (field.property.as_str(), property)
         };
@@ -200,36 +255,54 @@ fn undocumented(mut object_type: Json) -> Json {
     object_type
 }
 
-/// `token` is that of the objects within, if there are any.
-fn type_of(shape: &Shape, token: &str) -> PropertySpec<'static> {
-    let plain = |kind| PropertySpec {
+/// No generator reads the key `causeway`. It tells `schema diff` what the plugin fills in.
+fn language_settings(declared: &Declared) -> Option<Json> {
+    let csharp = compact(json!({"name": declared.csharp_name}));
+    let ours = compact(json!({"default": declared.default, "environment": declared.env}));
+    Some(compact(json!({"csharp": csharp, "causeway": ours}))).filter(|all| *all != json!({}))
+}
+
+/// The plugin fills in a default, and no SDK does, so only the documentation tells of it.
+fn describe(field: &Field) -> Option<Cow<'_, str>> {
+    let Some(default) = field.declared().default.as_ref().filter(|_| !field.is_secret()) else {
+        return documentation(&field.description);
+    };
+    let text = format!("{}\n\nBy default it is `{default}`.", field.description);
+    Some(documentation(text.trim_start())?.into_owned().into())
+}
+
+fn plain(kind: &'static str) -> PropertySpec<'static> {
+    PropertySpec {
         kind: Some(kind),
         ..PropertySpec::default()
-    };
-    let reference = |to| PropertySpec {
+    }
+}
+
+fn reference(to: String) -> PropertySpec<'static> {
+    PropertySpec {
         reference: Some(to),
         ..PropertySpec::default()
-    };
-    let of = |element| Some(Box::new(type_of(element, token)));
-    match shape {
-        Shape::String | Shape::Exact => plain("string"),
-        Shape::Number => plain("number"),
-        Shape::Bool => plain("boolean"),
-        Shape::Dynamic | Shape::Cut => reference("pulumi.json#/Any".into()),
-        Shape::Tuple(_) => PropertySpec {
-            items: of(&Shape::Dynamic),
+    }
+}
+
+/// `innermost` is the type of what lies within all the collections, where the shape does not tell it.
+fn type_of(shape: &Shape, innermost: Option<PropertySpec<'static>>) -> PropertySpec<'static> {
+    match (shape, innermost) {
+        (Shape::One(element), innermost) => type_of(element, innermost),
+        (Shape::List(element) | Shape::Set(element), innermost) => PropertySpec {
+            items: Some(Box::new(type_of(element, innermost))),
             ..plain("array")
         },
-        Shape::One(element) => type_of(element, token),
-        Shape::List(element) | Shape::Set(element) => PropertySpec {
-            items: of(element),
-            ..plain("array")
-        },
-        Shape::Map(element) => PropertySpec {
-            additional_properties: of(element),
+        (Shape::Map(element), innermost) => PropertySpec {
+            additional_properties: Some(Box::new(type_of(element, innermost))),
             ..plain("object")
         },
-        Shape::Object(_) => reference(["#/types/", token].concat()),
+        (_, Some(innermost)) => innermost,
+        (Shape::String | Shape::Exact, None) => plain("string"),
+        (Shape::Number, None) => plain("number"),
+        (Shape::Bool, None) => plain("boolean"),
+        (Shape::Tuple(_), None) => type_of(&Shape::List(Box::new(Shape::Dynamic)), None),
+        (Shape::Dynamic | Shape::Cut | Shape::Object(_), None) => reference("pulumi.json#/Any".into()),
     }
 }
 
@@ -238,7 +311,8 @@ pub(crate) fn is_required_input(field: &Field) -> bool {
 }
 
 pub(crate) fn is_required_output(field: &Field) -> bool {
-    field.usage.required || field.usage.computed
+    let declared = field.declared().required_output;
+    declared.unwrap_or(field.usage.required || field.usage.computed)
 }
 
 pub(crate) fn properties_where(object: &Shape, test: impl Fn(&Field) -> bool) -> Vec<&str> {

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use causeway_shim::Usage;
 
-use crate::shape::{Field, Shape};
+use crate::shape::{Declared, Field, Shape};
 
 /// An object in a schema, by its address. The same object is never mapped twice.
 type Place = *const Shape;
@@ -36,7 +36,7 @@ enum Form {
     Object(usize),
 }
 
-type Outline<'a> = Vec<(&'a str, [bool; 5], Form)>;
+type Outline<'a> = Vec<(&'a str, [bool; 5], &'a Declared, Form)>;
 
 impl SharedTypes {
     /// Names the types within `root`. `taken` holds the
@@ -105,7 +105,12 @@ impl SharedTypes {
                         ..
                     } = field.usage;
                     let flags = [required, optional, computed, deprecated, field.is_secret()];
-                    (field.property.as_str(), flags, self.form(&field.shape, known))
+                    (
+                        field.property.as_str(),
+                        flags,
+                        field.declared(),
+                        self.form(&field.shape, known),
+                    )
                 });
                 let (outline, next) = (outline.collect(), known.len());
                 let (number, first) = *known.entry(outline).or_insert((next, shape));

@@ -194,7 +194,9 @@ fn with_function(arguments: &str, category: Category, schema: &str) -> Json {
         arguments: &shape,
         result: &shape,
         description: "",
+        examples: &[],
         deprecated: false,
+        sdk_aliases: &[],
     };
     package.add_function("x:index/f:f", &function);
     to_json(&package)
@@ -266,7 +268,9 @@ fn each_kind_of_function_has_its_own_outputs() {
             arguments: &shape,
             result: &shape,
             description: "{{% a",
+            examples: &[],
             deprecated: false,
+            sdk_aliases: &[],
         };
         package.add_function("x:index/f:f", &function);
         let function = &to_json(&package)["functions"]["x:index/f:f"];
@@ -326,7 +330,9 @@ fn a_providers_function_takes_arguments_by_position_and_gives_its_value_bare() {
             arguments: &shapes.arguments,
             result: &shapes.result,
             description: "",
+            examples: &[],
             deprecated: false,
+            sdk_aliases: &[],
         };
         let mut package = begin(&spec("x").unwrap(), "{}");
         package.add_function("x:index/f:f", &function);

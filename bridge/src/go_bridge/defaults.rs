@@ -1,5 +1,5 @@
-//! The defaults that a static provider on the Go bridge put among an object's inputs. Some are its own and not the
-//! Terraform provider's, so to drop them would change the object, or replace it.
+//! Defaults among an object's inputs: a manifest's, and those that a static provider on the Go bridge put there. They
+//! are not the Terraform provider's, so to drop or change them would change the object, or replace it.
 
 use crate::{pulumi::Property, shape::Shape};
 
@@ -38,6 +38,57 @@ pub(crate) fn carry_over(inputs: &mut Property, old: &Property, shape: &Shape) {
             }
         }
         _ => {}
+    }
+}
+
+/// Gives arguments or settings the manifest's defaults.
+pub(crate) fn fill_in(inputs: &mut Property, shape: &Shape) {
+    fill(inputs, None, shape);
+}
+
+/// Gives a resource's `inputs` the manifest's defaults, and lists them for [`carry_over`]. An object that has done
+/// without one in its `old` inputs goes on so.
+pub(crate) fn fill_in_and_list(inputs: &mut Property, old: &Property, shape: &Shape) {
+    fill(inputs, Some(old), shape);
+}
+
+/// There are no `old` inputs where none are stored, or in a set, whose items cannot be paired.
+fn fill(inputs: &mut Property, old: Option<&Property>, shape: &Shape) {
+    if !shape.has_default() {
+        return;
+    }
+    match (&mut *inputs, shape.flattened()) {
+        (Property::Secret(inputs), _) => fill(inputs, old, shape),
+        (Property::Array(items), Shape::List(element)) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                fill(item, old.map(|old| old.item(index)), element);
+            }
+        }
+        (Property::Array(items), Shape::Set(element)) => items.iter_mut().for_each(|item| fill(item, None, element)),
+        (Property::Object(members), shape @ (Shape::Object(_) | Shape::Map(_))) => {
+            for (key, member) in members {
+                fill(member, old.map(|old| old.get(key)), shape.member(key));
+            }
+            fill_own(inputs, old, shape);
+        }
+        _ => {}
+    }
+}
+
+fn fill_own(object: &mut Property, old: Option<&Property>, shape: &Shape) {
+    let mut listed = object.get(LIST).items().to_vec();
+    for field in shape.fields() {
+        let (key, Some(default)) = (field.property.as_str(), &field.declared().default) else {
+            continue;
+        };
+        let has_done_without = old.is_some_and(|old| old.has_members() && old.get(key).is_null());
+        if object.get(key).is_null() && !has_done_without {
+            object.set(key, default.clone().into());
+            listed.push(key.into());
+        }
+    }
+    if old.is_some() && !listed.is_empty() {
+        object.set(LIST, Property::Array(listed));
     }
 }
 

@@ -80,6 +80,9 @@ pub(crate) fn spell_first_digit(name: &str) -> String {
 
 /// The name of the type of the objects in `field`.
 pub(crate) fn nested_name(owner: &str, field: &Field) -> String {
+    if let Some(chosen) = &field.declared().type_name {
+        return chosen.clone();
+    }
     if owner.is_empty() {
         return field.property.clone();
     }
@@ -95,7 +98,8 @@ pub(crate) fn nested_name(owner: &str, field: &Field) -> String {
 
 /// The same within a provider's function, where a plural stays one.
 pub(crate) fn nested_name_in_function(owner: &str, field: &Field) -> String {
-    [owner, &capitalized(&field.property)].concat()
+    let chosen = field.declared().type_name.clone();
+    chosen.unwrap_or_else(|| [owner, &capitalized(&field.property)].concat())
 }
 
 /// `ip_address` as `ipAddress`. Leading underscores stay, and so does one at the end.

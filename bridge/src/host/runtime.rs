@@ -1,6 +1,7 @@
 //! Setting this process up to run providers.
 
 use super::{terminal::say, traces::adopt_thread};
+use crate::spec::hooks::claims_panic;
 
 /// Enough for the deepest value that we accept, even in a debug build. Only the pages that are used cost memory.
 pub(crate) const STACK_SIZE: usize = 32 << 20;
@@ -9,7 +10,9 @@ pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     // A panic's message could quote a value, so only its place is shown.
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        say(&format!("Causeway has a bug at {place}"));
+        if !claims_panic(&place) {
+            say(&format!("Causeway has a bug at {place}"));
+        }
     }));
     adopt_thread();
     // A request is a fraction of a millisecond of our own work, and handing it between threads would cost as much again.

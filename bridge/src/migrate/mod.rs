@@ -13,6 +13,7 @@ mod packages;
 mod plugins;
 pub(crate) mod program;
 mod stack;
+pub(crate) mod static_provider;
 mod terraform_data;
 mod typed;
 pub(crate) mod upgrade_check;

@@ -100,5 +100,11 @@ fn inspect(plugin: &PluginName, project: Option<&Project>) -> Result<Installed> 
         "{path} is the plugin of the package {}; put the right one in its place",
         spec.name()
     );
+    if spec.lacks_hooks {
+        say(&format!(
+            "warning: the plugin {plugin} has hooks, which only it can run. This goes by the provider's own values as \
+             they are stored, so first run `pulumi refresh` if an earlier release of the plugin stored any"
+        ));
+    }
     Ok(Installed::Ours(Box::new(spec)))
 }

@@ -80,7 +80,7 @@ pub(crate) fn of_type(manifest: &Manifest, category: Category, type_name: &str, 
         return Vec::new();
     };
     let at = |key| [category.key(), type_name, key];
-    let mut flaws = attributes(&at("attributes"), &entry.attributes, shape);
+    let mut flaws = attributes(manifest, &at("attributes"), &entry.attributes, shape);
     for part in entry.id.as_deref().and_then(id_parts).into_iter().flatten() {
         let IdPart::Attribute(name) = part else { continue };
         let reason = match field(shape, name) {
@@ -115,7 +115,12 @@ pub(crate) fn of_type(manifest: &Manifest, category: Category, type_name: &str, 
 }
 
 /// What is wrong with the `entries` of the manifest's `table`, given the `shape` that was mapped by them.
-pub(crate) fn attributes(table: &[&str], entries: &BTreeMap<String, Attribute>, shape: &Shape) -> Vec<Flaw> {
+pub(crate) fn attributes(
+    manifest: &Manifest,
+    table: &[&str],
+    entries: &BTreeMap<String, Attribute>,
+    shape: &Shape,
+) -> Vec<Flaw> {
     let flaw = |(path, entry): (&String, &Attribute)| {
         let field = match field(shape, path) {
             Ok(field) => field,
@@ -141,11 +146,54 @@ pub(crate) fn attributes(table: &[&str], entries: &BTreeMap<String, Attribute>, 
             _ if entry.secret == Some(false) && field.usage.write_only => {
                 ("secret", "a write-only attribute is always secret".to_owned())
             }
-            _ => return None,
+            _ if entry.asset_content && !field.is_string_input() => {
+                ("asset_content", "this is no string input".to_owned())
+            }
+            _ => return typing_flaw(manifest, &[table, &[path]].concat(), entry, field),
         };
         Some(Flaw::new(&[table, &[path, key]].concat(), reason))
     };
     entries.iter().filter_map(flaw).take(MAX_FLAWS).collect()
+}
+
+/// What is wrong with how the `entry` at `keys` has SDKs type its `field`.
+fn typing_flaw(manifest: &Manifest, keys: &[&str], entry: &Attribute, field: &Field) -> Option<Flaw> {
+    let holds = field.shape.innermost();
+    let enum_kind = entry
+        .enum_name
+        .as_ref()
+        .and_then(|name| manifest.enums.get(name)?.kind());
+    let fits_enum = match enum_kind {
+        None => true,
+        Some("string") => matches!(holds, Shape::String | Shape::Exact),
+        Some(_) => matches!(holds, Shape::Number),
+    };
+    let fits_default = entry
+        .default
+        .as_ref()
+        .is_none_or(|default| match field.shape.flattened() {
+            Shape::String | Shape::Exact => default.is_string(),
+            Shape::Number if field.is_integer() => default.is_i64(),
+            Shape::Number => default.is_number(),
+            Shape::Bool => default.is_boolean(),
+            shape => matches!(shape, Shape::Dynamic),
+        });
+    let (key, reason) = if entry.integer.is_some() && !matches!(holds, Shape::Number) {
+        ("integer", "this is no number, nor a collection of them")
+    } else if !fits_enum {
+        ("enum", "the enum's values are of another type than this")
+    } else if entry.default.is_some() && !field.is_input() {
+        ("default", "this is no input")
+    } else if !fits_default {
+        ("default", "this value is of another type than the attribute")
+    } else if entry.required.is_some() && !field.is_input() {
+        ("required", "this is no input; for an output, write `required_output`")
+    } else if entry.type_name.is_some() && !matches!(holds, Shape::Object(_)) {
+        ("type_name", "this holds no object")
+    } else {
+        return None;
+    };
+    Some(Flaw::new(&[keys, &[key]].concat(), reason))
 }
 
 /// The field at a dotted Terraform path, or why there is none.

@@ -1,12 +1,15 @@
 //! From a Terraform schema and the rules for it to a [`Shape`].
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use causeway_shim::{Block, Kind, Member, Nesting, Signature, Type, Usage};
 
 use crate::{
     go_bridge::{Owner, camel_case, capitalized, property_name},
-    shape::{DELTA, Field, META, RECORD, Shape},
+    shape::{DELTA, Declared, Field, META, RECORD, Shape},
     spec::Attribute,
 };
 
@@ -236,13 +239,47 @@ fn obey(mut field: Field, rule: Option<&Attribute>) -> Field {
     }
     field.usage.sensitive = rule.secret.unwrap_or(field.usage.sensitive);
     field.description = rule.docs.clone().unwrap_or(field.description);
+    let declared = Declared {
+        integer: rule.integer,
+        enum_name: rule.enum_name.clone(),
+        enum_only: rule.enum_only,
+        default: rule.default.clone(),
+        env: rule.env.clone(),
+        required_output: rule.required_output,
+        type_name: rule.type_name.clone(),
+        csharp_name: rule.csharp_name.clone(),
+    };
+    field.declared = (declared != Declared::default()).then(|| Arc::new(declared));
+
+    let is_filled_in = !rule.env.is_empty() || rule.default.is_some();
+    if let Some(required) = rule.required.or(is_filled_in.then_some(false))
+        && field.is_input()
+    {
+        // Its output is there as surely as before.
+        if field.usage.required && !required {
+            let declared = Arc::make_mut(field.declared.get_or_insert_default());
+            declared.required_output.get_or_insert(rule.env.is_empty());
+        }
+        field.usage.required = required;
+        field.usage.optional = !required;
+    }
     if !rule.env.is_empty() {
-        field.usage.required = false;
-        field.usage.optional = true;
-        let default = format!("If it is not set, it is read from `{}`.", rule.env.join("` or else `"));
-        field.description = format!("{} {default}", field.description).trim_start().to_owned();
+        let source = format!("If it is not set, it is read from `{}`.", rule.env.join("` or else `"));
+        field.description = format!("{} {source}", field.description).trim_start().to_owned();
     }
     field
+}
+
+/// A resource's schema with its `id` as an output alone, if that is the one that Terraform's older SDK adds.
+pub(crate) fn without_id_input(block: &Block) -> Block {
+    let mut block = block.clone();
+    if let Some(id) = block.members.get_mut("id")
+        && id.usage.computed
+        && matches!(id.kind, Kind::Plain(Type::String))
+    {
+        id.usage.optional = false;
+    }
+    block
 }
 
 /// Gives each field its Pulumi name. They must be in the order of their Terraform names.

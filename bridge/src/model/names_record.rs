@@ -67,7 +67,10 @@ impl NamesRecord {
     fn of(shape: &Shape) -> NamesRecord {
         let word = |name: &str| name.replace(|c: char| c.is_whitespace() || c == '#', "_");
         let entries = shape.innermost().fields().iter().map(|field| {
-            let (name, shape) = (word(&field.property), spell(&field.shape));
+            let (name, mut shape) = (word(&field.property), spell(&field.shape));
+            if field.is_integer() {
+                shape = shape.replace("number", "integer");
+            }
             let marks = [
                 ("required", field.usage.required),
                 ("output", !field.is_input()),
@@ -255,10 +258,12 @@ fn keep(was: &Entry, is: &Entry) -> Option<String> {
         [
             (shape.clone(), flatten, ""),
             (shape.replace("number", "string"), flatten, "exact = true\n"),
+            (shape.replace("number", "integer"), flatten, "integer = true\n"),
+            (shape.replace("integer", "number"), flatten, "integer = false\n"),
         ]
     });
-    let (_, flatten, exact) = forms.find(|(shape, ..)| *shape == was.shape)?;
-    Some(format!("name = {:?}\n{flatten}{exact}", was.name))
+    let (_, flatten, numbers) = forms.find(|(shape, ..)| *shape == was.shape)?;
+    Some(format!("name = {:?}\n{flatten}{numbers}", was.name))
 }
 
 /// The heading of the manifest's table for `path`.

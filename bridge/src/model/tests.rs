@@ -434,3 +434,34 @@ fn a_function_takes_its_parameters_by_names_that_stay_apart() {
     );
     assert_eq!(arguments[1].description, "The second.");
 }
+
+#[test]
+fn a_default_goes_to_new_objects_and_stays_with_them() {
+    use crate::{go_bridge::defaults, testing};
+
+    let schema = testing::block(r#"{"tier": "string", "rule set": {"port": "number"}}"#);
+    let rules: crate::spec::Manifest = "[config]\ntier.default = 'b'\n'rule.port'.default = 80"
+        .parse()
+        .unwrap();
+    let shape = super::mapping::of_block(
+        &schema,
+        crate::go_bridge::Owner::Other,
+        &super::Rules::of(&rules.config),
+    );
+    for (old, given, checked) in [
+        ("{}", "{}", r#"{"tier": "b", "__defaults": ["tier"]}"#),
+        ("{}", r#"{"tier": "?"}"#, r#"{"tier": "?"}"#),
+        (r#"{"tier": "c"}"#, "{}", r#"{"tier": "b", "__defaults": ["tier"]}"#),
+        (
+            r#"{"tier": "a", "__defaults": ["tier"]}"#,
+            "{}",
+            r#"{"tier": "a", "__defaults": ["tier"]}"#,
+        ),
+        (r#"{"rules": []}"#, r#"{"rules": [{}]}"#, r#"{"rules": [{"port": 80}]}"#),
+    ] {
+        let (old, mut inputs) = (testing::property(old), testing::property(given));
+        defaults::carry_over(&mut inputs, &old, &shape);
+        defaults::fill_in_and_list(&mut inputs, &old, &shape);
+        assert_eq!(inputs, testing::property(checked), "{given}");
+    }
+}

@@ -102,7 +102,7 @@ impl Tokens {
                 .types(ty.category)
                 .get(&ty.name)
                 .into_iter()
-                .flat_map(|rules| &rules.aliases)
+                .flat_map(|rules| rules.aliases.iter().chain(&rules.sdk_aliases))
             {
                 implied.extend(unabridged(alias).map(|full| (full, token)));
                 if self.aliases.insert(alias.clone(), token.clone()).is_some() || in_use.contains(alias) {

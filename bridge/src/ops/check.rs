@@ -1,4 +1,4 @@
-//! Check. It returns the user's own inputs, and adds no default: what it returns is config from then on.
+//! Check. It returns the user's own inputs, and adds no default of the provider's: what it returns is config from then on.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::{
     session::{DeployedAssets, FirstPlan, NameOrigin, Session},
     shape::Field,
     state::{Notes, record},
-    steps::{Autonaming, Context, auto_name, config_of, plan_create, write_only},
+    steps::{Autonaming, Context, auto_name, config_of, contents, hooks, plan_create, write_only},
     values::Digits,
 };
 
@@ -44,7 +44,7 @@ pub(crate) async fn check(session: &Arc<Session>, mut request: CheckRequest) -> 
     let mut inputs = write_only::receive_unchecked((&mut cx).into(), std::mem::take(&mut request.inputs));
     cx.report.register(&request.old_inputs);
 
-    let validated = with_old_defaults(&mut cx, &mut inputs.values, &request).await;
+    let validated = prepare_and_validate(&mut cx, &mut inputs.values, &request).await;
     mark_sensitive(&mut inputs.values, &cx.ty.shape);
     let inputs = write_only::withhold((&mut cx).into(), inputs);
     if !request.old_inputs.has_members() {
@@ -57,15 +57,30 @@ pub(crate) async fn check(session: &Arc<Session>, mut request: CheckRequest) -> 
     cx.report.finish(checked).await
 }
 
-/// Validates `inputs` with the defaults that a static provider gave them, or failing that without.
-async fn with_old_defaults(cx: &mut Context, inputs: &mut Property, request: &CheckRequest) -> Result<()> {
+async fn prepare_and_validate(cx: &mut Context, inputs: &mut Property, request: &CheckRequest) -> Result<()> {
+    contents::read_in(cx, inputs).await?;
+    hooks::before_check(cx, inputs)?;
     if defaults::are_in(&request.old_inputs) {
         let given = inputs.clone();
         defaults::carry_over(inputs, &request.old_inputs, &cx.ty.shape);
-        if name_and_validate(cx, inputs, request).await.is_ok() {
+        if with_defaults(cx, inputs, request).await.is_ok() {
             return Ok(());
         }
         // An old default may conflict with a new input, or be one that this release refuses.
+        *inputs = given;
+    }
+    with_defaults(cx, inputs, request).await
+}
+
+/// Validates `inputs` with the manifest's defaults, or without if those conflict with what the program has set.
+async fn with_defaults(cx: &mut Context, inputs: &mut Property, request: &CheckRequest) -> Result<()> {
+    if cx.ty.shape.has_default() {
+        let given = inputs.clone();
+        defaults::fill_in_and_list(inputs, &request.old_inputs, &cx.ty.shape);
+        let validated = name_and_validate(cx, inputs, request).await;
+        if !is_conflict(&validated) {
+            return validated;
+        }
         *inputs = given;
     }
     name_and_validate(cx, inputs, request).await

@@ -7,12 +7,14 @@ use causeway_shim::Value;
 use super::check::Checked;
 use crate::{
     error::{Error, Failure, Result},
+    go_bridge::defaults,
     host::variable,
     pulumi::{Property, Urn},
     secrets::{clear_settings, mark_sensitive},
     session::{Configuration, Report, RunningPackage, Session},
     shape::{Field, Shape},
     state::{SettingHashes, SettingRole},
+    steps::hooks,
     values::{
         Digits, GivenSettings, is_long, members, read_settings, setting_named, to_config, to_outputs, typed_settings,
     },
@@ -47,6 +49,7 @@ async fn validate(package: &RunningPackage, inputs: &Property, report: &mut Repo
     let config = to_provider_config(package, &settings)?;
     // Here the engine does not say which settings are secret, so the provider may quote none.
     report.secrets.suspect_settings(&settings, &package.config_shape);
+    hooks::check_settings(package, &config)?;
     // Configure validates again, and shows the warnings.
     Ok(package.provider.validate(config, &mut Vec::new()).await?)
 }
@@ -90,6 +93,7 @@ pub(crate) async fn configure(session: &Session, inputs: &Property) -> Result<()
         clear_settings();
         let config = to_provider_config(package, &settings)?;
         // A provider that the engine loads from state has had no CheckConfig.
+        hooks::check_settings(package, &config)?;
         package.provider.validate(config.clone(), &mut report.warnings).await?;
         package.provider.configure(config.clone(), &mut report.warnings).await?;
         let hashes = SettingHashes::of_config(&config, &package.config_shape);
@@ -122,7 +126,8 @@ fn to_provider_config(package: &RunningPackage, settings: &Property) -> Result<V
 /// All that the provider is to be given, whose secrets are registered in `report`.
 fn receive(package: &RunningPackage, inputs: &Property, report: &mut Report) -> Result<Property> {
     let GivenSettings { values, faults } = read_settings(inputs, &package.config_shape);
-    let settings = with_environment(package, values);
+    let mut settings = with_environment(package, values);
+    defaults::fill_in(&mut settings, &package.config_shape);
     report.register(&settings);
     if faults.is_empty() {
         Ok(settings)
@@ -134,7 +139,7 @@ fn receive(package: &RunningPackage, inputs: &Property, report: &mut Report) -> 
 /// Fills in the settings that the manifest takes from the environment. They never join the inputs, which are stored.
 fn with_environment(package: &RunningPackage, mut given: Property) -> Property {
     let shape = &package.config_shape;
-    let defaults = package.spec.manifest.config.iter().filter_map(|(name, rule)| {
+    let found = package.spec.manifest.config.iter().filter_map(|(name, rule)| {
         let field = shape
             .by_name(name)
             .filter(|field| given.get(&field.property).is_null())?;
@@ -143,8 +148,8 @@ fn with_environment(package: &RunningPackage, mut given: Property) -> Property {
             Property::from(rule.env.iter().find_map(|name| variable(name))?.as_str()),
         ))
     });
-    for (key, default) in read_settings(&defaults.collect(), shape).values.members() {
-        given.set(key, default.clone());
+    for (key, setting) in read_settings(&found.collect(), shape).values.members() {
+        given.set(key, setting.clone());
     }
     given
 }

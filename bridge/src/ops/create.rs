@@ -13,8 +13,8 @@ use crate::{
     session::{DeployedAssets, Live, NameOrigin, ObjectOrigin, Session},
     state::{MISSING_ID, Notes, Status},
     steps::{
-        Applied, ApplyError, Context, apply_plan, auto_name, config_of, deferred_outputs, finish_apply, id, numbers,
-        partial_state, plan_create, planned_outputs, stored_outputs, taint_hint, timeouts, write_only,
+        Applied, ApplyError, Context, apply_plan, auto_name, check_outputs, config_of, deferred_outputs, finish_apply,
+        hooks, id, partial_state, plan_create, planned_outputs, stored_outputs, taint_hint, timeouts, write_only,
     },
     values::Digits,
 };
@@ -85,7 +85,7 @@ async fn run(cx: &mut Context, request: CreateRequest) -> Result<Created, ApplyE
     let mut plan = plan_once(cx, config, name).await.map_err(with_name_hint)?;
     if request.is_preview {
         own_timeouts.restore(&mut plan.planned);
-        numbers::check(ty.name(), &plan.planned, &ty.shape, &mut cx.report)?;
+        check_outputs(cx, &plan.planned)?;
         id::tell_of_template(cx);
         return Ok(Created {
             id: String::new(),
@@ -111,7 +111,10 @@ async fn run(cx: &mut Context, request: CreateRequest) -> Result<Created, ApplyE
         ..Notes::default()
     };
     let outputs = stored_outputs(cx, &object, &notes, &inputs, &Property::Null);
-    let id = id::of_new(cx, &object.value, &outputs).unwrap_or_else(|| MISSING_ID.to_owned());
+    let computed_id = hooks::compute_id(cx, &object.value, &outputs);
+    let id = computed_id.clone().unwrap_or_default();
+    let id = id.or_else(|| id::of_new(cx, &object.value, &outputs));
+    let id = id.unwrap_or_else(|| MISSING_ID.to_owned());
 
     // What a failed create returns may be the old object, which `--continue-on-error` goes on to delete.
     let live = Live::new(&request.urn, &id, &outputs, ObjectOrigin::Created);
@@ -122,7 +125,9 @@ async fn run(cx: &mut Context, request: CreateRequest) -> Result<Created, ApplyE
     });
     let outcome = match error {
         Some(error) => Err(error.with_hint(taint_hint(&request.urn))),
-        None => numbers::check(ty.name(), &object.value, &ty.shape, &mut cx.report),
+        None => computed_id
+            .map_err(|error| error.with_hint("the object was made, and is stored under its usual ID"))
+            .and_then(|_| check_outputs(cx, &object.value)),
     };
     match outcome {
         Ok(()) => Ok(Created { id, outputs }),

@@ -18,7 +18,7 @@ pub(crate) fn package_schema(session: &Session, plugin: &PluginName) -> Result<S
         if package.spec.is_plugin {
             audit_manifest(package)?;
         }
-        let mut schema = PackageSchema::new(&package.spec, plugin, &package.config_shape);
+        let mut schema = PackageSchema::new(&package.spec, plugin, &package.described_config());
         let gained = earlier_sdk::gained_resources(package);
         for (token, name) in in_naming_order(package, package.tokens.resources.iter().chain(&gained)) {
             let ResourceType {
@@ -93,7 +93,7 @@ pub(crate) fn names_record(session: &Session) -> Result<NamesRecord, Failure> {
     let package = &session.package;
     let describe = || {
         audit_manifest(package)?;
-        let mut names = NamesRecord::new(&package.config_shape, package.spec.manifest.share_types);
+        let mut names = NamesRecord::new(&package.described_config(), package.spec.manifest.share_types);
         for (token, name) in &package.tokens.resources {
             let shape = package.map_resource(name)?.shape;
             names.add(

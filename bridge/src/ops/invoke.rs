@@ -4,6 +4,7 @@ use causeway_shim::{Function, Step, Value};
 
 use crate::{
     error::{Error, Failure, Fault, Result},
+    go_bridge::defaults,
     host::variable,
     model::mapping,
     pulumi::{Property, Urn},
@@ -38,6 +39,7 @@ pub(crate) async fn invoke(session: &Session, mut request: InvokeRequest) -> Res
     if invocable.category == Category::Function {
         respell_keywords(&mut request.arguments, &invocable.arguments);
     }
+    defaults::fill_in(&mut request.arguments, &invocable.arguments);
     let mut report = session.report(&Urn::default(), invocable.arguments.clone());
     report.register(&request.arguments);
     // Pulumi's SDKs unwrap the secrets among a function's arguments before they call it.
@@ -101,7 +103,8 @@ async fn run(
     }
     let value = call(session, invocable, config?, report).await?;
     let result = to_result(invocable, &value, arguments, report);
-    numbers::check(invocable.name, &value, &invocable.result, report)?;
+    let has_integers = session.package.spec.manifest.integers;
+    numbers::check(invocable.name, &value, &invocable.result, has_integers, report)?;
     if invocable.category == Category::Function {
         return Ok(Invoked::Returned(bare(result, invocable, &session.package.spec)?));
     }

@@ -13,8 +13,8 @@ use crate::{
     shape::META,
     state::{Notes, Status, record},
     steps::{
-        Context, config_of, derive_inputs, ensure_gone, id, identity, load_prior, numbers, stored_outputs, timeouts,
-        write_only,
+        Context, check_outputs, config_of, derive_inputs, ensure_gone, hooks, id, identity, load_prior, stored_outputs,
+        timeouts, write_only,
     },
     values::Digits,
 };
@@ -61,6 +61,8 @@ async fn refresh(cx: &mut Context, request: ReadRequest) -> Result<Option<ReadRe
         return Ok(None);
     };
     own_timeouts.restore(&mut object.value);
+    cx.register_secrets(&object.value);
+    hooks::check_outputs(cx, &object.value)?;
     if object.private == timed.private {
         object.private = prior.object.private;
     }
@@ -107,7 +109,7 @@ async fn import(cx: &mut Context, request: ReadRequest) -> Result<Option<ReadRes
         ..Notes::default()
     };
     let outputs = stored_outputs(cx, &object, &notes, &request.inputs, &Property::Null);
-    numbers::check(ty.name(), &object.value, &ty.shape, &mut cx.report)?;
+    check_outputs(cx, &object.value)?;
     id::warn_of_secret_import(cx, &request.id);
 
     let mut inputs = derive_inputs(cx, &object).await;
@@ -117,7 +119,9 @@ async fn import(cx: &mut Context, request: ReadRequest) -> Result<Option<ReadRes
     cx.ledger()
         .saw_long_numbers(&request.urn, Digits::large(&object.value, &ty.shape));
 
-    let id = id::of_new(cx, &object.value, &outputs).unwrap_or(request.id);
+    let id = hooks::compute_id(cx, &object.value, &outputs)?;
+    let id = id.or_else(|| id::of_new(cx, &object.value, &outputs));
+    let id = id.unwrap_or(request.id);
     cx.ledger()
         .got_object(Live::new(&request.urn, &id, &outputs, ObjectOrigin::Found));
     Ok(Some(ReadResult {

@@ -10,8 +10,8 @@ use crate::{
     session::{DeployedAssets, Live, ObjectOrigin, Session},
     state::{MISSING_ID, Notes, Status},
     steps::{
-        Applied, ApplyError, Context, Desired, OwnTimeouts, apply_plan, config_for_prior, current_object,
-        deferred_outputs, finish_apply, id, load_prior, numbers, partial_state, plan_change, planned_outputs,
+        Applied, ApplyError, Context, Desired, OwnTimeouts, apply_plan, check_outputs, config_for_prior,
+        current_object, deferred_outputs, finish_apply, id, load_prior, partial_state, plan_change, planned_outputs,
         stored_outputs, taint_hint, timeouts, write_only,
     },
     values::scalar_text,
@@ -102,7 +102,7 @@ async fn run(cx: &mut Context, request: UpdateRequest) -> Result<Updated, ApplyE
     write_only::require_used(cx, &inputs, &current.object.value, &plan.planned)?;
     if is_preview {
         own_timeouts.restore(&mut plan.planned);
-        numbers::check(ty.name(), &plan.planned, &ty.shape, &mut cx.report)?;
+        check_outputs(cx, &plan.planned)?;
         return Ok(Updated {
             outputs: planned_outputs(cx, &plan.planned, &inputs.values),
             has_new_id: false,
@@ -127,7 +127,7 @@ async fn run(cx: &mut Context, request: UpdateRequest) -> Result<Updated, ApplyE
         has_stale_id: has_new_id,
         ..prior.notes.clone()
     };
-    if let Some(error) = error.or_else(|| numbers::check(ty.name(), &object.value, &ty.shape, &mut cx.report).err()) {
+    if let Some(error) = error.or_else(|| check_outputs(cx, &object.value).err()) {
         return Err(ApplyError {
             error,
             partial: partial_state(cx, id, object, &notes, &inputs.values),

@@ -9,12 +9,11 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::{Command, FromArgMatches, Subcommand};
 
-use super::{archive, completions, inspect::inspect, names, pin};
+use super::{archive, completions, names, pin, schema};
 use crate::{
     VERSION,
     error::Error,
     host::{beside_binary, read_manifest, run_command},
-    ops,
     pulumi::PluginName,
     server::serve_engine,
     spec::{PackageSpec, ProviderInfo, Source, printed},
@@ -34,7 +33,7 @@ enum Common {
 #[derive(Subcommand)]
 enum OfPackage {
     /// Print the package schema, from which SDKs are generated
-    Schema,
+    Schema(schema::Arguments),
     /// Print the package's provider and rules, as the `causeway` command asks for them
     Spec,
     /// Keep a provider's upgrade from renaming or reshaping anything unseen
@@ -159,9 +158,7 @@ impl Plugin {
         }
         let own = || self.own.as_ref().context("this plugin is no package of its own");
         match OfPackage::from_arg_matches(&command.clone().get_matches())? {
-            OfPackage::Schema => {
-                Ok(inspect(own()?, |session| ops::package_schema(session, &PluginName::causeway()))? + "\n")
-            }
+            OfPackage::Schema(arguments) => schema::run(&arguments, own()?),
             OfPackage::Spec => Ok(printed::write(own()?)? + "\n"),
             OfPackage::Names(command) => names::run(&command, own()?),
             OfPackage::Pin(arguments) => pin::run(&arguments, own()?),
@@ -177,7 +174,9 @@ impl Plugin {
             Some(_) => (
                 OfPackage::augment_subcommands(Command::new(&program)),
                 format!("The Pulumi package {name}. Pulumi runs this plugin; these commands are for its makers."),
-                format!("{program} schema > schema.json\n  {program} names check\n  {program} archive dist README.md"),
+                format!(
+                    "{program} schema > schema.json\n  {program} schema diff old/schema.json\n  {program} names check\n  {program} archive dist README.md"
+                ),
             ),
             None => (
                 Common::augment_subcommands(Command::new(&program)),

@@ -6,6 +6,7 @@ mod inspect;
 mod main;
 mod names;
 pub(crate) mod pin;
+pub(crate) mod schema;
 
 pub use self::main::{main, serve};
 

@@ -19,7 +19,7 @@ use crate::{
     generate::{CONVERTER_KEYS, terraform_config_token},
     ops::{self, CheckRequest, CreateRequest, DeleteRequest, DiffRequest, ReadRequest, UpdateRequest, action},
     pulumi::{Property, Urn},
-    session::{Session, Severity, WantedPackage, earlier_sdk},
+    session::{Session, Severity, WantedPackage, earlier_sdk, learn_integers},
     spec::parameter,
 };
 
@@ -97,6 +97,7 @@ impl ResourceProvider for ProviderServer {
     async fn get_schema(self: Arc<Self>, request: Request<wire::Empty>) -> Reply<wire::GetSchemaResponse> {
         self.run(span_of!(request, "GetSchema"), async move |server| {
             let session = server.session()?;
+            learn_integers(&session).await?;
             let schema = tokio::task::block_in_place(|| ops::package_schema(&session, &server.plugin))?;
             Ok(wire::GetSchemaResponse { schema })
         })

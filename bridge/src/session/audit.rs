@@ -26,8 +26,21 @@ pub(crate) fn at_start(package: &RunningPackage, flags: Option<&Flags>, report: 
         check_flags(package, flags, report)?;
     } else if package.spec.is_plugin {
         manifest.refuse(evident_flaws(package, &[]))?;
+        check_hooks(package)?;
     }
     Ok(manifest.refuse(package.tokens.clashes.clone())?)
+}
+
+fn check_hooks(package: &RunningPackage) -> Result<()> {
+    for (name, hook) in package.spec.hooks.types() {
+        if package.provider.resource_types().all(|known| known != name) {
+            let near = suggestion(name, package.provider.resource_types());
+            return Err(Error::new(format!(
+                "{hook}: the provider has no resource type `{name}`{near}"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Checks the whole manifest, and so decodes each type that it names.
@@ -72,7 +85,12 @@ fn outline(provider: &Provider, category: Category, name: &str, rules: manifest:
 fn evident_flaws(package: &RunningPackage, flagged: &[String]) -> Vec<Flaw> {
     let manifest = &package.spec.manifest;
     let mut flaws = audit::type_names(manifest, flagged, |category| types_of(&package.provider, category));
-    flaws.extend(audit::attributes(&["config"], &manifest.config, &package.config_shape));
+    flaws.extend(audit::attributes(
+        manifest,
+        &["config"],
+        &manifest.config,
+        &package.config_shape,
+    ));
     flaws
 }
 

@@ -89,7 +89,9 @@ impl<'a> Invocable<'a> {
             arguments: &self.arguments,
             result: &self.result,
             description: self.rules.docs.as_ref().unwrap_or(description),
+            examples: &self.rules.examples,
             deprecated,
+            sdk_aliases: &self.rules.sdk_aliases,
         }
     }
 }

@@ -5,6 +5,7 @@ mod assets;
 mod audit;
 pub(crate) mod earlier_sdk;
 mod find;
+mod integers;
 mod invocable;
 mod launch;
 mod leases;
@@ -18,9 +19,10 @@ mod underway;
 
 pub(crate) use self::{
     action::MappedAction,
-    assets::{DeployedAssets, Lent},
+    assets::{DeployedAssets, Lent, is_named_for_content},
     audit::audit_manifest,
     find::WantedPackage,
+    integers::learn_integers,
     invocable::{Callee, Invocable},
     launch::SCHEMAS_ARE_FRESH,
     ledger::{FirstPlan, Ledger, Live, Moved, NameOrigin, ObjectOrigin, Refresh, WriteOnlyValues},

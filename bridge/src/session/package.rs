@@ -1,12 +1,12 @@
 //! A running provider as a Pulumi package. Nothing is mapped for a type until the run touches it.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
-use causeway_shim::{Address, Listing, Provider, Resource, Value};
+use causeway_shim::{Address, Integers, Listing, Provider, Resource, Validated, Value};
 use parking_lot::Mutex;
 
 use super::{action::MappedAction, invocable::Invocable};
@@ -32,6 +32,8 @@ pub(crate) struct RunningPackage {
     pub(crate) working_dir: Option<PathBuf>,
     pub(crate) config_shape: Shape,
     pub(crate) tokens: Tokens,
+    /// What the provider has said of its numbers. Only a description of the package asks.
+    pub(super) integers: OnceLock<Integers>,
     /// The tokens that the package would have with no type left out.
     all_tokens: OnceLock<Tokens>,
     /// By token, the Terraform type of stored resources that the package has no such token for.
@@ -105,11 +107,39 @@ impl RunningPackage {
             working_dir,
             config_shape,
             tokens,
+            integers: OnceLock::new(),
             all_tokens: OnceLock::new(),
             stored_types: Mutex::default(),
             mapped: Mutex::default(),
             types_by_properties: Mutex::default(),
         }
+    }
+
+    /// All that the spec says of one type, and what has been learnt of its integers.
+    fn rules(&self, category: Category, name: &str) -> manifest::Type {
+        let mut rules = self.spec.rules(category, name);
+        if let Some(schema) = validated(category, name) {
+            self.add_integers(&schema, &mut rules.attributes);
+        }
+        rules
+    }
+
+    fn add_integers(&self, schema: &Validated, attributes: &mut BTreeMap<String, manifest::Attribute>) {
+        let paths = self.integers.get().and_then(|all| all.get(schema));
+        for path in paths.into_iter().flatten() {
+            let rule = attributes.entry(path.clone()).or_default();
+            rule.integer.get_or_insert(true);
+        }
+    }
+
+    /// The provider's settings as SDKs have them.
+    pub(crate) fn described_config(&self) -> Shape {
+        let mut attributes = self.spec.manifest.config.clone();
+        self.add_integers(&Validated::Settings, &mut attributes);
+        let owner = Owner::Provider {
+            package: self.spec.name(),
+        };
+        mapping::of_block(&self.provider.schema().block, owner, &Rules::of(&attributes))
     }
 
     /// Where the provider's relative paths start. It is empty for our own working folder.
@@ -158,13 +188,17 @@ impl RunningPackage {
     /// Maps a type anew and does not keep it, for callers that go through them all.
     pub(crate) fn map_resource(&self, name: &str) -> Result<ResourceType> {
         let resource = self.provider.resource(name)?;
-        let rules = self.spec.rules(Category::Resource, name);
+        let rules = self.rules(Category::Resource, name);
         let owner = Owner::Resource {
             package: self.spec.name(),
             short_name: short_name(name, &self.tokens.prefix),
             auto_named: rules.auto_name.target(),
         };
-        let shape = mapping::of_block(&resource.schema().block, owner, &Rules::of(&rules.attributes));
+        let is_id_named = rules.attributes.get("id").is_some_and(|rule| rule.name.is_some());
+        let hidden =
+            (self.spec.manifest.hide_id && !is_id_named).then(|| mapping::without_id_input(&resource.schema().block));
+        let block = hidden.as_ref().unwrap_or(&resource.schema().block);
+        let shape = mapping::of_block(block, owner, &Rules::of(&rules.attributes));
         Ok(ResourceType {
             resource,
             shape,
@@ -188,7 +222,7 @@ impl RunningPackage {
         let token = self.tokens.current(token);
         let found = self.tokens.functions.get(token);
         let TypeName { category, name } = found.ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
-        let invocable = Invocable::new(&self.provider, *category, name, self.spec.rules(*category, name))?;
+        let invocable = Invocable::new(&self.provider, *category, name, self.rules(*category, name))?;
         self.audit_on_use(*category, name, || invocable.outline())?;
         Ok(invocable)
     }
@@ -200,7 +234,7 @@ impl RunningPackage {
     pub(crate) fn action(&self, token: &str) -> Result<MappedAction<'_>> {
         let name = self.tokens.actions.get(self.tokens.current(token));
         let name = name.ok_or_else(|| self.no_such(token, self.tokens.actions.keys()))?;
-        let action = MappedAction::new(&self.provider, name, self.spec.rules(Category::Action, name))?;
+        let action = MappedAction::new(&self.provider, name, self.rules(Category::Action, name))?;
         self.audit_on_use(Category::Action, name, || action.shape.clone())?;
         Ok(action)
     }
@@ -271,6 +305,18 @@ pub(crate) fn types_of(provider: &Provider, category: Category) -> Vec<&str> {
         Category::Ephemeral => provider.ephemeral_types().collect(),
         Category::Function => provider.function_names().collect(),
         Category::Action => provider.action_types().collect(),
+    }
+}
+
+/// A provider's function has no config to validate.
+pub(super) fn validated(category: Category, name: &str) -> Option<Validated> {
+    let name = name.to_owned();
+    match category {
+        Category::Resource => Some(Validated::Resource(name)),
+        Category::DataSource => Some(Validated::DataSource(name)),
+        Category::Ephemeral => Some(Validated::Ephemeral(name)),
+        Category::Action => Some(Validated::Action(name)),
+        Category::Function => None,
     }
 }
 

@@ -69,6 +69,9 @@ pub(crate) struct Flags {
     /// Within each resource, give nested objects of one shape one type. It renames types, and shrinks large SDKs
     #[arg(long)]
     share_types: bool,
+    /// Ask the provider which of its numbers are integers, and type them so. It changes typed SDKs
+    #[arg(long)]
+    integers: bool,
     /// Document the SDK from the provider's own pages: a folder, from the project's, or the word `registry`
     #[arg(long, value_name = "DIR")]
     docs: Option<String>,
@@ -187,6 +190,7 @@ impl Flags {
         manifest.docs = self.docs.clone().or_else(|| self.docs_of(&manifest));
         manifest.refresh_first |= self.refresh_first;
         manifest.share_types |= self.share_types;
+        manifest.integers |= self.integers;
         let type_flags = TypeFlags {
             exact: self.exact.clone(),
             assets: self.assets.clone(),

@@ -2,6 +2,7 @@
 //! [`PackageSpec`].
 
 mod flags;
+pub mod hooks;
 mod info;
 pub mod manifest;
 mod package;
@@ -16,8 +17,8 @@ pub use self::info::ProviderInfo;
 pub(crate) use self::{
     flags::{Flags, WantedRelease, WantedSource},
     manifest::{
-        Attribute, AutoName, Category, Flaw, IdPart, MAX_FLAWS, MAX_MANIFEST_SIZE, Manifest, SDK_FILES, flaws_of_form,
-        id_parts, is_package_name,
+        Attribute, AutoName, Category, EXAMPLE_LANGUAGES, Flaw, IdPart, MAX_FLAWS, MAX_MANIFEST_SIZE, Manifest,
+        SDK_FILES, flaws_of_form, id_parts, is_package_name,
     },
     package::PackageSpec,
     source::{Source, is_path},

@@ -1,6 +1,7 @@
 //! All that decides a package, apart from its provider's schema.
 
 use super::{
+    hooks::Hooks,
     manifest::{self, Category, Manifest, is_package_name},
     source::Source,
 };
@@ -20,6 +21,9 @@ pub(crate) struct PackageSpec {
     pub(crate) has_bare_results: bool,
     /// Whether it is a plugin of its own, and not a parameter of ours.
     pub(crate) is_plugin: bool,
+    pub(crate) hooks: Hooks,
+    /// Whether a plugin has printed it whose hooks change state, so that those are not here.
+    pub(crate) lacks_hooks: bool,
 }
 
 /// The flags that give a rule to one type. They do not say which category the type is of, so they have no place in a
@@ -43,6 +47,8 @@ impl PackageSpec {
             working_dir: None,
             has_bare_results: false,
             is_plugin: false,
+            hooks: Hooks::default(),
+            lacks_hooks: false,
         }
     }
 

@@ -5,6 +5,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    hooks::Hooks,
     manifest::Manifest,
     package::{PackageSpec, TypeFlags},
     source::Source,
@@ -36,6 +37,8 @@ struct Parameter {
     assets: Vec<String>,
     #[serde(default, skip_serializing_if = "Not::not")]
     share_types: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    integers: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     working_dir: Option<String>,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -59,6 +62,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<PackageSpec> {
     manifest.exclude = stored.excludes;
     manifest.refresh_first = stored.refresh_first;
     manifest.share_types = stored.share_types;
+    manifest.integers = stored.integers;
     let type_flags = TypeFlags {
         exact: stored.exact,
         assets: stored.assets,
@@ -72,6 +76,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<PackageSpec> {
         working_dir: stored.working_dir,
         has_bare_results: stored.bare_results,
         is_plugin: false,
+        hooks: Hooks::default(),
+        lacks_hooks: false,
     }
     .checked()
 }
@@ -95,6 +101,7 @@ pub(crate) fn write(spec: &PackageSpec) -> Vec<u8> {
         refresh_first: manifest.refresh_first,
         assets: type_flags.assets.clone(),
         share_types: manifest.share_types,
+        integers: manifest.integers,
         working_dir: working_dir.clone(),
         bare_results: spec.has_bare_results,
         hashes: hashes.clone(),

@@ -1,6 +1,6 @@
 //! A spec as a plugin of one package prints it for the `causeway` command, which may be of another release.
 
-use std::hint::black_box;
+use std::{hint::black_box, ops::Not};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -19,6 +19,9 @@ struct Printed {
     kind: String,
     version: u32,
     parameter: Box<RawValue>,
+    /// Whether the plugin has code that changes state, which no command can run.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    has_state_hooks: bool,
 }
 
 pub(crate) fn write(spec: &PackageSpec) -> serde_json::Result<String> {
@@ -27,6 +30,7 @@ pub(crate) fn write(spec: &PackageSpec) -> serde_json::Result<String> {
         kind: black_box(MARK).to_owned(),
         version: VERSION,
         parameter: serde_json::from_slice(&parameter::write(spec))?,
+        has_state_hooks: !spec.hooks.before_upgrade.is_empty() || !spec.hooks.change_outputs.is_empty(),
     })
 }
 
@@ -42,6 +46,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<PackageSpec> {
         .ok_or_else(|| Error::new("it was built on a newer Causeway; upgrade the `causeway` command"))?;
     Ok(PackageSpec {
         is_plugin: true,
+        lacks_hooks: printed.has_state_hooks,
         ..spec
     })
 }

@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::atomic::Ordering};
 
 use causeway_shim::{Object, Stored};
 
-use super::{context::Context, id};
+use super::{contents, context::Context, hooks, id};
 use crate::{
     error::{Error, Fault, Result},
     footprint::Footprint,
@@ -43,6 +43,8 @@ impl<'a> From<&'a Object> for CurrentObject<'a> {
 
 /// The object that stored `outputs` stand for.
 pub(crate) async fn load_prior(cx: &mut Context, id: &str, outputs: &Property) -> Result<Prior> {
+    let with_contents = contents::in_foreign_outputs(cx, outputs).await;
+    let outputs = with_contents.as_ref().unwrap_or(outputs);
     let loaded = read_record(cx, id::stored(id), outputs)?;
     if let Some(warning) = loaded.warning {
         cx.report.warn(warning);
@@ -93,10 +95,11 @@ fn read_record(cx: &Context, id: Option<&str>, outputs: &Property) -> Result<Loa
 }
 
 async fn upgrade_or_move(cx: &mut Context, stored: Stored, earlier: Option<&EarlierType>) -> Result<Object> {
-    let (resource, warnings) = (&cx.ty.resource, &mut cx.report.warnings);
     let Some(earlier) = earlier else {
-        return Ok(resource.upgrade(stored, warnings).await?);
+        let stored = hooks::before_upgrade(cx, stored)?;
+        return Ok(cx.ty.resource.upgrade(stored, &mut cx.report.warnings).await?);
     };
+    let (resource, warnings) = (&cx.ty.resource, &mut cx.report.warnings);
     let address = cx.session.package.address_of(earlier)?;
     let moved = resource.move_from(&address, &earlier.type_name, stored, warnings).await;
     moved.map_err(|error| match error {

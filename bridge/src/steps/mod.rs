@@ -3,7 +3,9 @@
 mod action;
 mod apply;
 pub(crate) mod auto_name;
+pub(crate) mod contents;
 mod context;
+pub(crate) mod hooks;
 pub(crate) mod id;
 pub(crate) mod identity;
 mod import_inputs;
@@ -24,7 +26,7 @@ pub(crate) use self::{
         CurrentObject, Prior, current_object, ensure_gone, has_other_working_dir, is_always_read, load_prior,
         read_object, read_prior,
     },
-    outputs::{deferred_outputs, partial_state, planned_outputs, stored_outputs, warn_of_hidden_items},
+    outputs::{check_outputs, deferred_outputs, partial_state, planned_outputs, stored_outputs, warn_of_hidden_items},
     plan::{Desired, config_for_prior, config_of, plan_change, plan_create},
     timeouts::OwnTimeouts,
     write_only::Inputs,

@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use causeway_shim::{Object, Value, json};
 
-use super::{context::Context, numbers};
+use super::{context::Context, hooks, numbers};
 use crate::{
-    error::{Error, Fault, PartialState},
+    error::{Error, Fault, PartialState, Result},
     pulumi::{Packed, Property, PropertyPath},
     secrets::mark_paths,
     session::Report,
@@ -18,6 +18,18 @@ use crate::{
 
 /// The state of a failed apply travels in a header. Encoded, this stays below the 16 MiB that the engine takes.
 const MAX_PARTIAL_STATE: usize = 8 << 20;
+
+/// Fails if a program must not be handed the outputs of `value`. An object that exists is stored all the same.
+pub(crate) fn check_outputs(cx: &mut Context, value: &Value) -> Result<()> {
+    numbers::check(
+        cx.ty.name(),
+        value,
+        &cx.ty.shape,
+        cx.session.package.spec.manifest.integers,
+        &mut cx.report,
+    )?;
+    hooks::check_outputs(cx, value)
+}
 
 /// The outputs of a preview. What is secret in `inputs` is so in them.
 pub(crate) fn planned_outputs(cx: &mut Context, planned: &Value, inputs: &Property) -> Property {
@@ -116,6 +128,8 @@ fn marked_outputs(cx: &mut Context, value: &Value, inputs: &Property, earlier: &
     cx.report.register(&outputs);
     mark_paths(&mut outputs, &[inputs, earlier]);
     cx.report.secrets.mark_copies(&mut outputs, &cx.ty.shape, inputs);
+    // `check_outputs` reports a failure.
+    _ = hooks::change_outputs(cx, value, &mut outputs);
     outputs
 }
 

@@ -65,11 +65,12 @@ const AZURERM: Subject = Subject {
 /// A name, how many rounds it gets by default, and what it does.
 type Measure = (&'static str, usize, fn(&mut Bench));
 
-const MEASURES: [Measure; 19] = [
+const MEASURES: [Measure; 20] = [
     ("launch", 9, |bench| requests::launch(bench, AWS)),
     ("new-machine", 5, machines::first_plan),
     ("four", 3, |bench| requests::four_instances(bench, AWS)),
     ("schema", 3, |bench| requests::get_schema(bench, AWS)),
+    ("integers", 3, |bench| requests::learn_integers(bench, AWS)),
     ("queue", 5, |bench| requests::check_and_diff(bench, false)),
     ("queue-quiet", 3, |bench| requests::check_and_diff(bench, true)),
     ("set", 3, requests::large_set),

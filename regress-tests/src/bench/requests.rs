@@ -98,6 +98,28 @@ pub(super) fn four_instances(bench: &mut Bench, subject: Subject) {
     });
 }
 
+/// What `--integers` adds to GetSchema, in a package as `causeway add` makes it.
+pub(super) fn learn_integers(bench: &mut Bench, subject: Subject) {
+    let (name, source) = (subject.name, format!("hashicorp/{}", subject.name));
+    let first = Row::time(format!("{name}: what `--integers` adds to the first GetSchema"));
+    let later = Row::time(format!("{name}: GetSchema with `--integers`, once they are cached"));
+    bench.by_turns(&[Side::Causeway], |bench, side| {
+        let home = tempdir().unwrap();
+        let [without, asking, cached] = [false, true, true].map(|has_integers| {
+            let (sandbox, keys) = (
+                sandbox_with(subject, home.path()),
+                json!({"shareTypes": true, "integers": has_integers}),
+            );
+            let session = Session::with_keys(sandbox, &bench.plugin(side), &source, subject.version, keys);
+            let (schema, seconds) = timed(|| session.schema());
+            assert_eq!(schema.contains(r#""type":"integer""#), has_integers);
+            seconds
+        });
+        bench.record(&first, side, asking - without);
+        bench.record(&later, side, cached);
+    });
+}
+
 pub(super) fn get_schema(bench: &mut Bench, subject: Subject) {
     let wait = Row::time(format!("{}: GetSchema", subject.name)).headline(subject.name == AWS.name);
     let own = Row::memory(format!("{}: peak memory of the bridge in GetSchema", subject.name));

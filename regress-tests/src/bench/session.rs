@@ -41,13 +41,26 @@ impl Session {
 
     /// The same, for a package with `hashes`.
     pub(super) fn pinned(sandbox: Sandbox, program: &Path, source: &str, version: &str, hashes: &[String]) -> Self {
+        let parameter = if hashes.is_empty() {
+            json!({})
+        } else {
+            json!({"hashes": hashes})
+        };
+        Self::with_keys(sandbox, program, source, version, parameter)
+    }
+
+    /// The same, for a package whose `parameter` has these keys besides its source.
+    pub(super) fn with_keys(
+        sandbox: Sandbox,
+        program: &Path,
+        source: &str,
+        version: &str,
+        mut parameter: Value,
+    ) -> Self {
         let (plugin, engine_address) = Plugin::launch(sandbox, program);
         // Like the engine, go on without it if the plugin has no such call.
         _ = plugin.call(plugin.client().handshake(rpc::HandshakeRequest { engine_address }));
-        let mut parameter = json!({"remote": {"url": format!("registry.opentofu.org/{source}"), "version": version}});
-        if !hashes.is_empty() {
-            parameter["hashes"] = json!(hashes);
-        }
+        parameter["remote"] = json!({"url": format!("registry.opentofu.org/{source}"), "version": version});
         let (name, value) = (source.rsplit('/').next().unwrap().into(), parameter.to_string().into());
         let parameters = Some(Parameters::Value(parameterize_request::Value {
             name,

@@ -8,10 +8,14 @@ mod bad_input;
 mod commands;
 mod controls;
 mod examples;
+mod from_static;
+mod hooks;
 mod install_script;
+mod integers;
 mod named;
 mod outside;
 mod static_state;
+mod typing;
 mod upgrades;
 
 use std::path::{Path, PathBuf};

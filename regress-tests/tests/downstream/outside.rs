@@ -2,6 +2,7 @@
 //!
 //! The builds are offline, from the crates that built these tests, into a target folder that the test cache keeps.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -40,6 +41,25 @@ fn cargo(folder: &Path) -> Command {
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .env("CARGO_INCREMENTAL", "0");
     cargo
+}
+
+/// Lets a command of the sandbox run Cargo as [`cargo`] does.
+fn with_cargo(mut command: Command, folder: &Path) -> Command {
+    let in_sandbox = command.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap();
+    let outside = env::var_os("PATH").unwrap();
+    let path = env::join_paths(env::split_paths(in_sandbox).chain(env::split_paths(&outside))).unwrap();
+    let home = env::home_dir().unwrap();
+    for (name, usual) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
+        command.env(name, env::var_os(name).unwrap_or(home.join(usual).into()));
+    }
+    command.envs(env::vars_os().filter(|(name, _)| name == "RUSTUP_TOOLCHAIN"));
+    command.envs(
+        cargo(folder)
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    command.env("PATH", path);
+    command
 }
 
 /// A git repository of the checkout's files as they are now, which Cargo has fetched. The same files give the same
@@ -119,7 +139,10 @@ fn installed_by_cargo_from_git_it_deploys() {
 #[test]
 #[ignore = "builds Causeway again"]
 fn a_new_repository_builds_passes_its_test_and_deploys() {
-    let stack = bare_stack();
+    let mut stack = bare_stack();
+    // The tests' own host has no generator for .NET.
+    let languages = ["python", "nodejs", "go", "java"];
+    languages.iter().for_each(|it| stack.add_language_host(it));
     stack
         .causeway(&["new", "pets", "hashicorp/random", "--git", &URL])
         .success();
@@ -139,10 +162,18 @@ fn a_new_repository_builds_passes_its_test_and_deploys() {
     let plugin = TARGET.join("debug/pulumi-resource-pets");
     install_archive(&stack, &plugin, ("pets", "0.1.0"), &["pulumi-pets/README.md"]);
     deploy_a_pet(&stack, "pets");
-    let schema = stack.write("schema.json", run(&stack, &plugin, &["schema"]).success().stdout);
-    stack.pulumi(&["schema", "check", "schema.json"]).success();
-    Output::of(stack.command(tools::sdkgen()).arg("python").arg(schema).arg("sdk")).success();
-    assert!(stack.folder("project/sdk/pulumi_pets").join("pet.py").is_file());
+    Output::of(with_cargo(stack.command(repository.join("generate-sdks.sh")), &repository).args(languages)).success();
+    stack
+        .pulumi(&["schema", "check", "pulumi-pets/sdk/schema.json"])
+        .success();
+    for file in [
+        "python/pulumi_pets/pet.py",
+        "nodejs/pet.ts",
+        "go/pets/pet.go",
+        "java/src/main/java/com/pulumi/pets/Pet.java",
+    ] {
+        assert!(repository.join("sdk").join(file).is_file(), "{file}");
+    }
 
     let record = repository.join("names.txt");
     fs::write(

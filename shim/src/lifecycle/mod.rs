@@ -8,6 +8,7 @@ mod data_source;
 mod ephemeral;
 mod function;
 mod identity;
+mod integers;
 mod listing;
 mod provider;
 mod resource;
@@ -20,6 +21,7 @@ pub use self::{
     data_source::DataSource,
     ephemeral::{Ephemeral, Lease},
     function::Function,
+    integers::{Integers, Validated},
     listing::{Found, Listing},
     provider::Provider,
     resource::Resource,

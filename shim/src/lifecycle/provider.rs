@@ -27,7 +27,7 @@ use crate::{
 
 /// A running provider. Clones share its process, which is killed when the last of them is dropped.
 #[derive(Clone)]
-pub struct Provider(Arc<Running>);
+pub struct Provider(pub(super) Arc<Running>);
 
 /// What the schema cache has for a binary.
 struct Lookup {
@@ -48,6 +48,7 @@ impl Provider {
     /// Starts a provider and gets its schemas. Needs a multi-threaded Tokio runtime.
     pub async fn start(launch: Launch, warnings: &mut Vec<Diagnostic>) -> Result<Provider> {
         let key = launch.cache_key();
+        let cache_key = key.clone();
         let refreshes = launch.refreshes;
         // The cache is read while the provider starts.
         let looked_up = tokio::task::spawn_blocking(move || key.map(|key| Lookup::of(key, refreshes)));
@@ -99,6 +100,7 @@ impl Provider {
             plugin,
             config,
             catalog,
+            cache_key,
             refetched: OnceLock::new(),
             meta,
             capabilities,

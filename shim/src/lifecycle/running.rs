@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use causeway_proto::tfplugin as wire;
 
-use crate::{catalog::Catalog, client::Codec, error::Result, plugin::Plugin};
+use crate::{catalog::Catalog, client::Codec, error::Result, plugin::Plugin, schema_cache::CacheKey};
 
 /// A provider's process and its schemas. The process is killed when this is dropped.
 pub(super) struct Running {
@@ -12,6 +12,7 @@ pub(super) struct Running {
     /// The schema of the provider's own config.
     pub(super) config: Codec,
     pub(super) catalog: Catalog,
+    pub(super) cache_key: Option<CacheKey>,
     /// The schemas, asked for again, if the catalog's file has become unreadable since the start.
     pub(super) refetched: OnceLock<Result<Catalog>>,
     /// A null, for a provider that takes metadata from the modules that use it.

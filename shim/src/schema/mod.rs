@@ -2,6 +2,7 @@
 
 mod config;
 mod decode;
+mod fractions;
 mod signature;
 mod wrapped;
 mod write_only;
@@ -9,6 +10,7 @@ mod write_only;
 use std::collections::BTreeMap;
 
 pub(crate) use decode::{Protocol, decode, decode_identity};
+pub(crate) use fractions::{Place, refused_place};
 pub use signature::{Parameter, Signature};
 
 use crate::value::{Type, Value};

@@ -67,6 +67,12 @@ impl CacheEntry {
         Ok(PartialFile(out))
     }
 
+    /// Writes a file that is all index, if it can.
+    pub(crate) fn write(&self, index: &[u8]) {
+        let finished = self.begin().and_then(|file| file.finish(index));
+        _ = finished.and_then(|finished| self.keep(finished));
+    }
+
     /// Renames a finished file into place.
     pub(crate) fn keep(&self, finished: NamedTempFile) -> io::Result<File> {
         self.evict_oldest();

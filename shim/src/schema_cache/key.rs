@@ -71,6 +71,11 @@ impl CacheKey {
         self.entry(&short_hash(switches(std::env::vars_os(), may_read)))
     }
 
+    /// The file that says which of its numbers are integers.
+    pub(crate) fn integers(&self) -> CacheEntry {
+        self.entry("integers")
+    }
+
     /// Removes the files of every environment, since the binary may launch another that has changed. A hash covers the
     /// whole package, so those stay.
     pub(crate) fn forget_unless_hashed(&self) {
@@ -87,9 +92,7 @@ impl CacheKey {
         }
         let mentions = Mentions::find(File::open(&self.binary).ok()?).ok()?;
         // If this fails, so does the writing of the schemas, which is reported.
-        _ = (entry.begin())
-            .and_then(|file| file.finish(mentions.0.as_bytes()))
-            .and_then(|finished| entry.keep(finished));
+        entry.write(mentions.0.as_bytes());
         Some(mentions)
     }
 

@@ -28,7 +28,7 @@ impl Request {
     pub(super) fn new(project: &Project, typed: &PackageWords, unwanted: &[String]) -> Result<Request> {
         let typed = with_constraint_apart(typed.clone())?;
         let listed = find_package(project, &typed)?;
-        let mut words = PackageWords::of_new_package(&typed);
+        let mut words = PackageWords::of_new_package(&typed, project.runtime().as_deref());
         let mut has_every_type = false;
         if let Some(package) = &listed {
             ensure_no_checksums(package)?;

@@ -22,11 +22,15 @@ pub(super) struct PackageWords {
 
 impl PackageWords {
     /// What a package starts from. `pulumi package add` has the Go bridge's defaults, which programs depend on.
-    pub(super) fn of_new_package(typed: &PackageWords) -> PackageWords {
+    pub(super) fn of_new_package(typed: &PackageWords, runtime: Option<&str>) -> PackageWords {
         let mut words = PackageWords::default();
-        // A manifest has a key for this.
+        // A manifest has keys for these.
         if typed.values("manifest").is_empty() {
             words.flags.insert("share-types".to_owned(), Vec::new());
+            // An integer in .NET and Java has 32 bits, and most of a provider's may need 64. YAML has no use for them.
+            if !matches!(runtime, Some("dotnet" | "java" | "yaml")) {
+                words.flags.insert("integers".to_owned(), Vec::new());
+            }
         }
         words
     }

@@ -17,8 +17,8 @@ use crate::{
     session::{DeployedAssets, Live, Moved, ObjectOrigin, Refresh, Session},
     state::Status,
     steps::{
-        Context, CurrentObject, Desired, Prior, config_for_prior, current_object, id, load_prior, numbers, plan_change,
-        plan_create, write_only,
+        Context, CurrentObject, Desired, Prior, check_outputs, config_for_prior, current_object, id, load_prior,
+        numbers, plan_change, plan_create, write_only,
     },
     text::abridged,
     values::{Change, ChangeKind, Diff, DiffSides, detailed_diff},
@@ -196,8 +196,10 @@ fn verdict(found: Diff, purpose: Purpose) -> Verdict {
 
 /// The result for an object that stays as it is. The engine would keep its outputs too, which may be out of date.
 fn store_if_outdated(cx: &mut Context, prior: &Prior, compared: Compared) -> Result<Diffed> {
-    numbers::check_stored(cx.ty.name(), &prior.object.value, &cx.ty.shape, &mut cx.report)?;
-    let reasons = store_only::reasons(cx, prior, compared);
+    if numbers::may_be_misread() {
+        check_outputs(cx, &prior.object.value)?;
+    }
+    let reasons = store_only::reasons(cx, prior, compared)?;
     if reasons.is_empty() {
         return Ok(Diffed::unchanged());
     }

@@ -3,13 +3,13 @@
 use causeway_shim::Value;
 
 use crate::{
-    error::Fault,
+    error::{Fault, Result},
     pulumi::{Property, PropertyPath},
     secrets::{mark_paths, mark_sensitive},
     session::ResourceType,
     shape::{Field, RECORD},
     state::record,
-    steps::{Context, Prior, has_other_working_dir, id},
+    steps::{Context, Prior, has_other_working_dir, hooks, id},
     values::{Blanks, as_seen, to_outputs},
 };
 
@@ -23,21 +23,25 @@ pub(crate) struct Compared<'a> {
 }
 
 /// Why the stored outputs are not those that `prior`, the object that they stand for, would have now.
-pub(crate) fn reasons(cx: &mut Context, prior: &Prior, compared: Compared) -> Vec<String> {
+pub(crate) fn reasons(cx: &mut Context, prior: &Prior, compared: Compared) -> Result<Vec<String>> {
     if let Some(earlier) = &prior.moved_from {
-        return vec![format!("moved from `{earlier}`")];
+        return Ok(vec![format!("moved from `{earlier}`")]);
     }
     let (value, outputs) = (&prior.object.value, compared.old_outputs);
     let mut reasons: Vec<_> = newly_secret(cx, compared)
         .iter()
         .map(|key| format!("{key} is now secret"))
         .collect();
+    let fields = cx.ty.shape.fields().iter();
+    let fresh = fields.map(|field| (&field.property, to_outputs(value.get(&field.name), &field.shape)));
+    let mut fresh = fresh.collect();
+    hooks::change_outputs(cx, value, &mut fresh)?;
     let outdated = cx
         .ty
         .shape
         .fields()
         .iter()
-        .filter(|field| is_outdated(&cx.ty, field, value, outputs));
+        .filter(|field| is_outdated(&cx.ty, field, value, fresh.get(&field.property), outputs));
     let outdated: Vec<_> = outdated.map(|field| field.property.as_str()).collect();
     if !outdated.is_empty() {
         reasons.push(format!("its state is out of date in {}", outdated.join(", ")));
@@ -48,20 +52,19 @@ pub(crate) fn reasons(cx: &mut Context, prior: &Prior, compared: Compared) -> Ve
     if has_other_working_dir(cx, prior) {
         reasons.push("its package's `--working-dir` has changed".to_owned());
     }
-    reasons
+    Ok(reasons)
 }
 
-/// Whether a program would now get something else for an output, as after an upgrade or a change of flags.
-fn is_outdated(ty: &ResourceType, field: &Field, value: &Value, outputs: &Property) -> bool {
+/// Whether the `fresh` output that a program would now get differs from the stored one, as after an upgrade or a change of flags.
+fn is_outdated(ty: &ResourceType, field: &Field, value: &Value, fresh: &Property, outputs: &Property) -> bool {
     let stored = outputs.get(&field.property);
     let is_foreign = outputs.get(RECORD).is_null();
     // Other bridges leave `id` out of the outputs, or put an asset there.
     if is_foreign && (field.name == "id" || stored.any(&|output| matches!(output, Property::Special(_)))) {
         return false;
     }
-    let fresh = to_outputs(value.get(&field.name), &field.shape);
-    let differs = |blanks| as_seen(stored, &field.shape, blanks) != as_seen(&fresh, &field.shape, blanks);
-    if *stored == fresh || !differs(Blanks::Count) {
+    let differs = |blanks| as_seen(stored, &field.shape, blanks) != as_seen(fresh, &field.shape, blanks);
+    if stored == fresh || !differs(Blanks::Count) {
         return false;
     }
     differs(Blanks::AreNull) || record::is_of_other_schema(outputs, value, ty.for_record())

@@ -96,6 +96,23 @@ pub(super) fn write(asset: Asset, to: &mut File) -> Result<(), ContentError> {
     }
 }
 
+/// The content of an asset that is no archive, or `None` if that is no text or is longer than `most` bytes.
+pub(super) fn read_text(asset: Asset, most: u64) -> Result<Option<String>, ContentError> {
+    let source: Box<dyn Read> = match locate(asset)? {
+        Location::Text(text) => Box::new(text.as_bytes()),
+        Location::File(path) => Box::new(fs_err::File::open(path)?),
+        _ => return Ok(None),
+    };
+    let mut bytes = Vec::new();
+    if source.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+        return Ok(None);
+    }
+    if !has_hash(asset, &hex::encode(Sha256::digest(&bytes))) {
+        return Err(ContentError::Changed);
+    }
+    Ok(String::from_utf8(bytes).ok())
+}
+
 fn has_hash(asset: Asset, found: &str) -> bool {
     if asset.hash().is_none_or(|hash| hash.eq_ignore_ascii_case(found)) {
         return true;

@@ -28,6 +28,9 @@ use crate::{
 /// This much of a secret file is looked for in outputs and messages.
 const MAX_SECRET: u64 = 1 << 20;
 
+/// The longest asset that is passed as text. The stack stores it twice, as an input and as an output.
+const MAX_TEXT: u64 = 16 << 20;
+
 pub(crate) struct Assets {
     /// The provider's folder, from which their paths start.
     folder: PathBuf,
@@ -43,6 +46,14 @@ struct Known {
     whole: Property,
     /// Its file, which requests that run side by side share.
     lent: Weak<Lent>,
+}
+
+impl Known {
+    /// The `given` asset, or if the engine has withheld its content the one that was seen before.
+    fn whole_of(&self, given: Property) -> Property {
+        let is_whole = Asset::of(&given).is_some_and(|asset| !matches!(asset.content(), Content::Withheld));
+        if is_whole { given } else { self.whole.clone() }
+    }
 }
 
 struct Wanted {
@@ -87,6 +98,36 @@ impl Assets {
     /// Fails the requests under way that wait for another process to finish with an asset.
     pub(crate) fn stop_waiting(&self) {
         self.cancels.send_replace(());
+    }
+
+    /// The text of the asset that `given` is, and as secret as that. An error is in words.
+    pub(crate) async fn text_of(&self, given: Property, is_sensitive: bool) -> Result<Property, String> {
+        let is_secret = is_sensitive || given.is_secret();
+        let path = Asset::of(&given).map(Asset::path).unwrap_or_default();
+        let known = self.known.lock().entry(path).or_default().clone();
+        let read = move || {
+            let mut known = known.lock();
+            let whole = known.whole_of(given);
+            let text = Asset::of(&whole).map(|asset| content::read_text(asset, MAX_TEXT));
+            let text = text.transpose()?.flatten();
+            if text.is_some() {
+                known.whole = whole;
+            }
+            Ok::<_, ContentError>(text)
+        };
+        let text = match tokio::task::spawn_blocking(read).await {
+            Ok(Ok(Some(text))) => Property::from(text.as_str()),
+            Ok(Err(ContentError::Io(error))) if !is_secret => return Err(format!("cannot read this asset: {error}")),
+            Ok(Err(ContentError::Io(error))) => return Err(format!("cannot read this asset: {}", error.kind())),
+            Ok(Err(failure)) => return Err(failure.explain(is_secret)),
+            Ok(Ok(None)) | Err(_) => {
+                let most = MAX_TEXT >> 20;
+                return Err(format!(
+                    "the provider takes text here; give an asset in UTF-8 of at most {most} MiB, and no archive"
+                ));
+            }
+        };
+        Ok(if is_secret { text.secret() } else { text })
     }
 
     /// Makes the files. They go when the result is dropped. An asset that no longer has its hash is refused, unless it is
@@ -180,8 +221,7 @@ fn ensure_takes_a_path(at: &PropertyPath, shape: &Shape) -> Result<(), Fault> {
     let Some(field) = object.flattened().by_property(property) else {
         return Ok(());
     };
-    let last_word = field.name.rsplit('_').next().unwrap_or_default();
-    if ["content", "contents", "body", "base64"].contains(&last_word) || field.name == "user_data" {
+    if is_named_for_content(&field.name) {
         let reason = "by its name this takes the content itself, and an asset or archive stands for the path of a \
                       file; give it a string";
         return Err(Fault::at(at, reason));
@@ -189,9 +229,14 @@ fn ensure_takes_a_path(at: &PropertyPath, shape: &Shape) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Whether an attribute takes a file's content, and not its path, as far as its Terraform name tells.
+pub(crate) fn is_named_for_content(name: &str) -> bool {
+    let last_word = name.rsplit('_').next().unwrap_or_default();
+    ["content", "contents", "body", "base64"].contains(&last_word) || name == "user_data"
+}
+
 fn make(known: &mut Known, path: &Path, given: Property, is_secret: bool) -> Result<Made, ContentError> {
-    let is_whole = Asset::of(&given).is_some_and(|asset| !matches!(asset.content(), Content::Withheld));
-    let whole = if is_whole { given } else { known.whole.clone() };
+    let whole = known.whole_of(given);
     let Some(asset) = Asset::of(&whole) else {
         return Ok(Made::Nothing);
     };

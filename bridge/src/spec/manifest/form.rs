@@ -1,14 +1,17 @@
 //! What can be wrong with a manifest whatever the provider's schema is. Its names become source code and file names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use causeway_shim::Address;
 use semver::Version;
 
-use super::{Attribute, AutoName, Category, Manifest, Type, text::Flaw};
+use super::{Attribute, AutoName, Category, Enum, Manifest, Type, text::Flaw};
 use crate::text::suggestion;
 
 const LANGUAGES: [&str; 5] = ["csharp", "go", "java", "nodejs", "python"];
+
+/// In the order in which Pulumi's documentation shows them.
+pub(crate) const EXAMPLE_LANGUAGES: [&str; 7] = ["typescript", "python", "csharp", "go", "hcl", "java", "yaml"];
 
 /// What every SDK has a file or folder for.
 pub(crate) const SDK_FILES: [&str; 5] = ["config", "index", "provider", "types", "utilities"];
@@ -65,7 +68,7 @@ pub(crate) fn flaws_of_form(manifest: &Manifest) -> Vec<Flaw> {
         );
         flaws.0.push(Flaw::new(&["language", unknown], reason));
     }
-    let included: std::collections::HashSet<_> = manifest.include.iter().collect();
+    let included: HashSet<_> = manifest.include.iter().collect();
     for name in &manifest.exclude {
         flaws.unless(
             !included.contains(name),
@@ -77,12 +80,16 @@ pub(crate) fn flaws_of_form(manifest: &Manifest) -> Vec<Flaw> {
         flaws.module(&["modules", prefix], module);
     }
     flaws.auto_name(&[], &manifest.auto_name);
+    for (name, declared) in &manifest.enums {
+        flaws.of_enum(name, declared);
+    }
     flaws.attributes(&["config"], &manifest.config, None);
+    flaws.typing(&["config"], &manifest.config, manifest);
     for category in Category::ALL {
-        manifest
-            .types(category)
-            .iter()
-            .for_each(|(name, ty)| flaws.of_type(category, name, ty));
+        for (name, ty) in manifest.types(category) {
+            flaws.of_type(category, name, ty);
+            flaws.typing(&[category.key(), name, "attributes"], &ty.attributes, manifest);
+        }
     }
     flaws.0
 }
@@ -150,10 +157,19 @@ impl Flaws {
             );
         }
         ty.module.iter().for_each(|module| self.module(&at("module"), module));
-        for alias in &ty.aliases {
-            let is_token = alias.split(':').count() == 3 && alias.split(':').all(|part| is_word(part, "-_/"));
-            let keys = [category.key(), type_name, "aliases", alias];
-            self.unless(is_token, &keys, "write a whole token, such as random:index/pet:Pet");
+        for (key, aliases) in [("aliases", &ty.aliases), ("sdk_aliases", &ty.sdk_aliases)] {
+            for alias in aliases {
+                let is_token = alias.split(':').count() == 3 && alias.split(':').all(|part| is_word(part, "-_/"));
+                let keys = [category.key(), type_name, key, alias];
+                self.unless(is_token, &keys, "write a whole token, such as random:index/pet:Pet");
+            }
+        }
+        for language in ty.examples.iter().flat_map(|example| example.code.keys()) {
+            self.unless(
+                EXAMPLE_LANGUAGES.contains(&language.as_str()),
+                &at("examples"),
+                &format!("`{language}` is none of {}", EXAMPLE_LANGUAGES.join(", ")),
+            );
         }
         let is_set = [ty.id.is_some(), ty.delete_first, ty.auto_name != AutoName::default()];
         for (key, is_set) in ["id", "delete_first", "auto_name"].into_iter().zip(is_set) {
@@ -171,6 +187,83 @@ impl Flaws {
         );
         self.auto_name(&[category.key(), type_name], &ty.auto_name);
         self.attributes(&at("attributes"), &ty.attributes, Some(category));
+    }
+
+    fn of_enum(&mut self, name: &str, declared: &Enum) {
+        let at = |key| ["enums", name, key];
+        self.class_name(&["enums", name], declared.name.as_deref().unwrap_or(name));
+        declared
+            .module
+            .iter()
+            .for_each(|module| self.module(&at("module"), module));
+        self.unless(
+            declared.kind().is_some(),
+            &at("values"),
+            "give some values, as in [{ value = \"a\" }], which are all strings or all numbers",
+        );
+        let mut seen = HashSet::new();
+        for each in &declared.values {
+            self.unless(
+                seen.insert(&each.value),
+                &at("values"),
+                &format!("{} is listed twice", each.value),
+            );
+            // Pulumi's generators write a string into code with no escapes.
+            let is_plain = |text: &str| !text.contains(['"', '\\', '`']) && !text.contains(char::is_control);
+            self.unless(
+                each.value.as_str().is_none_or(is_plain),
+                &at("values"),
+                "a value cannot hold a quote, a backslash or a control character",
+            );
+            let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "_-. ".contains(c));
+            self.unless(
+                each.name.as_deref().is_none_or(is_name),
+                &at("values"),
+                "write a value's `name` in letters, digits, spaces, `_`, `-` and `.`",
+            );
+        }
+    }
+
+    fn class_name(&mut self, keys: &[&str], name: &str) {
+        self.unless(is_word(name, "_"), keys, "write a letter, then letters, digits and `_`");
+    }
+
+    /// The keys that say how SDKs type an attribute.
+    fn typing(&mut self, table: &[&str], attributes: &BTreeMap<String, Attribute>, manifest: &Manifest) {
+        for (path, attribute) in attributes {
+            let at = |key| [table, &[path, key]].concat();
+            if let Some(name) = attribute
+                .enum_name
+                .as_ref()
+                .filter(|it| !manifest.enums.contains_key(*it))
+            {
+                let near = suggestion(name, manifest.enums.keys().map(String::as_str));
+                self.0
+                    .push(Flaw::new(&at("enum"), format!("`enums` has no such entry{near}")));
+            }
+            self.unless(
+                attribute.enum_name.is_some() || !attribute.enum_only,
+                &at("enum_only"),
+                "name the enum in `enum`",
+            );
+            self.unless(
+                !attribute.exact || attribute.integer != Some(true),
+                &at("integer"),
+                "`exact` types it as a string; take out either",
+            );
+            let is_scalar = |it: &serde_json::Value| it.is_string() || it.is_number() || it.is_boolean();
+            self.unless(
+                attribute.default.as_ref().is_none_or(is_scalar),
+                &at("default"),
+                "give a string, a number or a bool",
+            );
+            for (key, name) in [
+                ("type_name", &attribute.type_name),
+                ("csharp_name", &attribute.csharp_name),
+            ] {
+                name.iter().for_each(|name| self.class_name(&at(key), name));
+            }
+        }
     }
 
     fn auto_name(&mut self, owner: &[&str], auto_name: &AutoName) {
@@ -209,6 +302,22 @@ impl Flaws {
                 takes_asset || !attribute.asset,
                 &at("asset"),
                 "this is for a resource's top-level inputs",
+            );
+            self.unless(
+                takes_asset || !attribute.asset_content,
+                &at("asset_content"),
+                "this is for a resource's top-level inputs",
+            );
+            self.unless(
+                !attribute.asset || !attribute.asset_content,
+                &at("asset_content"),
+                "`asset` gives the provider a path; take out either",
+            );
+            let takes_default = matches!(category, None | Some(Category::Resource | Category::DataSource));
+            self.unless(
+                takes_default || attribute.default.is_none(),
+                &at("default"),
+                "this is for settings, resources and data sources",
             );
             let takes_env = is_top && category.is_none();
             self.unless(

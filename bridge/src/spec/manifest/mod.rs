@@ -2,17 +2,24 @@
 //!
 //! Each field is the key of the same name. Types and attributes go by their Terraform names throughout.
 
+mod category;
 mod form;
+mod rules;
 mod text;
 
 use std::{collections::BTreeMap, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::text::Error;
+use self::rules::is_default;
 pub(crate) use self::{
-    form::{IdPart, SDK_FILES, flaws_of_form, id_parts, is_package_name},
+    category::Category,
+    form::{EXAMPLE_LANGUAGES, IdPart, SDK_FILES, flaws_of_form, id_parts, is_package_name},
     text::{Flaw, MAX_FLAWS, MAX_MANIFEST_SIZE},
+};
+pub use self::{
+    rules::{Attribute, AutoName, Enum, EnumValue, Example, Type},
+    text::Error,
 };
 use crate::error::Result;
 
@@ -51,6 +58,12 @@ pub struct Manifest {
     /// Whether nested types of one shape become one type within a resource.
     #[serde(skip_serializing_if = "is_default")]
     pub share_types: bool,
+    /// Whether the provider is asked which of its numbers are integers, so that SDKs type them so.
+    #[serde(skip_serializing_if = "is_default")]
+    pub integers: bool,
+    /// Whether resources go without a property for an `id` that the provider fills in, unless a rule names it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hide_id: bool,
     /// Where the provider's documentation is: a folder, from the manifest's, or the word `registry`.
     #[serde(skip_serializing_if = "is_default")]
     pub docs: Option<String>,
@@ -60,6 +73,9 @@ pub struct Manifest {
     /// How names are generated, for the resource types that do not say.
     #[serde(skip_serializing_if = "is_default")]
     pub auto_name: AutoName,
+    /// The enums that attributes can be typed as, by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub enums: BTreeMap<String, Enum>,
     /// The provider's settings, by dotted path.
     #[serde(skip_serializing_if = "is_default")]
     pub config: BTreeMap<String, Attribute>,
@@ -120,126 +136,6 @@ pub struct Package {
     pub logo_url: Option<String>,
     /// Where Pulumi downloads the plugin, such as `github://api.github.com/OWNER/REPOSITORY`.
     pub download_url: Option<String>,
-}
-
-/// How one resource type, data source, ephemeral resource type, function or action type is bridged.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
-#[non_exhaustive]
-pub struct Type {
-    /// The last part of its token, such as `Bucket` or `getBucket`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub name: Option<String>,
-    /// Its module.
-    #[serde(skip_serializing_if = "is_default")]
-    pub module: Option<String>,
-    /// Tokens that it had before. They keep working, and a resource stored under one is not replaced.
-    #[serde(skip_serializing_if = "is_default")]
-    pub aliases: Vec<String>,
-    /// Documentation, in place of the provider's.
-    #[serde(skip_serializing_if = "is_default")]
-    pub docs: Option<String>,
-    /// Its attributes and blocks, by dotted path.
-    #[serde(skip_serializing_if = "is_default")]
-    pub attributes: BTreeMap<String, Attribute>,
-    /// A resource's Pulumi ID, as text with top-level attributes in braces: `{zone}/{name}`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub id: Option<String>,
-    /// Whether a resource is deleted before its replacement is created.
-    #[serde(skip_serializing_if = "is_default")]
-    pub delete_first: bool,
-    /// How a resource's name is generated.
-    #[serde(skip_serializing_if = "is_default")]
-    pub auto_name: AutoName,
-}
-
-/// How one attribute or block is bridged.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
-#[non_exhaustive]
-pub struct Attribute {
-    /// The property's name.
-    #[serde(skip_serializing_if = "is_default")]
-    pub name: Option<String>,
-    /// Whether a list or set is shown as its one item. By default, only a block that is limited to one item is.
-    #[serde(skip_serializing_if = "is_default")]
-    pub flatten: Option<bool>,
-    /// Whether it is secret. By default it is if the provider calls it sensitive.
-    #[serde(skip_serializing_if = "is_default")]
-    pub secret: Option<bool>,
-    /// Whether the numbers in it are typed as strings, so that programs see every digit.
-    #[serde(skip_serializing_if = "is_default")]
-    pub exact: bool,
-    /// Whether this top-level input of a resource, the path of a file, is typed as an asset or archive.
-    #[serde(skip_serializing_if = "is_default")]
-    pub asset: bool,
-    /// For a top-level setting that the stack leaves out: environment variables, of which the first set one is used.
-    #[serde(skip_serializing_if = "is_default")]
-    pub env: Vec<String>,
-    /// Documentation, in place of the provider's.
-    #[serde(skip_serializing_if = "is_default")]
-    pub docs: Option<String>,
-}
-
-/// How a resource is named when its program gives no name: its name in Pulumi, a separator, and random digits.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
-#[non_exhaustive]
-pub struct AutoName {
-    /// Whether a name is generated at all. By default it is.
-    #[serde(skip_serializing_if = "is_default")]
-    pub enabled: Option<bool>,
-    /// The top-level string input that takes the name; by default `name`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub attribute: Option<String>,
-    /// By default `-`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub separator: Option<String>,
-    /// How many hexadecimal digits, from 1 to 64; by default 7.
-    #[serde(skip_serializing_if = "is_default")]
-    pub digits: Option<usize>,
-    /// The longest name that the type takes, in bytes; by default 255.
-    #[serde(skip_serializing_if = "is_default")]
-    pub max_length: Option<usize>,
-    /// Whether the name is put in lower case. By default it is not.
-    #[serde(skip_serializing_if = "is_default")]
-    pub lowercase: Option<bool>,
-}
-
-/// The kinds of thing that a provider offers. One name may be of several.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Category {
-    Resource,
-    DataSource,
-    Ephemeral,
-    Function,
-    Action,
-}
-
-impl Category {
-    pub(crate) const ALL: [Category; 5] = [
-        Category::Resource,
-        Category::DataSource,
-        Category::Ephemeral,
-        Category::Function,
-        Category::Action,
-    ];
-
-    /// Whether it is a resource to Pulumi. The others are functions.
-    pub(crate) fn is_pulumi_resource(self) -> bool {
-        matches!(self, Category::Resource | Category::Action)
-    }
-
-    /// Its table in a manifest.
-    pub(crate) fn key(self) -> &'static str {
-        match self {
-            Category::Resource => "resources",
-            Category::DataSource => "data_sources",
-            Category::Ephemeral => "ephemeral_resources",
-            Category::Function => "functions",
-            Category::Action => "actions",
-        }
-    }
 }
 
 impl FromStr for Manifest {
@@ -312,6 +208,7 @@ impl Manifest {
         let [resources, data_sources, ephemeral_resources, functions, actions] = Category::ALL.map(|category| {
             let entry = |it: &Type| Type {
                 docs: None,
+                examples: Vec::new(),
                 attributes: attributes(&it.attributes),
                 ..it.clone()
             };
@@ -323,6 +220,12 @@ impl Manifest {
         Manifest {
             version: self.version.clone(),
             language: self.language.clone(),
+            hide_id: self.hide_id,
+            enums: self
+                .enums
+                .iter()
+                .map(|(name, it)| (name.clone(), it.undocumented()))
+                .collect(),
             modules: self.modules.clone(),
             auto_name: self.auto_name.clone(),
             config: attributes(&self.config),
@@ -342,30 +245,4 @@ impl Manifest {
                 .into_iter()
                 .all(|category| self.types(category).is_empty())
     }
-}
-
-impl AutoName {
-    /// These settings, and where they are silent those of `defaults`.
-    pub(crate) fn or(self, defaults: &AutoName) -> AutoName {
-        AutoName {
-            enabled: self
-                .enabled
-                .or((self != AutoName::default()).then_some(true))
-                .or(defaults.enabled),
-            attribute: self.attribute.or_else(|| defaults.attribute.clone()),
-            separator: self.separator.or_else(|| defaults.separator.clone()),
-            digits: self.digits.or(defaults.digits),
-            max_length: self.max_length.or(defaults.max_length),
-            lowercase: self.lowercase.or(defaults.lowercase),
-        }
-    }
-
-    /// The attribute that is generated, in a type that has it.
-    pub(crate) fn target(&self) -> Option<&str> {
-        (self.enabled != Some(false)).then(|| self.attribute.as_deref().unwrap_or("name"))
-    }
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

@@ -19,9 +19,11 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfgen"
 	shimv2 "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim/sdk-v2"
+	pschema "github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	pulumidiag "github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 )
 
 const version = "1.0.0"
@@ -49,7 +51,29 @@ func main() {
 			},
 			Docs: &tfbridge.DocInfo{Markdown: []byte(" ")},
 		}, "static_plain": {Tok: "static:index/plain:Plain", Docs: &tfbridge.DocInfo{Markdown: []byte(" ")}}},
+		DataSources: map[string]*tfbridge.DataSourceInfo{"static_note": {
+			Tok:  "static:text/getMemo:getMemo",
+			Docs: &tfbridge.DocInfo{Markdown: []byte(" ")},
+		}},
+		Config: map[string]*tfbridge.SchemaInfo{
+			"retries": {Default: &tfbridge.DefaultInfo{Value: 3, EnvVars: []string{"STATIC_RETRIES"}}},
+		},
+		ExtraTypes: map[string]pschema.ComplexTypeSpec{"static:text/Tone:Tone": {
+			ObjectTypeSpec: pschema.ObjectTypeSpec{Type: "string"},
+			Enum:           []pschema.EnumValueSpec{{Name: "Loud", Value: "LOUD"}, {Value: "soft"}},
+		}},
 	}
+	info.RenameResourceWithAlias("static_note", "static:index/note:Note", "static:text/memo:Memo", "index", "text",
+		&tfbridge.ResourceInfo{
+			DeleteBeforeReplace: true,
+			Fields: map[string]*tfbridge.SchemaInfo{
+				"body":   {Asset: &tfbridge.AssetTranslation{Kind: tfbridge.BytesAsset}},
+				"tone":   {Type: "string", AltTypes: []tokens.Type{"static:text/Tone:Tone"}},
+				"memo":   {CSharpName: "MemoText", Secret: tfbridge.True()},
+				"margin": {MaxItemsOne: tfbridge.False(), Elem: &tfbridge.SchemaInfo{NestedType: "Edge"}},
+			},
+			Docs: &tfbridge.DocInfo{Markdown: []byte(" ")},
+		})
 	quiet := pulumidiag.DefaultSink(io.Discard, io.Discard, pulumidiag.FormatOptions{Color: colors.Never})
 	spec, err := tfgen.GenerateSchemaWithOptions(
 		tfgen.GenerateSchemaOptions{ProviderInfo: info, DiagnosticsSink: quiet, XInMemoryDocs: true})
@@ -126,7 +150,29 @@ func provider() *schema.Provider {
 		Read:   schema.Noop,
 		Delete: schema.RemoveFromState,
 	}
-	return &schema.Provider{ResourcesMap: map[string]*schema.Resource{"static_net_wall": wall, "static_plain": plain}}
+	note := &schema.Resource{
+		Schema: map[string]*schema.Schema{
+			"body":   {Type: schema.TypeString, Optional: true, ForceNew: true},
+			"tone":   optional(schema.TypeString),
+			"memo":   optional(schema.TypeString),
+			"margin": block(schema.TypeList, 1, map[string]*schema.Schema{"width": optional(schema.TypeFloat)}),
+		},
+		Create: func(data *schema.ResourceData, _ any) error {
+			data.SetId("note")
+			return nil
+		},
+		Read:   schema.Noop,
+		Update: schema.Noop,
+		Delete: schema.RemoveFromState,
+	}
+	return &schema.Provider{
+		Schema:       map[string]*schema.Schema{"retries": optional(schema.TypeInt)},
+		ResourcesMap: map[string]*schema.Resource{"static_net_wall": wall, "static_plain": plain, "static_note": note},
+		DataSourcesMap: map[string]*schema.Resource{"static_note": {
+			Schema: map[string]*schema.Schema{"lines": {Type: schema.TypeInt, Computed: true}},
+			Read:   schema.Noop,
+		}},
+	}
 }
 
 func record(line map[string]any) error {
