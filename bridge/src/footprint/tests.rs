@@ -49,6 +49,7 @@ impl Sample {
                 shape,
                 usage,
                 description: String::new(),
+                declared: None,
             });
             config.extend((!usage.computed).then(|| (name, value.clone())));
             values.push((name, value));
@@ -313,6 +314,7 @@ fn manifests_go_by_their_kind_and_name() {
     usage.required = true;
     let (name, description) = ("manifest".to_owned(), String::new());
     let shape = Shape::object(vec![Field {
+        declared: None,
         property: name.clone(),
         name,
         shape: Shape::Dynamic,

@@ -50,6 +50,7 @@ fn field(name: &str, shape: Shape) -> Field {
         shape,
         usage,
         description: String::new(),
+        declared: None,
     }
 }
 
