@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::{
-    json::{Section, documentation},
+    json::{Section, documentation, with_marks},
     shared_types::SharedTypes,
 };
 use crate::{
@@ -139,8 +139,13 @@ impl ObjectTypes {
                     None => self.declare(object, &(scope.name_type)(owner, field), scope, shared),
                 }
             });
+            let text = documentation(&field.description).filter(|_| !is_disputed);
+            // Of a shared type's places, some may be write-only and others only sensitive.
+            let mut usage = field.usage;
+            usage.sensitive = field.is_secret();
+            usage.write_only &= !is_disputed;
             let property = PropertySpec {
-                description: documentation(&field.description).filter(|_| !is_disputed),
+                description: with_marks(text, usage),
                 secret: field.is_secret(),
                 deprecation_message: field.usage.deprecated.then_some("Deprecated"),
                 ..type_of(&field.shape, token.as_deref().unwrap_or_default())

@@ -110,7 +110,8 @@ impl SharedTypes {
                 let (outline, next) = (outline.collect(), known.len());
                 let (number, first) = *known.entry(outline).or_insert((next, shape));
                 let pairs = first.fields().iter().zip(shape.fields()).enumerate();
-                let differing = pairs.filter(|(_, (a, b))| a.description != b.description);
+                let differing = pairs
+                    .filter(|(_, (a, b))| a.description != b.description || a.usage.write_only != b.usage.write_only);
                 self.disputed.extend(differing.map(|(position, _)| (number, position)));
                 self.numbers.insert(shape, number);
                 Form::Object(number)

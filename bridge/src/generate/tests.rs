@@ -70,7 +70,7 @@ fn each_terraform_type_has_a_pulumi_type() {
         (
             "x",
             r#""data sensitive": "bool""#,
-            json!({"type": "boolean", "secret": true}),
+            json!({"type": "boolean", "secret": true, "description": "**Sensitive:** it is kept as a secret."}),
         ),
         (
             "x",
@@ -183,6 +183,19 @@ fn a_shared_type_has_only_the_documentation_that_its_places_agree_on() {
         package.add_resource(VM, &block("{}"), &shape, &Default::default(), None);
         let port = &to_json(&package)["types"]["x:index/VmA:VmA"]["properties"]["port"];
         assert_eq!(port["description"], expected, "{flags} {other_docs}");
+    }
+}
+
+#[test]
+fn a_property_says_that_it_is_write_only_sensitive_or_deprecated() {
+    let schema = r#"{"a write_only sensitive": "string", "b sensitive": "string", "c deprecated": "string"}"#;
+    let inputs = &with_resource("x", schema)["resources"][VM]["inputProperties"];
+    for (property, key, mark) in [
+        ("a", "description", "**Write-only:**"),
+        ("b", "description", "**Sensitive:**"),
+        ("c", "deprecationMessage", "Deprecated"),
+    ] {
+        assert!(inputs[property][key].as_str().unwrap().starts_with(mark), "{inputs}");
     }
 }
 
