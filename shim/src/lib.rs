@@ -30,7 +30,8 @@ mod value;
 
 // For `causeway-bridge`, which also puts programs in place and sends requests.
 pub use acquire::{
-    Address, Cached, Constraint, Installed, Installer, Locked, Notice, Package, Platform, ProviderCache,
+    Address, Cached, Constraint, DocsCache, Installed, Installer, Locked, Notice, Package, PageFilter, PageKind,
+    Platform, ProviderCache, fetch_docs,
 };
 #[doc(hidden)]
 pub use acquire::{proxy_for, rename};

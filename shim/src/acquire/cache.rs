@@ -213,7 +213,7 @@ impl Drop for LockedEntry {
     }
 }
 
-fn unless_absent(result: io::Result<()>) -> io::Result<()> {
+pub(super) fn unless_absent(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| {
         if error.kind() == io::ErrorKind::NotFound {
             Ok(())
@@ -224,7 +224,7 @@ fn unless_absent(result: io::Result<()>) -> io::Result<()> {
 }
 
 /// What removing `path` would free: links are not followed.
-fn size(path: &Path) -> u64 {
+pub(super) fn size(path: &Path) -> u64 {
     match path.symlink_metadata() {
         Ok(metadata) if metadata.is_dir() => names(path).iter().map(|name| size(&path.join(name))).sum(),
         metadata => metadata.map_or(0, |metadata| metadata.len()),

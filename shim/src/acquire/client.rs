@@ -18,6 +18,7 @@ use super::{Outcome, proxy::Proxies, settings::variable, text::printable};
 /// For a reply that trickles, and so never times out.
 const MAX_TIME: Duration = Duration::from_secs(60 * 60);
 
+#[derive(Clone)]
 pub(super) struct Client {
     inner: blocking::Client,
     proxies: Proxies,

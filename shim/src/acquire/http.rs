@@ -28,6 +28,7 @@ use super::{
 
 const MAX_REDIRECTS: usize = 10;
 
+#[derive(Clone)]
 pub(super) struct Http {
     client: Client,
     /// How long a credentials helper may take. It may be waiting for the user to log in.
@@ -65,6 +66,10 @@ pub(super) enum Credentials<'a> {
 impl Http {
     pub(super) fn new(notify: &dyn Fn(Notice)) -> Outcome<Http> {
         let timeout = Duration::from_secs(setting("TF_REGISTRY_CLIENT_TIMEOUT", 30, 3600)?.max(1));
+        Http::with_timeout(timeout, notify)
+    }
+
+    pub(super) fn with_timeout(timeout: Duration, notify: &dyn Fn(Notice)) -> Outcome<Http> {
         let proxies = Proxies::read(variable, |warning| notify(Notice::Warning(warning)));
         Ok(Http {
             client: Client::new(proxies, timeout)?,

@@ -8,8 +8,9 @@ use tracing::debug;
 
 use super::{
     Notice, Outcome,
-    address::{Address, Constraint, Package},
+    address::{Address, Constraint, DEFAULT_HOST, Package},
     cache::{ProviderCache, Receipt},
+    config::Origin,
     contents::{Contents, Hashes, archive_hash},
     file_hashes::FileHashes,
     folders, mirror,
@@ -103,6 +104,12 @@ impl Installer {
                  build it there, or remove the override"
             ))
         })
+    }
+
+    /// Whether the CLI config lets a provider come straight from the OpenTofu registry, and not only from mirrors.
+    pub fn asks_default_registry(&self, address: &Address) -> bool {
+        let is_direct = |config| settings::origins(config, address).contains(&Origin::Registry);
+        address.host == DEFAULT_HOST && self.origins.config().is_ok_and(is_direct)
     }
 
     /// The newest release in the cache that fits, and runs on this machine.

@@ -6,6 +6,8 @@ mod client;
 mod config;
 mod contents;
 mod docker;
+mod docs;
+mod docs_cache;
 mod file_hashes;
 mod folders;
 #[cfg(fuzzing)]
@@ -35,6 +37,8 @@ mod trust;
 
 pub use address::{Address, Constraint, Package, Platform};
 pub use cache::{Cached, ProviderCache};
+pub use docs::{PageFilter, PageKind, fetch_docs};
+pub use docs_cache::DocsCache;
 pub use installer::{Installed, Installer};
 pub use lock_file::Locked;
 pub use proxy::proxy_for;
