@@ -22,6 +22,7 @@ mod host;
 mod migrate;
 mod model;
 mod ops;
+mod pages;
 mod plugin;
 mod pulumi;
 mod secrets;

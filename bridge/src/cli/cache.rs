@@ -1,15 +1,17 @@
 //! `causeway cache`.
 
-use anyhow::{Context, Error, Result, ensure};
-use causeway_shim::{Address, Cached, Constraint, SchemaCache};
+use std::collections::BTreeSet;
 
-use crate::host::{provider_cache, schema_cache};
+use anyhow::{Context, Error, Result, ensure};
+use causeway_shim::{Address, Cached, Constraint, DocsCache, SchemaCache};
+
+use crate::host::{docs_cache, provider_cache, schema_cache};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Show each provider in the cache with its size, and that of the cached schemas
+    /// Show each provider in the cache with its size, and that of the cached schemas and documentation
     List,
-    /// Remove providers from the cache, with their schemas; a stack that needs one fetches it again
+    /// Remove providers from the cache, with their schemas and documentation; a stack that needs one fetches it again
     Prune(Prune),
 }
 
@@ -37,14 +39,14 @@ pub(super) struct Prune {
 pub(super) fn run(command: &Command) -> Result<String> {
     let cache = provider_cache().map_err(Error::msg)?;
     let schemas = schema_cache().context("there is no home folder; set PULUMI_HOME")?;
+    let docs = docs_cache().context("there is no home folder; set PULUMI_HOME")?;
     let (held, root) = (cache.list(), cache.root().display());
     let Command::Prune(prune) = command else {
         let packages = table(&held.iter().collect::<Vec<_>>(), &schemas);
         let place = format!("in {}", schemas.root().display());
-        return Ok(format!(
-            "{packages} in {root}\n{}",
-            schema_line(schemas.size(None), &place)
-        ));
+        let of_schemas = size_line("Schemas", schemas.size(None), &place);
+        let of_docs = size_line("Documentation", docs.size(), &format!("in {}", docs.root().display()));
+        return Ok(format!("{packages} in {root}\n{of_schemas}{of_docs}"));
     };
     let named: Vec<_> = held.iter().filter(|cached| prune.names(cached)).collect();
     ensure!(
@@ -62,11 +64,19 @@ pub(super) fn run(command: &Command) -> Result<String> {
     } else {
         chosen.iter().map(|cached| schemas.size(Some(&cached.package))).sum()
     };
+    let takes_all_docs = takes_all_schemas && !prune.schemas;
+    let docs_size = if takes_all_docs {
+        docs.size()
+    } else {
+        size_of_docs(&chosen, &docs)
+    };
     let fate = if prune.dry_run { "would be removed" } else { "removed" };
     let report = if prune.schemas {
         format!("Schemas ({}) {fate}\n", megabytes(size))
     } else {
-        format!("{} {fate}\n{}", table(&chosen, &schemas), schema_line(size, fate))
+        let of_schemas = size_line("Schemas", size, fate);
+        let of_docs = size_line("Documentation", docs_size, fate);
+        format!("{} {fate}\n{of_schemas}{of_docs}", table(&chosen, &schemas))
     };
     if prune.dry_run {
         return Ok(report);
@@ -74,10 +84,14 @@ pub(super) fn run(command: &Command) -> Result<String> {
     for (done, Cached { package, .. }) in chosen.iter().enumerate() {
         (cache.remove(package))
             .and_then(|()| schemas.remove(Some(package)))
+            .and_then(|()| docs.remove(&package.address, &package.version))
             .with_context(|| format!("stopped with {done} of {} removed", chosen.len()))?;
     }
     if takes_all_schemas {
         schemas.remove(None)?;
+    }
+    if takes_all_docs {
+        docs.clear()?;
     }
     Ok(report)
 }
@@ -129,10 +143,17 @@ fn table(packages: &[&Cached], schemas: &SchemaCache) -> String {
     )
 }
 
-fn schema_line(size: u64, ending: &str) -> String {
+/// The platforms of a release share its pages.
+fn size_of_docs(packages: &[&Cached], docs: &DocsCache) -> u64 {
+    let releases = packages.iter().map(|it| (&it.package.address, &it.package.version));
+    let releases = BTreeSet::from_iter(releases).into_iter();
+    releases.map(|(address, version)| docs.size_of(address, version)).sum()
+}
+
+fn size_line(what: &str, size: u64, ending: &str) -> String {
     match size {
         0 => String::new(),
-        _ => format!("Schemas ({}) {ending}\n", megabytes(size)),
+        _ => format!("{what} ({}) {ending}\n", megabytes(size)),
     }
 }
 

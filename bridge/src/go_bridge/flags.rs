@@ -13,8 +13,8 @@ pub(crate) struct DocsFlags {
 impl DocsFlags {
     /// What to tell a user who has given any of them.
     pub(crate) fn warning(&self) -> Option<&'static str> {
-        let warning = "--fullDocs, --upstreamRepoPath and --indexDocOutDir do nothing: all documentation comes from the \
-                       provider's schema";
+        let warning = "--fullDocs, --upstreamRepoPath and --indexDocOutDir do nothing; for the provider's own \
+                       documentation, give --docs=registry or --docs=DIR";
         (*self != DocsFlags::default()).then_some(warning)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use causeway_shim::{ProviderCache, SchemaCache};
+use causeway_shim::{DocsCache, ProviderCache, SchemaCache};
 
 /// An environment variable. An empty one is unset.
 pub(crate) fn variable(name: &str) -> Option<String> {
@@ -32,6 +32,10 @@ pub(crate) fn own_folder(name: &str) -> Option<PathBuf> {
 
 pub(crate) fn schema_cache() -> Option<SchemaCache> {
     own_folder("schemas").map(SchemaCache::new)
+}
+
+pub(crate) fn docs_cache() -> Option<DocsCache> {
+    own_folder("docs").map(DocsCache::new)
 }
 
 /// The provider cache, which we share with the Go bridge.

@@ -3,6 +3,7 @@
 mod allocator;
 mod arguments;
 mod ask_plugin;
+mod docs_folder;
 mod environment;
 mod files;
 mod find_plugin;
@@ -23,7 +24,8 @@ pub(crate) use terminal::Spinner;
 pub(crate) use self::{
     arguments::{TypedPackage, read_manifest},
     ask_plugin::plugin_spec,
-    environment::{own_folder, provider_cache, pulumi_home, schema_cache, variable},
+    docs_folder::{DocsFolder, read_page},
+    environment::{docs_cache, own_folder, provider_cache, pulumi_home, schema_cache, variable},
     files::{beside_binary, is_first_today, link_or_copy, private_file, write_private, write_whole},
     find_plugin::{find_plugin, on_path},
     paths::{real_path, resolve_path},

@@ -235,14 +235,21 @@ fn obey(mut field: Field, rule: Option<&Attribute>) -> Field {
         field.shape = Shape::One(item.clone());
     }
     field.usage.sensitive = rule.secret.unwrap_or(field.usage.sensitive);
-    field.description = rule.docs.clone().unwrap_or(field.description);
+    field.description = described(rule.docs.clone().unwrap_or(field.description), Some(rule));
     if !rule.env.is_empty() {
         field.usage.required = false;
         field.usage.optional = true;
-        let default = format!("If it is not set, it is read from `{}`.", rule.env.join("` or else `"));
-        field.description = format!("{} {default}", field.description).trim_start().to_owned();
     }
     field
+}
+
+/// A field's text, with what its rule adds to that.
+pub(crate) fn described(text: String, rule: Option<&Attribute>) -> String {
+    let Some(rule) = rule.filter(|rule| !rule.env.is_empty()) else {
+        return text;
+    };
+    let default = format!("If it is not set, it is read from `{}`.", rule.env.join("` or else `"));
+    format!("{text} {default}").trim_start().to_owned()
 }
 
 /// Gives each field its Pulumi name. They must be in the order of their Terraform names.

@@ -4,21 +4,25 @@ use serde::Serialize;
 
 use crate::{
     error::{Error, Failure, Result},
-    generate::{ConverterMapping, PackageSchema},
+    generate::{ConverterMapping, FunctionSpec, PackageSchema},
     model::{NamesRecord, Rules, TypeName},
+    pages::{Documented, Page},
     pulumi::PluginName,
-    session::{Callee, ResourceType, RunningPackage, Session, audit_manifest, earlier_sdk},
+    session::{Callee, Docs, Invocable, ResourceType, RunningPackage, Session, audit_manifest, earlier_sdk},
     spec::Category,
 };
 
-/// The package schema's JSON, for the `plugin` that serves it.
+/// The package schema's JSON, for the `plugin` that serves it. It may wait for documentation to be downloaded.
 pub(crate) fn package_schema(session: &Session, plugin: &PluginName) -> Result<String, Failure> {
     let package = &session.package;
     let describe = || {
         if package.spec.is_plugin {
             audit_manifest(package)?;
         }
-        let mut schema = PackageSchema::new(&package.spec, plugin, &package.config_shape);
+        let docs = Docs::open(package, &session.reporter);
+        let page = docs.of_provider()?;
+        let settings = Documented::new(&page, &package.config_shape).shape(&Rules::of(&package.spec.manifest.config));
+        let mut schema = PackageSchema::new(&package.spec, plugin, &settings);
         let gained = earlier_sdk::gained_resources(package);
         for (token, name) in in_naming_order(package, package.tokens.resources.iter().chain(&gained)) {
             let ResourceType {
@@ -29,19 +33,53 @@ pub(crate) fn package_schema(session: &Session, plugin: &PluginName) -> Result<S
             } = package.map_resource(name)?;
             rules.aliases = package.tokens.aliases_of(token).to_vec();
             let query = package.query(name)?.map(|query| query.shape);
-            schema.add_resource(token, &resource.schema().block, &shape, &rules, query.as_ref());
+            let block = &resource.schema().block;
+            let page = docs.of_type(Category::Resource, name)?;
+            let documented = Documented::new(&page, &shape);
+            let shape = documented.shape(&Rules::of(&rules.attributes));
+            let description = || documented.resource_description(&block.description, token);
+            rules.docs.get_or_insert_with(description);
+            schema.add_resource(token, block, &shape, &rules, query.as_ref());
         }
         for token in in_naming_order(package, package.tokens.functions.keys()) {
-            schema.add_function(token, &package.invocable(token)?.for_schema());
+            let invocable = package.invocable(token)?;
+            let page = docs.of_type(invocable.category, invocable.name)?;
+            add_function(&mut schema, token, &invocable, &page);
         }
         for token in package.tokens.actions.keys() {
             let mut mapped = package.action(token)?;
             mapped.rules.aliases = package.tokens.aliases_of(token).to_vec();
-            schema.add_action(token, &mapped.action.schema().block, &mapped.shape, &mapped.rules);
+            let block = &mapped.action.schema().block;
+            let page = docs.of_type(Category::Action, mapped.name)?;
+            let documented = Documented::new(&page, &mapped.shape);
+            let shape = documented.shape(&Rules::of(&mapped.rules.attributes));
+            let description = || documented.description(&block.description);
+            mapped.rules.docs.get_or_insert_with(description);
+            schema.add_action(token, block, &shape, &mapped.rules);
         }
         to_json(&schema)
     };
     describe().map_err(|error| session.explain(error))
+}
+
+fn add_function(schema: &mut PackageSchema, token: &str, invocable: &Invocable, page: &Page) {
+    let mut function = invocable.for_schema();
+    let outline = invocable.outline();
+    let documented = Documented::new(page, &outline);
+    let description = invocable.rules.docs.clone();
+    let description = description.unwrap_or_else(|| documented.description(function.description));
+    function.description = &description;
+    // The page of a provider's function says no more of its parameters than its signature does.
+    if function.category == Category::Function {
+        return schema.add_function(token, &function);
+    }
+    let shape = documented.shape(&Rules::of(&invocable.rules.attributes));
+    let function = FunctionSpec {
+        arguments: &shape,
+        result: &shape,
+        ..function
+    };
+    schema.add_function(token, &function);
 }
 
 /// Where nested types of two owners would have one name, the first here keeps it. Unless types are shared, that is the

@@ -3,6 +3,7 @@
 mod action;
 mod assets;
 mod audit;
+mod docs;
 pub(crate) mod earlier_sdk;
 mod find;
 mod invocable;
@@ -20,6 +21,7 @@ pub(crate) use self::{
     action::MappedAction,
     assets::{DeployedAssets, Lent},
     audit::audit_manifest,
+    docs::Docs,
     find::WantedPackage,
     invocable::{Callee, Invocable},
     launch::SCHEMAS_ARE_FRESH,

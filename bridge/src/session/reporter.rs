@@ -37,6 +37,10 @@ impl Reporter {
         }
     }
 
+    pub(crate) fn is_for_terminal(&self) -> bool {
+        self.is_for_terminal
+    }
+
     pub(crate) fn connect(&self, address: &str) {
         if let Ok(endpoint) = Endpoint::from_shared(format!("http://{address}")) {
             *self.engine.lock() = Some(endpoint.connect_lazy());

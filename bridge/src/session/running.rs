@@ -10,6 +10,7 @@ use tracing::{Instrument, debug_span};
 
 use super::{
     assets::Assets,
+    docs::Docs,
     earlier_sdk,
     find::{self, FoundPackage, WantedPackage},
     launch,
@@ -89,11 +90,14 @@ impl Session {
         result
     }
 
-    /// The spec that `pulumi package add` would make, once the provider has been got and the flags held to it.
+    /// The spec that `pulumi package add` would make, once the provider and its documentation have been got, and the
+    /// flags held to it.
     pub(crate) async fn try_package(typed: TypedPackage) -> Result<PackageSpec, Failure> {
         let wanted = WantedPackage::Read(Box::new(typed));
         let session = Session::start(wanted, &Arc::new(Reporter::for_terminal())).await?;
         session.shut_down().await;
+        let docs = Docs::open(&session.package, &session.reporter);
+        docs.check().map_err(|error| session.explain(error))?;
         Ok(session.package.spec.clone())
     }
 

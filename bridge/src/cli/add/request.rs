@@ -10,11 +10,14 @@ use crate::{
         sources::{check_constraint, package_meant, provider_of},
     },
     error::Error,
-    host::{ListedPackage, Project, TypedPackage, pins::sdk_spec, say},
+    host::{ListedPackage, Project, TypedPackage, pins::sdk_spec, say, terminal_installer},
     migrate::is_from,
     pulumi::PluginName,
-    spec::{PackageSpec, Source, WantedSource, is_path},
+    spec::{PackageSpec, Source, WantedSource, is_path, manifest::REGISTRY_DOCS},
 };
+
+/// The runtimes for which Pulumi generates no code, and so no comments.
+const WITHOUT_SDK: [&str; 2] = ["yaml", "hcl"];
 
 pub(super) struct Request {
     /// The package as the project has it, if it does.
@@ -43,6 +46,9 @@ impl Request {
         } else {
             words.source.clone_from(&typed.source);
             words.constraint.clone_from(&typed.constraint);
+            if takes_registry_docs(project, &typed)? {
+                words.add_flags(&PackageWords::read(&[format!("--docs={REGISTRY_DOCS}")])?, false)?;
+            }
         }
         unwanted.iter().try_for_each(|it| words.remove(it))?;
         words.add_flags(&typed, has_every_type)?;
@@ -107,6 +113,19 @@ impl Request {
             }
             _ => ours,
         }
+    }
+}
+
+/// Whether a new package is documented from the registry unless the user says otherwise. A manifest has a key for
+/// that, and one who gets the provider from mirrors alone has not asked us to call the registry.
+fn takes_registry_docs(project: &Project, typed: &PackageWords) -> Result<bool> {
+    let has_sdk = project.runtime().is_some_and(|it| !WITHOUT_SDK.contains(&it.as_str()));
+    let source = typed.source.as_deref().filter(|source| !is_path(source));
+    match source.and_then(|source| source.parse().ok()) {
+        Some(address) if has_sdk && typed.values("manifest").is_empty() => {
+            Ok(terminal_installer()?.asks_default_registry(&address))
+        }
+        _ => Ok(false),
     }
 }
 
