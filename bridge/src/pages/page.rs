@@ -73,7 +73,7 @@ impl Page {
     /// An error gives the line, the cause and the remedy.
     pub(crate) fn parse(file: &[u8]) -> Result<Page, String> {
         let mut reader = Reader::default();
-        for block in blocks(markdown(file)?) {
+        for block in blocks(&markdown(file)?) {
             reader.read(block);
         }
         Ok(Page {

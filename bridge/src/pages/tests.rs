@@ -122,6 +122,7 @@ fn each_list_finds_its_object() {
         assert_eq!(texts_by(&page), expected, "{part}");
         let from_windows = format!("\u{feff}{}", page.replace('\n', "\r\n"));
         assert_eq!(texts_by(&from_windows), expected, "{part}");
+        assert_eq!(texts_by(&page.replace('\n', "\r")), expected, "{part}");
     }
 }
 
@@ -209,7 +210,7 @@ fn a_page_that_cannot_be_read_is_refused_with_its_place() {
     let large = vec![b'a'; MAX_PAGE_SIZE + 1];
     for (page, cause) in [
         (&b"# x\n\ncaf\xe9"[..], "line 3 is not UTF-8"),
-        (b"#\0 \0x\0", "line 1 is not UTF-8"),
+        (b"#\0 \0x\0", "line 1 has a NUL byte"),
         (b"\n---\ntitle: x\n# x", "starts on line 2 has no end"),
         (&large, "limit of 4 MiB"),
     ] {
@@ -231,7 +232,7 @@ fn one_list_serves_thousands_of_places() {
 proptest::proptest! {
     #[test]
     fn any_page_is_read_and_changes_no_name(
-        page in "(## Import\n|## Schema\n|### |\n|\n\n|\\* |  |`|```|name|rule|key|[-.()\\[\\]=>#|*é]|tofu import ){0,60}"
+        page in "(## Import\n|## Schema\n|### |\n|\\* |  |`|```|name|rule|key|[-.()\\[\\]=>#|*é]|tofu import ){0,60}"
     ) {
         let (page, server) = (parsed(&page), shape(SERVER));
         let documented = Documented::new(&page, &server);
