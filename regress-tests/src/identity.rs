@@ -6,11 +6,12 @@ use rcgen::{BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, D
 use rustls::ServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 
-const NAMES: [&str; 6] = [
+const NAMES: [&str; 7] = [
     "localhost",
     "127.0.0.1",
     "0.0.0.0",
     "registry.opentofu.org",
+    "api.opentofu.org",
     "*.example.test",
     "*.corp.example.test",
 ];

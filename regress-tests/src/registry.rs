@@ -140,6 +140,26 @@ impl Web {
         });
     }
 
+    /// Adds a release's pages to the OpenTofu registry's docs API, each by a path such as `datasources/disk`. Returns
+    /// the URL that they lie under.
+    pub fn publish_docs(&self, source: &str, version: &str, pages: &[(&str, &[u8])]) -> String {
+        let base = format!("api.opentofu.org/registry/docs/providers/{source}/v{version}");
+        let mut docs = json!({"resources": [], "datasources": [], "functions": [], "guides": []});
+        for (path, text) in pages {
+            self.put(&format!("{base}/{path}.md"), Reply::Body((*text).into()));
+            match path.split_once('/') {
+                Some((kind, name)) => docs[kind].as_array_mut().unwrap().push(json!({"name": name})),
+                None => docs["index"] = json!({"name": path}),
+            }
+        }
+        let release = json!({
+            "id": format!("v{version}"), "published": "2026-01-01T00:00:00Z", "docs": docs, "cdktf_docs": {},
+            "license": [], "incompatible_license": false,
+        });
+        self.put(&format!("{base}/index.json"), release);
+        base
+    }
+
     /// Adds a release to the network mirror at `base`, which has no discovery document.
     pub fn publish_in_mirror(&self, base: &str, release: &Release) {
         let (folder, mut archives) = (format!("{base}/{}", release.address), Value::Null);

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::connection::{self, Connection, Route, header};
 use crate::{Identity, Sandbox};
 
-/// Serves `localhost`, and through its proxy `registry.opentofu.org` and `*.example.test`. URLs are given without
+/// Serves `localhost`, and through its proxy the OpenTofu registry's hosts and `*.example.test`. URLs are given without
 /// `https://`, and one that was never [`put`](Self::put) is a 404.
 pub struct Web {
     address: SocketAddr,

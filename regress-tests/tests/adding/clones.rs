@@ -105,7 +105,7 @@ fn an_sdk_says_what_to_run_where_there_is_no_server() {
     for (runtime, readme) in [("python", "pulumi_fixture/README.md"), ("nodejs", "README.md")] {
         let stack = Stack::in_language(runtime);
         stack.put_fixture("1.0.0", &spec(1));
-        add(&stack, "SOURCE --include fixture_net").success();
+        add(&stack, "SOURCE --include fixture_net --without docs").success();
         let readme = fs::read_to_string(stack.folder("project/sdks/fixture").join(readme)).unwrap();
         assert!(readme.contains("run `causeway install`"), "{readme}");
         add(&stack, "fixture --include fixture_disk")

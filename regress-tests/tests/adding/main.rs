@@ -3,6 +3,7 @@
 mod bad_input;
 mod changes;
 mod clones;
+mod docs;
 mod schemas;
 
 use std::collections::BTreeMap;

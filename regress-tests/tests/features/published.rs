@@ -193,9 +193,9 @@ fn the_functions_of_time_and_aws_work_in_each_language() {
         };
         stack.put_published("aws", "6.46.0");
         stack.put_published("time", "0.14.0");
-        stack.causeway(&["add", "time"]).success();
+        stack.causeway(&["add", "time", "--without=docs"]).success();
         stack
-            .causeway(&["add", "aws", "--include=arn_parse,trim_iam_role_path"])
+            .causeway(&["add", "aws", "--include=arn_parse,trim_iam_role_path", "--without=docs"])
             .success();
         stack.configure(moto.stack_config());
         match runtime {

@@ -47,7 +47,9 @@ impl Request {
             words.source.clone_from(&typed.source);
             words.constraint.clone_from(&typed.constraint);
             if takes_registry_docs(project, &typed)? {
-                words.add_flags(&PackageWords::read(&[format!("--docs={REGISTRY_DOCS}")])?, false)?;
+                let mut with_docs = words.to_words();
+                with_docs.push(format!("--docs={REGISTRY_DOCS}"));
+                words = PackageWords::read(&with_docs)?;
             }
         }
         unwanted.iter().try_for_each(|it| words.remove(it))?;
