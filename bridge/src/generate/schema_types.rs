@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::{
-    json::{Section, compact, documentation},
+    json::{Section, compact, documentation, with_marks},
     shared_types::SharedTypes,
 };
 use crate::{
@@ -193,8 +193,13 @@ impl ObjectTypes {
                 }
             });
             let innermost = token.map(|token| reference(["#/types/", &token].concat()));
+            let text = documentation(&field.description).filter(|_| !is_disputed);
+            // Of a shared type's places, some may be write-only and others only sensitive.
+            let mut usage = field.usage;
+            usage.sensitive = field.is_secret();
+            usage.write_only &= !is_disputed;
             let property = PropertySpec {
-                description: describe(field).filter(|_| !is_disputed),
+                description: with_marks(text, usage),
                 language: field.declared.as_deref().and_then(language_settings),
                 secret: field.is_secret(),
                 deprecation_message: field.usage.deprecated.then_some("Deprecated"),
@@ -260,15 +265,6 @@ fn language_settings(declared: &Declared) -> Option<Json> {
     let csharp = compact(json!({"name": declared.csharp_name}));
     let ours = compact(json!({"default": declared.default, "environment": declared.env}));
     Some(compact(json!({"csharp": csharp, "causeway": ours}))).filter(|all| *all != json!({}))
-}
-
-/// The plugin fills in a default, and no SDK does, so only the documentation tells of it.
-fn describe(field: &Field) -> Option<Cow<'_, str>> {
-    let Some(default) = field.declared().default.as_ref().filter(|_| !field.is_secret()) else {
-        return documentation(&field.description);
-    };
-    let text = format!("{}\n\nBy default it is `{default}`.", field.description);
-    Some(documentation(text.trim_start())?.into_owned().into())
 }
 
 fn plain(kind: &'static str) -> PropertySpec<'static> {

@@ -238,7 +238,7 @@ fn obey(mut field: Field, rule: Option<&Attribute>) -> Field {
         field.shape = Shape::One(item.clone());
     }
     field.usage.sensitive = rule.secret.unwrap_or(field.usage.sensitive);
-    field.description = rule.docs.clone().unwrap_or(field.description);
+    field.description = described(rule.docs.clone().unwrap_or(field.description), Some(rule));
     let declared = Declared {
         integer: rule.integer,
         enum_name: rule.enum_name.clone(),
@@ -263,10 +263,6 @@ fn obey(mut field: Field, rule: Option<&Attribute>) -> Field {
         field.usage.required = required;
         field.usage.optional = !required;
     }
-    if !rule.env.is_empty() {
-        let source = format!("If it is not set, it is read from `{}`.", rule.env.join("` or else `"));
-        field.description = format!("{} {source}", field.description).trim_start().to_owned();
-    }
     field
 }
 
@@ -280,6 +276,18 @@ pub(crate) fn without_id_input(block: &Block) -> Block {
         id.usage.optional = false;
     }
     block
+}
+
+/// A field's text, with what its rule adds to that. The plugin fills in a value, and no SDK does, so only this tells.
+pub(crate) fn described(mut text: String, rule: Option<&Attribute>) -> String {
+    let Some(rule) = rule else { return text };
+    if !rule.env.is_empty() {
+        text += &format!(" If it is not set, it is read from `{}`.", rule.env.join("` or else `"));
+    }
+    if let Some(default) = &rule.default {
+        text += &format!(" By default it is `{default}`.");
+    }
+    text.trim_start().to_owned()
 }
 
 /// Gives each field its Pulumi name. They must be in the order of their Terraform names.

@@ -3,6 +3,7 @@
 mod action;
 mod assets;
 mod audit;
+mod docs;
 pub(crate) mod earlier_sdk;
 mod find;
 mod integers;
@@ -21,6 +22,7 @@ pub(crate) use self::{
     action::MappedAction,
     assets::{DeployedAssets, Lent, is_named_for_content},
     audit::audit_manifest,
+    docs::Docs,
     find::WantedPackage,
     integers::learn_integers,
     invocable::{Callee, Invocable},
