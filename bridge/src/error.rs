@@ -50,6 +50,8 @@ impl fmt::Display for Fault {
 pub(crate) enum Error {
     Ours(Vec<Fault>),
     Provider(causeway_shim::Error),
+    /// What a plugin's hook has said, which like a provider's text may quote anything.
+    Hook(String),
     /// An error, and a line that says what to do about it.
     Hinted {
         cause: Box<Error>,
@@ -97,6 +99,7 @@ impl Error {
         match self {
             Error::Ours(faults) => anyhow::Error::msg(faults.iter().map(Fault::to_string).collect::<String>()),
             Error::Provider(error) => error.into(),
+            Error::Hook(text) => anyhow::Error::msg(text),
             Error::Hinted { cause, hint } => anyhow::anyhow!("{:#}\n{hint}", cause.into_unredacted()),
         }
     }

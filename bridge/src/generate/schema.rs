@@ -77,7 +77,7 @@ impl PackageSchema {
         );
         let provider = json!({
             "description": format!("The settings of the {name} provider, for resources that should not use the stack's."),
-            "properties": settings,
+            "properties": without_unions(settings.clone()),
             "required": required_inputs,
             "inputProperties": settings,
             "requiredInputs": required_inputs,
@@ -147,7 +147,7 @@ impl PackageSchema {
             "description": with_examples(rules.docs.as_ref().unwrap_or(&block.description), &rules.examples),
             "aliases": aliases(rules),
             "deprecationMessage": block.deprecated.then_some("Deprecated"),
-            "properties": outputs,
+            "properties": without_unions(outputs.clone()),
             "required": properties_where(shape, |field| (is_required_output(field) || is_named(field)) && field.property != "id"),
             "inputProperties": inputs,
             "requiredInputs": properties_where(shape, |field| is_required_input(field) && !is_named(field)),
@@ -219,7 +219,7 @@ impl PackageSchema {
         }
         json!({
             "inputs": argument_list(arguments, inputs),
-            "outputs": {"type": "object", "properties": outputs, "required": properties_where(result, is_required_output)},
+            "outputs": {"type": "object", "properties": without_unions(outputs), "required": properties_where(result, is_required_output)},
             // An SDK's plain form of a function hands over a secret as an ordinary value.
             "plain": is_ephemeral.then_some(false),
         })
@@ -281,6 +281,19 @@ impl PackageSchema {
 /// The token of the provider's one method.
 pub(crate) fn terraform_config_token(package: &str) -> String {
     format!("pulumi:providers:{package}/terraformConfig")
+}
+
+/// An output has the plain type alone, since the provider may return a value that an enum lacks.
+fn without_unions(mut outputs: Map<String, Json>) -> Map<String, Json> {
+    fn strip(ty: &mut Json) {
+        let Json::Object(members) = ty else { return };
+        members.remove("oneOf");
+        for key in ["items", "additionalProperties"] {
+            members.get_mut(key).into_iter().for_each(strip);
+        }
+    }
+    outputs.values_mut().for_each(strip);
+    outputs
 }
 
 /// What SDKs say of an old name for the type that has `token`.

@@ -155,7 +155,6 @@ impl ObjectTypes {
         if declared.enum_only {
             return Some(named);
         }
-        // An output is of the plain type, since the provider may return a value that the enum lacks.
         Some(PropertySpec {
             one_of: vec![plain(kind), named],
             ..plain(kind)

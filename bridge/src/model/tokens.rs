@@ -73,8 +73,8 @@ impl Tokens {
         if !manifest.is_blank() {
             for entry in &mut entries {
                 if let Some(chosen) = chosen_token(package, manifest, entry) {
+                    entry.is_chosen = chosen != entry.usual;
                     entry.token = chosen;
-                    entry.is_chosen = true;
                 }
             }
             // The chosen ones come last, so that a clash is laid to what the manifest has touched.
@@ -97,7 +97,9 @@ impl Tokens {
         let mut implied = Vec::new();
         for Entry { ty, token, usual, .. } in entries {
             // Without this, a rename would replace every object that was deployed before it.
-            implied.push((usual.clone(), token));
+            if manifest.implied_aliases != Some(false) {
+                implied.push((usual.clone(), token));
+            }
             for alias in manifest
                 .types(ty.category)
                 .get(&ty.name)

@@ -72,18 +72,31 @@ async fn prepare_and_validate(cx: &mut Context, inputs: &mut Property, request: 
     with_defaults(cx, inputs, request).await
 }
 
-/// Validates `inputs` with the manifest's defaults, or without if those conflict with what the program has set.
+/// Validates `inputs` with the manifest's defaults, but for those that conflict with what the program has set.
 async fn with_defaults(cx: &mut Context, inputs: &mut Property, request: &CheckRequest) -> Result<()> {
-    if cx.ty.shape.has_default() {
-        let given = inputs.clone();
-        defaults::fill_in_and_list(inputs, &request.old_inputs, &cx.ty.shape);
-        let validated = name_and_validate(cx, inputs, request).await;
-        if !is_conflict(&validated) {
-            return validated;
-        }
-        *inputs = given;
+    if !cx.ty.shape.has_default() {
+        return name_and_validate(cx, inputs, request).await;
     }
-    name_and_validate(cx, inputs, request).await
+    let given = inputs.clone();
+    defaults::fill_in_and_list(inputs, &request.old_inputs, &cx.ty.shape);
+    let mut filled = inputs.clone();
+    let mut validated = name_and_validate(cx, inputs, request).await;
+    let keys = filled.members().map(|(key, _)| key.to_owned());
+    let added: Vec<_> = keys.filter(|key| given.get(key).is_null()).collect();
+    let count_errors = |result: &Result<()>| result.as_ref().err().map_or(0, |error| error.diagnostics().len());
+    for key in added {
+        if !is_conflict(&validated) {
+            break;
+        }
+        let mut without = filled.clone();
+        without.set(&key, Property::Null);
+        let mut named = without.clone();
+        let tried = name_and_validate(cx, &mut named, request).await;
+        if count_errors(&tried) < count_errors(&validated) {
+            (filled, *inputs, validated) = (without, named, tried);
+        }
+    }
+    validated
 }
 
 async fn name_and_validate(cx: &mut Context, inputs: &mut Property, request: &CheckRequest) -> Result<()> {

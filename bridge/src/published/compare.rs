@@ -54,7 +54,8 @@ pub(crate) fn compare(old: &PublishedSchema, new: &PublishedSchema) -> Vec<Diffe
     let mut found = Differences::default();
     for (language, key) in IMPORT_SETTINGS {
         let [was, is] = [old, new].map(|schema| schema.language.get(language).and_then(|all| all.get(key)));
-        if was != is {
+        // With no path of its own, no Go SDK can have been published.
+        if was != is && (was.is_some() || key != "importBasePath") {
             found.changed(&format!("language.{language}.{key}"), &spell(was), &spell(is), true);
         }
     }

@@ -91,7 +91,7 @@ impl Report {
             Error::Provider(error) => self.warn(Fault::new(format!(
                 "{error}. So the result of `{type_name}` is unknown, and `pulumi up` fails if the provider still defers it then"
             ))),
-            Error::Ours(_) => {}
+            Error::Ours(_) | Error::Hook(_) => {}
         }
     }
 
@@ -161,6 +161,7 @@ impl Report {
         use causeway_shim::Error::{Deferred, Diagnostics, Exited, Start};
         match error {
             Error::Ours(faults) => abridged(faults.iter().map(|fault| self.spell(fault)), MAX_FAULTS),
+            Error::Hook(text) => vec![cut(self.redact(&text))],
             Error::Hinted { cause, hint } => [self.lines(*cause), vec![hint]].concat(),
             Error::Provider(Diagnostics(all)) => abridged(all.iter().map(|each| self.quote(each)), MAX_FAULTS),
             Error::Provider(Exited {

@@ -44,7 +44,7 @@ pub(crate) fn before_upgrade(cx: &Context, mut stored: Stored) -> Result<Stored>
     };
     // The state has the attributes of its own time, so their names cannot be checked.
     let HookRun { returned, written, .. } = hook.run(state, stored.version);
-    stored.version = returned.map_err(Error::new)?;
+    stored.version = returned.map_err(Error::Hook)?;
     if let Value::Object(attributes) = state {
         attributes.extend(written.into_iter().map(|it| (it.name, it.value)));
     }
@@ -65,7 +65,7 @@ pub(crate) fn compute_id(cx: &mut Context, object: &Value, outputs: &Property) -
         cx.report.warn(Fault::at(&PropertyPath::root(&secret.property), reason));
         return Ok(None);
     }
-    match returned.map_err(Error::new)? {
+    match returned.map_err(Error::Hook)? {
         id if id.is_empty() => Err(Error::new(format!("{} gave an empty ID", hook.title))),
         id => Ok(Some(id)),
     }
@@ -90,13 +90,13 @@ fn run<T>(hook: &Hook<T>, object: &Value, shape: &Shape) -> Result<HookRun<T>> {
     let mut named = done.read.iter().chain(done.written.iter().map(|it| &it.name));
     if let Some(name) = named.find(|name| shape.by_name(name).is_none()) {
         let near = suggestion(name, shape.fields().iter().map(|field| field.name.as_str()));
-        return Err(Error::new(format!(
+        return Err(Error::Hook(format!(
             "{}: there is no attribute `{name}`{near}",
             hook.title
         )));
     }
     match &done.returned {
-        Err(reason) if are_known(&done.read, object) => Err(Error::new(reason)),
+        Err(reason) if are_known(&done.read, object) => Err(Error::Hook(reason.clone())),
         _ => Ok(done),
     }
 }

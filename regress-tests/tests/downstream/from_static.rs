@@ -44,17 +44,16 @@ fn the_manifest_reproduces_the_package_and_takes_over_its_stack() {
     let (stack, _) = with_static_provider();
     stack.folder("project/old/patches");
     stack.write("old/patches/0001-fix.patch", "");
-    let program = |limit, note_type| {
+    let program = |limit, note_type, body| {
         let wall = json!({"limit": limit, "zone": "north", "rules": [{"fromPort": 80}]});
-        let note = json!({"body": {"fn::fileAsset": "body.txt"}, "tone": "LOUD", "margins": [{"width": 1.5}]});
+        let note = json!({"body": body, "tone": "LOUD", "margins": [{"width": 1.5}]});
         json!({"resources": {
             "wall": {"type": "static:net:Firewall", "properties": wall},
             "note": {"type": note_type, "properties": note},
             "plain": {"type": "static:Plain"},
         }})
     };
-    stack.write("body.txt", "some words");
-    stack.program(program(5, "static:Note"));
+    stack.program(program(5, "static:Note", "some words"));
     stack.up();
 
     new(&stack, &[]).success().assert_says("would break a program: 0.");
@@ -74,9 +73,9 @@ fn the_manifest_reproduces_the_package_and_takes_over_its_stack() {
 
     stack.up().assert_no_changes();
     stack.refresh();
-    stack.program(program(6, "static:text:Memo"));
+    stack.program(program(6, "static:text:Memo", "some words"));
     stack.up().assert_changes(&[("wall", "update")]);
-    stack.write("body.txt", "other words");
+    stack.program(program(6, "static:text:Memo", "other words"));
     assert_eq!(
         stack.up().ops("note"),
         ["delete-replaced", "replace", "create-replacement"]
@@ -101,13 +100,18 @@ fn a_schema_that_does_not_fit_writes_nothing_and_claims_no_match() {
         .fails_with("is no folder");
 
     schema["resources"]["static:net/firewall:Firewall"]["inputProperties"]["colour"] = json!({"type": "string"});
+    // A resource that is written in Go, under the token that `static_net_wall` has with no manifest.
+    schema["resources"]["static:index/netWall:NetWall"] = json!({"properties": {"digest": {"type": "string"}}});
     stack.write(SCHEMA, schema.to_string());
     let gone = "resource static:net:Firewall: input colour is gone";
     new(&stack, &[]).fails_with("another release").assert_says(gone);
     assert!(!stack.folder("project").join("pulumi-static").exists());
     new(&stack, &["--allow-breaking"])
         .success()
-        .assert_says("would break a program: 1.");
+        .assert_says("would break a program: 2.");
     let to_do = fs::read_to_string(stack.folder("project/pulumi-static").join("TODO.md")).unwrap();
-    assert!(to_do.contains(gone), "{to_do}");
+    assert!(
+        to_do.contains(gone) && to_do.contains("static:NetWall is gone"),
+        "{to_do}"
+    );
 }

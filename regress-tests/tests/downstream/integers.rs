@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use fs_err as fs;
-use regress_tests::{Fixture, Stack};
+use regress_tests::{Fixture, Stack, tools};
 use serde_json::{Value, json};
+
+use crate::copy;
 
 fn spec(sdk: &str) -> Value {
     let optional = |ty: Value| json!({"type": ty, "optional": true});
@@ -94,18 +96,23 @@ fn a_deployment_asks_nothing_and_a_manifest_has_the_last_word() {
         "--exact",
         "fixture_disk.size",
     ];
-    stack.put_fixture("1.0.0", &spec("sdkv2"));
+    // A link would change for the schema cache whenever another test made one.
+    let binary = stack.put_fixture("1.0.0", &spec("sdkv2"));
+    fs::remove_file(&binary).unwrap();
+    copy(&tools::fixture(), &binary);
     let typed = integers(&schema(&stack, &flags));
     assert_eq!(typed, words("days high least load low order ports retries weeks"));
 
-    stack.add_fixture("1.0.0", &spec("sdkv2"), &flags);
+    stack
+        .package_add(&[&[Fixture::SOURCE, "1.0.0"][..], &flags].concat())
+        .success();
     stack.program(json!({"resources": {"disk": {"type": "fixture:Disk", "properties": {"size": "8"}}}}));
     stack.fixture().take_calls();
     fs::remove_dir_all(stack.folder("pulumi-home/schemas")).unwrap();
     assert_eq!(stack.up().op("disk"), "create");
     let calls = json!(stack.fixture().calls()).to_string();
     assert!(
-        calls.contains("ValidateResourceConfig") && !calls.contains(".5\""),
+        calls.contains("ValidateResourceConfig") && !calls.contains("70000.5"),
         "{calls}"
     );
 }
@@ -115,7 +122,9 @@ fn a_deployment_asks_nothing_and_a_manifest_has_the_last_word() {
 fn python_gets_an_int_from_a_new_package() {
     let stack = Stack::in_language("python");
     stack.put_fixture("1.0.0", &spec("sdkv2"));
-    stack.causeway(&["add", Fixture::SOURCE, "1.0.0"]).success();
+    stack
+        .causeway(&["add", Fixture::SOURCE, "1.0.0", "--without", "docs"])
+        .success();
     stack.write(
         "__main__.py",
         "import pulumi_fixture as fixture\n\

@@ -2,6 +2,7 @@
 
 use regress_tests::{Fixture, Output, Stack, tools};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::support::is_secret;
 use crate::{fixture_manifest, install_named, run};
@@ -144,6 +145,26 @@ fn defaults_and_contents_reach_the_provider_and_a_new_default_changes_nothing() 
     assert!(is_secret(&state.resource("bucket")["outputs"]["body"]) && !state.0.to_string().contains("hush"));
     stack.destroy();
     assert!(stack.fixture().cloud().is_empty());
+}
+
+#[test]
+fn an_asset_that_the_go_bridge_stored_as_an_output_stands_for_its_text() {
+    let stack = Stack::new();
+    install(&stack, MANIFEST);
+    declare(&stack, "acme:Bucket", json!({"body": {"fn::stringAsset": "words"}}));
+    stack.up();
+    let mut state = stack.export();
+    let hash: String = Sha256::digest("words")
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    let asset =
+        json!({"4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", "hash": hash, "text": "words"});
+    let bucket = state.resource_mut("bucket");
+    bucket["outputs"].as_object_mut().unwrap().remove("__causeway").unwrap();
+    (bucket["inputs"]["body"], bucket["outputs"]["body"]) = (asset.clone(), asset);
+    stack.import(&state);
+    stack.preview().assert_no_changes();
 }
 
 #[test]

@@ -12,8 +12,10 @@ use crate::{
 /// The first fraction. Each further one is greater by one, so that a refusal names its place even within a set.
 const FIRST: f64 = 70_000.5;
 
-/// What SDKv2 and the framework say of a fraction. A float that is merely out of range is quoted too.
-const REFUSALS: [&str; 2] = ["must be a whole number", "is not an integer"];
+/// What SDKv2 says before a fraction that it refuses, and what the framework says after one. To be quoted is not
+/// enough: so is a float that is out of range, or that lies in the same element of a set.
+const BEFORE_FRACTION: &str = "must be a whole number, got ";
+const AFTER_FRACTION: &str = " is not an integer";
 
 /// An attribute that holds numbers, by itself or in a collection.
 #[derive(Clone, Debug, PartialEq)]
@@ -136,11 +138,17 @@ fn of_type(ty: &Type, wanted: &Wanted) -> Value {
 /// The index of the place whose fraction `error` refuses for not being whole, if it does.
 pub(crate) fn refused_place(error: &Diagnostic) -> Option<usize> {
     let text = error.to_string();
-    let sentence = text.lines().find(|line| REFUSALS.iter().any(|it| line.contains(it)))?;
-    let words = sentence.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
-    let mut numbers = words.filter_map(|word| word.trim_matches('.').parse::<f64>().ok());
-    let fraction = numbers.find(|number| *number >= FIRST && number.fract() == FIRST.fract())?;
-    Some((fraction - FIRST) as usize)
+    let is_in_number = |letter: char| letter.is_ascii_digit() || letter == '.';
+    let quoted = match text.split_once(BEFORE_FRACTION) {
+        Some((_, rest)) => rest.split(|letter| !is_in_number(letter)).next(),
+        None => {
+            let (start, _) = text.split_once(AFTER_FRACTION)?;
+            let start = start.trim_end_matches([')', '"', '>']);
+            start.rsplit(|letter| !is_in_number(letter)).next()
+        }
+    };
+    let index = quoted?.parse::<f64>().ok()? - FIRST;
+    (index >= 0.0 && index.fract() == 0.0).then_some(index as usize)
 }
 
 #[cfg(test)]
@@ -163,6 +171,11 @@ mod tests {
                 Some(3),
             ),
             ("expected ratio to be in the range (0 - 1), got 70001.5", "", None),
+            (
+                "Set",
+                r#"<"ratio": 70000.5>: Value tftypes.Number<"70001.5"> is not an integer."#,
+                Some(1),
+            ),
             ("Attribute must be a whole number, got 2.5", "", None),
         ] {
             let error = Diagnostic {

@@ -29,7 +29,7 @@ use crate::{
 pub(super) struct Arguments {
     #[command(flatten)]
     package: PackageWords,
-    /// Take out a flag that the package has, or some of its values. A new package has share-types, and as a rule docs
+    /// Take out a flag that the package has, or some of its values. A new package has share-types, and as a rule docs and integers
     #[arg(long, value_name = "FLAG[=VALUE]", allow_hyphen_values = true)]
     without: Vec<String>,
     /// Where Pulumi downloads Causeway's plugin on a teammate's machine [default: the project's, or this release's]

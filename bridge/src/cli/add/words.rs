@@ -27,8 +27,8 @@ impl PackageWords {
         // A manifest has keys for these.
         if typed.values("manifest").is_empty() {
             words.flags.insert("share-types".to_owned(), Vec::new());
-            // An integer in .NET and Java has 32 bits, and most of a provider's may need 64. YAML has no use for them.
-            if !matches!(runtime, Some("dotnet" | "java" | "yaml")) {
+            // An integer in .NET and Java has 32 bits, and most of a provider's may need 64. YAML and HCL have no SDK.
+            if !matches!(runtime, Some("dotnet" | "java" | "yaml" | "hcl")) {
                 words.flags.insert("integers".to_owned(), Vec::new());
             }
         }

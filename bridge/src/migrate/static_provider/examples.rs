@@ -27,6 +27,8 @@ pub(super) fn take_apart(description: &str) -> Documentation {
     let mut example = Example::default();
     let (mut is_in_section, mut is_in_chooser) = (false, false);
     let description = without_spans(description);
+    // Code in another section joins the examples, under that section's heading.
+    let mut heading = None;
     let mut lines = description.lines();
     while let Some(line) = lines.next() {
         let mut kept = format!("{line}\n");
@@ -45,11 +47,14 @@ pub(super) fn take_apart(description: &str) -> Documentation {
             is_in_chooser = line == CODE_START;
             if !is_in_chooser {
                 found.finish(&mut example);
+            } else if !is_in_section {
+                example.title = heading.map(String::from);
             }
             continue;
         } else if line.starts_with("{{%") {
             continue;
-        } else if line.starts_with("## ") {
+        } else if let Some(title) = line.strip_prefix("## ") {
+            heading = Some(title);
             found.finish(&mut example);
             is_in_section = line.starts_with(EXAMPLES_HEADING);
             if is_in_section {

@@ -7,7 +7,7 @@ const UNSEEN: [(&str, &str); 24] = [
     ("ComputeID", "give the type an `id`, or a `compute_id` hook"),
     ("PreCheckCallback", "write a `before_check` hook"),
     ("Transform", "write a `before_check` hook"),
-    ("ComputeDefault", "write a `before_check` hook, or give a `default`"),
+    ("ComputeDefault", "give a `default`, or for a resource a `before_check` hook"),
     ("From", "write a `before_check` hook, or give an `auto_name`"),
     (
         "PreStateUpgradeHook",
@@ -68,6 +68,15 @@ enum Word<'a> {
     Mark(char),
 }
 
+/// One that is open.
+#[derive(Default)]
+struct Bracket<'a> {
+    /// The type that a call such as `RenameResourceWithAlias` is about. It counts as the key of all the arguments.
+    subject: Option<&'a str>,
+    /// The key of the map's entry that is being read.
+    entry: Option<&'a str>,
+}
+
 impl GoSource {
     /// Whether the value of `key` has the string `literal`, as `"max_size": {Name: "limit"}` does.
     pub(super) fn relates(&self, key: &str, literal: &str) -> bool {
@@ -80,16 +89,20 @@ impl GoSource {
 
     pub(crate) fn add_file(&mut self, path: &str, text: &str) {
         let (words, lines): (Vec<_>, Vec<_>) = words_of(text).into_iter().unzip();
-        // For each open bracket, the key of the entry that is being read in it.
-        let mut keys: Vec<Option<&str>> = vec![None];
+        let mut brackets = vec![Bracket::default()];
         for (index, line) in lines.into_iter().enumerate() {
             // Far enough for any entry of the Go bridge's, however deep a file's brackets are.
-            let key = keys.iter().rev().take(32).flatten().next().copied();
+            let key = brackets.iter().rev().take(32).find_map(|it| it.entry.or(it.subject));
+            let is_renaming = matches!(words[..index].last(), Some(Word::Name(name)) if name.starts_with("Rename"));
             match words[index..] {
-                [Word::Mark('{' | '(' | '['), ..] => keys.push(None),
-                [Word::Mark('}' | ')' | ']'), ..] if keys.len() > 1 => _ = keys.pop(),
-                [Word::Mark(','), ..] => set_last(&mut keys, None),
-                [Word::Text(text), Word::Mark(':'), ..] => set_last(&mut keys, Some(text)),
+                [Word::Mark('('), Word::Text(subject), ..] if is_renaming => brackets.push(Bracket {
+                    subject: Some(subject),
+                    entry: None,
+                }),
+                [Word::Mark('{' | '(' | '['), ..] => brackets.push(Bracket::default()),
+                [Word::Mark('}' | ')' | ']'), ..] if brackets.len() > 1 => _ = brackets.pop(),
+                [Word::Mark(','), ..] => begin_entry(&mut brackets, None),
+                [Word::Text(text), Word::Mark(':'), ..] => begin_entry(&mut brackets, Some(text)),
                 [Word::Text(text), ..] => {
                     if let Some(key) = key {
                         self.literals.entry(key.to_owned()).or_default().insert(text.to_owned());
@@ -103,6 +116,13 @@ impl GoSource {
                 ] if key.is_some() => {
                     self.delete_first.extend(key.map(String::from));
                 }
+                // The Go bridge's is a pointer, so this is the Terraform provider's own.
+                [
+                    Word::Name("ForceNew"),
+                    Word::Mark(':'),
+                    Word::Name("true" | "false"),
+                    ..,
+                ] => {}
                 [Word::Name("SetAutonaming"), Word::Mark('('), length, _, separator, ..] => {
                     self.autonaming = Some(Autonaming::of(length, separator));
                 }
@@ -135,9 +155,9 @@ impl Autonaming {
     }
 }
 
-fn set_last<'a>(keys: &mut [Option<&'a str>], key: Option<&'a str>) {
-    if let Some(last) = keys.last_mut() {
-        *last = key;
+fn begin_entry<'a>(brackets: &mut [Bracket<'a>], key: Option<&'a str>) {
+    if let Some(innermost) = brackets.last_mut() {
+        innermost.entry = key;
     }
 }
 

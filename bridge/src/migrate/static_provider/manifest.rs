@@ -58,6 +58,8 @@ pub(crate) fn reproduce(repository: &Repository, provider: &ProviderShapes, mani
         .values_mut()
         .for_each(|settings| settings.retain(|_, it| !it.is_null()));
     manifest.hide_id = true;
+    // No stack has those tokens for these types, and one may be that of a resource that was written in Go.
+    manifest.implied_aliases = Some(false);
     manifest.auto_name = autonaming(repository);
     let enums = schema.types.iter().filter(|(_, ty)| !ty.values.is_empty());
     manifest.enums = enums.map(|(token, ty)| (enum_key(token), to_enum(token, ty))).collect();

@@ -64,6 +64,9 @@ pub struct Manifest {
     /// Whether resources go without a property for an `id` that the provider fills in, unless a rule names it.
     #[serde(skip_serializing_if = "is_default")]
     pub hide_id: bool,
+    /// Whether the token that a renamed type would have with no manifest is an alias of it. By default it is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub implied_aliases: Option<bool>,
     /// Where the provider's documentation is: a folder, from the manifest's, or the word `registry`.
     #[serde(skip_serializing_if = "is_default")]
     pub docs: Option<String>,
@@ -221,6 +224,7 @@ impl Manifest {
             version: self.version.clone(),
             language: self.language.clone(),
             hide_id: self.hide_id,
+            implied_aliases: self.implied_aliases,
             enums: self
                 .enums
                 .iter()

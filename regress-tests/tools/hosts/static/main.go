@@ -67,7 +67,6 @@ func main() {
 		&tfbridge.ResourceInfo{
 			DeleteBeforeReplace: true,
 			Fields: map[string]*tfbridge.SchemaInfo{
-				"body":   {Asset: &tfbridge.AssetTranslation{Kind: tfbridge.BytesAsset}},
 				"tone":   {Type: "string", AltTypes: []tokens.Type{"static:text/Tone:Tone"}},
 				"memo":   {CSharpName: "MemoText", Secret: tfbridge.True()},
 				"margin": {MaxItemsOne: tfbridge.False(), Elem: &tfbridge.SchemaInfo{NestedType: "Edge"}},
