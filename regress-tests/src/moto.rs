@@ -148,7 +148,8 @@ impl Moto {
             "skip_region_validation": true,
             "skip_requesting_account_id": true,
             "s3_use_path_style": true,
-            "max_retries": 1,
+            // On a busy machine, the AWS SDK now and then closes a connection to moto before it has read the reply.
+            "max_retries": 4,
             "endpoints": [endpoints],
         })
     }
