@@ -46,10 +46,10 @@ enum Command {
     Invoke(invoke::Arguments),
     /// Write a project's providers to a folder, for machines with no network
     Mirror(mirror::Arguments),
-    /// List or prune the cached providers and their schemas
+    /// List or prune the cached providers, with their schemas and documentation
     #[command(subcommand)]
     Cache(cache::Command),
-    /// Write the repository of a provider binary with names and documentation of its own
+    /// Write the repository of a plugin with a name of its own, or of one that replaces a static provider
     New(new::Arguments),
     /// Print a script that completes these commands in a shell
     Completions(completions::Arguments),
@@ -89,6 +89,7 @@ const EXAMPLES: &[&str] = &[
     "cache prune --all --keep 1",
     "cache prune --schemas",
     "new random hashicorp/random 3.9.0",
+    "new tls hashicorp/tls 4.3.0 --from ../pulumi-tls --package-version 5.5.1",
     "new acme registry.example.com/acme/acme --git https://git.example.com/causeway.git",
     "completions bash > ~/.local/share/bash-completion/completions/causeway",
     "completions zsh > ~/.zfunc/_causeway",

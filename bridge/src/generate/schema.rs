@@ -108,7 +108,10 @@ impl PackageSchema {
         self.resources.insert(token, &compact(resource));
         for old in rules.sdk_aliases.iter().filter_map(|alias| Token::parse(alias)) {
             let mut resource = self.resource(old, block, shape, rules, None);
-            resource["aliases"] = Json::Null;
+            // A program may go back to the old name, as in a revert, and that must not replace its object.
+            let others = rules.aliases.iter().map(String::as_str).chain([token]);
+            let others = others.filter(|other| *other != old.to_string());
+            resource["aliases"] = others.map(|other| json!({"type": other})).collect();
             resource["deprecationMessage"] = renamed(parts);
             self.resources.insert(&old.to_string(), &compact(resource));
         }

@@ -17,6 +17,11 @@ pub(crate) fn carry_over(inputs: &mut Property, old: &Property, shape: &Shape) {
                 .zip(old.items())
                 .for_each(|(item, old)| carry_over(item, old, element));
         }
+        (Property::Object(members), Shape::Map(element)) => {
+            for (key, member) in members {
+                carry_over(member, old.get(key), element);
+            }
+        }
         (Property::Object(members), shape @ Shape::Object(_)) => {
             members
                 .iter_mut()
@@ -47,7 +52,7 @@ pub(crate) fn fill_in(inputs: &mut Property, shape: &Shape) {
 }
 
 /// Gives a resource's `inputs` the manifest's defaults, and lists them for [`carry_over`]. An object that has done
-/// without one in its `old` inputs goes on so.
+/// without one in its `old` inputs goes on so. Those of a new resource are null.
 pub(crate) fn fill_in_and_list(inputs: &mut Property, old: &Property, shape: &Shape) {
     fill(inputs, Some(old), shape);
 }
@@ -81,7 +86,8 @@ fn fill_own(object: &mut Property, old: Option<&Property>, shape: &Shape) {
         let (key, Some(default)) = (field.property.as_str(), &field.declared().default) else {
             continue;
         };
-        let has_done_without = old.is_some_and(|old| old.has_members() && old.get(key).is_null());
+        let has_done_without =
+            old.is_some_and(|old| matches!(old.revealed(), Property::Object(_)) && old.get(key).is_null());
         if object.get(key).is_null() && !has_done_without {
             object.set(key, default.clone().into());
             listed.push(key.into());

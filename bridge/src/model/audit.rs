@@ -168,24 +168,31 @@ fn typing_flaw(manifest: &Manifest, keys: &[&str], entry: &Attribute, field: &Fi
         Some("string") => matches!(holds, Shape::String | Shape::Exact),
         Some(_) => matches!(holds, Shape::Number),
     };
-    let fits_default = entry
+    let misfit = entry
         .default
         .as_ref()
-        .is_none_or(|default| match field.shape.flattened() {
-            Shape::String | Shape::Exact => default.is_string(),
-            Shape::Number if field.is_integer() => default.is_i64(),
-            Shape::Number => default.is_number(),
-            Shape::Bool => default.is_boolean(),
-            shape => matches!(shape, Shape::Dynamic),
+        .and_then(|default| match field.shape.flattened() {
+            Shape::String | Shape::Exact => (!default.is_string()).then_some("give a string, in quotes"),
+            Shape::Number if field.is_integer() => (!default.is_i64()).then_some("give a whole number, with no quotes"),
+            Shape::Number => (!default.is_number()).then_some("give a number, with no quotes"),
+            Shape::Bool => (!default.is_boolean()).then_some("give true or false, with no quotes"),
+            Shape::Dynamic => None,
+            _ => Some("only a string, a number or a bool can have a default"),
         });
+    let only_enum = entry.enum_name.as_ref().filter(|_| entry.enum_only);
+    let only_enum = only_enum.and_then(|name| manifest.enums.get(name));
+    let is_outside =
+        |default: &serde_json::Value| only_enum.is_some_and(|only| only.values.iter().all(|it| it.value != *default));
     let (key, reason) = if entry.integer.is_some() && !matches!(holds, Shape::Number) {
         ("integer", "this is no number, nor a collection of them")
     } else if !fits_enum {
         ("enum", "the enum's values are of another type than this")
     } else if entry.default.is_some() && !field.is_input() {
         ("default", "this is no input")
-    } else if !fits_default {
-        ("default", "this value is of another type than the attribute")
+    } else if let Some(remedy) = misfit {
+        ("default", remedy)
+    } else if entry.default.as_ref().is_some_and(is_outside) {
+        ("default", "this is none of the enum's values")
     } else if entry.required.is_some() && !field.is_input() {
         ("required", "this is no input; for an output, write `required_output`")
     } else if entry.type_name.is_some() && !matches!(holds, Shape::Object(_)) {

@@ -266,7 +266,7 @@ fn obey(mut field: Field, rule: Option<&Attribute>) -> Field {
     field
 }
 
-/// A resource's schema with its `id` as an output alone, if that is the one that Terraform's older SDK adds.
+/// A schema with its `id` as an output alone, if that is the one that Terraform's older SDK adds.
 pub(crate) fn without_id_input(block: &Block) -> Block {
     let mut block = block.clone();
     if let Some(id) = block.members.get_mut("id")
@@ -285,7 +285,7 @@ pub(crate) fn described(mut text: String, rule: Option<&Attribute>) -> String {
         text += &format!(" If it is not set, it is read from `{}`.", rule.env.join("` or else `"));
     }
     if let Some(default) = &rule.default {
-        text += &format!(" By default it is `{default}`.");
+        text += &format!(" In this package, the default is `{default}`.");
     }
     text.trim_start().to_owned()
 }

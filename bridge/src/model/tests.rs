@@ -439,18 +439,26 @@ fn a_function_takes_its_parameters_by_names_that_stay_apart() {
 fn a_default_goes_to_new_objects_and_stays_with_them() {
     use crate::{go_bridge::defaults, testing};
 
-    let schema = testing::block(r#"{"tier": "string", "rule set": {"port": "number"}}"#);
-    let rules: crate::spec::Manifest = "[config]\ntier.default = 'b'\n'rule.port'.default = 80"
-        .parse()
-        .unwrap();
+    let schema =
+        testing::block(r#"{"tier": "string", "rule set": {"port": "number"}, "host map": {"port": "number"}}"#);
+    let rules: crate::spec::Manifest =
+        "[config]\ntier.default = 'b'\n'rule.port'.default = 80\n'host.port'.default = 2"
+            .parse()
+            .unwrap();
     let shape = super::mapping::of_block(
         &schema,
         crate::go_bridge::Owner::Other,
         &super::Rules::of(&rules.config),
     );
     for (old, given, checked) in [
-        ("{}", "{}", r#"{"tier": "b", "__defaults": ["tier"]}"#),
-        ("{}", r#"{"tier": "?"}"#, r#"{"tier": "?"}"#),
+        ("null", "{}", r#"{"tier": "b", "__defaults": ["tier"]}"#),
+        ("{}", "{}", "{}"),
+        (
+            r#"{"host": {"a": {"port": 1, "__defaults": ["port"]}, "b": {}}}"#,
+            r#"{"host": {"a": {}, "b": {}, "c": {}}}"#,
+            r#"{"host": {"a": {"port": 1, "__defaults": ["port"]}, "b": {}, "c": {"port": 2, "__defaults": ["port"]}}}"#,
+        ),
+        ("null", r#"{"tier": "?"}"#, r#"{"tier": "?"}"#),
         (r#"{"tier": "c"}"#, "{}", r#"{"tier": "b", "__defaults": ["tier"]}"#),
         (
             r#"{"tier": "a", "__defaults": ["tier"]}"#,

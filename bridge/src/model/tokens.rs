@@ -82,6 +82,7 @@ impl Tokens {
             tokens.clashes = clashes(package, manifest, &entries);
             tokens.add_aliases(manifest, &entries);
         }
+        tokens.clashes.extend(enum_clashes(package, manifest, &entries));
         for Entry { ty, token, .. } in entries {
             match ty.category {
                 Category::Resource => _ = tokens.resources.insert(token, ty.name),
@@ -261,6 +262,24 @@ fn clashes(package: &str, manifest: &Manifest, entries: &[Entry]) -> Vec<Flaw> {
         });
         let reason = format!("the module `{module}` and {holder} would be one file in an SDK; rename or move either");
         flaws.push(Flaw::new(&by_prefix.or(by_type).unwrap_or_default(), reason));
+    }
+    flaws
+}
+
+/// The enums whose class would hide another in an SDK.
+fn enum_clashes(package: &str, manifest: &Manifest, entries: &[Entry]) -> Vec<Flaw> {
+    if manifest.enums.is_empty() {
+        return Vec::new();
+    }
+    let mut holders: HashMap<_, _> = entries.iter().map(|it| (it.token.clone(), &it.ty.name)).collect();
+    let mut flaws = Vec::new();
+    for (key, declared) in &manifest.enums {
+        let module = declared.module.as_deref().unwrap_or("index");
+        let token = token_in(package, module, declared.name.as_ref().unwrap_or(key));
+        if let Some(holder) = holders.insert(token, key) {
+            let reason = format!("`{holder}` has that name too; give the enum another `name`");
+            flaws.push(Flaw::new(&["enums", key], reason));
+        }
     }
     flaws
 }

@@ -60,29 +60,37 @@ pub(crate) async fn check(session: &Arc<Session>, mut request: CheckRequest) -> 
 async fn prepare_and_validate(cx: &mut Context, inputs: &mut Property, request: &CheckRequest) -> Result<()> {
     contents::read_in(cx, inputs).await?;
     hooks::before_check(cx, inputs)?;
-    if defaults::are_in(&request.old_inputs) {
-        let given = inputs.clone();
-        defaults::carry_over(inputs, &request.old_inputs, &cx.ty.shape);
-        if with_defaults(cx, inputs, request).await.is_ok() {
-            return Ok(());
-        }
-        // An old default may conflict with a new input, or be one that this release refuses.
-        *inputs = given;
-    }
-    with_defaults(cx, inputs, request).await
-}
-
-/// Validates `inputs` with the manifest's defaults, but for those that conflict with what the program has set.
-async fn with_defaults(cx: &mut Context, inputs: &mut Property, request: &CheckRequest) -> Result<()> {
-    if !cx.ty.shape.has_default() {
+    if !defaults::are_in(&request.old_inputs) && !cx.ty.shape.has_default() {
         return name_and_validate(cx, inputs, request).await;
     }
     let given = inputs.clone();
-    defaults::fill_in_and_list(inputs, &request.old_inputs, &cx.ty.shape);
+    if defaults::are_in(&request.old_inputs) {
+        defaults::carry_over(inputs, &request.old_inputs, &cx.ty.shape);
+        if with_defaults(cx, inputs, &given, request).await.is_ok() {
+            return Ok(());
+        }
+        // An old default may be one that this release refuses.
+        *inputs = given.clone();
+    }
+    with_defaults(cx, inputs, &given, request).await
+}
+
+/// Validates `inputs` with the manifest's defaults, but without any default that conflicts with what was `given`.
+async fn with_defaults(
+    cx: &mut Context,
+    inputs: &mut Property,
+    given: &Property,
+    request: &CheckRequest,
+) -> Result<()> {
+    let exists = request.old_inputs.has_members() || request.old_outputs.has_members();
+    let old = if exists { &request.old_inputs } else { &Property::Null };
+    defaults::fill_in_and_list(inputs, old, &cx.ty.shape);
     let mut filled = inputs.clone();
     let mut validated = name_and_validate(cx, inputs, request).await;
     let keys = filled.members().map(|(key, _)| key.to_owned());
-    let added: Vec<_> = keys.filter(|key| given.get(key).is_null()).collect();
+    let added: Vec<_> = keys
+        .filter(|key| given.get(key).is_null() && cx.ty.shape.by_property(key).is_some())
+        .collect();
     let count_errors = |result: &Result<()>| result.as_ref().err().map_or(0, |error| error.diagnostics().len());
     for key in added {
         if !is_conflict(&validated) {

@@ -49,7 +49,7 @@ async fn validate(package: &RunningPackage, inputs: &Property, report: &mut Repo
     let config = to_provider_config(package, &settings)?;
     // Here the engine does not say which settings are secret, so the provider may quote none.
     report.secrets.suspect_settings(&settings, &package.config_shape);
-    hooks::check_settings(package, &config)?;
+    hooks::check_settings(package, &config, report)?;
     // Configure validates again, and shows the warnings.
     Ok(package.provider.validate(config, &mut Vec::new()).await?)
 }
@@ -93,7 +93,7 @@ pub(crate) async fn configure(session: &Session, inputs: &Property) -> Result<()
         clear_settings();
         let config = to_provider_config(package, &settings)?;
         // A provider that the engine loads from state has had no CheckConfig.
-        hooks::check_settings(package, &config)?;
+        hooks::check_settings(package, &config, &report)?;
         package.provider.validate(config.clone(), &mut report.warnings).await?;
         package.provider.configure(config.clone(), &mut report.warnings).await?;
         let hashes = SettingHashes::of_config(&config, &package.config_shape);

@@ -13,8 +13,8 @@ use crate::{
     shape::META,
     state::{Notes, Status, record},
     steps::{
-        Context, check_outputs, config_of, derive_inputs, ensure_gone, hooks, id, identity, load_prior, stored_outputs,
-        timeouts, write_only,
+        Context, check_outputs, config_of, contents, derive_inputs, ensure_gone, hooks, id, identity, load_prior,
+        stored_outputs, timeouts, write_only,
     },
     values::Digits,
 };
@@ -53,6 +53,7 @@ pub(crate) async fn read(session: &Arc<Session>, request: ReadRequest) -> Result
 }
 
 async fn refresh(cx: &mut Context, request: ReadRequest) -> Result<Option<ReadResult>> {
+    contents::ensure_readable(cx, &request.outputs).await?;
     let prior = load_prior(cx, &request.id, &request.outputs).await?;
     let mut timed = prior.object.clone();
     let own_timeouts = timeouts::lend(cx, &mut timed, "read", request.timeout);

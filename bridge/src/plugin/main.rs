@@ -16,7 +16,7 @@ use crate::{
     host::{beside_binary, read_manifest, run_command},
     pulumi::PluginName,
     server::serve_engine,
-    spec::{PackageSpec, ProviderInfo, Source, printed},
+    spec::{PackageSpec, ProviderInfo, Source, manifest::REGISTRY_DOCS, printed},
 };
 
 /// What makes a copy of our plugin the package that it describes, when it lies beside it.
@@ -121,7 +121,11 @@ impl Plugin {
                 )
             }
             Some(name) if name != "causeway" && beside_binary(Path::new(MANIFEST))?.exists() => {
-                let manifest = read_manifest(&beside_binary(Path::new(MANIFEST))?).map_err(Error::into_unredacted)?;
+                let mut manifest =
+                    read_manifest(&beside_binary(Path::new(MANIFEST))?).map_err(Error::into_unredacted)?;
+                if let Some(folder) = manifest.docs.as_mut().filter(|docs| *docs != REGISTRY_DOCS) {
+                    *folder = beside_binary(Path::new(folder))?.to_string_lossy().into_owned();
+                }
                 let mut plugin = Plugin::of(ProviderInfo::new(manifest)?)?;
                 let named = &plugin.id.name;
                 ensure!(

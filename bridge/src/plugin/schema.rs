@@ -63,7 +63,10 @@ pub(crate) fn differences(old: &PublishedSchema, spec: &PackageSpec) -> Result<V
 pub(crate) fn read(file: &Path) -> Result<PublishedSchema> {
     let shown = file.display();
     ensure!(
-        fs::metadata(file)?.len() <= MAX_SCHEMA_SIZE,
+        std::fs::metadata(file)
+            .with_context(|| format!("cannot read {shown}"))?
+            .len()
+            <= MAX_SCHEMA_SIZE,
         "{shown} is larger than {} MiB, which no package schema is",
         MAX_SCHEMA_SIZE >> 20
     );

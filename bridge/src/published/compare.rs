@@ -9,13 +9,16 @@ use serde_json::Value as Json;
 
 use super::schema::{Object, Owner, PublishedSchema, Spec, shortened};
 
-/// The settings of each language that say under which names a program imports the SDK.
-const IMPORT_SETTINGS: [(&str, &str); 11] = [
+/// The settings of each language that decide which names and types its SDK has.
+const SDK_SETTINGS: [(&str, &str); 14] = [
     ("csharp", "namespaces"),
     ("csharp", "rootNamespace"),
     ("go", "importBasePath"),
     ("go", "moduleToPackage"),
     ("go", "generateResourceContainerTypes"),
+    ("go", "generateExtraInputTypes"),
+    ("go", "generics"),
+    ("nodejs", "disableUnionOutputTypes"),
     ("java", "basePackage"),
     ("java", "packages"),
     ("nodejs", "packageName"),
@@ -42,6 +45,8 @@ impl fmt::Display for Difference {
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Input,
+    /// A function's inputs, which Go has as plain values too.
+    Argument,
     Output,
     /// Those of a named type, which may be both.
     Member,
@@ -52,7 +57,7 @@ struct Differences(Vec<Difference>);
 
 pub(crate) fn compare(old: &PublishedSchema, new: &PublishedSchema) -> Vec<Difference> {
     let mut found = Differences::default();
-    for (language, key) in IMPORT_SETTINGS {
+    for (language, key) in SDK_SETTINGS {
         let [was, is] = [old, new].map(|schema| schema.language.get(language).and_then(|all| all.get(key)));
         // With no path of its own, no Go SDK can have been published.
         if was != is && (was.is_some() || key != "importBasePath") {
@@ -130,7 +135,24 @@ impl Differences {
     }
 
     fn owner(&mut self, place: &str, was: &Owner, is: &Owner) {
-        self.object(&format!("{place}: input"), Role::Input, was.inputs(), is.inputs());
+        let role = if was.outputs.is_some() {
+            Role::Argument
+        } else {
+            Role::Input
+        };
+        self.object(&format!("{place}: input"), role, was.inputs(), is.inputs());
+        if role == Role::Argument && was.inputs().properties.is_empty() && !is.inputs().properties.is_empty() {
+            self.add(place, "now takes arguments", true);
+        }
+        // One that is no output either is reported as that.
+        let is_lost = |name: &&String| !is.state_inputs.object().properties.contains_key(*name);
+        let state = was.state_inputs.object().properties.keys();
+        for name in state
+            .filter(|name| is.outputs().properties.contains_key(*name))
+            .filter(is_lost)
+        {
+            self.add(&format!("{place}: `get`"), &format!("no longer takes {name}"), true);
+        }
         self.object(&format!("{place}: output"), Role::Output, was.outputs(), is.outputs());
         if was.multi_argument_inputs != is.multi_argument_inputs {
             self.add(place, "takes its arguments in another order", true);
@@ -199,13 +221,16 @@ impl Differences {
 
     fn property(&mut self, place: &str, role: Role, was: &Spec, is: &Spec) {
         if was.spelling() != is.spelling() {
-            let is_harmless = role == Role::Input && takes_all_of(was, is);
+            let is_harmless = matches!(role, Role::Input | Role::Argument) && takes_all_of(was, is);
             self.changed(place, &was.spelling(), &is.spelling(), !is_harmless);
         }
         match (was.secret, is.secret) {
             (true, false) => self.add(place, "is no longer secret", true),
             (false, true) => self.add(place, "is now secret", false),
             _ => {}
+        }
+        if was.replace_on_changes != is.replace_on_changes {
+            self.add(place, "has another `replaceOnChanges`", true);
         }
         if was.csharp_name() != is.csharp_name() {
             self.add(place, "has another name in C#", true);

@@ -58,6 +58,7 @@ pub(crate) struct Owner {
     required_inputs: BTreeSet<String>,
     properties: BTreeMap<String, Spec>,
     required: BTreeSet<String>,
+    pub(crate) state_inputs: Spec,
     // Those of a function.
     inputs: Option<Spec>,
     pub(crate) outputs: Option<Spec>,
@@ -87,6 +88,7 @@ pub(crate) struct Spec {
     pub(crate) description: String,
     pub(crate) deprecation_message: Option<String>,
     pub(crate) secret: bool,
+    pub(crate) replace_on_changes: bool,
     default: Option<Json>,
     default_info: Json,
     language: Json,

@@ -112,6 +112,16 @@ fn each_change_is_named_and_judged() {
             "string",
             "!function x:parse: the result was boolean, and is now string",
         ),
+        (
+            r#""multiArgumentInputs""#,
+            r#""inputs": {"properties": {"a": {"type": "string"}}}, "multiArgumentInputs""#,
+            "function x:parse: input a is new; !function x:parse now takes arguments",
+        ),
+        (
+            r#""secret": true"#,
+            r#""secret": true, "replaceOnChanges": true"#,
+            "!Wall: output key has another `replaceOnChanges`",
+        ),
         ("Small", "S", r#"!type x:net:Size has another name for "s""#),
         (
             r#""enum": ["#,

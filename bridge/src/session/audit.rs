@@ -77,7 +77,7 @@ fn check_manifest(package: &RunningPackage, flagged: &[String]) -> Result<()> {
 fn outline(provider: &Provider, category: Category, name: &str, rules: manifest::Type) -> Result<Shape> {
     Ok(match category {
         Category::Action => MappedAction::new(provider, name, rules)?.shape,
-        _ => Invocable::new(provider, category, name, rules)?.outline(),
+        _ => Invocable::new(provider, category, name, rules, false)?.outline(),
     })
 }
 

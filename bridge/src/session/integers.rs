@@ -9,9 +9,10 @@ use super::{
     earlier_sdk,
     find::WantedPackage,
     package::{RunningPackage, types_of, validated},
+    reporter::Severity,
     running::Session,
 };
-use crate::{error::Failure, spec::Category};
+use crate::{error::Failure, pulumi::Urn, spec::Category, text::abridged};
 
 /// How many types are asked about at once.
 const WIDTH: usize = 4;
@@ -30,29 +31,46 @@ pub(crate) async fn learn_integers(session: &Session) -> Result<(), Failure> {
     let mut pending = schemas_of(package);
     pending.retain(|schema| !known.contains_key(schema));
     let has_news = !pending.is_empty();
-    for start in 0..MAX_STARTS {
-        if pending.is_empty() {
+    // Those that were under way at a crash. Only one question at a time shows which is to blame.
+    let mut suspects = VecDeque::new();
+    let mut unanswered = Vec::new();
+    for _ in 0..MAX_STARTS {
+        if pending.is_empty() && suspects.is_empty() {
             break;
         }
         // The session's own provider may have a deployment to do, and must see nothing that core would not send.
         let wanted = WantedPackage::Known(Box::new(package.spec.clone()));
         let spare = Session::start(wanted, &session.reporter).await?;
-        // After a crash, only one question at a time shows which type is to blame.
-        let width = if start == 0 { WIDTH } else { 1 };
-        let unanswered = ask(&spare.package.provider, &mut pending, width, &mut known).await;
-        spare.shut_down().await;
-        if width == 1 {
-            known.extend(unanswered.into_iter().map(|schema| (schema, Vec::new())));
-        } else {
-            pending.extend(unanswered);
-            pending.make_contiguous().sort();
+        let provider = &spare.package.provider;
+        match ask(provider, &mut suspects, 1, &mut known).await.pop() {
+            Some(culprit) => unanswered.push(culprit),
+            None => suspects = ask(provider, &mut pending, WIDTH, &mut known).await.into(),
         }
+        spare.shut_down().await;
+    }
+    // They are not cached, since the cause may be this machine's.
+    unanswered.extend(suspects.into_iter().chain(pending));
+    if !unanswered.is_empty() {
+        let names = abridged(unanswered.iter().map(name_of), 5).join(", ");
+        let warning =
+            format!("the provider crashed or hung when asked for the integers of {names}, so those stay numbers");
+        session.reporter.show(Severity::Warning, &Urn::default(), warning).await;
     }
     if has_news {
         package.provider.cache_integers(&known);
     }
     _ = package.integers.set(known);
     Ok(())
+}
+
+fn name_of(schema: &Validated) -> String {
+    match schema {
+        Validated::Settings => "its settings".to_owned(),
+        Validated::Resource(name)
+        | Validated::DataSource(name)
+        | Validated::Ephemeral(name)
+        | Validated::Action(name) => format!("`{name}`"),
+    }
 }
 
 /// All that the package's schema describes.

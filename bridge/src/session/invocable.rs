@@ -29,7 +29,13 @@ pub(crate) enum Callee {
 }
 
 impl<'a> Invocable<'a> {
-    pub(crate) fn new(provider: &Provider, category: Category, name: &'a str, rules: manifest::Type) -> Result<Self> {
+    pub(crate) fn new(
+        provider: &Provider,
+        category: Category,
+        name: &'a str,
+        rules: manifest::Type,
+        hides_id: bool,
+    ) -> Result<Self> {
         let callee = match category {
             Category::Ephemeral => Callee::Ephemeral(provider.ephemeral(name)?),
             Category::Function => Callee::Function(provider.function(name)?),
@@ -44,6 +50,7 @@ impl<'a> Invocable<'a> {
             }
         };
         let FunctionShapes { arguments, result } = match &callee {
+            Callee::DataSource(source) if hides_id => of_block(&mapping::without_id_input(&source.schema().block)),
             Callee::DataSource(source) => of_block(&source.schema().block),
             Callee::Ephemeral(ephemeral) => of_block(&ephemeral.schema().block),
             Callee::Function(function) => mapping::of_function(function.signature(), &of_attributes),

@@ -124,6 +124,10 @@ impl RunningPackage {
         rules
     }
 
+    fn hides_id(&self, rules: &manifest::Type) -> bool {
+        self.spec.manifest.hide_id && rules.attributes.get("id").is_none_or(|rule| rule.name.is_none())
+    }
+
     fn add_integers(&self, schema: &Validated, attributes: &mut BTreeMap<String, manifest::Attribute>) {
         let paths = self.integers.get().and_then(|all| all.get(schema));
         for path in paths.into_iter().flatten() {
@@ -194,9 +198,9 @@ impl RunningPackage {
             short_name: short_name(name, &self.tokens.prefix),
             auto_named: rules.auto_name.target(),
         };
-        let is_id_named = rules.attributes.get("id").is_some_and(|rule| rule.name.is_some());
-        let hidden =
-            (self.spec.manifest.hide_id && !is_id_named).then(|| mapping::without_id_input(&resource.schema().block));
+        let hidden = self
+            .hides_id(&rules)
+            .then(|| mapping::without_id_input(&resource.schema().block));
         let block = hidden.as_ref().unwrap_or(&resource.schema().block);
         let shape = mapping::of_block(block, owner, &Rules::of(&rules.attributes));
         Ok(ResourceType {
@@ -222,7 +226,9 @@ impl RunningPackage {
         let token = self.tokens.current(token);
         let found = self.tokens.functions.get(token);
         let TypeName { category, name } = found.ok_or_else(|| self.no_such(token, self.tokens.functions.keys()))?;
-        let invocable = Invocable::new(&self.provider, *category, name, self.rules(*category, name))?;
+        let rules = self.rules(*category, name);
+        let hides_id = self.hides_id(&rules);
+        let invocable = Invocable::new(&self.provider, *category, name, rules, hides_id)?;
         self.audit_on_use(*category, name, || invocable.outline())?;
         Ok(invocable)
     }

@@ -45,7 +45,7 @@ pub(crate) struct Flags {
     /// Take names, secrets and more from this TOML file, to which the other flags add
     #[arg(long, value_name = "FILE")]
     pub(crate) manifest: Option<PathBuf>,
-    /// Bridge only these resources and data sources
+    /// Put only these types and functions in the SDK
     #[arg(long, value_name = "TYPE", value_delimiter = ',')]
     pub(crate) include: Vec<String>,
     /// Leave these out

@@ -43,6 +43,7 @@
 //! not wait for anything.
 
 use std::{
+    borrow::Cow,
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
     fmt,
@@ -52,8 +53,10 @@ use std::{
 
 pub use causeway_shim::{Number, Value};
 
-/// What a hook returns. The user is shown the error's text, without the secrets in it.
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+/// What a hook returns. Make its error of a literal or a `String`, with `into` or `?`.
+///
+/// The user is shown a literal. A `String` could hold a secret in any form, so it is shown only if the hook has read none.
+pub type Result<T> = std::result::Result<T, Cow<'static, str>>;
 
 /// The top-level attributes of an object, or of the provider's settings.
 ///
@@ -127,10 +130,15 @@ pub(crate) struct Hook<T, A = ()> {
 
 /// What a hook has done.
 pub(crate) struct HookRun<T> {
-    /// An error is in words.
-    pub(crate) returned: std::result::Result<T, String>,
+    pub(crate) returned: std::result::Result<T, HookFailure>,
     pub(crate) read: BTreeSet<String>,
     pub(crate) written: Vec<Written>,
+}
+
+pub(crate) enum HookFailure {
+    Said(Cow<'static, str>),
+    /// With its place. A panic's message could quote a value in any form.
+    Panicked(String),
 }
 
 pub(crate) struct Written {
@@ -171,16 +179,12 @@ impl<T, A> Hook<T, A> {
             sources: BTreeMap::new(),
         };
         PANIC_PLACE.set(Some(String::new()));
-        let call = || (self.code)(&mut attributes, argument).map_err(|error| error.to_string());
+        let call = || (self.code)(&mut attributes, argument);
         let outcome = catch_unwind(AssertUnwindSafe(call));
         let place = PANIC_PLACE.take().unwrap_or_default();
-        let title = &self.title;
         let returned = match outcome {
-            Ok(returned) => returned.map_err(|reason| format!("{title} failed: {reason}")),
-            // A panic's message could quote a value in any form.
-            Err(_) => Err(format!(
-                "{title} panicked at {place}; report this to the plugin's makers"
-            )),
+            Ok(returned) => returned.map_err(HookFailure::Said),
+            Err(_) => Err(HookFailure::Panicked(place)),
         };
         let written = attributes.sources.into_iter().map(|(name, sources)| Written {
             value: attributes.values.remove(&name).unwrap_or_default(),

@@ -34,6 +34,17 @@ pub(crate) async fn in_foreign_outputs(cx: &Context, outputs: &Property) -> Opti
     changed
 }
 
+/// A refresh would store what stands in for text that is not to be had.
+pub(crate) async fn ensure_readable(cx: &Context, outputs: &Property) -> Result<()> {
+    let changed = in_foreign_outputs(cx, outputs).await;
+    let Some(field) = holding_assets(cx, changed.as_ref().unwrap_or(outputs)).pop() else {
+        return Ok(());
+    };
+    let reason = "the Go bridge has stored an asset here, whose file is missing or has changed; restore that, or run \
+                  `pulumi up` with no refresh first";
+    Err(Fault::at(&PropertyPath::root(&field.property), reason).into())
+}
+
 fn holding_assets(cx: &Context, object: &Property) -> Vec<Field> {
     let rules = cx.ty.rules.attributes.iter().filter(|(_, rule)| rule.asset_content);
     let fields = rules.filter_map(|(name, _)| cx.ty.shape.by_name(name));

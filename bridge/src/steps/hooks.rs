@@ -1,6 +1,6 @@
 //! Running a plugin's hooks. One that fails changes nothing.
 
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use causeway_shim::{RawState, Stored, Value};
 
@@ -8,18 +8,18 @@ use super::context::Context;
 use crate::{
     error::{Error, Fault, Result},
     pulumi::{Property, PropertyPath},
-    session::RunningPackage,
+    session::{Report, RunningPackage},
     shape::{Field, Shape},
-    spec::hooks::{Hook, HookRun, Written},
+    spec::hooks::{Hook, HookFailure, HookRun, Written},
     text::suggestion,
-    values::{Digits, members, to_config, to_outputs},
+    values::{Digits, members, scalar_text, to_config, to_outputs},
 };
 
-pub(crate) fn check_settings(package: &RunningPackage, config: &Value) -> Result<()> {
+pub(crate) fn check_settings(package: &RunningPackage, config: &Value, report: &Report) -> Result<()> {
     let Some(hook) = &package.spec.hooks.check_settings else {
         return Ok(());
     };
-    run(hook, config, &package.config_shape).map(drop)
+    run(hook, config, report).map(drop)
 }
 
 pub(crate) fn before_check(cx: &Context, inputs: &mut Property) -> Result<()> {
@@ -34,7 +34,7 @@ pub(crate) fn before_check(cx: &Context, inputs: &mut Property) -> Result<()> {
     };
     let visible = cx.ty.shape.fields().iter().filter(|field| !field.usage.write_only);
     let config = visible.map(|field| (&field.name, convert(field))).collect();
-    edit(hook, &config, &cx.ty.shape, inputs)
+    edit(hook, &config, &cx.report, inputs)
 }
 
 pub(crate) fn before_upgrade(cx: &Context, mut stored: Stored) -> Result<Stored> {
@@ -43,8 +43,13 @@ pub(crate) fn before_upgrade(cx: &Context, mut stored: Stored) -> Result<Stored>
         return Ok(stored);
     };
     // The state has the attributes of its own time, so their names cannot be checked.
-    let HookRun { returned, written, .. } = hook.run(state, stored.version);
-    stored.version = returned.map_err(Error::Hook)?;
+    let HookRun {
+        returned,
+        read,
+        written,
+    } = hook.run(state, stored.version);
+    stored.version =
+        returned.map_err(|failure| explain(&hook.title, &failure, may_quote_secret(&read, state, &cx.report)))?;
     if let Value::Object(attributes) = state {
         attributes.extend(written.into_iter().map(|it| (it.name, it.value)));
     }
@@ -56,7 +61,7 @@ pub(crate) fn compute_id(cx: &mut Context, object: &Value, outputs: &Property) -
     let Some(hook) = cx.spec().hooks.compute_id.get(cx.ty.name()).cloned() else {
         return Ok(None);
     };
-    let HookRun { returned, read, .. } = run(&hook, object, &cx.ty.shape)?;
+    let HookRun { returned, read, .. } = run(&hook, object, &cx.report)?;
     if let Some(secret) = first_secret(&read, &cx.ty.shape, outputs) {
         let reason = format!(
             "this is secret and Pulumi never encrypts an ID, so the ID that {} makes of it is not used",
@@ -65,16 +70,16 @@ pub(crate) fn compute_id(cx: &mut Context, object: &Value, outputs: &Property) -
         cx.report.warn(Fault::at(&PropertyPath::root(&secret.property), reason));
         return Ok(None);
     }
-    match returned.map_err(Error::Hook)? {
-        id if id.is_empty() => Err(Error::new(format!("{} gave an empty ID", hook.title))),
-        id => Ok(Some(id)),
+    match returned {
+        Ok(id) if !id.is_empty() => Ok(Some(id)),
+        _ => Err(Error::new(format!("{} gave no ID", hook.title))),
     }
 }
 
 /// Changes the `outputs` that show `object`.
 pub(crate) fn change_outputs(cx: &Context, object: &Value, outputs: &mut Property) -> Result<()> {
     match cx.spec().hooks.change_outputs.get(cx.ty.name()) {
-        Some(hook) => edit(hook, object, &cx.ty.shape, outputs),
+        Some(hook) => edit(hook, object, &cx.report, outputs),
         None => Ok(()),
     }
 }
@@ -85,7 +90,8 @@ pub(crate) fn check_outputs(cx: &Context, object: &Value) -> Result<()> {
 }
 
 /// Fails if the hook does, unless it has read something unknown, and so will be asked again.
-fn run<T>(hook: &Hook<T>, object: &Value, shape: &Shape) -> Result<HookRun<T>> {
+fn run<T>(hook: &Hook<T>, object: &Value, report: &Report) -> Result<HookRun<T>> {
+    let shape = &report.shape;
     let done = hook.run(object, ());
     let mut named = done.read.iter().chain(done.written.iter().map(|it| &it.name));
     if let Some(name) = named.find(|name| shape.by_name(name).is_none()) {
@@ -96,19 +102,24 @@ fn run<T>(hook: &Hook<T>, object: &Value, shape: &Shape) -> Result<HookRun<T>> {
         )));
     }
     match &done.returned {
-        Err(reason) if are_known(&done.read, object) => Err(Error::Hook(reason.clone())),
+        Err(failure) if are_known(&done.read, object) => Err(explain(
+            &hook.title,
+            failure,
+            may_quote_secret(&done.read, object, report),
+        )),
         _ => Ok(done),
     }
 }
 
 /// Runs a hook on `object`, and makes its changes in the `properties` that show that.
-fn edit(hook: &Hook<()>, object: &Value, shape: &Shape, properties: &mut Property) -> Result<()> {
+fn edit(hook: &Hook<()>, object: &Value, report: &Report, properties: &mut Property) -> Result<()> {
+    let shape = &report.shape;
     let mut changes = Vec::new();
     for Written {
         name,
         value,
         mut sources,
-    } in run(hook, object, shape)?.written
+    } in run(hook, object, report)?.written
     {
         let Some(field) = shape.by_name(&name) else { continue };
         let mut changed = to_outputs(&value, &field.shape);
@@ -131,6 +142,36 @@ fn edit(hook: &Hook<()>, object: &Value, shape: &Shape, properties: &mut Propert
     Ok(())
 }
 
+fn explain(hook: &str, failure: &HookFailure, may_quote_secret: bool) -> Error {
+    Error::Hook(match failure {
+        HookFailure::Said(Cow::Owned(_)) if may_quote_secret => {
+            format!("{hook} failed. It has read a secret, so its message is shown only if that is a literal")
+        }
+        HookFailure::Said(reason) => format!("{hook} failed: {reason}"),
+        HookFailure::Panicked(place) => format!("{hook} panicked at {place}; report this to the plugin's makers"),
+    })
+}
+
+/// Whether a secret is among what a hook has `read` of `object`.
+fn may_quote_secret(read: &BTreeSet<String>, object: &Value, report: &Report) -> bool {
+    let is_hidden = |value: &Value| scalar_text(value).is_some_and(|text| report.secrets.redacted(&text).has_hidden);
+    let is_sensitive = |name: &str| report.shape.by_name(name).is_some_and(Field::has_secret);
+    let mut set = read.iter().filter(|name| !object.get(name).is_null());
+    set.any(|name| is_sensitive(name) || any_scalar(object.get(name), &is_hidden))
+}
+
+fn any_scalar(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {
+    is_scalar(value) && test(value) || children(value).any(|child| any_scalar(child, test))
+}
+
+fn is_scalar(value: &Value) -> bool {
+    matches!(value.inner(), Value::Bool(_) | Value::Number(_) | Value::String(_))
+}
+
+fn children(value: &Value) -> impl Iterator<Item = &Value> {
+    value.elements().iter().chain(members(value).map(|(_, member)| member))
+}
+
 fn are_known(names: &BTreeSet<String>, object: &Value) -> bool {
     names.iter().all(|name| object.get(name).is_wholly_known())
 }
@@ -145,9 +186,7 @@ fn first_secret<'a>(names: &BTreeSet<String>, shape: &'a Shape, properties: &Pro
 
 /// The strings, numbers and bools in a value. Those that do not fit a shape are missing from its property.
 fn count_values(value: &Value) -> usize {
-    let children = value.elements().iter().chain(members(value).map(|(_, member)| member));
-    let is_scalar = matches!(value.inner(), Value::Bool(_) | Value::Number(_) | Value::String(_));
-    usize::from(is_scalar) + children.map(count_values).sum::<usize>()
+    usize::from(is_scalar(value)) + children(value).map(count_values).sum::<usize>()
 }
 
 fn count_properties(property: &Property) -> usize {

@@ -16,14 +16,20 @@ fn has_fault(fault: &str) -> bool {
     std::env::var("HOOKED_FAULT").is_ok_and(|wanted| wanted == fault)
 }
 
-/// Each failure quotes the password. In a preview of a create, there is no `url` yet and nothing fails.
+/// A failure or a panic quotes the password in a form that no filter knows. In a preview of a create, there is no `url` yet and nothing fails.
 fn misbehave(hook: &str, attributes: &Attributes) -> hooks::Result<()> {
     let is_planned = || hook == "change_outputs" && attributes.text("url").is_none();
     if has_fault(&format!("{hook} fails")) && !is_planned() {
-        return Err(format!("no good: {:?}", attributes.text("password")).into());
+        return Err(format!("{:?}", attributes.text("password").map(str::to_uppercase)).into());
     }
     if has_fault(&format!("{hook} panics")) && !is_planned() {
         panic!("{:?}", attributes.text("password").map(str::to_uppercase));
+    }
+    if has_fault(&format!("{hook} refuses")) {
+        return Err(format!("no good: {:?}", attributes.text("region")).into());
+    }
+    if has_fault(&format!("{hook} refuses in a literal")) && attributes.text("password").is_some() {
+        return Err("too weak".into());
     }
     if has_fault(&format!("{hook} misspells")) {
         attributes.get("regoin");

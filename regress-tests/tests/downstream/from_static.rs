@@ -64,6 +64,22 @@ fn the_manifest_reproduces_the_package_and_takes_over_its_stack() {
         "{to_do}"
     );
     let manifest = read("causeway.toml");
+    let inner = SCHEMA.trim_end_matches("schema.json");
+    stack
+        .causeway(&[
+            "new",
+            "static",
+            "./terraform-provider-static",
+            "--from",
+            inner,
+            "--dir",
+            "again",
+        ])
+        .success();
+    assert_eq!(
+        [read("../again/causeway.toml"), read("../again/TODO.md")],
+        [manifest.as_str(), &to_do]
+    );
     let rules = manifest
         .strip_prefix("name = \"static\"\nversion = \"1.0.0\"\n")
         .unwrap();

@@ -102,7 +102,7 @@ fn a_hook_that_goes_wrong_is_named_and_loses_nothing() {
         for fault in faults {
             stack.set_env("HOOKED_FAULT", format!("{hook} {fault}"));
             let cause = if *fault == "fails" {
-                "failed: no good"
+                "failed. It has read a secret"
             } else {
                 "panicked at regress-tests/hooked/src/main.rs:"
             };
@@ -143,6 +143,8 @@ fn a_mistake_in_a_hook_is_refused_and_no_secret_becomes_an_id() {
             "before_check misspells",
             "no attribute `regoin`; did you mean `region`?",
         ),
+        ("before_check refuses", r#"failed: no good: Some("NORTH")"#),
+        ("before_check refuses in a literal", "failed: too weak"),
         ("before_check mistypes", "has set this to a value of another type"),
     ] {
         stack.set_env("HOOKED_FAULT", fault);

@@ -38,7 +38,7 @@ fn spec() -> Value {
     let text = json!({"type": "string", "optional": true});
     let attributes = json!({
         "tier": {"type": "string", "required": true},
-        "zone": {"type": "string", "optional": true, "force_new": true, "conflicts_with": ["region"]},
+        "zone": {"type": "string", "optional": true, "conflicts_with": ["region"]},
         "region": text,
         "spare": text,
         "body": text,
@@ -121,9 +121,18 @@ fn defaults_and_contents_reach_the_provider_and_a_new_default_changes_nothing() 
     let settings = &stack.fixture().calls_to("ConfigureProvider")[0]["config"];
     assert_eq!(settings["retries"], json!({"$number": "3"}));
 
-    install(&stack, &MANIFEST.replace("north", "south"));
+    install(
+        &stack,
+        &MANIFEST
+            .replace("north", "south")
+            .replace("default = \"hot", "default = \"cold"),
+    );
     declare(&stack, "acme:Bucket", properties.clone());
     stack.up().assert_no_changes();
+    for token in ["acme:Bin", "acme:Bucket"] {
+        declare(&stack, token, properties.clone());
+        stack.up().assert_no_changes();
+    }
     stack.write("body.txt", "other words");
     stack.up().assert_changes(&[("bucket", "update")]);
     assert_eq!(
@@ -141,6 +150,7 @@ fn defaults_and_contents_reach_the_provider_and_a_new_default_changes_nothing() 
         [&object(&stack)["region"], &object(&stack)["body"]],
         ["west", "hush-1357"]
     );
+    assert_eq!(object(&stack)["tier"], "hot");
     let state = stack.stored();
     assert!(is_secret(&state.resource("bucket")["outputs"]["body"]) && !state.0.to_string().contains("hush"));
     stack.destroy();
@@ -151,19 +161,26 @@ fn defaults_and_contents_reach_the_provider_and_a_new_default_changes_nothing() 
 fn an_asset_that_the_go_bridge_stored_as_an_output_stands_for_its_text() {
     let stack = Stack::new();
     install(&stack, MANIFEST);
-    declare(&stack, "acme:Bucket", json!({"body": {"fn::stringAsset": "words"}}));
+    let file = stack.write("body.txt", "words");
+    declare(&stack, "acme:Bucket", json!({"body": {"fn::fileAsset": "body.txt"}}));
     stack.up();
     let mut state = stack.export();
     let hash: String = Sha256::digest("words")
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect();
-    let asset =
-        json!({"4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", "hash": hash, "text": "words"});
+    let asset = json!({"4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", "hash": hash, "path": "body.txt"});
     let bucket = state.resource_mut("bucket");
     bucket["outputs"].as_object_mut().unwrap().remove("__causeway").unwrap();
     (bucket["inputs"]["body"], bucket["outputs"]["body"]) = (asset.clone(), asset);
     stack.import(&state);
+    fs_err::remove_file(file).unwrap();
+    stack
+        .deploy(&["refresh"])
+        .fails_with("body: the Go bridge has stored an asset here");
+    stack.write("body.txt", "words");
+    stack.preview().assert_no_changes();
+    stack.refresh();
     stack.preview().assert_no_changes();
 }
 
@@ -174,7 +191,11 @@ fn a_rule_that_cannot_hold_is_refused_with_its_line() {
     for (rule, cause) in [
         ("tier.enum = 'Teir'", "did you mean `Tier`?"),
         ("tier.enum_only = true", "name the enum"),
-        ("tier.default = 3", "of another type"),
+        ("tier.default = 3", "give a string"),
+        (
+            "tier = { enum = 'Tier', enum_only = true, default = 'b' }",
+            "none of the enum's values",
+        ),
         ("tier.default = [3]", "give a string, a number or a bool"),
         ("tier.integer = true", "this is no number"),
         ("tier.type_name = 'T'", "this holds no object"),
@@ -185,6 +206,32 @@ fn a_rule_that_cannot_hold_is_refused_with_its_line() {
         stack.write("causeway.toml", manifest);
         let added = stack.package_add(&[Fixture::SOURCE, "1.0.0", "--manifest", "causeway.toml"]);
         added.fails_with(cause).assert_says("causeway.toml, line 3");
+    }
+}
+
+#[test]
+fn an_enum_that_no_sdk_could_have_is_refused() {
+    let stack = Stack::new();
+    stack.put_fixture("1.0.0", &spec());
+    for (enums, cause) in [
+        (
+            "Tier.values = [{ value = 'a-b' }, { value = 'A_b' }]",
+            "would have the same name",
+        ),
+        (
+            "Tier.values = [{ value = 'a' }, { value = 1 }]",
+            "all strings or all numbers",
+        ),
+        ("Tier.values = [{ value = 'a\"' }]", "cannot hold a quote"),
+        ("Store.values = [{ value = 'a' }]", "`fixture_store` has that name"),
+        (
+            "A.values = [{ value = 'a' }]\nB = { name = 'A', values = [{ value = 'a' }] }",
+            "`A` has that name",
+        ),
+    ] {
+        stack.write("causeway.toml", format!("[enums]\n{enums}"));
+        let added = stack.package_add(&[Fixture::SOURCE, "1.0.0", "--manifest", "causeway.toml"]);
+        added.fails_with(cause);
     }
 }
 

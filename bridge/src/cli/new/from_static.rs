@@ -7,6 +7,7 @@ use fs_err as fs;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{
+    host::real_path,
     migrate::static_provider::{GoSource, ProviderShapes, Repository, reproduce},
     plugin::{inspect, schema},
     published::{Difference, MAX_SCHEMA_SIZE},
@@ -27,7 +28,6 @@ pub(super) struct StaticProvider {
     repository: Repository,
     /// A line for each change that it makes to the Terraform provider.
     patches: Vec<String>,
-    has_go: bool,
 }
 
 pub(super) struct Reproduced {
@@ -38,15 +38,19 @@ pub(super) struct Reproduced {
 
 impl StaticProvider {
     pub(super) fn read(folder: &Path) -> Result<StaticProvider> {
+        let schema_file = find_schema(folder, &own_files(folder)?)?;
+        // Given a folder within the repository, we would miss some of its Go and its patches.
+        let whole = real_path(&schema_file)?;
+        let commands = whole.ancestors().nth(2).filter(|it| it.ends_with("provider/cmd"));
+        let folder = commands.and_then(|it| it.ancestors().nth(2)).unwrap_or(folder);
         let files = own_files(folder)?;
-        let schema_file = find_schema(folder, &files)?;
         let metadata_file = schema_file.with_file_name("bridge-metadata.json");
         let mut metadata = Default::default();
         if metadata_file.exists() {
             metadata = serde_json::from_str(&read_text(&metadata_file)?)
                 .with_context(|| format!("{} is not the Go bridge's metadata", metadata_file.display()))?;
         }
-        let (mut source, mut patches, mut has_go) = (GoSource::default(), Vec::new(), false);
+        let (mut source, mut patches) = (GoSource::default(), Vec::new());
         for file in &files {
             let path = file
                 .strip_prefix(folder)
@@ -55,7 +59,6 @@ impl StaticProvider {
                 .replace('\\', "/");
             if path.ends_with(".go") && !path.ends_with("_test.go") {
                 source.add_file(&path, &read_text(file)?);
-                has_go = true;
             } else if path.ends_with(".patch") {
                 patches.push(format!(
                     "{path}: a patch to the Terraform provider, which the plugin runs without it"
@@ -72,7 +75,6 @@ impl StaticProvider {
             },
             schema_file,
             patches,
-            has_go,
         })
     }
 
@@ -81,7 +83,7 @@ impl StaticProvider {
         ensure!(
             given.is_none_or(|given| given == own),
             "{} is the schema of the package {own}, and a plugin of another name cannot take over its stacks; give \
-             that name",
+             that name first, as in `causeway new {own} SOURCE VERSION --from DIR`",
             self.schema_file.display()
         );
         Ok(own.clone())
@@ -139,13 +141,14 @@ impl StaticProvider {
 
     fn report(&self, manifest: String, breaking: &[String], harmless: usize) -> Reproduced {
         let mut unseen = [&self.repository.source.unseen[..], &self.patches].concat();
-        if !self.has_go {
+        if !self.repository.source.has_provider_info {
             unseen.push(
-                "resources.go: no Go source was found, so nothing is known of callbacks or generated names".into(),
+                "resources.go: no `ProviderInfo` was found in Go, so nothing is known of callbacks, `delete_first` or generated names".into(),
             );
         }
         let mut summary = format!(
-            "Its package was compared with {}. Differences that would break a program: {}. Others: {harmless}.\n",
+            "Its package was compared with {}. Differences that would break a program: {}. Others, \
+             which `schema diff` lists: {harmless}.\n",
             self.schema_file.display(),
             breaking.len()
         );

@@ -96,6 +96,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<String> {
         let reproduced = old.reproduce(&manifest, arguments.allow_breaking)?;
         manifest = reproduced.manifest;
         notes.insert_str(0, &reproduced.summary);
+        if arguments.package_version.is_none() {
+            notes += &format!(
+                "Its version is {version}. A published SDK runs only on the version that it asks for, so see to `version` \
+                 in causeway.toml.\n"
+            );
+        }
         more_files.extend(reproduced.to_do.map(|text| (from_static::TO_DO, text)));
     }
     let names = inspect(&ProviderInfo::from_manifest(&manifest)?.0, ops::names_record)?;

@@ -31,6 +31,8 @@ pub(super) struct AttributeRules<'a> {
     repository: &'a Repository,
     /// It is none for the provider's settings.
     category: Option<Category>,
+    /// It is empty for those.
+    type_name: &'a str,
     pub(super) rules: BTreeMap<String, Attribute>,
     /// The top-level strings that the provider requires and the old SDK did not, so that the bridge named them.
     pub(super) generated: Vec<String>,
@@ -43,6 +45,7 @@ impl<'a> AttributeRules<'a> {
     pub(super) fn of(
         repository: &'a Repository,
         category: Option<Category>,
+        type_name: &'a str,
         token: &str,
         owner: &Owner,
         shape: &Shape,
@@ -50,6 +53,7 @@ impl<'a> AttributeRules<'a> {
         let mut found = AttributeRules {
             repository,
             category,
+            type_name,
             rules: BTreeMap::new(),
             generated: Vec::new(),
             properties: BTreeMap::new(),
@@ -74,7 +78,7 @@ impl<'a> AttributeRules<'a> {
             .chain(old.outputs.keys())
             .map(String::as_str)
             .collect();
-        for (name, property) in pair_properties(self.repository, old.token, properties, shape) {
+        for (name, property) in pair_properties(self.repository, self.type_name, old.token, properties, shape) {
             let spec = old.inputs.get(property).or(old.outputs.get(property));
             let (Some(field), Some(spec)) = (shape.by_name(name), spec) else {
                 continue;
@@ -149,12 +153,12 @@ impl<'a> AttributeRules<'a> {
         if self.category.is_none() {
             rule.env = spec.environment().into_iter().map(String::from).collect();
         }
+        // Unless it is named, `hide_id` would take it away.
+        if field.name == "id" && self.category.is_some() && old.inputs.contains_key(property) {
+            rule.name = Some(property.to_owned());
+        }
         if self.category != Some(Category::Resource) {
             return;
-        }
-        // Unless it is named, `hide_id` would take it away.
-        if field.name == "id" && property != "id" {
-            rule.name = Some(property.to_owned());
         }
         if spec.is_asset() && field.is_string_input() {
             rule.asset_content = is_named_for_content(&field.name);

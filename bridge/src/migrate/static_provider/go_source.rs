@@ -7,7 +7,10 @@ const UNSEEN: [(&str, &str); 24] = [
     ("ComputeID", "give the type an `id`, or a `compute_id` hook"),
     ("PreCheckCallback", "write a `before_check` hook"),
     ("Transform", "write a `before_check` hook"),
-    ("ComputeDefault", "give a `default`, or for a resource a `before_check` hook"),
+    (
+        "ComputeDefault",
+        "give a `default`, or for a resource a `before_check` hook",
+    ),
     ("From", "write a `before_check` hook, or give an `auto_name`"),
     (
         "PreStateUpgradeHook",
@@ -46,9 +49,13 @@ const UNSEEN: [(&str, &str); 24] = [
 pub(crate) struct GoSource {
     /// For each key of a map, the strings in its value. Those under a further key are that key's.
     literals: BTreeMap<String, BTreeSet<String>>,
+    /// By type and attribute, the `Name` that it is given. A setting's type is empty.
+    names: BTreeMap<String, BTreeMap<String, String>>,
     /// The keys whose values have `DeleteBeforeReplace: true`.
     pub(super) delete_first: BTreeSet<String>,
     pub(super) autonaming: Option<Autonaming>,
+    /// Whether the Go bridge's settings are in it at all.
+    pub(crate) has_provider_info: bool,
     /// A line for each use of what no schema shows.
     pub(crate) unseen: Vec<String>,
 }
@@ -83,6 +90,10 @@ impl GoSource {
         self.literals.get(key).is_some_and(|all| all.contains(literal))
     }
 
+    pub(super) fn chosen_name(&self, type_name: &str, attribute: &str) -> Option<&str> {
+        Some(self.names.get(type_name)?.get(attribute)?)
+    }
+
     pub(super) fn literals_of(&self, key: &str) -> impl Iterator<Item = &str> {
         self.literals.get(key).into_iter().flatten().map(String::as_str)
     }
@@ -92,7 +103,8 @@ impl GoSource {
         let mut brackets = vec![Bracket::default()];
         for (index, line) in lines.into_iter().enumerate() {
             // Far enough for any entry of the Go bridge's, however deep a file's brackets are.
-            let key = brackets.iter().rev().take(32).find_map(|it| it.entry.or(it.subject));
+            let mut keys = brackets.iter().rev().take(32).filter_map(|it| it.entry.or(it.subject));
+            let (key, outermost_key) = (keys.next(), keys.next_back());
             let is_renaming = matches!(words[..index].last(), Some(Word::Name(name)) if name.starts_with("Rename"));
             match words[index..] {
                 [Word::Mark('('), Word::Text(subject), ..] if is_renaming => brackets.push(Bracket {
@@ -116,6 +128,19 @@ impl GoSource {
                 ] if key.is_some() => {
                     self.delete_first.extend(key.map(String::from));
                 }
+                [Word::Name("ProviderInfo"), Word::Mark('{'), ..] => self.has_provider_info = true,
+                [Word::Name("Name"), Word::Mark(':'), Word::Text(name), ..] => {
+                    let of_type = self.names.entry(outermost_key.unwrap_or_default().to_owned());
+                    of_type
+                        .or_default()
+                        .extend(key.map(|key| (key.to_owned(), name.to_owned())));
+                }
+                [Word::Name("Config"), Word::Mark(':'), Word::Text(setting), ..] => {
+                    let remedy = "nothing does this; programs must give the value";
+                    self.unseen.push(format!(
+                        "{path}:{line}: a default from the setting `{setting}`: {remedy}"
+                    ));
+                }
                 // The Go bridge's is a pointer, so this is the Terraform provider's own.
                 [
                     Word::Name("ForceNew"),
@@ -124,7 +149,12 @@ impl GoSource {
                     ..,
                 ] => {}
                 [Word::Name("SetAutonaming"), Word::Mark('('), length, _, separator, ..] => {
-                    self.autonaming = Some(Autonaming::of(length, separator));
+                    let given = self.autonaming.insert(Autonaming::of(length, separator));
+                    if given.max_length.is_none() || given.separator.is_none() {
+                        self.unseen.push(format!(
+                            "{path}:{line}: `SetAutonaming`: put its arguments in `auto_name`"
+                        ));
+                    }
                 }
                 [Word::Name(name), Word::Mark(':' | '(' | '{' | '='), ..] => {
                     if let Some((_, remedy)) = UNSEEN.iter().find(|(setting, _)| *setting == name) {

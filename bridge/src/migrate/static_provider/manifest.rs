@@ -1,6 +1,6 @@
 //! The rules for a static provider's package as a whole, and for each of its types.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     attributes::{AttributeRules, enum_key},
@@ -63,7 +63,7 @@ pub(crate) fn reproduce(repository: &Repository, provider: &ProviderShapes, mani
     manifest.auto_name = autonaming(repository);
     let enums = schema.types.iter().filter(|(_, ty)| !ty.values.is_empty());
     manifest.enums = enums.map(|(token, ty)| (enum_key(token), to_enum(token, ty))).collect();
-    manifest.config = AttributeRules::of(repository, None, "", &schema.provider, &provider.settings).rules;
+    manifest.config = AttributeRules::of(repository, None, "", "", &schema.provider, &provider.settings).rules;
 
     for (category, types) in &provider.types {
         let entries = match category {
@@ -71,7 +71,7 @@ pub(crate) fn reproduce(repository: &Repository, provider: &ProviderShapes, mani
             _ => &mut manifest.data_sources,
         };
         for (name, paired) in pair_types(repository, *category, types) {
-            let mut entry = type_entry(repository, *category, &paired, &types[name]);
+            let mut entry = type_entry(repository, *category, name, &paired, &types[name]);
             entry.delete_first = *category == Category::Resource && repository.source.delete_first.contains(name);
             entries.insert(name.to_owned(), entry);
         }
@@ -121,16 +121,21 @@ fn to_enum(token: &str, ty: &Spec) -> Enum {
     }
 }
 
-fn type_entry(repository: &Repository, category: Category, paired: &Paired, shape: &Shape) -> Type {
+fn type_entry(repository: &Repository, category: Category, type_name: &str, paired: &Paired, shape: &Shape) -> Type {
     let Paired { token, twins } = paired;
     let owner = &repository.owners(category)[*token];
-    let mut attributes = AttributeRules::of(repository, Some(category), token, owner, shape);
+    let mut attributes = AttributeRules::of(repository, Some(category), type_name, token, owner, shape);
     let auto_name = match category {
         Category::Resource => auto_name(repository, owner, shape, &mut attributes),
         _ => AutoName::default(),
     };
     let parts = Token::parse(token);
-    let mut aliases: Vec<_> = owner.aliases().filter(|alias| !twins.contains(alias)).collect();
+    let all_names = twins
+        .iter()
+        .chain([token])
+        .map(|name| &repository.owners(category)[*name]);
+    let mut aliases: BTreeSet<_> = all_names.flat_map(Owner::aliases).collect();
+    aliases.retain(|alias| !twins.contains(alias) && alias != token);
     // The Go bridge lets a token name any file of the SDK.
     aliases.extend(parts.filter(|parts| parts.to_string() != *token).map(|_| *token));
     let documentation = take_apart(&owner.description);

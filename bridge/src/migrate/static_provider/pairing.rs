@@ -26,7 +26,9 @@ pub(super) fn pair_types<'a>(
     types: &'a BTreeMap<String, Shape>,
 ) -> BTreeMap<&'a str, Paired<'a>> {
     let owners = repository.owners(category);
-    let aliased: BTreeSet<_> = owners.values().flat_map(Owner::aliases).collect();
+    let in_use = owners.iter().filter(|(_, owner)| successor(owner).is_none());
+    let aliased = in_use.flat_map(|(token, owner)| owner.aliases().filter(move |alias| alias != token));
+    let aliased: BTreeSet<_> = aliased.collect();
     let is_twin = |token: &str, owner: &Owner| aliased.contains(token) || successor(owner).is_some();
     let mut open: BTreeSet<_> = owners.keys().map(String::as_str).collect();
     open.retain(|token| !is_twin(token, &owners[*token]));
@@ -67,7 +69,7 @@ pub(super) fn pair_types<'a>(
                 .collect::<BTreeSet<_>>();
             let candidates = named.into_iter().filter(|token| open.contains(token));
             let mut rated: Vec<_> = candidates
-                .map(|token| (fit(repository, token, &owners[token], shape), token))
+                .map(|token| (fit(repository, name, token, &owners[token], shape), token))
                 .collect();
             rated.sort();
             let token = match rated[..] {
@@ -122,7 +124,7 @@ fn letters(name: &str) -> String {
 }
 
 /// How many in a hundred of the `owner`'s properties have an attribute in `shape`.
-fn fit(repository: &Repository, token: &str, owner: &Owner, shape: &Shape) -> usize {
+fn fit(repository: &Repository, type_name: &str, token: &str, owner: &Owner, shape: &Shape) -> usize {
     let all = owner
         .inputs()
         .properties
@@ -130,17 +132,20 @@ fn fit(repository: &Repository, token: &str, owner: &Owner, shape: &Shape) -> us
         .chain(owner.outputs().properties.keys());
     let properties: BTreeSet<_> = all.map(String::as_str).filter(|name| *name != "id").collect();
     let count = properties.len();
-    let paired = pair_properties(repository, token, properties, shape).len();
+    let paired = pair_properties(repository, type_name, token, properties, shape).len();
     (100 * paired).checked_div(count).unwrap_or(100)
 }
 
 /// By Terraform name, the one of the `properties` that each field of `object` is. `token` is that of their owner.
 pub(super) fn pair_properties<'a, 'b>(
     repository: &Repository,
+    type_name: &str,
     token: &str,
     mut properties: BTreeSet<&'a str>,
     object: &'b Shape,
 ) -> BTreeMap<&'b str, &'a str> {
+    let is_chosen =
+        |field: &Field, property: &str| repository.source.chosen_name(type_name, &field.name) == Some(property);
     let is_usual = |field: &Field, property: &str| field.property == property;
     let is_in_metadata =
         |field: &Field, property: &str| repository.metadata.attribute_of(token, property) == Some(&field.name);
@@ -149,7 +154,8 @@ pub(super) fn pair_properties<'a, 'b>(
     };
     let is_in_source = |field: &Field, property: &str| repository.source.relates(&field.name, property);
     let is_in_other_case = |field: &Field, property: &str| letters(&field.property) == letters(property);
-    let tests: [Test; 5] = [
+    let tests: [Test; 6] = [
+        &is_chosen,
         &is_in_metadata,
         &is_usual,
         &is_unflattened,

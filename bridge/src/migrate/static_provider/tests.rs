@@ -20,6 +20,8 @@ func f() { info.SetAutonaming(63, "_"); r.PreCheckCallback = g }"#;
         source.add_file("r.go", &text);
         assert!(source.relates("x_wall", "Firewall") && source.relates("max_size", r#"li\"mit"#));
         assert!(!source.relates("x_wall", "name"));
+        assert_eq!(source.chosen_name("x_wall", "max_size"), Some(r#"li\"mit"#));
+        assert_eq!(source.chosen_name("x_gate", "max_size"), None);
         assert_eq!(Vec::from_iter(&source.delete_first), ["x_wall"]);
         let autonaming = source.autonaming.unwrap();
         assert_eq!(
@@ -37,6 +39,11 @@ func f() { info.SetAutonaming(63, "_"); r.PreCheckCallback = g }"#;
             "r.go:11: `PreCheckCallback`",
         ];
         assert_eq!(places, expected);
+    }
+    for unseen in [r#"DefaultInfo{Config: "region"}"#, "p.SetAutonaming(longest, dash)"] {
+        let mut source = GoSource::default();
+        source.add_file("r.go", unseen);
+        assert_eq!(source.unseen.len(), 1, "{unseen}");
     }
     for cut in ["/", "/*", "//", "\"é", "`", "}}}", "'\\"] {
         let mut source = GoSource::default();

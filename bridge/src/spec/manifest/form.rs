@@ -201,13 +201,20 @@ impl Flaws {
             &at("values"),
             "give some values, as in [{ value = \"a\" }], which are all strings or all numbers",
         );
-        let mut seen = HashSet::new();
+        let (mut values, mut names) = (HashSet::new(), HashSet::new());
         for each in &declared.values {
-            self.unless(
-                seen.insert(&each.value),
-                &at("values"),
-                &format!("{} is listed twice", each.value),
-            );
+            let value = &each.value;
+            let own_name = each.name.clone().or(value.as_str().map(String::from));
+            // Python's generator goes by the words alone.
+            let words = own_name.map(|name| name.replace(['-', '.', ' '], "_").to_uppercase());
+            if !values.insert(value) {
+                self.0
+                    .push(Flaw::new(&at("values"), format!("{value} is listed twice")));
+            } else if words.is_some_and(|words| !names.insert(words)) {
+                let reason =
+                    format!("{value} would have the same name in an SDK as an earlier value; give it a `name`");
+                self.0.push(Flaw::new(&at("values"), reason));
+            }
             // Pulumi's generators write a string into code with no escapes.
             let is_plain = |text: &str| !text.contains(['"', '\\', '`']) && !text.contains(char::is_control);
             self.unless(

@@ -61,7 +61,7 @@ pub struct Manifest {
     /// Whether the provider is asked which of its numbers are integers, so that SDKs type them so.
     #[serde(skip_serializing_if = "is_default")]
     pub integers: bool,
-    /// Whether resources go without a property for an `id` that the provider fills in, unless a rule names it.
+    /// Whether resources and data sources go without an input for an `id` that the provider fills in, unless a rule names it.
     #[serde(skip_serializing_if = "is_default")]
     pub hide_id: bool,
     /// Whether the token that a renamed type would have with no manifest is an alias of it. By default it is.

@@ -117,7 +117,7 @@ pub struct Enum {
 
 /// One of an enum's values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[serde(default, deny_unknown_fields, expecting = "a table such as { value = \"a\" }")]
 #[non_exhaustive]
 pub struct EnumValue {
     /// What the provider gets.
