@@ -53,7 +53,6 @@ pub(crate) async fn read(session: &Arc<Session>, request: ReadRequest) -> Result
 }
 
 async fn refresh(cx: &mut Context, request: ReadRequest) -> Result<Option<ReadResult>> {
-    contents::ensure_readable(cx, &request.outputs).await?;
     let prior = load_prior(cx, &request.id, &request.outputs).await?;
     let mut timed = prior.object.clone();
     let own_timeouts = timeouts::lend(cx, &mut timed, "read", request.timeout);
@@ -84,7 +83,8 @@ async fn refresh(cx: &mut Context, request: ReadRequest) -> Result<Option<ReadRe
         has_stale_id: false,
         ..prior.notes
     };
-    let outputs = stored_outputs(cx, &object, &notes, &request.inputs, &request.outputs);
+    let mut outputs = stored_outputs(cx, &object, &notes, &request.inputs, &request.outputs);
+    contents::keep_unread(cx, &request.outputs, &mut outputs);
     let new_id = if id::is_chosen(cx, &request.id, &request.outputs) {
         None
     } else {

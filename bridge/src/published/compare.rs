@@ -27,6 +27,13 @@ const SDK_SETTINGS: [(&str, &str); 14] = [
     ("python", "moduleNameOverrides"),
 ];
 
+/// Those that only add to an SDK. With no `importBasePath`, no Go SDK can have been published.
+const MAY_BE_ADDED: [&str; 3] = [
+    "importBasePath",
+    "generateExtraInputTypes",
+    "generateResourceContainerTypes",
+];
+
 #[derive(Debug)]
 pub(crate) struct Difference {
     /// Such as `resource random:Pet: input length`.
@@ -59,8 +66,7 @@ pub(crate) fn compare(old: &PublishedSchema, new: &PublishedSchema) -> Vec<Diffe
     let mut found = Differences::default();
     for (language, key) in SDK_SETTINGS {
         let [was, is] = [old, new].map(|schema| schema.language.get(language).and_then(|all| all.get(key)));
-        // With no path of its own, no Go SDK can have been published.
-        if was != is && (was.is_some() || key != "importBasePath") {
+        if was != is && (was.is_some() || !MAY_BE_ADDED.contains(&key)) {
             found.changed(&format!("language.{language}.{key}"), &spell(was), &spell(is), true);
         }
     }

@@ -19,30 +19,34 @@ pub(crate) async fn read_in(cx: &mut Context, inputs: &mut Property) -> Result<(
     Ok(())
 }
 
-/// The Go bridge stores the asset as the output too. These are the `outputs` with its text, where that is still to be
-/// had; if it is not, the program has other content by now.
+/// The Go bridge stores the asset as the output too. These are the `outputs` with its text, if there is such an asset.
+///
+/// The engine withholds an old asset's content, so that is known only if Check has just read the same. Otherwise its
+/// path stands in, which differs from any text that the program has now.
 pub(crate) async fn in_foreign_outputs(cx: &Context, outputs: &Property) -> Option<Property> {
     let mut changed = None;
     for field in holding_assets(cx, outputs) {
-        let asset = outputs.get(&field.property).clone();
-        if let Ok(text) = cx.session.assets.text_of(asset, field.is_secret()).await {
-            changed
-                .get_or_insert_with(|| outputs.clone())
-                .set(&field.property, text);
-        }
+        let asset = outputs.get(&field.property);
+        let text = cx.session.assets.text_of(asset.clone(), field.is_secret()).await;
+        let text = text.unwrap_or_else(|_| stand_in(asset));
+        changed
+            .get_or_insert_with(|| outputs.clone())
+            .set(&field.property, text);
     }
     changed
 }
 
-/// A refresh would store what stands in for text that is not to be had.
-pub(crate) async fn ensure_readable(cx: &Context, outputs: &Property) -> Result<()> {
-    let changed = in_foreign_outputs(cx, outputs).await;
-    let Some(field) = holding_assets(cx, changed.as_ref().unwrap_or(outputs)).pop() else {
-        return Ok(());
-    };
-    let reason = "the Go bridge has stored an asset here, whose file is missing or has changed; restore that, or run \
-                  `pulumi up` with no refresh first";
-    Err(Fault::at(&PropertyPath::root(&field.property), reason).into())
+/// Puts each asset of the `old` outputs back where a refresh has only echoed its stand-in, which is no content.
+pub(crate) fn keep_unread(cx: &Context, old: &Property, refreshed: &mut Property) {
+    for Field { property, .. } in holding_assets(cx, old) {
+        if *refreshed.get(&property).revealed() == stand_in(old.get(&property)) {
+            refreshed.set(&property, old.get(&property).clone());
+        }
+    }
+}
+
+fn stand_in(asset: &Property) -> Property {
+    Asset::of(asset).map(Asset::path).unwrap_or_default().as_str().into()
 }
 
 fn holding_assets(cx: &Context, object: &Property) -> Vec<Field> {

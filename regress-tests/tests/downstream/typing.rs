@@ -161,7 +161,7 @@ fn defaults_and_contents_reach_the_provider_and_a_new_default_changes_nothing() 
 fn an_asset_that_the_go_bridge_stored_as_an_output_stands_for_its_text() {
     let stack = Stack::new();
     install(&stack, MANIFEST);
-    let file = stack.write("body.txt", "words");
+    stack.write("body.txt", "words");
     declare(&stack, "acme:Bucket", json!({"body": {"fn::fileAsset": "body.txt"}}));
     stack.up();
     let mut state = stack.export();
@@ -174,14 +174,17 @@ fn an_asset_that_the_go_bridge_stored_as_an_output_stands_for_its_text() {
     bucket["outputs"].as_object_mut().unwrap().remove("__causeway").unwrap();
     (bucket["inputs"]["body"], bucket["outputs"]["body"]) = (asset.clone(), asset);
     stack.import(&state);
-    fs_err::remove_file(file).unwrap();
+    // As with most providers, a read cannot tell the content.
+    let name = stack.fixture().cloud().into_keys().next().unwrap();
     stack
-        .deploy(&["refresh"])
-        .fails_with("body: the Go bridge has stored an asset here");
-    stack.write("body.txt", "words");
+        .fixture()
+        .drift(&name, |object| _ = object.as_object_mut().unwrap().remove("body"));
     stack.preview().assert_no_changes();
     stack.refresh();
-    stack.preview().assert_no_changes();
+    stack.fixture().take_calls();
+    stack.up();
+    assert!(stack.fixture().calls_to("ApplyResourceChange").is_empty());
+    assert_eq!(stack.stored().outputs("bucket")["body"], "words");
 }
 
 #[test]
