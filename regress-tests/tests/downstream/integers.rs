@@ -141,9 +141,10 @@ fn python_gets_an_int_from_a_new_package() {
 fn the_aws_provider_tells_of_its_integers() {
     let stack = Stack::new();
     stack.put_published("aws", "6.46.0");
-    let types = "--include=aws_sqs_queue,aws_cloudwatch_metric_alarm,aws_s3_bucket_lifecycle_configuration";
-    let typed = integers(&stack.package_schema(&["hashicorp/aws", "6.46.0", "--integers", types]));
-    let expected = words("visibilityTimeoutSeconds period noncurrentDays objectSizeGreaterThan maxRetries");
+    let types = "--include=aws_sqs_queue,aws_cloudwatch_metric_alarm,aws_s3_bucket_lifecycle_configuration,\
+                 aws_wafv2_web_acl_rule";
+    let typed = integers(&stack.package_schema(&["hashicorp/aws", "6.46.0", "--integers", "--share-types", types]));
+    let expected = words("visibilityTimeoutSeconds period noncurrentDays objectSizeGreaterThan maxRetries priority");
     assert!(
         typed.is_superset(&expected) && !typed.contains("threshold"),
         "{typed:?}"

@@ -18,9 +18,9 @@ use crate::{
 /// The most calls for one schema. The framework refuses only one fraction in each top-level block at a time.
 const MAX_ROUNDS: usize = 200;
 
-/// The most that the places asked about, times all of a schema's, may come to. A provider's work on each grows with
+/// The most that the places asked about, times the schema's members, may come to. A provider's work on each grows with
 /// the schema, and one of AWS's would take minutes. A limit of time would give each machine another SDK.
-const MAX_WORK: usize = 100_000;
+const MAX_WORK: usize = 200_000;
 
 /// A schema whose config the provider can validate.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -73,7 +73,8 @@ impl Provider {
             codec: decoded.as_ref().unwrap_or(&self.0.config),
         };
         let started = Instant::now();
-        let places = affordable(questions.codec.schema.block.number_places());
+        let block = &questions.codec.schema.block;
+        let places = affordable(block.number_places(), block.count_members());
         let found = questions.find_integers(&places).await?;
         debug!(?schema, asked = places.len(), found = found.len(), duration = ?started.elapsed(), "learnt integers");
         let mut paths: Vec<_> = found.iter().map(|place| place.names.join(".")).collect();
@@ -98,9 +99,9 @@ impl Provider {
 }
 
 /// As many whole levels of the `places` as [`MAX_WORK`] allows, and always the top one.
-fn affordable(mut places: Vec<Place>) -> Vec<Place> {
+fn affordable(mut places: Vec<Place>, members: usize) -> Vec<Place> {
     places.sort_by_key(|place| place.names.len());
-    let most = MAX_WORK / places.len().max(1);
+    let most = MAX_WORK / members.max(1);
     if let Some(first_left_out) = places.get(most) {
         let depth = first_left_out.names.len().max(2);
         places.retain(|place| place.names.len() < depth);
@@ -196,12 +197,16 @@ impl Questions<'_> {
 
 #[test]
 fn a_huge_schema_is_asked_about_down_to_some_level() {
-    for (by_level, asked) in [([5, 100, 200], 305), ([5, 10, 5000], 15), ([500, 10, 5000], 500)] {
+    for (by_level, members, asked) in [
+        ([5, 100, 200], 600, 305),
+        ([5, 10, 500], 10_000, 15),
+        ([50, 10, 5], 10_000, 50),
+    ] {
         let level = |(depth, count): (usize, usize)| {
             let names = vec![String::new(); depth + 1];
             vec![Place { names, is_input: true }; count]
         };
         let places = by_level.into_iter().enumerate().rev().flat_map(level).collect();
-        assert_eq!(affordable(places).len(), asked);
+        assert_eq!(affordable(places, members).len(), asked);
     }
 }

@@ -43,6 +43,12 @@ impl Block {
         places
     }
 
+    /// At any depth.
+    pub(crate) fn count_members(&self) -> usize {
+        let nested = self.members.values().filter_map(Member::nested);
+        self.members.len() + nested.map(|it| it.body.count_members()).sum::<usize>()
+    }
+
     fn add_places(&self, owner: &Place, places: &mut Vec<Place>) {
         for (name, member) in &self.members {
             let mut place = owner.child(name);
