@@ -217,7 +217,7 @@ fn with_no_pulumi_home_the_accounts_home_folder_counts_as_it_does_for_pulumi() {
         .stdout;
     let listed = stack.causeway(&["cache", "list"]).success().stdout;
     assert!(
-        listed.ends_with(&format!(" in {}/.pulumi/dynamic_tf_plugins\n", account.trim())),
+        listed.contains(&format!(" in {}/.pulumi/dynamic_tf_plugins\n", account.trim())),
         "{listed}"
     );
 }

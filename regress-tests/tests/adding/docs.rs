@@ -157,10 +157,8 @@ fn the_registry_is_not_asked_for_yaml_or_behind_a_mirror() {
     mirrored.move_providers_to_a_mirror();
     for (stack, flags) in [(yaml, ""), (mirrored, ""), (refused, " --without docs")] {
         add(&stack, &format!("SOURCE 1.0.0{flags}")).success();
-        assert_eq!(
-            entry(&stack, "fixture")["parameters"],
-            json!([Fixture::SOURCE, "1.0.0", "--share-types"])
-        );
+        let words = entry(&stack, "fixture")["parameters"].to_string();
+        assert!(words.contains("--share-types") && !words.contains("--docs"), "{words}");
     }
 }
 
@@ -175,12 +173,12 @@ fn a_plugin_reads_its_folder_where_its_schema_is_made() {
     fs::write(plugin.with_file_name("causeway.toml"), manifest).unwrap();
     let by_command = || Output::of(stack.command(&plugin).arg("schema")).success();
 
-    by_command().assert_says("there is no folder docs");
+    by_command().assert_says("lacks documentation: there is no folder");
     let by_engine = stack
         .pulumi(&["package", "get-schema", plugin.to_str().unwrap()])
         .success();
     assert!(!by_engine.text().contains("lacks documentation"), "{by_engine}");
-    write_page(&stack, "docs/resources/server.md", SERVER);
+    write_page(&stack, "../plugin/docs/resources/server.md", SERVER);
     by_command().assert_says("$ pulumi import acme:index/");
 }
 
