@@ -48,7 +48,6 @@ pub(crate) fn of(spec: &PackageSpec, plugin: &PluginName) -> Map<String, Json> {
         "csharp": {"compatibility": "tfbridge20", "liftSingleValueMethodReturns": true, "respectSchemaVersion": true},
         "go": {
             "importBasePath": go_package,
-            "rootPackageName": name,
             "liftSingleValueMethodReturns": true,
             "generateExtraInputTypes": true,
             "respectSchemaVersion": true,
@@ -62,6 +61,10 @@ pub(crate) fn of(spec: &PackageSpec, plugin: &PluginName) -> Map<String, Json> {
         },
         "python": {"compatibility": "tfbridge20", "respectSchemaVersion": true, "pyproject": {"enabled": true}},
     });
+    // It puts the code at the top of the SDK, and a plugin's import path leads to a folder of the package's name.
+    if !spec.is_plugin {
+        language["go"]["rootPackageName"] = name.into();
+    }
     if !spec.is_plugin && plugin.name == "causeway" {
         let readme = readme(&description, &plugin.version);
         language["nodejs"]["readme"] = readme.as_str().into();
